@@ -9,8 +9,8 @@ import (
 // ErrEscapes marks a symlink that leads out of its tree, or in a circle.
 var ErrEscapes = errors.New("it is a symlink that leads out of the repository")
 
-// maxLinks is Linux's limit on symlinks in one path.
-const maxLinks = 40
+// MaxLinks is Linux's limit on symlinks in one path.
+const MaxLinks = 40
 
 // Resolve follows every symlink on a path. It returns the entry that the path
 // names, and the links that it went through. An entry that does not exist still
@@ -29,7 +29,7 @@ func Resolve(t Tree, name string) (at Entry, links []string, err error) {
 		if err != nil {
 			return Entry{}, links, err
 		}
-		if links = append(links, next.Path); len(links) > maxLinks || path.IsAbs(string(target)) {
+		if links = append(links, next.Path); len(links) > MaxLinks || path.IsAbs(string(target)) {
 			return Entry{}, links, ErrEscapes
 		}
 		rest = append(strings.Split(string(target), "/"), rest...)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -14,8 +15,17 @@ import (
 // MaxPatch is the size of the largest patch that is read.
 const MaxPatch = 64 << 20
 
+// maxPatchWork bounds the bytes that applying one patch may read, unpack and
+// compare. A few lines of a patch can copy or search a whole file.
+const maxPatchWork = 512 << 20
+
 // ErrMismatch marks a well-formed patch that was made for other content.
 var ErrMismatch = errors.New("the patch does not apply")
+
+var (
+	errPatchWork = fmt.Errorf("applying the patch takes more than the limit of %d MB of reading and searching", maxPatchWork>>20)
+	errLeftOut   = errors.New("the patch calls it binary and leaves its content out")
+)
 
 // Git's modes for what is not a plain file.
 const (
@@ -26,109 +36,182 @@ const (
 // A Patch is a unified diff that has been read in full.
 type Patch struct{ files []*gitdiff.File }
 
-// ParsePatch reads a unified diff, with or without git's headers. The library
-// passes over much that it does not understand, and a dropped line would be a
-// silent pass, so everything that looks like a change must be accounted for.
+// ParsePatch reads a unified diff, with or without git's headers.
 func ParsePatch(text []byte) (*Patch, error) {
 	if len(text) > MaxPatch {
 		return nil, fmt.Errorf("the patch is larger than the limit of %d MB", MaxPatch>>20)
 	}
-	text = tidyPatch(Text(text))
-	files, _, err := gitdiff.Parse(bytes.NewReader(text))
+	text = Text(text)
+	files, err := parseFiles(text)
 	if err != nil {
 		return nil, fmt.Errorf("the patch is malformed: %w", err)
 	}
-	if len(files) == 0 && len(bytes.TrimSpace(text)) > 0 || bytes.Contains(text, []byte("\n@@@ ")) {
-		return nil, errors.New("the patch names no file that can be read: it must be a unified diff, without colour and not of a merge")
+	if len(files) == 0 && len(bytes.TrimSpace(text)) > 0 {
+		return nil, errors.New("the patch names no file that can be read: it must be a unified diff, without colour")
 	}
-	for _, file := range files {
-		if err := cmp.Or(CheckPath(cmp.Or(file.OldName, file.NewName)), CheckPath(cmp.Or(file.NewName, file.OldName))); err != nil {
-			return nil, fmt.Errorf("the patch is malformed: %w", err)
-		}
-	}
-	return &Patch{files}, checkNothingDropped(text, files)
+	return &Patch{files}, nil
 }
 
 // Apply lays the patch over a tree.
 func (p *Patch) Apply(t Tree) (*Overlay, error) {
-	patched := Over(t)
+	a := applier{before: t, after: Over(t)}
 	for _, file := range p.files {
-		if err := applyFile(patched, file); err != nil {
+		if err := a.apply(file); err != nil {
 			return nil, err
 		}
 	}
-	return patched, nil
+	return a.after, nil
 }
 
-func applyFile(o *Overlay, file *gitdiff.File) error {
-	old, err := original(o, file)
+// An applier applies the files of one patch in turn.
+type applier struct {
+	before Tree
+	after  *Overlay
+	work   int
+}
+
+func (a *applier) apply(file *gitdiff.File) error {
+	from, old, err := a.original(file)
 	if err != nil {
 		return err
 	}
 	mode := cmp.Or(file.NewMode, file.OldMode)
-	var data []byte
+	var blob Blob
 	if old.Kind != Submodule && mode != submoduleMode && !file.IsDelete {
-		if data, err = patchedContent(o, old, file); err != nil {
+		if blob, err = a.patched(from, old, file); err != nil {
 			return err
 		}
 	}
 	if file.IsDelete || file.IsRename {
-		o.Remove(file.OldName)
+		a.after.Remove(file.OldName)
 	}
 	switch {
 	case file.IsDelete:
-	case mode == submoduleMode:
-		o.Take(Empty, Entry{Path: file.NewName, Kind: Submodule})
+	case mode == submoduleMode || mode == 0 && old.Kind == Submodule:
+		a.after.Take(Empty, Entry{Path: file.NewName, Kind: Submodule})
+	case blob.Err != nil:
+		a.after.Withhold(file.NewName, blob.Err)
 	case mode == symlinkMode || mode == 0 && old.Kind == Symlink:
-		o.Link(file.NewName, data)
-	case file.IsBinary && file.BinaryFragment == nil:
-		o.Withhold(file.NewName, errors.New("the patch calls it binary and leaves its content out"))
+		a.after.Link(file.NewName, blob.Data)
 	default:
-		o.Write(file.NewName, data)
+		a.after.Write(file.NewName, blob.Data)
 	}
 	return nil
 }
 
-// original returns the entry that a file's patch starts from.
-func original(t Tree, file *gitdiff.File) (Entry, error) {
+// original finds what a file's patch starts from. As in git, a copy is of the
+// file as it was before any of the patch.
+func (a *applier) original(file *gitdiff.File) (from Tree, old Entry, err error) {
 	if file.IsNew {
-		return Entry{}, nil
+		return Empty, Entry{}, nil
 	}
-	old, err := Stat(t, file.OldName)
-	if err == nil && !unlessDir(old).Exists() && !startsEmpty(file) {
+	if from = a.after; file.IsCopy {
+		from = a.before
+	}
+	old, err = Stat(from, file.OldName)
+	if old = unlessDir(old); err == nil && !old.Exists() && !mayBeNew(file) {
 		err = fmt.Errorf("%w: %s does not exist", ErrMismatch, file.OldName)
 	}
-	return old, err
+	return from, old, err
 }
 
-// startsEmpty recognises how diff -N writes a new file: by its one hunk alone.
-func startsEmpty(file *gitdiff.File) bool {
-	return len(file.TextFragments) == 1 && file.TextFragments[0].OldPosition == 0
+// mayBeNew recognises how diff -N writes a new file: with no header to say so.
+func mayBeNew(file *gitdiff.File) bool {
+	return leavesContentOut(file) || len(file.TextFragments) == 1 && file.TextFragments[0].OldPosition == 0
 }
 
-func patchedContent(t Tree, old Entry, file *gitdiff.File) (data []byte, err error) {
-	if file.IsBinary && file.BinaryFragment == nil {
-		return nil, nil
+func leavesContentOut(file *gitdiff.File) bool { return file.IsBinary && file.BinaryFragment == nil }
+
+// patched returns a file's new content. Content that cannot be known is no error
+// here, since it matters only in a file that a rule reads.
+func (a *applier) patched(from Tree, old Entry, file *gitdiff.File) (blob Blob, err error) {
+	if leavesContentOut(file) {
+		return Blob{Err: errLeftOut}, nil
 	}
 	if old.Exists() {
-		if data, err = ReadOne(t, old); err != nil {
-			return nil, fmt.Errorf("%s cannot be patched: %w", old.Path, err)
+		blobs, err := from.Read(old)
+		if err != nil {
+			return Blob{}, err
 		}
+		blob = blobs[0]
 	}
-	if file.IsBinary {
-		return applyBinary(data, file)
+	switch {
+	case blob.Err != nil:
+		return blob, nil
+	case file.IsBinary && file.BinaryFragment.Size > MaxBlob:
+		return Blob{Err: ErrTooLarge}, nil
+	case file.IsBinary:
+		blob.Data, err = applyBinary(blob.Data, file)
+	default:
+		blob.Data, err = a.applyHunks(Lines(blob.Data), file.TextFragments)
 	}
-	lines, err := applyFragments(Lines(data), file.TextFragments)
-	if err != nil {
-		return nil, fmt.Errorf("%w to %s: %w", ErrMismatch, file.NewName, err)
+	if a.work += len(blob.Data); a.work > maxPatchWork {
+		return Blob{}, errPatchWork
+	} else if err != nil {
+		return Blob{}, fmt.Errorf("%w to %s: %w", ErrMismatch, file.NewName, err)
 	}
-	return []byte(strings.Join(lines, "")), nil
+	return blob, nil
 }
 
 func applyBinary(old []byte, file *gitdiff.File) ([]byte, error) {
 	var out bytes.Buffer
-	if err := gitdiff.Apply(&out, bytes.NewReader(old), file); err != nil {
-		return nil, fmt.Errorf("%w to %s: %w", ErrMismatch, file.NewName, err)
+	err := gitdiff.Apply(&out, bytes.NewReader(old), file, gitdiff.WithMaxBinaryFragmentBytes(MaxPatch))
+	return out.Bytes(), err
+}
+
+// applyHunks applies hunks as git does: each where its old lines are found,
+// nearest to the line it names.
+func (a *applier) applyHunks(lines []string, hunks []*gitdiff.TextFragment) ([]byte, error) {
+	a.work += len(lines) * lineWork
+	var out []string
+	next := 0
+	for _, hunk := range hunks {
+		before, after := sidesOf(hunk)
+		// A hunk with no old lines names the line after which it goes.
+		at, found := a.nearest(lines[next:], before, int(hunk.OldPosition)-min(1, len(before))-next)
+		if !found {
+			return nil, fmt.Errorf("the hunk for line %d matches nothing", hunk.OldPosition)
+		}
+		out = append(append(out, lines[next:next+at]...), after...)
+		next += at + len(before)
 	}
-	return out.Bytes(), nil
+	return []byte(strings.Join(append(out, lines[next:]...), "")), nil
+}
+
+// lineWork is what handling a line costs, besides its bytes.
+const lineWork = 8
+
+func sidesOf(hunk *gitdiff.TextFragment) (before, after []string) {
+	for _, line := range hunk.Lines {
+		if line.Old() {
+			before = append(before, line.Line)
+		}
+		if line.New() {
+			after = append(after, line.Line)
+		}
+	}
+	return before, after
+}
+
+// nearest finds lines, whatever their line ends, searching outwards from a hint.
+func (a *applier) nearest(lines, want []string, hint int) (int, bool) {
+	same := func(line, wanted string) bool {
+		a.work += lineWork + min(len(line), len(wanted))
+		return withoutLineEnd(line) == withoutLineEnd(wanted)
+	}
+	last := len(lines) - len(want)
+	hint = max(0, min(hint, last))
+	for distance := 0; distance <= last && a.work <= maxPatchWork; distance++ {
+		for _, at := range [...]int{hint - distance, hint + distance} {
+			if at >= 0 && at <= last && slices.EqualFunc(lines[at:at+len(want)], want, same) {
+				return at, true
+			}
+		}
+	}
+	return 0, false
+}
+
+func withoutLineEnd(line string) string {
+	line = strings.TrimSuffix(line, "\n")
+	return strings.TrimSuffix(strings.TrimSuffix(line, "\r"), "\r") // two, where a diff of CRLF was saved as CRLF
 }
