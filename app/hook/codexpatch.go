@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // The markers of Codex's patch format, which is not a unified diff.
@@ -109,7 +110,7 @@ type hunk struct {
 type hunks []hunk
 
 func parseHunks(lines []string) (hunks, error) {
-	for len(lines) > 0 && lines[len(lines)-1] == "" {
+	for endsBlank(lines) {
 		lines = lines[:len(lines)-1]
 	}
 	all := hunks{{}}
@@ -134,8 +135,10 @@ func parseHunks(lines []string) (hunks, error) {
 }
 
 func (all hunks) apply(text string) (string, error) {
-	rest := strings.Split(strings.TrimSuffix(withoutCR(text), "\n"), "\n")
-	var done, appended []string
+	var done, rest, appended []string
+	if text != "" {
+		rest = strings.Split(strings.TrimSuffix(withoutCR(text), "\n"), "\n")
+	}
 	for _, h := range all {
 		if h.anchor != "" {
 			at := seek(rest, []string{h.anchor}, false)
@@ -149,7 +152,7 @@ func (all hunks) apply(text string) (string, error) {
 			appended = append(appended, h.after...)
 			continue
 		}
-		at := seek(rest, h.before, h.atEnd)
+		at := h.seek(rest)
 		if at < 0 {
 			return "", errors.New("the lines that a hunk replaces are not there")
 		}
@@ -158,20 +161,53 @@ func (all hunks) apply(text string) (string, error) {
 	return strings.Join(slices.Concat(done, rest, appended), "\n") + "\n", nil
 }
 
-// seek finds lines as Codex does: exactly, or else regardless of the spaces around them.
+// seek finds the hunk's old lines. A blank last line that is not there is taken
+// for the end of the hunk, and dropped from it.
+func (h *hunk) seek(lines []string) int {
+	at := seek(lines, h.before, h.atEnd)
+	if at < 0 && endsBlank(h.before) && len(h.before) > 1 {
+		if h.before = h.before[:len(h.before)-1]; endsBlank(h.after) {
+			h.after = h.after[:len(h.after)-1]
+		}
+		return seek(lines, h.before, h.atEnd)
+	}
+	return at
+}
+
+func endsBlank(lines []string) bool { return len(lines) > 0 && lines[len(lines)-1] == "" }
+
+// seek finds lines as Codex does: exactly, or else regardless of the spaces after
+// them, then of those around them, then of typography.
 func seek(lines, want []string, atEnd bool) int {
-	exactly := func(a, b string) bool { return a == b }
-	loosely := func(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
 	last, first := len(lines)-len(want), 0
 	if atEnd {
 		first = max(0, last)
 	}
-	for _, same := range []func(a, b string) bool{exactly, loosely} {
+	asWritten := func(line string) string { return line }
+	trimEnd := func(line string) string { return strings.TrimRightFunc(line, unicode.IsSpace) }
+	for _, plain := range []func(string) string{asWritten, trimEnd, strings.TrimSpace, typewritten} {
 		for at := first; at <= last; at++ {
-			if slices.EqualFunc(lines[at:at+len(want)], want, same) {
+			if slices.EqualFunc(lines[at:at+len(want)], want, func(a, b string) bool { return plain(a) == plain(b) }) {
 				return at
 			}
 		}
 	}
 	return -1
+}
+
+// typewritten is a line with only ASCII's dashes, quotes and spaces.
+func typewritten(line string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case '‐' <= r && r <= '―', r == '−':
+			return '-'
+		case '‘' <= r && r <= '‛':
+			return '\''
+		case '“' <= r && r <= '‟':
+			return '"'
+		case unicode.Is(unicode.Zs, r):
+			return ' '
+		}
+		return r
+	}, strings.TrimSpace(line))
 }

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,59 +12,14 @@ import (
 
 // An edit is what a tool would do to one file.
 type edit struct {
-	// path is absolute once located, as is from: the file that a move starts from.
+	// path is as the tool wrote it until it is located, and then absolute. So is
+	// from: the file that a move starts from.
 	path, from string
 	// rewrite turns the old content, empty for a new file, into the new.
 	rewrite func(old string) (string, error)
 	deletes bool
 	// opaque marks an edit whose result we cannot work out.
 	opaque bool
-}
-
-// locate finds where the write would really land. Deleting a folder is deleting each file in it.
-func (e edit) locate(dir string) (located []edit) {
-	e.path = realPath(dir, e.path, !e.deletes)
-	if e.from != "" {
-		e.from = realPath(dir, e.from, true)
-	}
-	if !e.deletes {
-		return []edit{e}
-	}
-	_ = filepath.WalkDir(e.path, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() {
-			located = append(located, edit{path: name, deletes: true})
-		}
-		return nil
-	})
-	return located
-}
-
-// maxLinks is Linux's limit on symlinks in one path.
-const maxLinks = 40
-
-// realPath follows the symlinks in a path that need not exist yet. The last
-// name is followed only if through is set: deleting a link spares its target.
-func realPath(dir, name string, through bool) string {
-	for range maxLinks {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
-		}
-		dir = realFolder(filepath.Dir(name))
-		name = filepath.Join(dir, filepath.Base(name))
-		target, err := os.Readlink(name)
-		if err != nil || !through {
-			break
-		}
-		name = target
-	}
-	return name
-}
-
-func realFolder(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil || dir == filepath.Dir(dir) {
-		return cmp.Or(resolved, dir)
-	}
-	return filepath.Join(realFolder(filepath.Dir(dir)), filepath.Base(dir))
 }
 
 // apply makes the edit in memory, on the files of the checkout at root.
@@ -79,24 +31,28 @@ func (e *edit) apply(files *tree.Overlay, root string) error {
 	case e.opaque:
 		files.Withhold(name, errors.New("the tool does not show what it would write"))
 	default:
-		old, err := currentText(files, relative(root, cmp.Or(e.from, e.path)))
+		content, err := e.content(files, relative(root, cmp.Or(e.from, e.path)))
 		if errors.Is(err, tree.ErrTooLarge) {
 			files.Withhold(name, tree.ErrTooLarge) // which matters only if the file is one that is judged
 			return nil
-		} else if err != nil {
-			return err
-		}
-		content, err := e.rewrite(old)
-		if err != nil {
-			return fmt.Errorf("the edit does not fit %s: %w; read the file again", name, err)
 		}
 		files.Write(name, []byte(content))
+		return err
 	}
 	return nil
 }
 
-func relative(root, name string) string {
-	return filepath.ToSlash(strings.TrimLeft(strings.TrimPrefix(name, root), string(filepath.Separator)))
+// content is what the edit makes of the file of that name.
+func (e *edit) content(files tree.Tree, name string) (string, error) {
+	old, err := currentText(files, name)
+	if err != nil {
+		return "", fmt.Errorf("%s cannot be read: %w", name, err)
+	}
+	content, err := e.rewrite(old)
+	if err != nil {
+		return "", fmt.Errorf("the edit does not fit %s: %w; read the file again", name, err)
+	}
+	return content, nil
 }
 
 func currentText(files tree.Tree, name string) (string, error) {
@@ -105,10 +61,7 @@ func currentText(files tree.Tree, name string) (string, error) {
 		return "", err
 	}
 	data, err := tree.ReadOne(files, entry)
-	if err != nil {
-		return "", fmt.Errorf("%s cannot be read: %w", name, err)
-	}
-	return string(tree.Text(data)), nil
+	return string(tree.Text(data)), err
 }
 
 // A replacement swaps one text for another, under either host's spelling.
@@ -131,13 +84,17 @@ func (r replacement) apply(text string) (string, error) {
 		// Agents write line feeds whatever the file has, and hosts make up for it.
 		text, before = withoutCR(text), withoutCR(before)
 	}
-	switch {
-	case !strings.Contains(text, before):
-		return "", errors.New("the text to replace is not there")
-	case r.All:
-		return strings.ReplaceAll(text, before, after), nil
+	times := strings.Count(text, before)
+	if !r.All {
+		times = min(times, 1)
 	}
-	return strings.Replace(text, before, after, 1), nil
+	switch {
+	case times == 0:
+		return "", errors.New("the text to replace is not there")
+	case len(text)+times*(len(after)-len(before)) > tree.MaxBlob:
+		return "", tree.ErrTooLarge
+	}
+	return strings.Replace(text, before, after, times), nil
 }
 
 func withoutCR(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

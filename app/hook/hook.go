@@ -41,12 +41,11 @@ func (g *Gate) Serve(ctx context.Context, host *Host, in io.Reader, out, errOut 
 	ctx, cancel := context.WithTimeout(ctx, deadline)
 	defer cancel()
 	req, err := readRequest(in, g.Dir)
-	a := answer{}
-	if err == nil {
-		a, err = g.answerInTime(ctx, req)
-	}
+	var a answer
 	if err != nil {
-		a = failClosed(ctx, req.dirs(), err)
+		a = failClosed(ctx, req.located().roots, err)
+	} else {
+		a = g.answerInTime(ctx, req)
 	}
 	if req.stopping {
 		return host.stop(a, req.stoppedBefore).send(out, errOut)
@@ -55,22 +54,27 @@ func (g *Gate) Serve(ctx context.Context, host *Host, in io.Reader, out, errOut 
 }
 
 // answerInTime gives up at the deadline even on work that cannot be interrupted.
-func (g *Gate) answerInTime(ctx context.Context, req request) (answer, error) {
-	type outcome struct {
-		answer
-		err error
-	}
-	done := make(chan outcome, 1)
+func (g *Gate) answerInTime(ctx context.Context, req request) answer {
+	about, done := make(chan []string, 1), make(chan answer, 1)
 	go func() {
+		req := req.located()
+		about <- req.dirs()
 		a, err := g.answer(ctx, req)
-		done <- outcome{a, err}
+		if err != nil {
+			a = failClosed(ctx, req.dirs(), err)
+		}
+		done <- a
 	}()
 	select {
-	case o := <-done:
-		return o.answer, o.err
+	case a := <-done:
+		return a
 	case <-ctx.Done():
-		return answer{}, fmt.Errorf("there was no verdict within %v", deadline)
 	}
+	dirs := req.roots
+	if len(about) > 0 {
+		dirs = <-about
+	}
+	return failClosed(ctx, dirs, fmt.Errorf("there was no verdict within %v", deadline))
 }
 
 func (g *Gate) answer(ctx context.Context, req request) (answer, error) {

@@ -21,6 +21,8 @@ const maxRequest = 64 << 20
 type request struct {
 	// roots are the folders that the session has open. Paths are relative to the first.
 	roots []string
+	// folder is where a shell command goes before it edits, if anywhere.
+	folder string
 	// stopping says that the agent is about to end its turn, and stoppedBefore
 	// that a stop hook has already sent it back once.
 	stopping, stoppedBefore bool
@@ -29,7 +31,7 @@ type request struct {
 	unknownInput bool
 }
 
-// dirs are the places that the request is about.
+// dirs are the places that a located request is about.
 func (r request) dirs() []string {
 	if len(r.edits) == 0 {
 		return r.roots
@@ -38,7 +40,7 @@ func (r request) dirs() []string {
 	for i, e := range r.edits {
 		dirs[i] = filepath.Dir(e.path)
 	}
-	return dirs
+	return slices.Compact(dirs)
 }
 
 // envelope is every host's request in one. Their fields do not clash, and hosts
@@ -62,6 +64,7 @@ type envelope struct {
 	WindsurfInput  json.RawMessage `json:"tool_info"`
 }
 
+// readRequest does not look at the disk. Even with an error, the request has a root.
 func readRequest(in io.Reader, dir string) (request, error) {
 	req := request{roots: []string{dir}}
 	data, err := io.ReadAll(io.LimitReader(in, maxRequest+1))
@@ -96,9 +99,7 @@ func (e *envelope) roots(dir string) (roots []string) {
 		named = slices.Insert(named, 0, e.Dir)
 	}
 	for _, root := range named {
-		if root = realPath(dir, root, true); !slices.Contains(roots, root) {
-			roots = append(roots, root)
-		}
+		roots = append(roots, absolute(dir, root))
 	}
 	return roots
 }
@@ -109,21 +110,16 @@ func (e *envelope) stopping() bool {
 
 // readTool finds the edits in a tool's input.
 func (r *request) readTool(tool string, raw []byte) (err error) {
-	input, dir := readToolInput(raw), r.roots[0]
+	input := readToolInput(raw)
 	switch patch := input.patch(); {
 	case patch != "" && (writes(tool) || runsApplyPatch(patch)):
-		dir = realPath(dir, patchFolder(patch), true)
+		r.folder = patchFolder(patch)
 		r.edits, err = parseCodexPatch(patch)
 	case !writes(tool) || input.Command == "view":
 	default:
 		r.edits = input.edits(strings.EqualFold(tool, "delete"))
 		r.unknownInput = len(r.edits) == 0
 	}
-	var located []edit
-	for _, e := range r.edits {
-		located = append(located, e.locate(dir)...)
-	}
-	r.edits = located
 	return err
 }
 
