@@ -55,6 +55,8 @@ func readCorpus(folders []string, n int, seed uint64) ([]source, error) {
 	if len(corpus) < n {
 		return nil, fmt.Errorf("the folders hold %d source files, and %d are needed", len(corpus), n)
 	}
+	// A small folder runs out early, and would be missing from the files that come last.
+	random.Shuffle(n, func(a, b int) { corpus[a], corpus[b] = corpus[b], corpus[a] })
 	return corpus[:n], nil
 }
 
