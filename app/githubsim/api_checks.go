@@ -145,8 +145,8 @@ func (e runEdit) apply(run *CheckRun, now time.Time) {
 	switch {
 	case e.Conclusion != "":
 		run.Status, run.Conclusion, run.Completed = "completed", e.Conclusion, now
-	case e.Status != "":
-		run.Status, run.Conclusion, run.Completed = e.Status, "", time.Time{}
+	case e.Status != "" && !run.Done():
+		run.Status = e.Status
 	}
 	if out := e.Output; out != nil {
 		run.Title, run.Summary, run.Text = *out.Title, *out.Summary, out.Text

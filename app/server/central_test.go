@@ -231,6 +231,15 @@ func TestNothingPrivateIsQuotedOnAPublicPull(t *testing.T) {
 func TestAPassIsWithdrawnWhileAnotherBaseIsJudged(t *testing.T) {
 	for name, move := range map[string]func(*servertest.Rig, *githubsim.Pull) *githubsim.Pull{
 		"retargeted": func(_ *servertest.Rig, pull *githubsim.Pull) *githubsim.Pull { pull.Retarget("main"); return pull },
+		"reopened": func(r *servertest.Rig, pull *githubsim.Pull) *githubsim.Pull {
+			r.GitHub.Hold()
+			r.Shop.Push("lax", r.Append(servertest.Config, ""))
+			r.GitHub.Release()
+			pull.Close()
+			r.Settle()
+			pull.Reopen()
+			return pull
+		},
 		"opened again": func(r *servertest.Rig, pull *githubsim.Pull) *githubsim.Pull {
 			pull.Close()
 			return r.Shop.Open(githubsim.Proposal{Branch: "leak"})

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -248,4 +249,70 @@ func TestProtectingABranchBringsTheRequiredCheck(t *testing.T) {
 	r.Shop.AddRuleset("release", "plumbgate")
 	r.Sweep()
 	r.Expect(pull, "success")
+}
+
+func TestEndedMergeGroupHoldsUpNoPullRequestFromItsBranch(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	laxBranch(r, "release")
+	r.Shop.Protect("release", "plumbgate")
+	group := r.Open(r.Leak()).Enqueue(r.Bob)
+	r.Settle()
+	r.GitHub.Hold()
+	group.Merge()
+	r.GitHub.Release()
+	promotion := r.Shop.Open(githubsim.Proposal{Change: githubsim.Change{By: r.Alice}, Base: "release", Branch: "main"})
+	r.Expect(promotion, "failure")
+
+	_, err := r.DB.Exec(r.Context(), `UPDATE standing SET decided_at = now() - interval '2 days'`)
+	r.Must(err)
+	r.Must(r.Gate.Estate.Work(r.Context(), r.Shop.ID, func(repo *estate.Repo) error {
+		_, err := r.Gate.CatchUp(r.Context(), repo)
+		return err
+	}))
+	r.Shop.Rerun(r.Expect(promotion, "success"), r.Bob)
+	r.Expect(promotion, "success")
+}
+
+func TestEventThatOutrunsTheAPIIsLookedAtAgain(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Clean())
+	r.Expect(pull, "success")
+	r.GitHub.Hold()
+	before, after := pull.Head(), pull.Push(r.Leak())
+	pushed := r.GitHub.Release()
+	r.GitHub.Hold()
+	pull.Reset(r.Alice, before)
+	// By now the evaluation has read the old head. The API catches up without a word.
+	r.GitHub.Inject(githubsim.Fault{Path: "/compare/", Before: func() { pull.Reset(r.Alice, after) }})
+	r.GitHub.Send(pushed...)
+	r.Expect(pull, "failure")
+}
+
+func TestDeletedPullRequestLeavesTheCheckThatItShared(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	laxBranch(r, "release")
+	r.Shop.Protect("release", "plumbgate")
+	spam := r.Shop.Open(githubsim.Proposal{Change: r.Leak(), Branch: "feature"})
+	lax := r.Shop.Open(githubsim.Proposal{Change: githubsim.Change{By: r.Alice}, Base: "release", Branch: "feature"})
+	r.Expect(lax, "failure")
+	r.GitHub.Hold()
+	spam.Close()
+	r.GitHub.Inject(githubsim.Fault{Path: "/pulls/1", Times: -1, Status: http.StatusNotFound})
+	r.Sweep()
+	r.Expect(lax, "success")
+}
+
+func TestHeadThatHasLandedKeepsItsVerdict(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Shop.Open(githubsim.Proposal{Change: r.Leak(), Branch: "feature"})
+	run := r.Expect(pull, "failure")
+	r.GitHub.Hold()
+	r.Shop.CreateBranch("main", "feature") // a push, after which GitHub is slow to close the pull request
+	r.GitHub.Release()
+	r.Shop.Rerun(run, r.Alice)
+	r.Expect(pull, "failure")
 }

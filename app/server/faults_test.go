@@ -236,3 +236,56 @@ func TestJobsOfADeadReplicaAreTakenOver(t *testing.T) {
 		})
 	}
 }
+
+func TestOutageAfterAMergeMakesNoBypass(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Clean())
+	r.Expect(pull, "success")
+	mend := r.GitHub.Inject(githubsim.Fault{Path: "/pulls/1", Times: -1, Status: http.StatusInternalServerError})
+	pull.Merge(r.Bob)
+	r.Expect(pull, "success")
+	mend()
+	r.Sweep()
+	if only(t, servertest.Entries[chain.Merge](r)); len(servertest.Entries[chain.Bypass](r)) > 0 {
+		t.Error("the merge is recorded as a bypass")
+	}
+}
+
+func TestLedgerEndsOnWhatTheCheckSays(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Clean())
+	run := r.Expect(pull, "success")
+	mend := r.GitHub.Inject(githubsim.Fault{Path: "/branches/", Times: -1, Status: http.StatusInternalServerError})
+	r.Shop.Rerun(run, r.Alice)
+	r.Expect(pull, "failure")
+	mend()
+	r.Shop.Rerun(run, r.Alice)
+	r.Expect(pull, "success")
+	if posted := servertest.Entries[chain.Check](r); posted[len(posted)-1].Body.Conclusion != "success" {
+		t.Errorf("the last record is %+v", posted[len(posted)-1].Body)
+	}
+}
+
+func TestComparisonThatGitHubCannotMakeIsLeftToGit(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	r.GitHub.Inject(githubsim.Fault{Path: "/compare/", Times: -1, Status: http.StatusGatewayTimeout})
+	r.Expect(r.Open(r.Clean()), "success")
+}
+
+func TestPassIsNotLeftStandingBetweenBatchesOfAnnotations(t *testing.T) {
+	t.Parallel()
+	r := servertest.Prepare(t).Configure("rules: {AR-CTRL-SENSITIVE-LOG-001: off}\n")
+	r.Start()
+	pull := r.Open(leaks(r, 60))
+	r.Expect(pull, "success")
+	r.GitHub.Inject(githubsim.Fault{Method: http.MethodPatch, Path: "/check-runs/", Before: func() {
+		if !pull.Blocked() {
+			t.Error("the pull request can be merged while its refusal is being posted")
+		}
+	}})
+	r.Configure("")
+	r.Expect(pull, "failure")
+}

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,6 +67,7 @@ func TestHugeFindingsFitGitHubsLimits(t *testing.T) {
 	for range 30 {
 		r.Verdict.Findings = append(r.Verdict.Findings, huge)
 	}
+	r.Inputs = slices.Repeat([]fact.Input{{Repo: strings.Repeat("r", 100), Commit: "c0ffee"}}, 1000)
 	check := r.Check("name")
 	for _, text := range []string{check.Summary, r.text("", map[string]string{"": "prose"}, fixedText(r.Verdict.Findings)+r.footer())} {
 		if len(text) > maxText || !strings.Contains(text, "left out") || !strings.Contains(text, r.Record.URL) {

@@ -68,8 +68,8 @@ func (r Repo) follow(ctx context.Context, last *github.CheckRun, c Check, again 
 	switch has := markOf(last); {
 	case has.check == c.Digest() && last.GetConclusion() == string(c.Conclusion) && !again:
 		return last.GetID(), nil
-	case c.Conclusion == Undecided && last.GetConclusion() != "":
-		// A run that has ended cannot be in progress again.
+	case last.GetConclusion() != "" && (c.Conclusion == Undecided || len(c.Annotations)-has.sent > annotationsPerRequest):
+		// A run that has ended cannot be in progress again, not even between two batches.
 	case has.sent == 0, has.annotations == digest(c.Annotations) && has.sent <= len(c.Annotations):
 		return r.complete(ctx, last.GetID(), c, has.sent)
 	}
@@ -157,7 +157,7 @@ func (r Repo) write(ctx context.Context, id int64, body runRequest) (int64, erro
 	return run.ID, nil
 }
 
-func refused(err error, statuses ...int) bool {
+func refused(err error, status int) bool {
 	refusal, ok := errors.AsType[*github.ErrorResponse](err)
-	return ok && slices.Contains(statuses, refusal.Response.StatusCode)
+	return ok && refusal.Response.StatusCode == status
 }

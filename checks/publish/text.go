@@ -14,7 +14,7 @@ const maxText = 65535
 // checkSummary is the check run's page.
 func (r Report) checkSummary() string {
 	if r.Judging {
-		return fmt.Sprintf("This commit passed as another pull request, or against another base. That does not count for #%d, which is being judged.\n", r.Pull)
+		return fmt.Sprintf("This commit has passed before, on other terms. That does not count for #%d, which is being judged.\n", r.Pull)
 	}
 	if r.Failure != "" {
 		return r.preface() + r.failureText() + r.footer()
@@ -68,13 +68,19 @@ func (r Report) failureText() string {
 		"\nIt keeps trying. **Re-run** tries again now.\n"
 }
 
+// maxInputs keeps a large federation from crowding out the findings.
+const maxInputs = 10
+
 func (r Report) footer() string {
 	if r.Record.Seq == 0 {
 		return ""
 	}
 	var read strings.Builder
-	for _, input := range r.Inputs {
+	for _, input := range r.Inputs[:min(len(r.Inputs), maxInputs)] {
 		fmt.Fprintf(&read, " · %s at `%.12s`", render.Code(input.Repo), input.Commit)
+	}
+	if more := len(r.Inputs) - maxInputs; more > 0 {
+		fmt.Fprintf(&read, " · and %d more", more)
 	}
 	return fmt.Sprintf("\n---\n\nCommit `%.12s`%s · ledger seq %d, hash `%s` · [Full record](%s)\n", r.Head, &read, r.Record.Seq, r.Record.Hash, r.Record.URL)
 }

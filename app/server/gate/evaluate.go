@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -23,6 +25,8 @@ type Evaluation struct {
 	// to place a failed check when it cannot even be read.
 	Head    string `json:"head"`
 	BaseRef string `json:"base_ref"`
+	// Was is the head or the base that an event said is no more.
+	Was string `json:"was,omitempty"`
 	// GroupBase is set for a merge group, and is the parent of Head.
 	GroupBase string `json:"group_base,omitempty"`
 	// Rerun has the check written even if it is unchanged.
@@ -66,19 +70,34 @@ func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
 		if err := jobs.Guard(job.JobRow, func() error { return a.decide(ctx) }); err != nil {
 			return errors.Join(err, a.fail(ctx, err))
 		}
-		if a.next.Open {
-			if err := g.show(ctx, repo, a.next.check(), job.Args.Rerun); err != nil {
-				return err
-			}
-			g.Metrics.VerdictSeconds.Observe(time.Since(job.CreatedAt).Seconds())
-		}
-		for _, follow := range g.Followers {
-			if err := follow(ctx, repo, a.next, a.snapshot); err != nil {
-				return err
-			}
-		}
-		return nil
+		return a.publish(ctx)
 	})
+}
+
+// An event can outrun GitHub's own API, and no other would follow it.
+var errOutrun = errors.New("GitHub still shows the pull request as it was before the event")
+
+func (a *attempt) publish(ctx context.Context) error {
+	if a.next.Open {
+		if err := a.show(ctx, a.repo, a.next.check(), a.job.Args.Rerun); err != nil {
+			return err
+		}
+		a.Metrics.VerdictSeconds.Observe(time.Since(a.job.CreatedAt).Seconds())
+	}
+	for _, follow := range a.Followers {
+		if err := follow(ctx, a.repo, a.next, a.snapshot); err != nil {
+			return err
+		}
+	}
+	if a.isOutrun() && !jobs.Failing(a.job.JobRow, errOutrun) { // or else it was changed back
+		return errOutrun
+	}
+	return nil
+}
+
+func (a *attempt) isOutrun() bool {
+	told := a.job.Args
+	return a.next.Open && (a.next.Head == told.Was && told.Was != told.Head || a.next.BaseRef == told.Was && told.Was != told.BaseRef)
 }
 
 // judgeTimeout leaves the job the time to report that it ran out.
@@ -118,7 +137,10 @@ func (a *attempt) findGroup(context.Context) (fact.Commits, error) {
 
 func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error) {
 	pull, err := a.repo.Pull(ctx, a.next.Pull)
-	if err != nil {
+	if a.job.Args.Cause == unlisted && github.Status(err) == http.StatusNotFound {
+		a.read, a.next.Open = true, false // deleted, as GitHub does with spam
+		return commits, nil
+	} else if err != nil {
 		return commits, err
 	}
 	a.read, a.next.Head, a.next.BaseRef, a.next.Open = true, pull.Head.SHA, pull.Target(), !pull.IsClosed()

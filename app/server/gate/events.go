@@ -2,9 +2,8 @@ package gate
 
 import (
 	"context"
-	"path"
-	"strconv"
-	"strings"
+	"errors"
+	"slices"
 
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 )
@@ -16,7 +15,10 @@ type pullRef struct {
 		SHA string `json:"sha"`
 	} `json:"head"`
 	Base struct {
-		Ref string `json:"ref"`
+		Ref  string `json:"ref"`
+		Repo struct {
+			ID int64 `json:"id"`
+		} `json:"repo"`
 	} `json:"base"`
 }
 
@@ -28,56 +30,36 @@ func (p pullRef) evaluation(envelope webhook.Envelope) Evaluation {
 }
 
 type pullEvent struct {
-	Pull    pullRef `json:"pull_request"`
+	Pull pullRef `json:"pull_request"`
+	// Before is the head that a push replaced.
+	Before  string `json:"before"`
 	Changes struct {
-		Base *struct{} `json:"base"`
+		Base *struct {
+			Ref struct {
+				From string `json:"from"`
+			} `json:"ref"`
+		} `json:"base"`
 	} `json:"changes"`
 }
 
 func (g *Gate) onPullRequest(ctx context.Context, envelope webhook.Envelope, event pullEvent) error {
+	evaluation := event.Pull.evaluation(envelope)
 	switch envelope.Action {
-	case "opened", "reopened", "synchronize", "ready_for_review", "closed", "stacked":
+	case "opened", "reopened", "ready_for_review", "stacked":
+	case "synchronize":
+		evaluation.Was = event.Before
 	case "edited": // how a new base arrives
 		if event.Changes.Base == nil {
 			return nil
 		}
+		evaluation.Was = event.Changes.Base.Ref.From
+	case "closed":
+		// A failed check would replace the verdict that its merge is recorded with.
+		evaluation.Head = ""
 	default:
 		return nil
 	}
-	return g.Queue.Add(ctx, event.Pull.evaluation(envelope))
-}
-
-type mergeGroupEvent struct {
-	Group struct {
-		HeadSHA string `json:"head_sha"`
-		HeadRef string `json:"head_ref"`
-		BaseSHA string `json:"base_sha"`
-		BaseRef string `json:"base_ref"`
-	} `json:"merge_group"`
-}
-
-func (g *Gate) onMergeGroup(ctx context.Context, envelope webhook.Envelope, event mergeGroupEvent) error {
-	group := event.Group
-	switch envelope.Action {
-	case "checks_requested":
-		return g.Queue.Add(ctx, Evaluation{
-			Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Pull: queuedPull(group.HeadRef),
-			Head: group.HeadSHA, GroupBase: group.BaseSHA, BaseRef: strings.TrimPrefix(group.BaseRef, "refs/heads/"),
-		})
-	case "destroyed":
-		_, err := g.DB.Exec(ctx, `UPDATE standing SET open = false WHERE repo_id = $1 AND head = $2 AND merge_group <> ''`,
-			envelope.Repository.ID, group.HeadSHA)
-		return err
-	}
-	return nil
-}
-
-// queuedPull reads the number in "gh-readonly-queue/main/pr-104-<sha>", the only
-// place where a merge group names its pull request. It is zero in any other ref.
-func queuedPull(ref string) int {
-	digits, _, _ := strings.Cut(strings.TrimPrefix(path.Base(ref), "pr-"), "-")
-	number, _ := strconv.Atoi(digits)
-	return number
+	return g.Queue.Add(ctx, evaluation)
 }
 
 // A rerun is a check run or suite that someone asked for again.
@@ -102,30 +84,31 @@ func (g *Gate) onCheckSuite(ctx context.Context, envelope webhook.Envelope, even
 	return g.onRerun(ctx, envelope, event.Suite)
 }
 
-// onRerun goes by our own record of the commit, since the event names no pull
-// request from a fork.
 func (g *Gate) onRerun(ctx context.Context, envelope webhook.Envelope, run rerun) error {
 	if envelope.Action != "rerequested" {
 		return nil
 	}
-	standings, err := g.standings(ctx, `repo_id = $1 AND head = $2`, envelope.Repository.ID, run.HeadSHA)
-	if err != nil {
-		return err
+	evaluations, err := g.bearingOn(ctx, envelope, run)
+	for _, evaluation := range evaluations {
+		evaluation.Rerun = true
+		err = errors.Join(err, g.Queue.Add(ctx, evaluation))
 	}
-	var evaluations []Evaluation
+	return err
+}
+
+// bearingOn starts from our own record of the commit. The event leaves out pull
+// requests from a fork, and may name those into one. A merge group that has
+// ended is left out, since no event would end it again.
+func (g *Gate) bearingOn(ctx context.Context, envelope webhook.Envelope, run rerun) (evaluations []Evaluation, err error) {
+	standings, err := g.standings(ctx, `repo_id = $1 AND head = $2 AND (open OR merge_group = '')`, envelope.Repository.ID, run.HeadSHA)
 	for _, standing := range standings {
 		evaluations = append(evaluations, standing.evaluation(envelope.Installation.ID))
 	}
-	if len(standings) == 0 {
-		for _, pull := range run.Pulls {
+	for _, pull := range run.Pulls {
+		known := slices.ContainsFunc(standings, func(s Standing) bool { return s.Pull == pull.Number })
+		if into := pull.Base.Repo.ID; !known && (into == 0 || into == envelope.Repository.ID) {
 			evaluations = append(evaluations, pull.evaluation(envelope))
 		}
 	}
-	for _, evaluation := range evaluations {
-		evaluation.Rerun = true
-		if err := g.Queue.Add(ctx, evaluation); err != nil {
-			return err
-		}
-	}
-	return nil
+	return evaluations, err
 }

@@ -77,6 +77,9 @@ func (a *attempt) record(ctx context.Context, result judge.Result) error {
 	a.next.Flagged = len(publish.Objections(result.Verdict)) > 0
 	a.next.WaivedUntil = FirstExpiry(result.Verdict)
 	return a.settle(ctx, func(ctx context.Context, last Standing) (bool, error) {
+		if a.hasLanded(result.Snapshot.Commits, last) {
+			return false, nil
+		}
 		if a.next.VerdictSeq = last.VerdictSeq; a.next.Digest == last.Digest && a.isIntact(ctx, last) {
 			return true, nil
 		}
@@ -92,6 +95,13 @@ func (a *attempt) record(ctx context.Context, result judge.Result) error {
 			"decision", result.Verdict.Decision, "findings", len(result.Verdict.Findings), "tenant", a.next.Tenant, "seq", receipt.Seq)
 		return true, nil
 	})
+}
+
+// hasLanded knows a pull request that was merged by a push, and that GitHub has yet
+// to close. Nothing is left of it to object to, and its merge needs the real verdict.
+func (a *attempt) hasLanded(commits fact.Commits, last Standing) bool {
+	return commits.MergeBase == commits.Head && last.VerdictSeq != 0 &&
+		last.Open && last.check() == a.next.check() && last.BaseRef == a.next.BaseRef
 }
 
 // isIntact is false for a verdict that the ledger has lost or that no longer

@@ -35,6 +35,9 @@ func evaluationOf(repo *estate.Repo, pull github.Pull, cause string) Evaluation 
 	}
 }
 
+// unlisted is the cause for a pull request that GitHub no longer lists as open.
+const unlisted = "unlisted"
+
 // CatchUp queues an evaluation of each pull request whose result is missing or
 // out of date. It returns the numbers of those that have closed unnoticed.
 func (g *Gate) CatchUp(ctx context.Context, repo *estate.Repo) (closed []int, err error) {
@@ -61,9 +64,9 @@ func (g *Gate) CatchUp(ctx context.Context, repo *estate.Repo) (closed []int, er
 	}
 	for number, s := range believed {
 		closed = append(closed, number)
-		err = errors.Join(err, g.revisit(ctx, repo, s, "sweep"))
+		err = errors.Join(err, g.revisit(ctx, repo, s, unlisted))
 	}
-	return closed, err
+	return closed, errors.Join(err, g.endGroups(ctx, repo.Installation.ID, repo.ID, `decided_at < now() - $2::interval`, groupLife))
 }
 
 // newlyGuarded finds the bases of advisory checks that now call for the required

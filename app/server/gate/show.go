@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
@@ -12,6 +13,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 // A check is a name on a commit. All who have that head share it.
@@ -54,20 +56,34 @@ func (g *Gate) post(ctx context.Context, repo *estate.Repo, standings []Standing
 	if err := g.markShown(ctx, standings, ""); err != nil {
 		return err
 	}
+	subject := repo.Subject(report.Pull, report.Head)
+	subject.Refers = report.Record.Seq
+	if err := g.Post(ctx, repo, subject, run, again, func(posted chain.Check) chain.Body { return posted }); err != nil {
+		return err
+	}
+	return g.markShown(ctx, standings, run.Digest())
+}
+
+// Post posts a check run and records that, as the event that body makes of it.
+// A retry adds no event, and a run's return to an earlier state does.
+func (g *Gate) Post(ctx context.Context, repo *estate.Repo, subject chain.Subject, run publish.Check, again bool, body func(chain.Check) chain.Body) error {
 	id, err := g.Publisher(repo).PostCheck(ctx, run, again)
 	if err != nil {
 		return err
 	}
-	subject := repo.Subject(report.Pull, report.Head)
-	subject.Refers = report.Record.Seq
-	_, err = g.Ledger.Append(ctx, chain.Draft{
+	draft := chain.Draft{
 		Tenant: repo.Tenant(), Once: fmt.Sprintf("%d/%d/%s", repo.ID, id, run.Digest()), Subject: subject,
-		Body: chain.Check{ID: id, Name: run.Name, Conclusion: string(run.Conclusion), Title: run.Title},
-	})
-	if err != nil {
-		return err
+		Body: body(chain.Check{ID: id, Name: run.Name, Conclusion: string(run.Conclusion), Title: run.Title}),
 	}
-	return g.markShown(ctx, standings, run.Digest())
+	last, err := g.Ledger.List(ctx, store.Query{Tenant: draft.Tenant, Types: []string{draft.Body.Type().Name}, Repos: []int64{repo.ID}, Commit: run.Head, Limit: 1})
+	switch {
+	case err != nil, len(last) > 0 && strings.HasPrefix(last[0].Once, draft.Once):
+		return err
+	case len(last) > 0:
+		draft.Once += fmt.Sprint("/", last[0].Seq)
+	}
+	_, err = g.Ledger.Append(ctx, draft)
+	return err
 }
 
 // markShown passes over a standing whose result has changed meanwhile.

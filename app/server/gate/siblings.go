@@ -5,19 +5,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/riverqueue/river"
-
 	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/jobs"
 )
 
-const (
-	siblingLookup = 3 * time.Second
-	siblingWait   = 250 * time.Millisecond
-)
+const siblingLookup = 3 * time.Second
 
-// awaitSiblings holds back a pass, by snoozing the job, while it could unlock a
-// pull request with the same head whose result is not among those counted.
+// awaitSiblings holds back a pass while it could unlock a pull request
+// with the same head whose result is not among those counted.
 func (g *Gate) awaitSiblings(ctx context.Context, repo *estate.Repo, c check, counted []Standing) (wait error) {
 	for _, pull := range siblings(ctx, repo, c.Head) {
 		if slices.ContainsFunc(counted, func(s Standing) bool { return s.Pull == pull.Number }) {
@@ -33,7 +29,7 @@ func (g *Gate) awaitSiblings(ctx context.Context, repo *estate.Repo, c check, co
 		if err := g.Queue.Add(ctx, evaluationOf(repo, pull, "shared head")); err != nil {
 			return err
 		}
-		wait = river.JobSnooze(siblingWait)
+		wait = jobs.ErrNotYet
 	}
 	return wait
 }

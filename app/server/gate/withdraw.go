@@ -8,8 +8,8 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// withdraw takes back a pass that the head earned as another pull request, or
-// against another base. GitHub would honour it for as long as judging takes.
+// withdraw takes back a pass that the head earned as another pull request, against
+// another base, or before it was closed. GitHub would honour it for as long as judging takes.
 func (a *attempt) withdraw(ctx context.Context) error {
 	if a.next.CheckName != RequiredCheck {
 		return nil
@@ -19,7 +19,7 @@ func (a *attempt) withdraw(ctx context.Context) error {
 	}
 	stale := false
 	err := a.settle(ctx, func(_ context.Context, last Standing) (bool, error) {
-		stale = last.Head != a.next.Head || last.BaseRef != a.next.BaseRef || last.CheckName != RequiredCheck
+		stale = !last.Open || last.Head != a.next.Head || last.BaseRef != a.next.BaseRef || last.CheckName != RequiredCheck
 		return stale, nil
 	})
 	if err != nil || !stale {

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 )
@@ -78,12 +79,18 @@ func (i *Installation) Branch(ctx context.Context, repo, name string) (Branch, e
 	return Get[Branch](ctx, i.Client, "repos/"+repo+"/branches/"+escapePath(name))
 }
 
-// MergeBase finds where two commits' histories part.
+// MergeBase finds where two commits' histories part. It is empty if GitHub keeps
+// failing to say, as it does when their diff takes it too long to make.
 func (i *Installation) MergeBase(ctx context.Context, repo, base, head string) (string, error) {
-	comparison, err := Get[struct {
-		MergeBase Commit `json:"merge_base_commit"`
-	}](ctx, i.Client, fmt.Sprintf("repos/%s/compare/%s...%s?per_page=1", repo, base, head))
-	return comparison.MergeBase.SHA, err
+	for range 3 {
+		comparison, err := Get[struct {
+			MergeBase Commit `json:"merge_base_commit"`
+		}](ctx, i.Client, fmt.Sprintf("repos/%s/compare/%s...%s?per_page=1", repo, base, head))
+		if Status(err) < http.StatusInternalServerError {
+			return comparison.MergeBase.SHA, err
+		}
+	}
+	return "", nil
 }
 
 // A Permission is what a person may do in a repository.

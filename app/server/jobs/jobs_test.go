@@ -124,3 +124,12 @@ func TestPanicIsAnError(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOneSlowAttemptIsALastingFailure(t *testing.T) {
+	for took, want := range map[time.Duration]bool{time.Second: false, 8 * time.Minute: true} {
+		job := &rivertype.JobRow{Attempt: 1, AttemptedAt: new(time.Now().Add(-took))}
+		if Failing(job, context.DeadlineExceeded) != want || Failing(job, ErrNotYet) {
+			t.Errorf("after %s, want failing = %v", took, want)
+		}
+	}
+}

@@ -20,6 +20,8 @@ const (
 	longestRetry  = 10 * time.Minute
 	maxAttempts   = 20
 	quietAttempts = 5
+	// slowAttempt is how long one attempt may take and still fail quietly.
+	slowAttempt = time.Minute
 )
 
 type backoff struct{}
@@ -32,7 +34,16 @@ func (backoff) NextRetry(job *rivertype.JobRow) time.Time {
 // waits for the job should be told.
 func Failing(job *rivertype.JobRow, err error) bool {
 	_, limited := github.LimitedUntil(err)
-	return err != nil && job.Attempt > quietAttempts && !limited && !github.Uninstalled(err)
+	slow := job.AttemptedAt != nil && time.Since(*job.AttemptedAt) > slowAttempt
+	return err != nil && (job.Attempt > quietAttempts || slow) && !limited && !github.Uninstalled(err) && !errors.Is(err, ErrNotYet)
+}
+
+// ErrNotYet has a job run again, at no cost in attempts. The older the job, the
+// longer it waits, so that a long wait does not use up GitHub's quota.
+var ErrNotYet = errors.New("waiting for another job")
+
+func pause(job *rivertype.JobRow) time.Duration {
+	return min(max(time.Since(job.CreatedAt)/4, 250*time.Millisecond), 15*time.Second)
 }
 
 // maxDeaths is more than restarts alone are likely to inflict on one job.
@@ -66,6 +77,8 @@ func (q *Queue) supervise(ctx context.Context, job *rivertype.JobRow, work func(
 	case limited:
 		// A snooze spends no attempt and frees the worker.
 		outcome, err = "waiting", river.JobSnooze(max(time.Until(until), firstRetry))
+	case errors.Is(err, ErrNotYet):
+		outcome, err = "waiting", river.JobSnooze(pause(job))
 	case errors.Is(err, &river.JobSnoozeError{}):
 		outcome = "waiting"
 	case github.Uninstalled(err):

@@ -42,7 +42,7 @@ func (d *desk) show(ctx context.Context, repo *estate.Repo, head, note string) e
 		} else if confidential {
 			run.Summary = "This repository is public and is judged with the help of a private one, so the claims are only in the console.\n"
 		}
-		return d.post(ctx, worst, run)
+		return d.gate.Post(ctx, repo, repo.Subject(worst.Pull, head), run, false, func(posted chain.Check) chain.Body { return Shown(posted) })
 	})
 }
 
@@ -78,16 +78,4 @@ func (d *desk) accountFor(ctx context.Context, repo *estate.Repo, s gate.Standin
 func (d *desk) wasShown(ctx context.Context, repo *estate.Repo, head string) (bool, error) {
 	shown, err := list[Shown](ctx, d.gate.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Commit: head, Limit: 1})
 	return len(shown) > 0, err
-}
-
-func (d *desk) post(ctx context.Context, a *account, run publish.Check) error {
-	id, err := d.gate.Publisher(a.repo).PostCheck(ctx, run, false)
-	if err != nil {
-		return err
-	}
-	_, err = d.gate.Ledger.Append(ctx, chain.Draft{
-		Tenant: a.Tenant, Once: fmt.Sprintf("%d/%d/%s", a.RepoID, id, run.Digest()), Subject: a.repo.Subject(a.Pull, run.Head),
-		Body: Shown{ID: id, Name: run.Name, Conclusion: string(run.Conclusion), Title: run.Title},
-	})
-	return err
 }
