@@ -123,7 +123,7 @@ func (c *validateCommand) validateFiles(s *Session) ([]fact.Problem, error) {
 			return nil, err
 		}
 	}
-	v := calm.Validator{Load: shelf.load}
+	v := calm.NewValidator(shelf.load)
 	if c.File == "" {
 		v.Pattern(roots[1])
 	} else {

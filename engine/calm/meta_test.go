@@ -49,14 +49,14 @@ adrs: [u]
 metadata: [{k: v}]
 `
 
-func officialChecker(t *testing.T, edition string) *schema.Checker {
-	return &schema.Checker{Load: func(ref string, _ *document.Value) (*document.Value, error) {
+func officialSchemas(t *testing.T, edition string) schema.Loader {
+	return func(ref string, _ *document.Value) (*document.Value, error) {
 		text, err := os.ReadFile(filepath.Join(reference, "schemas", path.Base(edition), path.Base(ref)))
 		if err != nil {
 			t.Skipf("CALM's own schemas are not at hand: %v", err)
 		}
 		return parse(t, string(text)), nil
-	}}
+	}
 }
 
 // eachMutation changes one value at a time: out, to each other kind, or with an
@@ -83,9 +83,8 @@ func eachMutation(t *testing.T, root *document.Value, try func()) {
 func TestSchemasAcceptAndRefuseWhatCALMsDo(t *testing.T) {
 	for _, edition := range editions[rc1 : v12+1] {
 		url := schemaHost + edition + "/meta/core.json"
-		ours, theirs := &Validator{}, officialChecker(t, edition)
-		ours.checker.Load = ours.loadWhole
-		official, _ := theirs.Load(url, nil)
+		ours, theirs := NewValidator(nil), schema.NewChecker(officialSchemas(t, edition))
+		official, _ := officialSchemas(t, edition)(url, nil)
 		own, err := ours.load(url, official)
 		if err != nil {
 			t.Fatal(err)
@@ -106,9 +105,9 @@ func TestEverySchemaIsWellFormedAndHasCALMsDefinitions(t *testing.T) {
 	names := []string{"calm", "core", "interface", "control", "flow", "units", "control-requirement", "evidence", "calm-timeline", "timeline", "decorators"}
 	for i, edition := range editions {
 		for _, name := range names[:pick(version(i) >= v12, len(names), 8)] {
-			v := &Validator{}
+			v := NewValidator(nil)
 			own, err := v.load(schemaHost+edition+"/meta/"+name+".json", &document.Value{})
-			if v.checker.Load = v.loadWhole; err != nil {
+			if err != nil {
 				t.Fatal(err)
 			}
 			for _, part := range append(own.Select("defs/*"), own) {

@@ -61,11 +61,12 @@ type Requirement struct {
 
 // Read takes what it can from an architecture document.
 func Read(root *document.Value) Architecture {
-	a := Architecture{Controls: readControls(root)}
-	for _, node := range root.Find("nodes").Items() {
+	nodes, relationships := root.Find("nodes").Items(), root.Find("relationships").Items()
+	a := Architecture{Nodes: make([]Node, 0, len(nodes)), Relationships: make([]Relationship, 0, len(relationships)), Controls: readControls(root)}
+	for _, node := range nodes {
 		a.Nodes = append(a.Nodes, readNode(node))
 	}
-	for _, relationship := range root.Find("relationships").Items() {
+	for _, relationship := range relationships {
 		a.Relationships = append(a.Relationships, readRelationship(relationship)...)
 	}
 	for _, flow := range root.Find("flows").Items() {

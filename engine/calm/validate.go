@@ -2,7 +2,6 @@ package calm
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -12,18 +11,29 @@ import (
 
 // A Validator gathers the problems of documents and of all that they refer to.
 type Validator struct {
-	// Load returns the document that a reference at some value names.
-	Load func(ref string, at *document.Value) (*document.Value, error)
 	// Thorough goes on where the official CLI gives up: at controls that are spelt
 	// as before 1.0, at a $schema that cannot be loaded, and at an untyped relationship.
 	Thorough bool
 	Problems []Problem
 
-	checker  schema.Checker
+	loadFile schema.Loader
+	checker  *schema.Checker
 	builtIns map[string]*document.Value
+	// visited holds each document with each pattern that it was validated against.
 	visited  map[[2]*document.Value]bool
+	usable   map[*document.Value]bool
 	reported map[Problem]bool
 	counts   map[string]int
+}
+
+// NewValidator returns a Validator that finds with load what is not built in.
+func NewValidator(load schema.Loader) *Validator {
+	v := &Validator{
+		loadFile: load, builtIns: map[string]*document.Value{}, visited: map[[2]*document.Value]bool{},
+		usable: map[*document.Value]bool{}, reported: map[Problem]bool{}, counts: map[string]int{},
+	}
+	v.checker = schema.NewChecker(v.loadWhole)
+	return v
 }
 
 // A Problem is one fault in a document.
@@ -54,9 +64,6 @@ const (
 const maxPerRule = 5000
 
 func (v *Validator) add(p Problem) {
-	if v.reported == nil {
-		v.reported, v.counts = map[Problem]bool{}, map[string]int{}
-	}
 	if !v.reported[p] && !v.isBuiltIn(p.At) && v.counts[p.Rule] < maxPerRule {
 		v.reported[p] = true
 		v.counts[p.Rule]++
@@ -70,9 +77,6 @@ func describe(v *document.Value) string { return cmp.Or(v.Path(), "the document"
 // Document validates an architecture or a timeline against a pattern: the one
 // given, else the one that its $schema names, else the schema of CALM 1.2.
 func (v *Validator) Document(root, pattern *document.Value) {
-	if v.visited == nil {
-		v.visited = map[[2]*document.Value]bool{}
-	}
 	if v.visited[[2]*document.Value{root, pattern}] {
 		return
 	}
@@ -128,57 +132,17 @@ func (v *Validator) declaredSchema(root *document.Value, fallback string) *docum
 	return pattern
 }
 
-// load follows a reference with its fragment, to a meta schema or a file.
-func (v *Validator) load(ref string, at *document.Value) (*document.Value, error) {
-	address, fragment, _ := strings.Cut(ref, "#")
-	root, err := v.loadWhole(address, at)
-	if err != nil {
-		return nil, err
-	}
-	if part := schema.Fragment(root, fragment); part != nil {
-		return part, nil
-	}
-	return nil, errors.New("nothing is defined at " + ref)
-}
-
-func (v *Validator) loadWhole(address string, at *document.Value) (*document.Value, error) {
-	if v.isBuiltIn(at) {
-		address = schema.Absolute(address, at)
-	}
-	if !IsBuiltIn(address) {
-		return v.Load(address, at)
-	}
-	if root := v.builtIns[address]; root != nil {
-		return root, nil
-	}
-	root, err := builtIn(address)
-	if err != nil {
-		// The user may have supplied a draft that is too old to be built in.
-		if supplied, missing := v.Load(address, at); missing == nil {
-			return supplied, nil
-		}
-		return nil, err
-	}
-	if v.builtIns == nil {
-		v.builtIns = map[string]*document.Value{}
-	}
-	v.builtIns[address] = root
-	return root, nil
-}
-
-func (v *Validator) isBuiltIn(value *document.Value) bool {
-	root := value.Root()
-	return v.builtIns[root.Get("$id").Scalar()] == root
-}
-
 // verify reports whether a schema can be used, and its faults if it cannot.
 func (v *Validator) verify(rule string, s *document.Value) bool {
-	v.checker.Load = v.loadWhole
+	if usable, known := v.usable[s]; known {
+		return usable
+	}
 	faults := v.checker.Verify(s)
 	for _, fault := range faults {
 		v.add(Problem{Rule: rule, At: fault.At, Message: "in the schema, " + describe(fault.At) + " " + fault.Message})
 	}
-	return len(faults) == 0
+	v.usable[s] = len(faults) == 0
+	return v.usable[s]
 }
 
 func (v *Validator) conform(root, pattern *document.Value) {

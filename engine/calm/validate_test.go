@@ -53,7 +53,7 @@ func validator(t *testing.T) *Validator {
 		"child": strings.Replace(sound, "description: first", "description: '', details: {detailed-architecture: child}", 1),
 	}
 	loaded := map[string]*document.Value{}
-	return &Validator{Load: func(ref string, _ *document.Value) (*document.Value, error) {
+	return NewValidator(func(ref string, _ *document.Value) (*document.Value, error) {
 		if files[ref] == "" {
 			return nil, errors.New("absent")
 		}
@@ -61,7 +61,7 @@ func validator(t *testing.T) *Validator {
 			loaded[ref] = parse(t, files[ref])
 		}
 		return loaded[ref], nil
-	}}
+	})
 }
 
 func rulesOf(v *Validator) string {

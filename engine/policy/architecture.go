@@ -42,11 +42,13 @@ func (l *loader) readArchitecture(a *architecture) {
 	l.follow(f.root.Get("$schema"), fact.PatternDocument)
 	l.follow(a.pattern, fact.PatternDocument)
 	a.controls = l.readControls(f.root, a.Controls)
+	l.policy.Nodes = slices.Grow(l.policy.Nodes, len(a.Nodes))
+	l.policy.Relationships = slices.Grow(l.policy.Relationships, len(a.Relationships))
 	for _, node := range a.Nodes {
 		l.addNode(node, a.nested)
 	}
-	for _, relationship := range a.Relationships {
-		l.addRelationship(relationship, a.nested)
+	for i := range a.Relationships {
+		l.addRelationship(&a.Relationships[i], a.nested)
 	}
 	for _, flow := range a.Flows {
 		l.addFlow(flow)
@@ -121,9 +123,10 @@ func (l *loader) addNode(n calm.Node, nested bool) {
 	for _, face := range n.Interfaces {
 		node.Interfaces = append(node.Interfaces, fact.Interface(face))
 		if face.Host != "" {
-			node.Hosts = union(node.Hosts, []string{face.Host})
+			node.Hosts = append(node.Hosts, face.Host)
 		}
 	}
+	node.Hosts = union(node.Hosts)
 	if n.Classification == "pii" {
 		node.Controls = append(node.Controls, l.classifiedControl(n.At))
 	}
@@ -178,7 +181,7 @@ func siteName(site fact.Site) string {
 	return placeOf(fact.Mapping{Repo: site.Repo, Path: site.Path})
 }
 
-func (l *loader) addRelationship(r calm.Relationship, nested bool) {
+func (l *loader) addRelationship(r *calm.Relationship, nested bool) {
 	if r.Kind == "" {
 		l.report(architectureUnclear, r.At, "the relationship '%s' does not say which nodes it joins, so it permits nothing", r.ID)
 		return
@@ -188,11 +191,11 @@ func (l *loader) addRelationship(r calm.Relationship, nested bool) {
 	} else if first.At.Root() != r.At.Root() && !nested && (first.From != r.From || !slices.Equal(first.To, r.To)) {
 		l.report(relationshipClash, r.At, "the relationship '%s' joins other nodes in %s; rename one", r.ID, siteName(l.site(first.At)))
 	}
-	controls := l.readControls(r.At, r.Controls)
+	controls, site := l.readControls(r.At, r.Controls), l.span(r.At)
 	for _, to := range r.To {
 		l.policy.Relationships = append(l.policy.Relationships, fact.Relationship{
 			ID: r.ID, Kind: fact.Relation(r.Kind), From: r.From, To: to,
-			Protocol: r.Protocol, Interfaces: r.Interfaces, Controls: controls, Site: l.span(r.At),
+			Protocol: r.Protocol, Interfaces: r.Interfaces, Controls: controls, Site: site,
 		})
 	}
 }

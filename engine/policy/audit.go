@@ -46,9 +46,10 @@ func Resolver(src Source) func(url string) (*document.Value, string, error) {
 }
 
 func (l *loader) audit() {
-	v := calm.Validator{Thorough: true, Load: func(ref string, at *document.Value) (*document.Value, error) {
+	v := calm.NewValidator(func(ref string, at *document.Value) (*document.Value, error) {
 		return l.resolve(ref, at, fact.SchemaDocument)
-	}}
+	})
+	v.Thorough = true
 	for _, a := range l.architectures {
 		if !a.nested {
 			v.Document(a.file.root, nil)

@@ -100,6 +100,9 @@ func (l *loader) checkRepeats(root *document.Value) {
 func (l *loader) checkKeys(object *document.Value, known []string, slip fault) (clean bool) {
 	clean = true
 	for _, member := range object.Members() {
+		if slices.Contains(known, member.Key) && object.Find(member.Key) == member {
+			continue
+		}
 		word, near := nearest(member.Key, known)
 		switch {
 		case near && object.Find(word) == member, strings.HasPrefix(member.Key, "x-"):

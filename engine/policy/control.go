@@ -54,7 +54,7 @@ func (l *loader) readConfig(id string, config *document.Value) fact.Control {
 	if read, ok := l.shared[config]; ok && read.ID == id {
 		return read
 	}
-	c := fact.Control{ID: id, Digest: config.Digest(plainSpelling)}
+	c := fact.Control{ID: id, Digest: config.Digest(plainSpelling())}
 	if config != nil && config.Parent == nil {
 		c.ConfigSite = l.span(config)
 	}
@@ -91,7 +91,7 @@ func (l *loader) readConstraints(c *fact.Control, config *document.Value) {
 		switch list := slices.IndexFunc(listKeys, func(k listKey) bool { return isOneOf(key, k.names) }); {
 		case list >= 0:
 			field := listKeys[list].field(c)
-			*field = append(*field, l.words(c, member)...)
+			*field = append(*field, l.words(c, member, listKeys[list].free)...)
 		case isOneOf(key, boundKeys) && (key != "properties" || holdsBounds(member)):
 			c.Properties = append(c.Properties, l.readBounds(c, member)...)
 		case isOneOf(key, guidanceKeys):
@@ -113,17 +113,36 @@ func (l *loader) doubt(c *fact.Control, kind fault, at *document.Value, cause st
 	l.report(kind, at, "in the control '%s', %s", c.ID, cause)
 }
 
-func (l *loader) words(c *fact.Control, list *document.Value) []string {
+// words reads a list. Names hold no comma, so "ssn, tax_id" is two of them.
+func (l *loader) words(c *fact.Control, list *document.Value, free bool) []string {
+	if list.Repeated {
+		l.doubt(c, controlInvalid, list, "'"+list.Key+"' is set twice, and the second would hide the first")
+	}
 	var words []string
 	for _, item := range list.List() {
 		word := cmp.Or(item.Scalar(), item.Find("name", "pattern", "value").Scalar())
 		if word == "" {
 			l.doubt(c, controlInvalid, item, "'"+list.Key+"' must be a list of texts, none of them empty")
-			continue
+		} else if free {
+			words = append(words, word)
+		} else {
+			words = append(words, splitNames(word)...)
 		}
-		words = append(words, word)
 	}
 	return words
+}
+
+// splitNames leaves a call's arguments and a range of versions whole.
+func splitNames(text string) (names []string) {
+	if strings.ContainsAny(text, "([{<>=") {
+		return []string{text}
+	}
+	for name := range strings.SplitSeq(text, ",") {
+		if name = strings.TrimSpace(name); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (l *loader) compiles(c *fact.Control, at *document.Value, pattern string) bool {

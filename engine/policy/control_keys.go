@@ -13,6 +13,8 @@ type listKey struct {
 	// names are the key and its synonyms. Any of them may be hyphenated or in camel case.
 	names []string
 	field func(*fact.Control) *[]string
+	// free marks a list of any texts, rather than of names.
+	free bool
 	// label and effect are for describing a change to it.
 	label  string
 	effect effect
@@ -37,9 +39,9 @@ var listKeys = []listKey{
 	{names: []string{"forbidden_calls", "forbidden_functions", "forbidden_methods", "forbidden_apis"},
 		field: func(c *fact.Control) *[]string { return &c.ForbiddenCalls }, label: "the forbidden calls", effect: restricts},
 	{names: []string{"forbidden_literals", "forbidden_strings"},
-		field: func(c *fact.Control) *[]string { return &c.ForbiddenLiterals }, label: "the forbidden literals", effect: restricts},
+		field: func(c *fact.Control) *[]string { return &c.ForbiddenLiterals }, label: "the forbidden literals", effect: restricts, free: true},
 	{names: []string{"forbidden_patterns", "forbidden_regexes", "forbidden_regex"},
-		field: func(c *fact.Control) *[]string { return &c.ForbiddenPatterns }, label: "the forbidden patterns", effect: restricts},
+		field: func(c *fact.Control) *[]string { return &c.ForbiddenPatterns }, label: "the forbidden patterns", effect: restricts, free: true},
 }
 
 var (
@@ -48,22 +50,6 @@ var (
 	groupKeys = []string{"constraints", "rules", "config", "parameters", "plumbgate"}
 	boundKeys = []string{"properties", "required_properties", "required_values", "required_settings", "required_config", "config_properties", "bounded_properties"}
 )
-
-// plainKey folds a key, and the words that authors use for forbidden and allowed.
-func plainKey(key string) string {
-	key = document.Fold(key)
-	for _, word := range []string{"banned", "denied", "disallowed", "prohibited", "blocked"} {
-		if rest, ok := strings.CutPrefix(key, word); ok {
-			return "forbidden" + rest
-		}
-	}
-	for _, word := range []string{"approved", "permitted"} {
-		if rest, ok := strings.CutPrefix(key, word); ok {
-			return "allowed" + rest
-		}
-	}
-	return key
-}
 
 func isOneOf(plain string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return name[0] == plain[0] && document.Fold(name) == plain })

@@ -37,8 +37,15 @@ func Diff(base, head *fact.Policy) []Difference {
 	before, after := termsOf(base, rules), termsOf(head, rules)
 	differences := compareAll(before, after, edits)
 	differences = append(differences, edits.unexplained(differences, !sameConfigProblems(base, head))...)
-	slices.SortStableFunc(differences, func(a, b Difference) int { return cmp.Compare(when(b.Loosens, "first"), when(a.Loosens, "first")) })
+	slices.SortStableFunc(differences, func(a, b Difference) int { return a.rank() - b.rank() })
 	return differences
+}
+
+func (d Difference) rank() int {
+	if d.Loosens {
+		return 0
+	}
+	return 1
 }
 
 // wholesale describes a change to or from a policy that enforces nothing.
@@ -116,14 +123,6 @@ func compare(old, now *term) (Difference, bool) {
 	return d, true
 }
 
-// without is what one sorted list has and another lacks.
-func without(list, other []string) []string {
-	return slices.DeleteFunc(slices.Clone(list), func(value string) bool {
-		_, found := slices.BinarySearch(other, value)
-		return found
-	})
-}
-
 func loosens(e effect, was, is []string) bool {
 	switch e {
 	case permits:
@@ -160,14 +159,6 @@ func describeChange(t *term, was, is []string) string {
 		return fmt.Sprintf("Adds %s to %s (before: %s; after: %s).", added, t.label, before, after)
 	}
 	return fmt.Sprintf("Drops %s from %s (before: %s; after: %s).", dropped, t.label, before, after)
-}
-
-func listed(values []string) string {
-	const most = 30
-	if len(values) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(values[:most], ", "), len(values)-most)
-	}
-	return strings.Join(values, ", ")
 }
 
 func sameConfigProblems(base, head *fact.Policy) bool {

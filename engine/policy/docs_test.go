@@ -51,7 +51,7 @@ func TestTheConfigSchemaHasTheKeysThatAreRead(t *testing.T) {
 }
 
 func TestDocumentedConfigsAreSound(t *testing.T) {
-	var checker schema.Checker
+	checker := schema.NewChecker(nil)
 	root := parse(t, readDoc(t, "config.schema.json"))
 	if faults := append(checker.Verify(root), checker.Validate(root, parse(t, "waivers: [{rule: a, reason: b}]"))...); len(faults) != 1 {
 		t.Errorf("want only the waiver's fault, got %+v", faults)

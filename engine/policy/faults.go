@@ -1,9 +1,28 @@
 package policy
 
 import (
+	"fmt"
+
 	"github.com/plumbgate/plumbgate/engine/calm"
+	"github.com/plumbgate/plumbgate/engine/calm/document"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
+
+// A gravity says what a problem does to the policy.
+type gravity int
+
+const (
+	advice  gravity = iota // the policy is valid
+	invalid                // it is invalid, and still means one thing
+	fatal                  // its meaning is in doubt
+)
+
+// A fault is a kind of problem.
+type fault struct {
+	area    fact.Area
+	rule    string
+	gravity gravity
+}
 
 // The problems that are ours to name. Those of CALM itself carry the names that
 // the official CLI gives them.
@@ -39,3 +58,24 @@ var (
 	patternUnloadable = fault{fact.InPattern, "schema-unloadable", invalid}
 	controlMisspelt   = fault{fact.InControl, "control-misspelt-key", invalid}
 )
+
+// report records a problem at a value. Messages name things by id and never by
+// position, so the message itself is the problem's subject.
+func (l *loader) report(kind fault, at *document.Value, format string, args ...any) {
+	l.reportAt(kind, l.site(at), format, args...)
+}
+
+func (l *loader) reportAt(kind fault, site fact.Site, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	l.add(fact.Problem{
+		Area: kind.area, Rule: kind.rule, Message: message, Subject: message,
+		Fatal: kind.gravity == fatal, Warning: kind.gravity == advice, Site: site,
+	})
+}
+
+func (l *loader) add(p fact.Problem) {
+	if key := [2]string{p.Rule, p.Message}; !l.reported[key] {
+		l.reported[key] = true
+		l.policy.Problems = append(l.policy.Problems, p)
+	}
+}

@@ -8,39 +8,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/calm"
 	"github.com/plumbgate/plumbgate/engine/calm/document"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
-
-// A loader gathers one policy from the repositories that hold it.
-type loader struct {
-	rigour rigour
-	home   *repo
-	others map[string]*repo
-	policy *fact.Policy
-	// nodes finds a node's place in the policy by its id.
-	nodes map[string]int
-	// relationships are the first declared with each id.
-	relationships map[string]calm.Relationship
-	// central is the account's policy, while the repository's own is read on top of it.
-	central *Index
-	// files finds the file that a value came from, by the value's root.
-	files map[*document.Value]*file
-	// architectures are the documents whose nodes are enforced.
-	architectures []*architecture
-	// remote are the URLs that no file of this repository stands for, but a pin.
-	remote   []string
-	reported map[[2]string]bool
-	// mappingSites locate the mappings that a config spells out.
-	mappingSites map[fact.Mapping]fact.Site
-	// shared are the controls read so far, since many nodes use one config.
-	shared map[*document.Value]fact.Control
-	// configs are the controls' configs, by digest.
-	configs map[string]*document.Value
-	// err is the first failure to read, after which the result is void.
-	err error
-}
 
 // A repo is a source, with what has been read from it.
 type repo struct {
@@ -52,6 +22,10 @@ type repo struct {
 	// paths are all its files, documents those in JSON or YAML; nil until needed.
 	paths, documents []string
 	pins             map[string]pin
+}
+
+func newRepo(src Source, label string) *repo {
+	return &repo{Source: src, label: label, cache: map[string]*file{}}
 }
 
 // A file is one path of a repository, whether or not it holds a document.
@@ -115,31 +89,14 @@ func (l *loader) list(f *file, kind fact.DocumentKind) bool {
 	case f.fault != nil:
 		digest = digestOf(f.data)
 	case kind == fact.ArchitectureDocument:
-		digest = f.root.Digest(withoutProse)
+		digest = f.root.Digest(withoutProse(plainSpelling()))
 	case kind == fact.ControlDocument:
-		digest = f.root.Digest(plainSpelling)
+		digest = f.root.Digest(plainSpelling())
 	default:
 		digest = f.root.Digest(nil)
 	}
 	l.policy.Documents = append(l.policy.Documents, fact.Document{Repo: f.repo.label, Path: f.path, Kind: kind, Digest: digest})
 	return true
-}
-
-// plainSpelling makes one of the spellings that are read alike.
-func plainSpelling(key, text string) (string, string) {
-	key = strings.TrimPrefix(plainKey(key), "control")
-	if key == "protocol" {
-		text = strings.ToLower(text)
-	}
-	return key, text
-}
-
-// withoutProse is plainSpelling, for a document whose descriptions are only for people.
-func withoutProse(key, text string) (string, string) {
-	if key == "description" {
-		text = ""
-	}
-	return plainSpelling(key, text)
 }
 
 func digestOf(data []byte) string {
@@ -174,7 +131,7 @@ func (l *loader) open(name string) (*repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.others[key] = &repo{Source: src, label: name, cache: map[string]*file{}}
+	l.others[key] = newRepo(src, name)
 	return l.others[key], nil
 }
 
@@ -191,41 +148,4 @@ func (l *loader) span(v *document.Value) fact.Site {
 		}
 	}
 	return site
-}
-
-// A gravity says what a problem does to the policy.
-type gravity int
-
-const (
-	advice  gravity = iota // the policy is valid
-	invalid                // it is invalid, and still means one thing
-	fatal                  // its meaning is in doubt
-)
-
-// A fault is a kind of problem.
-type fault struct {
-	area    fact.Area
-	rule    string
-	gravity gravity
-}
-
-// report records a problem at a value. Messages name things by id and never by
-// position, so the message itself is the problem's subject.
-func (l *loader) report(kind fault, at *document.Value, format string, args ...any) {
-	l.reportAt(kind, l.site(at), format, args...)
-}
-
-func (l *loader) reportAt(kind fault, site fact.Site, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	l.add(fact.Problem{
-		Area: kind.area, Rule: kind.rule, Message: message, Subject: message,
-		Fatal: kind.gravity == fatal, Warning: kind.gravity == advice, Site: site,
-	})
-}
-
-func (l *loader) add(p fact.Problem) {
-	if key := [2]string{p.Rule, p.Message}; !l.reported[key] {
-		l.reported[key] = true
-		l.policy.Problems = append(l.policy.Problems, p)
-	}
 }

@@ -41,18 +41,6 @@ func (x *Index) Ignored(file string) (reason string, ignored bool) {
 	return reason, reason != ""
 }
 
-// IsPolicy reports whether a file is part of the policy, or is named as one that is.
-func (x *Index) IsPolicy(file string) bool { return x.documents[file] || MayBePolicy(file) }
-
-// IsCore reports whether a file is the policy's config or an architecture, and so nothing else.
-func (x *Index) IsCore(file string) bool { return x.core[file] }
-
-// MayChangePolicy also counts the files whose $id could answer a reference. Only
-// an [Audit] of both sides tells whether one does.
-func (x *Index) MayChangePolicy(file string) bool {
-	return x.IsPolicy(file) || slices.ContainsFunc(x.policy.Sought, func(url string) bool { return mayHoldID(file, url) })
-}
-
 // builtinReason looks only at the part of the path below root, the folder at
 // which the file's node is mapped: a node that lives in docs/ is still code.
 func builtinReason(file, root string, owned bool) string {
@@ -143,13 +131,6 @@ func folderReason(folders []string, i int, name string, owned bool) string {
 	return when(isTestProject(folder, parent), test)
 }
 
-func when(condition bool, reason string) string {
-	if condition {
-		return reason
-	}
-	return ""
-}
-
 func holdsCode(folder string) bool {
 	return slices.Contains([]string{"src", "app", "lib", "internal", "pkg"}, folder)
 }
@@ -203,8 +184,4 @@ func isTestName(name string, folders []string) bool {
 		return stem == "tests" || hasAnySuffix(stem, "_test", "_tests")
 	}
 	return false
-}
-
-func hasAnySuffix(text string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
 }

@@ -87,6 +87,18 @@ func (x *Index) addFlow(flow *fact.Flow) {
 // Policy is the policy that was indexed.
 func (x *Index) Policy() *fact.Policy { return x.policy }
 
+// IsPolicy reports whether a file is part of the policy, or is named as one that is.
+func (x *Index) IsPolicy(file string) bool { return x.documents[file] || MayBePolicy(file) }
+
+// IsCore reports whether a file is the policy's config or an architecture, and so nothing else.
+func (x *Index) IsCore(file string) bool { return x.core[file] }
+
+// MayChangePolicy also counts the files whose $id could answer a reference. Only
+// an [Audit] of both sides tells whether one does.
+func (x *Index) MayChangePolicy(file string) bool {
+	return x.IsPolicy(file) || slices.ContainsFunc(x.policy.Sought, func(url string) bool { return mayHoldID(file, url) })
+}
+
 // Node returns the node with that id, or nil.
 func (x *Index) Node(id string) *fact.Node { return x.nodes[id] }
 

@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,6 +71,8 @@ func TestValidateReportsEachFault(t *testing.T) {
 		{config("", "agents: [{account: 41898282, capabilities: [a]}]\n"), "config-invalid"},
 		{config("", "claims: {require: [{capability: a}], checked_phases: {a: [NEW]}}\n"), "config-invalid"},
 		{config("tools/**", "'!tools'"), "config-invalid!"},
+		{config("tools/**", "'"+strings.Repeat("{a,b}", 30)+"'"), "config-invalid"},
+		{control("]}", `], "forbidden_in_logs": ["pin"]}`), "control-invalid"},
 		{config("tools/**", "'*.py'"), "path-matches-no-file?"},
 		{config("node: billing", "node: biling"), "config-unknown-node"},
 		{config("services/billing", "services/orders/"), "config-invalid!"},
@@ -259,6 +262,19 @@ func TestAMappedNestedNodeIsPartOfItsParent(t *testing.T) {
 	}
 }
 
+func TestNamesMayBeJoinedByCommas(t *testing.T) {
+	p := must(t, Load, shop().with(controlPath, `{"forbidden_in_logs": "ssn, tax_id,", "forbidden_literals": "a, b"}`).source())
+	if c := p.Nodes[0].Controls[0]; !slices.Equal(c.ForbiddenInLogs, []string{"ssn", "tax_id"}) || !slices.Equal(c.ForbiddenLiterals, []string{"a, b"}) {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestALoneArchitectureIsFoundInAnyLetterCase(t *testing.T) {
+	if p := must(t, Load, files{"Shop.Calm.JSON": shop()[archPath]}.source()); p == nil || len(p.Nodes) != 3 {
+		t.Errorf("got %+v", p)
+	}
+}
+
 func FuzzPolicyFiles(f *testing.F) {
 	f.Add(shop()[ConfigPath], shop()[archPath], shop()[controlPath])
 	f.Add("mapping: {a: b}\nagents: [1]\ngovernance: docs/shop.calm.json", "nodes: [1, {controls: {a: 1}}]\nrelationships: [[]]\n$schema: '#'", "properties: [{}]")
@@ -269,27 +285,13 @@ func FuzzPolicyFiles(f *testing.F) {
 		if Diff(before, p); Diff(p, must(t, Validate, src)) != nil {
 			t.Error("the same files differ")
 		}
+		if quick := must(t, Load, src); p != nil && len(quick.Nodes) != len(p.Nodes) {
+			t.Errorf("a quick load has %d nodes, and a strict one %d", len(quick.Nodes), len(p.Nodes))
+		}
+		if p != nil && len(p.Nodes) == 0 && len(Diff(before, p)) == 0 {
+			t.Error("the policy was lost, and that is no difference")
+		}
 	})
-}
-
-func BenchmarkLoad(b *testing.B) {
-	for _, extra := range []int{0, 1000, 4000} {
-		var nodes, relationships, mapping strings.Builder
-		for i := range extra {
-			fmt.Fprintf(&nodes, `{"unique-id": "n%d", "node-type": "service", "name": "N", "description": "d"},`, i)
-			fmt.Fprintf(&relationships, `{"unique-id": "r%d", "relationship-type": {"connects": {"source": {"node": "n%[1]d"}, "destination": {"node": "billing"}}}},`, i)
-			fmt.Fprintf(&mapping, "  - {path: services/n%d, node: n%[1]d}\n", i)
-		}
-		src := shop().edit(archPath, `"nodes": [`, `"nodes": [`+nodes.String()).edit(archPath, `"relationships": [`, `"relationships": [`+relationships.String()).
-			edit(ConfigPath, "mapping:\n", "mapping:\n"+mapping.String()).source()
-		for name, read := range map[string]func(Source) (*fact.Policy, error){"load": Load, "validate": Validate} {
-			b.Run(fmt.Sprint(name, extra), func(b *testing.B) {
-				for b.Loop() {
-					NewIndex(must(b, read, src), "")
-				}
-			})
-		}
-	}
 }
 
 func TestExpiryDates(t *testing.T) {
@@ -299,6 +301,35 @@ func TestExpiryDates(t *testing.T) {
 	} {
 		if got := readDay(written); got != want {
 			t.Errorf("%s: got %q, want %q", written, got, want)
+		}
+	}
+}
+
+// estate is the shop with more services, each with an interface, a control and two calls.
+func estate(services int) files {
+	var nodes, relationships, mapping strings.Builder
+	for i := range services {
+		fmt.Fprintf(&nodes, `{"unique-id": "n%d", "node-type": "service", "name": "Service %[1]d", "description": "Does one part of the work.",
+			"interfaces": [{"unique-id": "n%[1]d-api", "host": "n%[1]d.internal", "port": 8443}],
+			"controls": {"no-pii": {"description": "No PII.", "requirements": [{"requirement-url": "https://controls.example.org/logs.schema.json", "config-url": "https://controls.example.org/logs.json"}]}}},`, i)
+		for _, to := range []string{"billing", "orders"} {
+			fmt.Fprintf(&relationships, `{"unique-id": "n%d-%s", "protocol": "HTTPS", "relationship-type": {"connects": {"source": {"node": "n%[1]d"}, "destination": {"node": "%[2]s"}}}},`, i, to)
+		}
+		fmt.Fprintf(&mapping, "  - {path: services/n%d, node: n%[1]d}\n", i)
+	}
+	return shop().edit(archPath, `"nodes": [`, `"nodes": [`+nodes.String()).edit(archPath, `"relationships": [`, `"relationships": [`+relationships.String()).
+		edit(ConfigPath, "mapping:\n", "mapping:\n"+mapping.String())
+}
+
+func BenchmarkLoad(b *testing.B) {
+	for _, services := range []int{30, 300, 3000} {
+		src := estate(services).source()
+		for name, read := range map[string]func(Source) (*fact.Policy, error){"load": Load, "validate": Validate} {
+			b.Run(fmt.Sprint(name, "/", services), func(b *testing.B) {
+				for b.Loop() {
+					NewIndex(must(b, read, src), "")
+				}
+			})
 		}
 	}
 }

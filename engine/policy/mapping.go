@@ -136,7 +136,7 @@ func bareName(name string) string {
 	return strings.TrimSuffix(strings.NewReplacer("service", "", "svc", "").Replace(document.Fold(name)), "s")
 }
 
-// checkNode reports whether a node is one of this policy's own.
+// checkNode reports a node that nothing declares. It is true for one of the repository's own.
 func (l *loader) checkNode(at *document.Value, id, setting string) bool {
 	if _, known := l.nodes[id]; known || l.central != nil && l.central.Node(id) != nil {
 		return known
@@ -150,49 +150,4 @@ func (l *loader) checkNode(at *document.Value, id, setting string) bool {
 		l.report(unknownNode, at, "'%s' names '%s', which is no node of the architecture%s", setting, id, suggestion(id, ids))
 	}
 	return false
-}
-
-// readHosts adds the config's names to the nodes.
-func (l *loader) readHosts(c *config) {
-	for _, entry := range l.entries(c.root.Find("hosts"), "a node to its host names") {
-		for _, written := range l.texts(entry) {
-			if calm.ParseAddress(written).Host == "" {
-				l.report(configInvalid, entry, "'%s' is not a host name", written)
-			}
-		}
-		if l.checkNode(entry, entry.Key, "hosts") {
-			addHosts(&l.policy.Nodes[l.nodes[entry.Key]], entry)
-		}
-	}
-}
-
-// borrowHosts takes the names that another team's config gives its own nodes.
-func (l *loader) borrowHosts(a *architecture) {
-	for _, entry := range l.configOf(a.file.repo).root.Find("hosts").Members() {
-		if i, known := l.nodes[entry.Key]; known && l.policy.Nodes[i].Site.Repo == a.file.repo.label {
-			addHosts(&l.policy.Nodes[i], entry)
-		}
-	}
-}
-
-// addHosts makes a name with a port an interface too, which is what tells apart
-// nodes that share a host.
-func addHosts(node *fact.Node, names *document.Value) {
-	for _, written := range names.Scalars() {
-		address := calm.ParseAddress(written)
-		if address.Host == "" {
-			continue
-		}
-		node.Hosts = union(node.Hosts, []string{address.Host})
-		if address.Port != 0 {
-			node.Interfaces = append(node.Interfaces, fact.Interface{ID: written, Host: address.Host, Port: address.Port})
-		}
-	}
-}
-
-// union is sorted and free of repeats.
-func union(lists ...[]string) []string {
-	all := slices.Concat(lists...)
-	slices.Sort(all)
-	return slices.Compact(all)
 }

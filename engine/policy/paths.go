@@ -40,7 +40,7 @@ func matchRoot(pattern, file string) (string, bool) {
 	if within(file, pattern) {
 		return pattern, true
 	}
-	if !isGlob(pattern) {
+	if !isGlob(pattern) || branches(pattern) > maxBranches {
 		return "", false
 	}
 	for end := range len(file) + 1 {
@@ -49,6 +49,22 @@ func matchRoot(pattern, file string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// maxBranches bounds the ways through a glob's braces, each of which is tried in turn.
+const maxBranches = 1000
+
+// branches counts those ways, or more where braces nest.
+func branches(pattern string) int {
+	total := 1
+	for rest, more := pattern, true; total <= maxBranches; {
+		if _, rest, more = strings.Cut(rest, "{"); !more {
+			break
+		}
+		choices, _, _ := strings.Cut(rest, "}")
+		total *= max(2, 1+strings.Count(choices, ","))
+	}
+	return total
 }
 
 // within reports whether file is the folder, or lies below it.

@@ -17,6 +17,18 @@ import (
 
 var errAbsent = errors.New("does not exist")
 
+// A reference is a URL or a path, as one file writes it for one purpose.
+type reference struct {
+	text string
+	from *file
+	kind fact.DocumentKind
+}
+
+type resolution struct {
+	root *document.Value
+	err  error
+}
+
 // follow makes part of the policy what a reference leads to, and all that this
 // refers to in turn. Whether it led anywhere is for an audit to say.
 func (l *loader) follow(ref *document.Value, kind fact.DocumentKind) {
@@ -28,6 +40,16 @@ func (l *loader) follow(ref *document.Value, kind fact.DocumentKind) {
 // resolve finds the document that a reference at some value names. It never
 // fetches: a URL leads to a file of the repository, or nowhere.
 func (l *loader) resolve(ref string, at *document.Value, kind fact.DocumentKind) (*document.Value, error) {
+	key := reference{ref, l.fileOf(at), kind}
+	found, known := l.resolved[key]
+	if !known {
+		found.root, found.err = l.resolveAnew(ref, key.from, kind)
+		l.resolved[key] = found
+	}
+	return found.root, found.err
+}
+
+func (l *loader) resolveAnew(ref string, from *file, kind fact.DocumentKind) (*document.Value, error) {
 	ref, _, _ = strings.Cut(ref, "#")
 	if ref == "" || calm.IsBuiltIn(ref) {
 		return nil, fmt.Errorf("'%s' names no file", ref)
@@ -35,7 +57,7 @@ func (l *loader) resolve(ref string, at *document.Value, kind fact.DocumentKind)
 	if name, ok := strings.CutPrefix(ref, readyScheme); ok {
 		return l.ready(name)
 	}
-	f, err := l.locate(ref, l.fileOf(at), kind)
+	f, err := l.locate(ref, from, kind)
 	if err != nil {
 		return nil, err
 	}
@@ -49,10 +71,11 @@ func (l *loader) resolve(ref string, at *document.Value, kind fact.DocumentKind)
 }
 
 func (l *loader) followAll(root *document.Value, kind fact.DocumentKind) {
+	if kind == fact.ControlDocument {
+		return
+	}
 	for v := range root.All() {
 		switch {
-		case kind == fact.ControlDocument:
-			return
 		case v.Key == "$ref":
 			l.follow(v, fact.SchemaDocument)
 		case kind != fact.ArchitectureDocument:

@@ -64,6 +64,8 @@ func (l *loader) pattern(at *document.Value, written string) (string, bool) {
 		l.report(configInDoubt, at, "the path '%s' starts with !, and paths cannot be negated", written)
 	case !doublestar.ValidatePattern(pattern):
 		l.report(configInvalid, at, "'%s' is not a valid glob", written)
+	case branches(pattern) > maxBranches:
+		l.report(configInvalid, at, "the braces of '%s' stand for more than %d paths", written, maxBranches)
 	default:
 		return pattern, true
 	}

@@ -44,11 +44,8 @@ func MayBePolicy(file string) bool {
 // isDiscoverable reports whether a file counts as the architecture of a
 // repository whose config names none. Fixtures and dependencies do not.
 func isDiscoverable(file string) bool {
-	if !strings.Contains(file, "calm") && !strings.Contains(file, "CALM") {
-		return false
-	}
-	name := strings.ToLower(path.Base(file))
-	if !strings.HasSuffix(name, ".calm.json") && !strings.HasSuffix(name, ".calm.yaml") && !strings.HasSuffix(name, ".calm.yml") {
+	ext := path.Ext(file)
+	if !strings.EqualFold(path.Ext(strings.TrimSuffix(file, ext)), ".calm") || !isDocumentName(strings.ToLower(ext)) {
 		return false
 	}
 	reason := builtinReason(file, "", false)

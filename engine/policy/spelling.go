@@ -1,6 +1,47 @@
 package policy
 
-import "github.com/plumbgate/plumbgate/engine/calm/document"
+import (
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/calm/document"
+)
+
+// plainKey folds a key, and the words that authors use for forbidden and allowed.
+func plainKey(key string) string {
+	key = document.Fold(key)
+	for _, word := range []string{"banned", "denied", "disallowed", "prohibited", "blocked"} {
+		if rest, ok := strings.CutPrefix(key, word); ok {
+			return "forbidden" + rest
+		}
+	}
+	for _, word := range []string{"approved", "permitted"} {
+		if rest, ok := strings.CutPrefix(key, word); ok {
+			return "allowed" + rest
+		}
+	}
+	return key
+}
+
+// plainSpelling makes one of the spellings that are read alike.
+func plainSpelling() document.Spelling {
+	folded := map[string]string{} // a document repeats a few keys many times
+	return func(key, text string) (string, string) {
+		plain, known := folded[key]
+		if !known {
+			plain = strings.TrimPrefix(plainKey(key), "control")
+			folded[key] = plain
+		}
+		if plain == "protocol" {
+			text = strings.ToLower(text)
+		}
+		return plain, text
+	}
+}
+
+// withoutProse is for a document whose descriptions are only for people.
+func withoutProse(plain document.Spelling) document.Spelling {
+	return func(key, text string) (string, string) { return plain(key, when(key != "description", text)) }
+}
 
 // nearest returns the known word that a written one is probably a slip for.
 func nearest(written string, known []string) (string, bool) {

@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -226,5 +225,3 @@ func describeBound(b fact.Bound) string {
 	b.Files, b.OneOf, b.NoneOf = union(b.Files), union(b.OneOf), union(b.NoneOf)
 	return b.String() + when(!b.Required, " if set")
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

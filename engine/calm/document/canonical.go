@@ -1,8 +1,6 @@
 package document
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,53 +33,13 @@ func (v *Value) Canonical() string {
 	return v.Text
 }
 
-// Digest identifies what a policy document means. Layout does not count, nor
-// does order, except in prefixItems, the one place where position has meaning.
-// Plain, if given, makes one of the spellings of a value's key and text.
-func (v *Value) Digest(plain func(key, text string) (string, string)) string {
-	if v == nil {
-		return ""
-	}
-	unnamed := *v
-	unnamed.Key = ""
-	sum := sha256.Sum256(unnamed.appendMeaning(nil, plain))
-	return hex.EncodeToString(sum[:16])
-}
+// Brief shows a value in a message.
+func (v *Value) Brief() string { return shortened(v.Canonical()) }
 
-func (v *Value) appendMeaning(out []byte, plain func(key, text string) (string, string)) []byte {
-	key, text := v.Key, v.Text
-	if v.Kind == Number {
-		text = v.Canonical()
+func shortened(text string) string {
+	const limit = 120
+	if len(text) > limit {
+		return strings.ToValidUTF8(text[:limit], "") + "..."
 	}
-	if plain != nil {
-		key, text = plain(key, text)
-	}
-	parts := make([]string, len(v.Children))
-	var buffer []byte
-	for i, child := range v.Children {
-		buffer = child.appendMeaning(buffer[:0], plain)
-		parts[i] = string(buffer)
-	}
-	if v.Key != "prefixItems" {
-		slices.Sort(parts)
-	}
-	return appendCounted(append(appendCounted(out, key), v.Kind...), text+strings.Join(parts, ""))
-}
-
-func appendCounted(out []byte, text string) []byte {
-	return append(append(strconv.AppendInt(out, int64(len(text)), 10), ':'), text...)
-}
-
-// Path says where v is, naming list items by their unique-id where they have
-// one, so that it survives reordering: /nodes/orders/interfaces.
-func (v *Value) Path() string {
-	switch {
-	case v.Parent == nil:
-		return ""
-	case v.Parent.Kind == Object:
-		return v.Parent.Path() + "/" + v.Key
-	case v.Get("unique-id").Scalar() != "":
-		return v.Parent.Path() + "/" + v.Get("unique-id").Scalar()
-	}
-	return v.Parent.Path() + "/" + strconv.Itoa(v.index)
+	return text
 }

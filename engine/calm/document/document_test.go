@@ -78,7 +78,9 @@ func TestFaultsNameLineAndCause(t *testing.T) {
 		"a: 1\nb: 2\n\tc: 3": "not valid YAML",
 		"a: 1\n---\nb: 2":    "line 3: a second YAML document",
 		"a: &a [*a]":         "nest more than",
-		bomb:                 "more than",
+		"a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a,", 100) + "]": "aliases expand to more than",
+		"a: [" + strings.Repeat("x,", 1<<20) + "]":                                          "the limit for YAML",
+		bomb: "more than",
 		strings.Repeat("[", 300) + strings.Repeat("]", 300): "nest more than",
 		strings.Repeat(" ", document.MaxBytes+1):            "larger than",
 	} {
@@ -122,4 +124,12 @@ func FuzzParseAgreesWithEncodingJSON(f *testing.F) {
 			t.Errorf("got %v, want %v", plain(root), want)
 		}
 	})
+}
+
+func TestFindTakesAnySpellingOfAKey(t *testing.T) {
+	for key, want := range map[string]bool{"log-calls": true, "Log_Calls": true, "logCalls ": true, "_logcalls": true, "log-call": false, "log-calls2": false, "": false} {
+		if got := parse(t, "a.json", `{"`+key+`": 1}`).Find("log_calls") != nil; got != want {
+			t.Errorf("%q: found is %v", key, got)
+		}
+	}
 }

@@ -37,15 +37,14 @@ func (r *jsonReader) peek() byte {
 
 func (r *jsonReader) value(parent *Value, depth int) *Value {
 	first := r.peek()
-	v := &Value{Parent: parent, Line: r.line}
-	if !r.admit(r.line, depth) {
+	v, ok := r.newValue(parent, r.line, depth)
+	if !ok {
 		return v
 	}
 	switch first {
 	case '{':
 		v.Kind = Object
 		r.children(v, '}', depth)
-		dropRepeats(v)
 	case '[':
 		v.Kind = Array
 		r.children(v, ']', depth)
@@ -63,16 +62,17 @@ func (r *jsonReader) value(parent *Value, depth int) *Value {
 
 func (r *jsonReader) children(v *Value, closer byte, depth int) {
 	r.rest = r.rest[1:]
+	first := len(r.pending)
 	for r.err == nil && r.peek() != closer {
 		key, line := "", r.line
 		if v.Kind == Object {
 			key = r.quoted()
 		}
 		child := r.value(v, depth+1)
-		child.Key, child.Line, child.index = key, line, len(v.Children)
-		v.Children = append(v.Children, child)
+		child.Key, child.Line = key, line
+		r.pending = append(r.pending, child)
 	}
-	if r.err == nil {
+	if r.adopt(v, first); r.err == nil {
 		r.rest = r.rest[1:]
 	}
 }

@@ -14,9 +14,11 @@ import (
 
 // The limits on one document, far above what people write.
 const (
-	MaxBytes  = 16 << 20
-	maxDepth  = 200
-	maxValues = 2_000_000
+	MaxBytes = 16 << 20
+	// maxExpanded bounds the text that YAML's aliases stand for.
+	maxExpanded = 4 * MaxBytes
+	maxDepth    = 200
+	maxValues   = 2_000_000
 )
 
 // An Error says why a text is not a document.
@@ -53,39 +55,4 @@ func jsonError(data []byte) *Error {
 		line += bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
 	}
 	return &Error{line, "not valid JSON: " + err.Error()}
-}
-
-// A builder grows a tree within the limits.
-type builder struct {
-	values int
-	err    *Error
-}
-
-// admit counts one more value, and reports whether the limits still hold.
-func (b *builder) admit(line, depth int) bool {
-	b.values++
-	switch {
-	case b.err != nil:
-	case depth > maxDepth:
-		b.err = &Error{line, fmt.Sprintf("values nest more than %d deep", maxDepth)}
-	case b.values > maxValues:
-		b.err = &Error{line, fmt.Sprintf("the file holds more than %d values", maxValues)}
-	}
-	return b.err == nil
-}
-
-// dropRepeats keeps the last member of each key, as JSON readers do.
-func dropRepeats(object *Value) {
-	kept := object.Children[:0]
-	position := make(map[string]int)
-	for _, member := range object.Children {
-		if i, seen := position[member.Key]; seen {
-			member.Repeated = true
-			kept[i] = member
-			continue
-		}
-		position[member.Key] = len(kept)
-		kept = append(kept, member)
-	}
-	object.Children = kept
 }

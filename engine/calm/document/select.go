@@ -2,6 +2,7 @@ package document
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -29,12 +30,16 @@ func (v *Value) Select(path string) []*Value {
 	return found
 }
 
-// Brief shows a value in a message.
-func (v *Value) Brief() string {
-	const limit = 120
-	text := v.Canonical()
-	if len(text) > limit {
-		return strings.ToValidUTF8(text[:limit], "") + "..."
+// Path says where v is, naming list items by their unique-id where they have
+// one, so that it survives reordering: /nodes/orders/interfaces.
+func (v *Value) Path() string {
+	switch {
+	case v.Parent == nil:
+		return ""
+	case v.Parent.Kind == Object:
+		return v.Parent.Path() + "/" + shortened(v.Key)
+	case v.Get("unique-id").Scalar() != "":
+		return v.Parent.Path() + "/" + shortened(v.Get("unique-id").Scalar())
 	}
-	return text
+	return v.Parent.Path() + "/" + strconv.Itoa(int(v.index))
 }

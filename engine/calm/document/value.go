@@ -8,23 +8,27 @@ import (
 	"strings"
 )
 
-// A Kind is one of JSON's types, under its JSON Schema name.
-type Kind string
+// A Kind is one of JSON's types.
+type Kind uint8
 
 // The kinds of value.
 const (
-	Null   Kind = "null"
-	Bool   Kind = "boolean"
-	Number Kind = "number"
-	String Kind = "string"
-	Array  Kind = "array"
-	Object Kind = "object"
+	Null Kind = iota
+	Bool
+	Number
+	String
+	Array
+	Object
 )
+
+// String is the kind's name in JSON Schema.
+func (k Kind) String() string {
+	return [...]string{"null", "boolean", "number", "string", "array", "object"}[k]
+}
 
 // A Value is one value of a document. Its methods accept nil, which stands for
 // an absent value, so look-ups chain.
 type Value struct {
-	Kind Kind
 	// Text is a scalar's content: a string decoded, anything else as written.
 	Text string
 	// Key is the name of an object's member.
@@ -34,10 +38,11 @@ type Value struct {
 	Parent   *Value
 	// Line counts from 1. For a member it is the line of the key.
 	Line int
+	Kind Kind
 	// Repeated marks a member that replaced an earlier one with the same key.
 	Repeated bool
 	// index is an item's place in its array.
-	index int
+	index int32
 }
 
 // Is reports whether v is present and of the given kind.
@@ -58,36 +63,6 @@ func (v *Value) member(key string) *Value {
 		}
 	}
 	return nil
-}
-
-// Find returns the member with the first of the names that is present, in any
-// spelling: see [Fold].
-func (v *Value) Find(names ...string) *Value {
-	for _, name := range names {
-		for _, member := range v.Members() {
-			if sameFolded(member.Key, name) {
-				return member
-			}
-		}
-	}
-	return nil
-}
-
-// Fold makes one of log-calls, log_calls and logCalls.
-func Fold(key string) string {
-	return strings.Map(func(r rune) rune {
-		if isSeparator(r) {
-			return -1
-		}
-		return r
-	}, strings.ToLower(key))
-}
-
-func isSeparator(r rune) bool { return r == '-' || r == '_' || r == ' ' }
-
-// sameFolded rules most keys out by their first letter, before it allocates.
-func sameFolded(a, b string) bool {
-	return a == b || a != "" && b != "" && a[0]|0x20 == b[0]|0x20 && Fold(a) == Fold(b)
 }
 
 // Members are an object's members, and none for any other value.

@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -10,7 +11,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// maxYAMLMarks is checked first, because the library holds a whole document, at
+// hundreds of bytes a value, before we can count any.
+const maxYAMLMarks = maxValues / 2
+
 func parseYAML(data []byte) (*Value, *Error) {
+	if valueMarks(data) > maxYAMLMarks {
+		return nil, &Error{1, fmt.Sprintf("the file holds more than about %d values, the limit for YAML", maxYAMLMarks)}
+	}
 	root := &Value{Kind: Null, Line: 1}
 	var b builder
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); b.err == nil; {
@@ -31,6 +39,14 @@ func parseYAML(data []byte) (*Value, *Error) {
 	return nil, b.err
 }
 
+// valueMarks counts the marks that can start a value. It is never far too low.
+func valueMarks(data []byte) (count int) {
+	for _, mark := range []string{",", ":", "- ", "-\t", "-\n", "-\r", "?", "[", "{"} {
+		count += bytes.Count(data, []byte(mark))
+	}
+	return count
+}
+
 // yamlError takes the line out of the message, the only place where it is.
 func yamlError(err error) *Error {
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
@@ -42,8 +58,9 @@ func yamlError(err error) *Error {
 }
 
 func (b *builder) fromYAML(node *yaml.Node, parent *Value, depth int) *Value {
-	v := &Value{Kind: Null, Parent: parent, Line: node.Line}
-	if !b.admit(node.Line, depth) {
+	b.bytes += len(node.Value)
+	v, ok := b.newValue(parent, node.Line, depth)
+	if !ok {
 		return v
 	}
 	switch node.Kind {
@@ -51,10 +68,7 @@ func (b *builder) fromYAML(node *yaml.Node, parent *Value, depth int) *Value {
 		return b.fromYAML(node.Alias, parent, depth+1)
 	case yaml.SequenceNode:
 		v.Kind = Array
-		for i, item := range node.Content {
-			v.Children = append(v.Children, b.fromYAML(item, v, depth+1))
-			v.Children[i].index = i
-		}
+		b.itemsFromYAML(node, v, depth)
 	case yaml.MappingNode:
 		v.Kind = Object
 		b.membersFromYAML(node, v, depth)
@@ -64,19 +78,30 @@ func (b *builder) fromYAML(node *yaml.Node, parent *Value, depth int) *Value {
 	return v
 }
 
+func (b *builder) itemsFromYAML(node *yaml.Node, array *Value, depth int) {
+	first := len(b.pending)
+	for i := 0; i < len(node.Content) && b.err == nil; i++ {
+		item := b.fromYAML(node.Content[i], array, depth+1)
+		b.pending = append(b.pending, item)
+	}
+	b.adopt(array, first)
+}
+
 func (b *builder) membersFromYAML(node *yaml.Node, object *Value, depth int) {
 	var merged []*Value
-	for i := 0; i+1 < len(node.Content); i += 2 {
+	first := len(b.pending)
+	for i := 0; i+1 < len(node.Content) && b.err == nil; i += 2 {
 		key := node.Content[i]
+		b.bytes += len(key.Value)
 		member := b.fromYAML(node.Content[i+1], object, depth+1)
 		member.Key, member.Line = key.Value, key.Line
 		if key.Tag == "!!merge" {
 			merged = append(merged, member.List()...)
 		} else {
-			object.Children = append(object.Children, member)
+			b.pending = append(b.pending, member)
 		}
 	}
-	dropRepeats(object)
+	b.adopt(object, first)
 	inherit(object, merged)
 }
 

@@ -32,7 +32,7 @@ func (c *Checker) assert(o *outcome, keyword, value *document.Value) {
 			o.fail(value, keyword, "must match the pattern %s", keyword.Text)
 		}
 	case "format":
-		if value.Kind == document.String && !hasFormat(value.Text, keyword.Text) {
+		if value.Kind == document.String && !c.hasFormat(value.Text, keyword.Text) {
 			o.fail(value, keyword, "must have the format %s, and is %s", keyword.Text, value.Brief())
 		}
 	case "uniqueItems":
@@ -51,7 +51,7 @@ func hasType(value *document.Value, name string) bool {
 	if number, ok := value.Float(); ok && name == "integer" {
 		return number == math.Trunc(number)
 	}
-	return string(value.Kind) == name
+	return value.Kind.String() == name
 }
 
 func equal(a, b *document.Value) bool {
@@ -125,17 +125,20 @@ func boundSize(o *outcome, keyword, value *document.Value, limit float64) {
 // matches says so when a pattern needs look-around or a back-reference, which
 // JavaScript has and RE2 lacks, and then lets the text pass.
 func (c *Checker) matches(o *outcome, keyword *document.Value, pattern string, at *document.Value, text string) bool {
-	compiled, known := c.patterns[pattern]
-	if !known {
-		if c.patterns == nil {
-			c.patterns = map[string]*regexp.Regexp{}
-		}
-		compiled, _ = regexp.Compile(pattern) // nil stands for the failure
-		c.patterns[pattern] = compiled
-	}
+	compiled := c.compile(pattern)
 	if compiled == nil {
 		o.faults = append(o.faults, Fault{at, keyword, "was not checked against the pattern " + pattern + ", which is not in RE2 syntax", true})
 		return true
 	}
 	return compiled.MatchString(text)
+}
+
+// compile returns nil for a pattern that does not compile.
+func (c *Checker) compile(pattern string) *regexp.Regexp {
+	compiled, known := c.patterns[pattern]
+	if !known {
+		compiled, _ = regexp.Compile(pattern)
+		c.patterns[pattern] = compiled
+	}
+	return compiled
 }

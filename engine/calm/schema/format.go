@@ -3,14 +3,13 @@ package schema
 import (
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 )
 
 // hasFormat asserts the common formats, as the official CALM CLI does. Any text
 // has a format that is not known.
-func hasFormat(text, format string) bool {
+func (c *Checker) hasFormat(text, format string) bool {
 	switch format {
 	case "date":
 		return parses(time.DateOnly, text)
@@ -25,13 +24,13 @@ func hasFormat(text, format string) bool {
 		address, err := netip.ParseAddr(text)
 		return err == nil && address.Is4() == (format == "ipv4")
 	case "email":
-		return looksLike(`[^@\s]+@[^@\s.]+(\.[^@\s.]+)+`, text)
+		return c.looksLike(`[^@\s]+@[^@\s.]+(\.[^@\s.]+)+`, text)
 	case "hostname":
-		return looksLike(`[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*\.?`, text)
+		return c.looksLike(`[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*\.?`, text)
 	case "uuid":
-		return looksLike(`[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`, text)
+		return c.looksLike(`[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`, text)
 	case "duration":
-		return len(text) > 2 && looksLike(`P(\d+W|(\d+[YMD])*(T(\d+[HMS])+)?)`, text)
+		return len(text) > 2 && c.looksLike(`P(\d+W|(\d+[YMD])*(T(\d+[HMS])+)?)`, text)
 	}
 	return true
 }
@@ -41,6 +40,6 @@ func parses(layout, text string) bool {
 	return err == nil
 }
 
-func looksLike(pattern, text string) bool {
-	return regexp.MustCompile(`(?i)^(?:` + pattern + `)$`).MatchString(text)
+func (c *Checker) looksLike(pattern, text string) bool {
+	return c.compile(`(?i)^(?:` + pattern + `)$`).MatchString(text)
 }

@@ -49,11 +49,8 @@ func (c *Checker) target(keyword *document.Value) (*document.Value, error) {
 		return nil, err
 	}
 	target := Fragment(resource, fragment)
-	if target == nil {
+	if c.steps += c.searchCost(resource, target, fragment); target == nil {
 		return nil, fmt.Errorf("nothing is defined at %s", keyword.Text)
-	}
-	if c.targets == nil {
-		c.targets = map[*document.Value]*document.Value{}
 	}
 	c.targets[keyword] = target
 	return target, nil
@@ -63,19 +60,18 @@ func (c *Checker) resource(address string, at *document.Value) (*document.Value,
 	if address == "" {
 		return resourceOf(at), nil
 	}
-	for _, id := range c.identifiers(at.Root()) {
-		if id.Text == address || id.Text == Absolute(address, at) {
+	ids, absolute := c.identifiers(at.Root()), Absolute(address, at)
+	c.steps += len(ids) / stepSize
+	for _, id := range ids {
+		if id.Text == address || id.Text == absolute {
 			return id.Parent, nil
 		}
 	}
-	return c.Load(address, at)
+	return c.load(address, at)
 }
 
 // identifiers are the $id keywords of a document.
 func (c *Checker) identifiers(root *document.Value) []*document.Value {
-	if c.ids == nil {
-		c.ids = map[*document.Value][]*document.Value{}
-	}
 	if _, known := c.ids[root]; !known {
 		c.ids[root] = root.Select("**/$id")
 	}

@@ -16,16 +16,26 @@ import (
 
 // A Checker checks documents against schemas. It is not safe for concurrent use.
 type Checker struct {
-	// Load returns the document that a $ref names, without its fragment.
-	Load func(ref string, at *document.Value) (*document.Value, error)
 	// Chosen stands in for the entries of a prefixItems keyword.
 	Chosen map[*document.Value][]*document.Value
 
+	load         Loader
 	targets      map[*document.Value]*document.Value
 	ids          map[*document.Value][]*document.Value
 	patterns     map[string]*regexp.Regexp
 	sizes        map[*document.Value]int
 	steps, depth int
+}
+
+// A Loader returns the document that a reference at some value names, without its fragment.
+type Loader func(ref string, at *document.Value) (*document.Value, error)
+
+// NewChecker returns a Checker whose checks share one budget of work.
+func NewChecker(load Loader) *Checker {
+	return &Checker{
+		load: load, targets: map[*document.Value]*document.Value{}, ids: map[*document.Value][]*document.Value{},
+		patterns: map[string]*regexp.Regexp{}, sizes: map[*document.Value]int{},
+	}
 }
 
 // A Fault is one way in which a value fails.
@@ -60,10 +70,9 @@ func (o *outcome) passed() bool {
 
 // Validate returns every fault of a value, under a schema that [Checker.Verify] accepts.
 func (c *Checker) Validate(schema, value *document.Value) []Fault {
-	c.steps = 0
 	result := c.apply(schema, value)
 	if c.steps > maxSteps {
-		return []Fault{{At: value, Keyword: schema, Message: "cannot be checked: its schema refers to itself without end, or takes too many steps"}}
+		return exhausted(value, schema)
 	}
 	return result.faults
 }

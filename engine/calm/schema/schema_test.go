@@ -105,7 +105,7 @@ func TestAgreesWithAnotherValidator(t *testing.T) {
 		compiler := jsonschema.NewCompiler()
 		_ = compiler.AddResource("mem:s", raw)
 		theirs, err := compiler.Compile("mem:s")
-		var checker schema.Checker
+		checker := schema.NewChecker(nil)
 		if faults := checker.Verify(ours); (len(faults) == 0) != (err == nil) {
 			t.Fatalf("%s: we find %v, they %v", ours.Canonical(), faults, err)
 		}
@@ -135,12 +135,12 @@ func TestMessages(t *testing.T) {
 		{`{"anyOf": [{"$ref": "#"}, {"$ref": "#"}]}`, `1`, "cannot be checked"},
 		{`{"$ref": "missing.json"}`, `1`, "cannot be checked: absent"},
 	} {
-		checker := schema.Checker{Load: func(ref string, _ *document.Value) (*document.Value, error) {
+		checker := schema.NewChecker(func(ref string, _ *document.Value) (*document.Value, error) {
 			if ref != "other.json" {
 				return nil, errors.New("absent")
 			}
 			return other, nil
-		}}
+		})
 		if faults := checker.Validate(parse(t, c.schema), parse(t, c.value)); len(faults) != 1 || !strings.HasPrefix(faults[0].Message, c.want) {
 			t.Errorf("%s: got %+v, want %s", c.schema, faults, c.want)
 		}
@@ -161,8 +161,47 @@ func TestTooMuchWorkIsRefused(t *testing.T) {
 		`{"$ref": "#/$defs/0", "$defs": {"40": {"const": 1}, ` + strings.Join(doubling, ",") + `}}`,
 		`{"$ref": "#/$defs/0", "$defs": {"40": false, ` + strings.Join(doubling, ",") + `}}`,
 	} {
-		if faults := new(schema.Checker).Validate(parse(t, text), parse(t, wide)); len(faults) != 1 || !strings.Contains(faults[0].Message, "too many steps") {
+		if faults := schema.NewChecker(nil).Validate(parse(t, text), parse(t, wide)); len(faults) != 1 || !strings.Contains(faults[0].Message, "too many steps") {
 			t.Errorf("%.40s: got %d faults", text, len(faults))
 		}
 	}
+}
+
+func TestManyCheapChecksShareOneBudget(t *testing.T) {
+	checker, long := schema.NewChecker(nil), parse(t, `"`+strings.Repeat("a", 1<<20)+`"`)
+	short := parse(t, `{"const": "b"}`)
+	for range 200 {
+		if strings.Contains(checker.Validate(short, long)[0].Message, "too many steps") {
+			return
+		}
+	}
+	t.Error("the budget never ran out")
+}
+
+// A schema that Verify accepts gives faults that lie in the value, and its
+// negation accepts exactly what it refuses.
+func FuzzSchema(f *testing.F) {
+	f.Add(`{"properties": {"a": {"$ref": "#/$defs/s/$defs/n"}}, "$defs": {"n": {"$anchor": "n", "minimum": 2}}, "unevaluatedProperties": false}`, `{"a": 1, "b": 2}`)
+	f.Add(`{"items": {"anyOf": [{"format": "uuid"}, {"$ref": "#/$defs/s"}]}, "contains": {"pattern": "^a"}, "uniqueItems": true}`, `["a", [], 1.0]`)
+	absent := func(string, *document.Value) (*document.Value, error) { return nil, errors.New("absent") }
+	f.Fuzz(func(t *testing.T, schemaText, valueText string) {
+		root, fault := document.Parse("a.json", []byte(`{"allOf": [{"$ref": "#/$defs/s"}, {"not": {"$ref": "#/$defs/s"}}], "$defs": {"s": `+schemaText+`}}`))
+		value, _ := document.Parse("a.json", []byte(valueText))
+		checker := schema.NewChecker(absent)
+		if !json.Valid([]byte(schemaText)) || fault != nil || value == nil || checker.Verify(root) != nil {
+			return
+		}
+		pair := root.Get("allOf").Items()
+		faults, negated := checker.Validate(pair[0], value), checker.Validate(pair[1], value)
+		for _, fault := range append(faults, negated...) {
+			if fault.At.Root() != value {
+				t.Errorf("%q is not in the value", fault.Message)
+			} else if strings.Contains(fault.Message, "too many steps") {
+				return
+			}
+		}
+		if (len(faults) == 0) == (len(negated) == 0) {
+			t.Errorf("the schema finds %v, and its negation %v", faults, negated)
+		}
+	})
 }

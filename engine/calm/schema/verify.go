@@ -14,7 +14,11 @@ func (c *Checker) Verify(schema *document.Value) []Fault {
 	for queue := []*document.Value{schema}; len(queue) > 0; queue = queue[1:] {
 		var references []*document.Value
 		faults = append(faults, wellFormed(queue[0], func(ref *document.Value) { references = append(references, ref) })...)
+		c.steps += c.size(queue[0]) / stepSize
 		for _, ref := range references {
+			if c.steps > maxSteps {
+				return exhausted(schema, schema)
+			}
 			target, err := c.target(ref)
 			if err != nil {
 				faults = append(faults, Fault{At: ref, Keyword: ref, Message: "cannot be resolved: " + err.Error()})
