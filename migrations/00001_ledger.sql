@@ -91,35 +91,37 @@ CREATE TABLE listing_event (
     time    timestamptz NOT NULL,
     kind    text COLLATE "C" NOT NULL,
     type    text COLLATE "C" NOT NULL,
-    once    bytea,
+    once    uuid, -- 128 bits of a digest of the tenant, the type and the idempotency key
     repo_id bigint,
-    repo    text COLLATE "C",
     pr      bigint,
     commit  text COLLATE "C",
     actor   text COLLATE "C",
     refers  bigint,
     PRIMARY KEY (tenant, seq)
 );
-CREATE INDEX listing_event_time ON listing_event (tenant, time, seq);
 CREATE INDEX listing_event_type ON listing_event (tenant, type, seq);
 CREATE INDEX listing_event_rare_kind ON listing_event (tenant, kind, seq) WHERE kind NOT IN ('verdict', 'enforcement');
-CREATE INDEX listing_event_once ON listing_event (once) WHERE once IS NOT NULL;
-CREATE INDEX listing_event_repo ON listing_event (tenant, repo_id, seq) WHERE repo_id IS NOT NULL;
-CREATE INDEX listing_event_pr ON listing_event (tenant, pr, repo_id, seq) WHERE pr IS NOT NULL;
-CREATE INDEX listing_event_commit ON listing_event (tenant, commit) WHERE commit IS NOT NULL;
 CREATE INDEX listing_event_actor ON listing_event (tenant, actor, seq) WHERE actor IS NOT NULL;
-CREATE INDEX listing_event_refers ON listing_event (tenant, refers) WHERE refers IS NOT NULL;
+-- Nearly every append writes to these. A first column that tells rows apart saves it most comparisons.
+CREATE INDEX listing_event_once ON listing_event (once) WHERE once IS NOT NULL;
+CREATE INDEX listing_event_repo ON listing_event (repo_id, tenant, seq) WHERE repo_id IS NOT NULL;
+CREATE INDEX listing_event_pr ON listing_event (pr, repo_id, seq) WHERE pr IS NOT NULL;
+CREATE INDEX listing_event_commit ON listing_event (commit) WHERE commit IS NOT NULL;
+CREATE INDEX listing_event_refers ON listing_event (refers, tenant) WHERE refers IS NOT NULL;
 
 -- A label is "name=value", in one column so that the planner knows how rare each is.
+-- The mask is a Bloom filter of the event's labels and repository. With it, a scan
+-- for one label passes over events that fail another filter, without looking each up.
 CREATE TABLE listing_label (
     tenant text COLLATE "C" NOT NULL,
     label  text COLLATE "C" NOT NULL,
     seq    bigint NOT NULL,
-    PRIMARY KEY (tenant, label, seq)
+    mask   bigint NOT NULL,
+    PRIMARY KEY (tenant, label, seq) INCLUDE (mask)
 );
 
--- How many events of a type bore a label on a UTC day; the empty label counts
--- them all. Repository 0 is the whole tenant.
+-- How many events of a type bore a label, or none, on a UTC day, and the first and
+-- last seq among them. Repository 0 and the empty type stand for all.
 CREATE TABLE listing_count (
     tenant  text COLLATE "C" NOT NULL,
     repo_id bigint NOT NULL,
@@ -128,5 +130,7 @@ CREATE TABLE listing_count (
     day     date NOT NULL,
     value   text COLLATE "C" NOT NULL,
     events  bigint NOT NULL,
+    first   bigint NOT NULL,
+    last    bigint NOT NULL,
     PRIMARY KEY (tenant, repo_id, type, name, day, value)
 ) WITH (fillfactor = 70);

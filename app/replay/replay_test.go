@@ -38,7 +38,8 @@ func recorded(t testing.TB, body chain.Body, kernel []byte, erased ...string) *c
 			pending.Excerpts[digest] = chain.Excerpt{ErasedBy: 3}
 		}
 	}
-	record, err := pending.Seal(2, chain.Hash{}, time.Now())
+	pending.Place(2, time.Now())
+	record, err := pending.Seal(chain.Hash{})
 	must(t, err)
 	event, err := record.Open()
 	must(t, err)

@@ -28,7 +28,7 @@ type Lift func(name string, v reflect.Value) (ref Ref, lifted bool, err error)
 
 // Marshal returns the canonical JSON of v. Lift may be nil.
 func Marshal(v any, lift Lift) ([]byte, error) {
-	e := encoder{out: make([]byte, 0, 512), lift: lift}
+	e := encoder{out: make([]byte, 0, 768), lift: lift}
 	err := e.value("", reflect.ValueOf(v))
 	return e.out, err
 }
@@ -73,7 +73,7 @@ func (e *encoder) value(name string, v reflect.Value) error {
 	if v.Type().NumMethod() > 0 {
 		switch own := v.Interface().(type) {
 		case time.Time:
-			e.out = AppendString(e.out, own.Format(time.RFC3339Nano))
+			e.out = append(own.AppendFormat(append(e.out, '"'), time.RFC3339Nano), '"')
 			return nil
 		case json.Marshaler:
 			return e.delegate(own)
@@ -117,7 +117,8 @@ func (e *encoder) object(v reflect.Value) error {
 		if err != nil || member.omits(field) {
 			continue
 		}
-		e.name(member.name)
+		e.separate()
+		e.out = append(e.out, member.key...)
 		if member.quoted && (field.CanInt() || field.CanUint()) {
 			e.out = AppendString(e.out, digits(field))
 		} else if err := e.value(member.name, field); err != nil {
@@ -135,7 +136,8 @@ func (e *encoder) dictionary(v reflect.Value) error {
 	}
 	e.out = append(e.out, '{')
 	for _, key := range slices.SortedFunc(maps.Keys(entries), compareNames) {
-		e.name(Unescape(key))
+		e.separate()
+		e.out = appendKey(e.out, Unescape(key))
 		if err := e.value("", entries[key]); err != nil {
 			return err
 		}
@@ -144,11 +146,11 @@ func (e *encoder) dictionary(v reflect.Value) error {
 	return nil
 }
 
-func (e *encoder) name(name string) {
+// separate puts a comma before each member of an object but the first.
+func (e *encoder) separate() {
 	if e.out[len(e.out)-1] != '{' {
 		e.out = append(e.out, ',')
 	}
-	e.out = append(AppendString(e.out, name), ':')
 }
 
 func (e *encoder) array(v reflect.Value) error {
@@ -183,22 +185,4 @@ func digits(v reflect.Value) string {
 		return strconv.FormatInt(v.Int(), 10)
 	}
 	return strconv.FormatUint(v.Uint(), 10)
-}
-
-// AppendString appends s, escaped, as a JSON string (RFC 8785, section 3.2.2.2).
-func AppendString(out []byte, s string) []byte {
-	out = append(out, '"')
-	for _, c := range []byte(Escape(s)) {
-		switch {
-		case c == '"' || c == '\\':
-			out = append(out, '\\', c)
-		case c >= ' ':
-			out = append(out, c)
-		case '\b' <= c && c <= '\r' && c != '\v':
-			out = append(out, '\\', "btn-fr"[c-'\b'])
-		default:
-			out = fmt.Appendf(out, `\u%04x`, c)
-		}
-	}
-	return append(out, '"')
 }

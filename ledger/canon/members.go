@@ -11,7 +11,9 @@ import (
 
 // A member is a struct field as encoding/json names it.
 type member struct {
-	name  string
+	name string
+	// key is the name in JSON, with its colon.
+	key   []byte
 	index []int
 
 	omitEmpty, omitZero, quoted bool
@@ -46,8 +48,9 @@ func flatten(t reflect.Type, path []int) (list []member) {
 		case field.Anonymous && name == "" && inner.Kind() == reflect.Struct:
 			list = append(list, flatten(inner, index)...)
 		case field.IsExported() && name != "-":
+			name = cmp.Or(name, field.Name)
 			list = append(list, member{
-				name: cmp.Or(name, field.Name), index: index,
+				name: name, key: appendKey(nil, name), index: index,
 				omitEmpty: slices.Contains(options, "omitempty"),
 				omitZero:  slices.Contains(options, "omitzero"),
 				quoted:    slices.Contains(options, "string"),

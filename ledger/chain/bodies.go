@@ -36,9 +36,13 @@ const (
 // Type implements [Body].
 func (Verdict) Type() Type { return Type{KindVerdict, "verdict"} }
 
-// Labels gives the decision, the mode, the policy, and each rule and node that has a finding.
+// Labels gives the decision, the policy, each rule and node that has a finding,
+// and the mode if the verdict could not block.
 func (v Verdict) Labels() []Label {
-	labels := []Label{{LabelDecision, string(v.Verdict.Decision)}, {LabelMode, string(v.Verdict.Mode)}}
+	labels := []Label{{LabelDecision, string(v.Verdict.Decision)}}
+	if v.Verdict.Mode == fact.Observe {
+		labels = append(labels, Label{LabelMode, string(fact.Observe)})
+	}
 	for _, finding := range v.Verdict.Findings {
 		labels = append(labels, Label{LabelRule, finding.RuleID}, Label{LabelNode, finding.NodeID})
 	}

@@ -38,7 +38,8 @@ func smallBundle(t testing.TB, signer *chain.Signer) []byte {
 				pending.Kernel, page.Attachments = chain.Sum(kernel), pending.Attachments
 				page.Kernels = map[chain.Hash][]byte{pending.Kernel: kernel}
 			}
-			record, err := pending.Seal(seq+1, prev, time.Now())
+			pending.Place(seq+1, time.Now())
+			record, err := pending.Seal(prev)
 			must(t, err)
 			page.Records, seq, prev = append(page.Records, record), record.Seq, chain.Hash(record.Hash)
 		}

@@ -26,7 +26,9 @@ const (
 func (k PublicKey) String() string { return keyPrefix + hex.EncodeToString(k[:]) }
 
 // MarshalText writes the key as its String.
-func (k PublicKey) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
+func (k PublicKey) MarshalText() ([]byte, error) {
+	return hex.AppendEncode([]byte(keyPrefix), k[:]), nil
+}
 
 // UnmarshalText reads what String writes.
 func (k *PublicKey) UnmarshalText(text []byte) error {

@@ -83,24 +83,19 @@ func (p *Pending) lift(name string, v reflect.Value) (canon.Ref, bool, error) {
 	return canon.Ref{}, false, nil
 }
 
-// Seal is [Pending.Place] and then [Pending.Sign].
-func (p *Pending) Seal(seq int64, prev Hash, now time.Time) (Record, error) {
-	record, err := p.Place(seq, prev, now)
-	if err == nil {
-		p.Sign(&record)
-	}
-	return record, err
+// Needs lists what must be stored with the event, given the parts that are stored already.
+func (p *Pending) Needs(stored map[Hash]bool) (parts, excerpts []Hash) {
+	return p.Reach(stored, p.data)
 }
 
-// Sign signs the record that Place returned. No hash depends on a signature, so
-// a writer can place the next event first.
-func (p *Pending) Sign(record *Record) {
-	record.Signature = p.signer.Sign(signedBytes(Hash(record.Hash)))
+// Place gives the event its seq and its time, which are all that a listing waits for.
+func (p *Pending) Place(seq int64, now time.Time) {
+	p.Seq, p.Time = seq, now.UTC().Truncate(time.Microsecond)
 }
 
-// Place gives the event its place after prev.
-func (p *Pending) Place(seq int64, prev Hash, now time.Time) (Record, error) {
-	p.Seq, p.Prev, p.Time = seq, prev, now.UTC().Truncate(time.Microsecond)
+// Seal links an event that has its place to the one before, and signs it.
+func (p *Pending) Seal(prev Hash) (Record, error) {
+	p.Prev = prev
 	header, err := canon.Marshal(&p.Header, nil)
 	if err != nil {
 		return Record{}, err
@@ -108,8 +103,8 @@ func (p *Pending) Place(seq int64, prev Hash, now time.Time) (Record, error) {
 	body := slices.Concat([]byte(bodyStart), p.data, []byte(","), header[1:])
 	hash := Sum(body)
 	return Record{
-		Tenant: p.Tenant, Seq: seq, Kind: p.Kind, Type: p.Type,
-		Body: body, Prev: prev[:], Hash: hash[:],
+		Tenant: p.Tenant, Seq: p.Seq, Kind: p.Kind, Type: p.Type,
+		Body: body, Prev: prev[:], Hash: hash[:], Signature: p.signer.Sign(signedBytes(hash)),
 	}, nil
 }
 

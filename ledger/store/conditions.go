@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -30,6 +33,8 @@ func (w *where) add(applies bool, term string, args ...any) {
 	w.terms = append(w.terms, fmt.Sprintf(term, numbers...))
 }
 
+func (w *where) String() string { return strings.Join(w.terms, " AND ") }
+
 // addOneOf spells a single value as an equality, which keeps an index's order.
 func addOneOf[T any](w *where, applies bool, column string, values []T) {
 	if len(values) == 1 {
@@ -41,7 +46,7 @@ func addOneOf[T any](w *where, applies bool, column string, values []T) {
 
 func (l *Ledger) conditions(ctx context.Context, q Query) (*where, error) {
 	var types []string
-	var onces []chain.Hash
+	var onces []pgtype.UUID
 	for _, name := range q.Types {
 		types = append(types, indexed(name))
 		onces = append(onces, onceOf(&chain.Header{Tenant: q.Tenant, Type: name, Once: q.Once}))
@@ -59,13 +64,23 @@ func (l *Ledger) conditions(ctx context.Context, q Query) (*where, error) {
 		WHERE tenant = $1 AND type IN ('merge', 'bypass') AND commit BETWEEN $%d AND $%d))`, commitRange(q.Merged)...)
 	w.add(q.Actor != "", "actor = $%d", indexed(q.Actor))
 	w.add(q.Refers != 0, "refers = $%d", q.Refers)
-	w.add(q.Once != "", "once = ANY ($%d)", rawDigests(onces))
+	w.add(q.Once != "", "once = ANY ($%d)", onces)
 	w.add(!q.From.IsZero(), "time >= $%d", q.From)
 	w.add(!q.To.IsZero(), "time < $%d", q.To)
 	for _, label := range q.Labels {
-		w.add(true, "seq IN (SELECT seq FROM listing_label WHERE tenant = $1 AND label = $%d AND seq BETWEEN $2 AND $3)", indexedLabel(label))
+		// ">=" is "=" here, but the planner would take "=" to match next to nothing, and sort all that does.
+		w.add(true, `seq IN (SELECT seq FROM listing_label
+			WHERE tenant = $1 AND label = $%d AND seq BETWEEN $2 AND $3 AND mask & $%d >= $%[2]d)`, indexedLabel(label), q.mask())
 	}
 	return w, err
+}
+
+// mask has the bits that the mask of each selected event has.
+func (q *Query) mask() int64 {
+	if len(q.Repos) == 1 {
+		return maskOf(q.Labels, q.Repos[0])
+	}
+	return maskOf(q.Labels, 0)
 }
 
 func commitRange(commit string) []any {
@@ -75,8 +90,8 @@ func commitRange(commit string) []any {
 	return []any{commit, commit + "g"}
 }
 
-// seqRange turns dates into seqs, which every index is ordered by. Times rise
-// with the seq unless a clock was set back, so it looks some way past each date.
+// seqRange bounds the seq, which the indexes are ordered by, to the query's page
+// and to the whole days of its period.
 func (l *Ledger) seqRange(ctx context.Context, q Query) (first, last int64, err error) {
 	first, last = q.After+1, math.MaxInt64
 	if q.Before != 0 {
@@ -85,13 +100,11 @@ func (l *Ledger) seqRange(ctx context.Context, q Query) (first, last int64, err 
 	if q.From.IsZero() && q.To.IsZero() {
 		return first, last, nil
 	}
-	if q.To.IsZero() {
-		q.To = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
-	}
+	days := &where{}
+	days.add(true, "tenant = $%d AND repo_id = 0 AND type = '' AND name = ''", indexed(q.Tenant))
+	days.add(!q.From.IsZero(), "day >= $%d", q.From.UTC())
+	days.add(!q.To.IsZero(), "day <= $%d", q.To.UTC().Add(-time.Nanosecond))
 	var from, to int64
-	err = l.pool.QueryRow(ctx, `SELECT
-		(SELECT coalesce(min(seq), 0) FROM (SELECT seq FROM listing_event WHERE tenant = $1 AND time >= $2 AND time < $3 ORDER BY time LIMIT 2000) s),
-		(SELECT coalesce(max(seq), 0) FROM (SELECT seq FROM listing_event WHERE tenant = $1 AND time >= $2 AND time < $3 ORDER BY time DESC LIMIT 2000) s)`,
-		indexed(q.Tenant), q.From, q.To).Scan(&from, &to)
+	err = l.pool.QueryRow(ctx, "SELECT coalesce(min(first), 0), coalesce(max(last), 0) FROM listing_count WHERE "+days.String(), days.args...).Scan(&from, &to)
 	return max(first, from), min(last, to), err
 }

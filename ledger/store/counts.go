@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -13,8 +12,9 @@ type CountQuery struct {
 	Tenant string
 	// Repos is as in [Query].
 	Repos []int64
-	Type  string
-	// Label is a label's name. With none, events are counted whatever their labels.
+	// Type is of any kind but enforcement.
+	Type string
+	// Label is a label's name. With none, the events that have no labels are counted.
 	Label string
 	// From is included and To is not. Both are UTC days, and may be zero.
 	From, To time.Time
@@ -52,7 +52,7 @@ func (l *Ledger) Counts(ctx context.Context, q CountQuery) ([]Count, error) {
 		repo = "repo_id"
 	}
 	rows, _ := l.pool.Query(ctx, "SELECT "+day+", "+repo+", value, sum(events)::bigint FROM listing_count WHERE "+
-		strings.Join(w.terms, " AND ")+" GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3", w.args...)
+		w.String()+" GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3", w.args...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Count])
 }
 

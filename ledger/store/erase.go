@@ -14,11 +14,12 @@ import (
 // Erase destroys an excerpt wherever the tenant's chain uses it, and records who
 // did so and why. Copies of the same text under another key's salt go too.
 // The chain still verifies and replays.
-func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, about chain.Subject, reason string) (receipt Receipt, err error) {
+func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, about chain.Subject, reason string) (Receipt, error) {
 	if strings.TrimSpace(reason) == "" {
-		return receipt, errors.New("an erasure needs a reason")
+		return Receipt{}, errors.New("an erasure needs a reason")
 	}
-	err = l.extend(ctx, tenant, nil, func(t *turn) error {
+	var erasure entry
+	err := l.extend(ctx, tenant, nil, func(t *turn) error {
 		digests, err := t.copiesOf(ctx, excerpt)
 		if err != nil {
 			return err
@@ -26,12 +27,17 @@ func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, a
 		if len(digests) == 0 {
 			return fmt.Errorf("excerpt %s is erased already, or is %w", excerpt.Short(), ErrNotFound)
 		}
-		receipt, err = t.addDraft(about, chain.Erasure{Excerpts: digests, Reason: reason})
+		if erasure, err = t.addDraft(about, chain.Erasure{Excerpts: digests, Reason: reason}); err != nil {
+			return err
+		}
 		t.then.Queue(`UPDATE evidence_excerpt SET salt = NULL, text = NULL, erased_by = $3
-			WHERE tenant = $1 AND digest = ANY ($2)`, tenant, rawDigests(digests), receipt.Seq)
-		return err
+			WHERE tenant = $1 AND digest = ANY ($2)`, tenant, rawDigests(digests), erasure.Seq)
+		return nil
 	})
-	return receipt, err
+	if err != nil {
+		return Receipt{}, err
+	}
+	return erasure.receipt(), nil
 }
 
 func (t *turn) copiesOf(ctx context.Context, excerpt chain.Hash) ([]chain.Hash, error) {

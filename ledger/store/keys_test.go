@@ -64,7 +64,8 @@ func (f *fixture) forge(signer *chain.Signer, name string, body chain.Body) chai
 	copy(prev[:], raw)
 	pending, err := signer.Prepare(chain.Draft{Tenant: name, Body: body})
 	must(f.t, err)
-	r, err := pending.Seal(seq+1, prev, time.Now())
+	pending.Place(seq+1, time.Now())
+	r, err := pending.Seal(prev)
 	must(f.t, err)
 	f.exec("INSERT INTO evidence VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", r.Tenant, r.Seq, r.Kind, r.Type, r.Body, r.Prev, r.Hash, r.Signature)
 	return r

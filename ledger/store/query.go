@@ -61,8 +61,8 @@ func (l *Ledger) List(ctx context.Context, q Query) ([]*chain.Event, error) {
 	if q.Oldest {
 		order = "ASC"
 	}
-	terms, cut := strings.Join(where.terms, " AND "), fmt.Sprintf(" ORDER BY seq %s LIMIT %d", order, q.limit())
-	page := "SELECT tenant, seq FROM listing_event WHERE " + terms + cut
+	cut := fmt.Sprintf(" ORDER BY seq %s LIMIT %d", order, q.limit())
+	page := "SELECT tenant, seq FROM listing_event WHERE " + where.String() + cut
 	if q.takesReposInTurn() {
 		where.args = append(where.args, q.Repos)
 		page = fmt.Sprintf("SELECT tenant, seq FROM (SELECT DISTINCT unnest($%d::bigint[])) wanted (id), LATERAL (%s) one", len(where.args), page) + cut

@@ -59,6 +59,8 @@ func TestListsAreTheSameAfterARebuild(t *testing.T) {
 			{store.Query{From: day(2), To: day(4)}, []int64{4, 3}},
 			{store.Query{Types: verdicts, From: day(3)}, []int64{4}},
 			{store.Query{From: day(20)}, nil},
+			{store.Query{From: day(1).Add(time.Hour), To: day(3).Add(time.Hour)}, []int64{4, 3}},
+			{store.Query{Repos: []int64{8}, Labels: []chain.Label{refused}}, []int64{4}},
 		} {
 			c.query.Tenant = tenant
 			var got []int64
@@ -87,14 +89,16 @@ func checkCounts(t *testing.T, f *fixture) {
 		query store.CountQuery
 		want  []store.Count
 	}{
-		{store.CountQuery{}, []store.Count{{Events: 3}}},
+		{store.CountQuery{Type: "merge"}, []store.Count{{Events: 1}}},
 		{store.CountQuery{Label: chain.LabelDecision}, []store.Count{{Value: "refused", Events: 2}, {Value: "allowed", Events: 1}}},
 		{store.CountQuery{Label: chain.LabelRule, Repos: []int64{8}}, []store.Count{{Value: "AR-REL-001", Events: 1}}},
-		{store.CountQuery{ByRepo: true}, []store.Count{{RepoID: 7, Events: 2}, {RepoID: 8, Events: 1}}},
-		{store.CountQuery{Repos: []int64{}}, []store.Count{}},
-		{store.CountQuery{Daily: true, From: day(2), To: day(3)}, []store.Count{{Day: day(2), Events: 1}}},
+		{store.CountQuery{Label: chain.LabelNode, ByRepo: true}, []store.Count{{RepoID: 7, Value: "orders", Events: 1}, {RepoID: 8, Value: "orders", Events: 1}}},
+		{store.CountQuery{Label: chain.LabelDecision, Repos: []int64{}}, []store.Count{}},
+		{store.CountQuery{Label: chain.LabelDecision, Daily: true, From: day(2), To: day(3)}, []store.Count{{Day: day(2), Value: "allowed", Events: 1}}},
 	} {
-		c.query.Tenant, c.query.Type = tenant, "verdict"
+		if c.query.Tenant = tenant; c.query.Type == "" {
+			c.query.Type = "verdict"
+		}
 		got, err := f.Counts(f.ctx, c.query)
 		must(t, err)
 		if diff := cmp.Diff(c.want, got); diff != "" {
@@ -114,5 +118,18 @@ func TestAListedVerdictHasItsFindingsAndNoSnapshot(t *testing.T) {
 	}
 	if tenants, err := f.Tenants(f.ctx); err != nil || !slices.Equal(tenants, []string{chain.Platform, tenant, "globex"}) {
 		t.Errorf("tenants are %v, %v", tenants, err)
+	}
+}
+
+func TestAPeriodHasTheEventsOfAClockThatWasSetBack(t *testing.T) {
+	f := newFixture(t)
+	var now time.Time
+	f.Ledger = store.New(f.pool, store.Options{Signer: f.signer, Now: func() time.Time { return now }})
+	for _, now = range []time.Time{day(5), day(9), day(2), day(9)} {
+		f.append(chain.Draft{Tenant: tenant, Body: remark{}})
+	}
+	events, err := f.List(f.ctx, store.Query{Tenant: tenant, Types: []string{"remark"}, From: day(1), To: day(6)})
+	if err != nil || len(events) != 2 || events[0].Seq != 4 || events[1].Seq != 2 {
+		t.Errorf("got %d events, %v; want 4 and 2", len(events), err)
 	}
 }

@@ -43,10 +43,7 @@ func (l *Ledger) open(ctx context.Context, tenant string, records []chain.Record
 	attacher := chain.Attacher{Attachments: attached, WithoutParts: !withParts}
 	events := make([]*chain.Event, len(records))
 	for i, record := range records {
-		if events[i], err = record.Open(); err != nil {
-			return nil, err
-		}
-		if err := rings.tenant.Admit(events[i]); err != nil {
+		if events[i], err = rings.open(record); err != nil {
 			return nil, err
 		}
 		if err := attacher.Attach(events[i]); err != nil {

@@ -31,14 +31,14 @@ func (l *Ledger) Rebuild(ctx context.Context, tenant, actor string) (done chain.
 // not keep the rest from being found.
 func (t *turn) relist(ctx context.Context) (skipped int, err error) {
 	for from := int64(1); ; {
-		records, err := loadRecords(ctx, t.conn, t.tenant, from, t.head.Seq)
+		records, err := loadRecords(ctx, t.conn, t.tenant, from, t.found)
 		if err != nil || len(records) == 0 {
 			return skipped, err
 		}
 		var page listing
 		for _, record := range records {
-			if event, err := record.Open(); err == nil && t.rings.tenant.Admit(event) == nil {
-				page.add(&event.Header)
+			if event, err := t.rings.open(record); err == nil {
+				page = append(page, &event.Header)
 			} else {
 				skipped++
 			}

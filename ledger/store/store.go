@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -44,8 +45,8 @@ type Ledger struct {
 	kernel  chain.Hash
 
 	mu     sync.Mutex
-	queues map[string][]*request // by tenant; a key is present while its committer runs
-	rings  map[string]*rings     // by tenant
+	queues map[string]*queue // by tenant; a key is present while its committer runs
+	rings  map[string]*rings // by tenant
 	// selfCheck is the last one that this process recorded.
 	selfCheck   chain.SelfCheck
 	selfChecked time.Time
@@ -53,7 +54,7 @@ type Ledger struct {
 
 // New returns the ledger in a migrated database. The pool stays the caller's.
 func New(pool *pgxpool.Pool, options Options) *Ledger {
-	l := &Ledger{pool: pool, options: options, queues: map[string][]*request{}, rings: map[string]*rings{}}
+	l := &Ledger{pool: pool, options: options, queues: map[string]*queue{}, rings: map[string]*rings{}}
 	if options.Now == nil {
 		l.options.Now = time.Now
 	}
@@ -107,10 +108,6 @@ func into(records *[]chain.Record) func(pgx.Rows) error {
 	}
 }
 
-func rawDigests(digests []chain.Hash) [][]byte {
-	raw := make([][]byte, len(digests))
-	for i := range digests {
-		raw[i] = digests[i][:]
-	}
-	return raw
+func rawDigests(digests []chain.Hash) pgtype.FlatArray[[]byte] {
+	return column(digests, func(digest chain.Hash) []byte { return digest[:] })
 }

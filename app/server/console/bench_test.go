@@ -79,6 +79,7 @@ func BenchmarkPages(b *testing.B) {
 		"repository": "/verdicts/acme?repo=shop", "pull request": "/verdicts/acme?repo=shop&pr=100",
 		"merged commit": "/verdicts/acme?merged=" + commitOf(3)[:8], "rule": "/verdicts/acme?rule=AR-REL-001",
 		"no match": "/verdicts/acme?rule=AR-REL-001&decision=allowed", "month": "/verdicts/acme?decision=refused&" + march,
+		"two filters": "/verdicts/acme?rule=AR-REL-001&decision=refused", "three filters": "/verdicts/acme?rule=AR-REL-001&decision=allowed&node=orders",
 		"verdict": links(expect(b, ok)(admin.Get("/verdicts/acme?decision=refused")), verdictLink)[0],
 		"events":  "/events/acme", "chain": "/chain/acme", "report": "/report/acme",
 	}

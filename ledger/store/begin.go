@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/plumbgate/plumbgate/ledger/chain"
+)
+
+// maxSkew is how far ahead of ours another replica's clock is followed, to keep
+// a chain's times in order without letting one wrong clock set them for good.
+const maxSkew = time.Minute
+
+// errNoPlatform means that no chain can start, as the platform's has not.
+var errNoPlatform = errors.New("the ledger has no keys yet")
+
+// lockChain holds a chain until the transaction ends. A replica that hangs while
+// holding it loses it.
+const lockChain = `SELECT pg_advisory_xact_lock(hashtext('plumbgate chain'), hashtext($1)),
+	set_config('idle_in_transaction_session_timeout', '60s', true)`
+
+// begin locks the chain, reads all that the turn needs of it, and fails if our key may not sign there.
+func (t *turn) begin(ctx context.Context, expected []*chain.Pending) (err error) {
+	var batch pgx.Batch
+	var keys, repeats []chain.Record
+	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
+	batch.Queue(lockChain, t.tenant)
+	batch.Queue(`
+		SELECT coalesce(e.seq, 0), e.hash, coalesce(l.seq, 0), coalesce(l.time, 'epoch') FROM (SELECT) one
+		LEFT JOIN (SELECT seq, hash FROM evidence WHERE tenant = $1 ORDER BY seq DESC LIMIT 1) e ON true
+		LEFT JOIN (SELECT seq, time FROM listing_event WHERE tenant = $1 ORDER BY seq DESC LIMIT 1) l ON true`,
+		t.tenant).QueryRow(t.scanHead)
+	batch.Queue(selectKeys, t.tenant, chain.Platform).Query(into(&keys))
+	t.queueRepeats(&batch, expected, &repeats)
+	t.attachments.lookUp(&batch, t.tenant, expected)
+	if err := t.conn.SendBatch(ctx, &batch).Close(); err != nil {
+		return err
+	}
+	if t.found == 0 {
+		return t.start(ctx)
+	}
+	if t.rings, err = t.ledger.ringsOf(t.tenant, keys); err != nil {
+		return err
+	}
+	for _, record := range repeats {
+		if e, err := t.rings.open(record); err == nil {
+			t.seen[onceOf(&e.Header)] = &record
+		}
+	}
+	return t.rings.letSign(t.ledger.options.Signer.Public())
+}
+
+func (t *turn) scanHead(row pgx.Row) error {
+	var hash []byte
+	var last time.Time
+	err := row.Scan(&t.found, &hash, &t.listed, &last)
+	copy(t.prev[:], hash)
+	if t.time = t.ledger.options.Now(); last.After(t.time) && last.Sub(t.time) < maxSkew {
+		t.time = last
+	}
+	return err
+}
+
+// queueRepeats asks for the events that have the idempotency keys of those expected.
+func (t *turn) queueRepeats(batch *pgx.Batch, expected []*chain.Pending, repeats *[]chain.Record) {
+	onces := column(expected, func(p *chain.Pending) pgtype.UUID { return onceOf(&p.Header) })
+	if !slices.ContainsFunc(onces, func(once pgtype.UUID) bool { return once.Valid }) {
+		return
+	}
+	// The lateral joins hold the planner to index lookups, however small the
+	// tables were when it cached the plan.
+	batch.Queue(`SELECT `+recordColumns+` FROM unnest($2::uuid[]) wanted (once),
+		LATERAL (SELECT seq FROM listing_event WHERE once = wanted.once LIMIT 1) l,
+		LATERAL (SELECT * FROM evidence WHERE tenant = $1 AND seq = l.seq LIMIT 1) e`,
+		t.tenant, onces).Query(into(repeats))
+}
+
+// start opens a chain with the platform's active keys. It holds the platform's
+// chain meanwhile, so that a change of keys cannot miss the new one.
+func (t *turn) start(ctx context.Context) (err error) {
+	own := t.ledger.options.Signer.Public()
+	if t.tenant == chain.Platform {
+		return t.setKeys([]chain.PublicKey{own}, "")
+	}
+	if _, err := t.conn.Exec(ctx, lockChain, chain.Platform); err != nil {
+		return err
+	}
+	if t.rings, err = t.ledger.loadRings(ctx, t.conn, t.tenant); err != nil {
+		return err
+	}
+	active := t.rings.platform.Active()
+	if len(active) == 0 {
+		return errNoPlatform
+	}
+	if !slices.Contains(active, own) {
+		return unregistered(own)
+	}
+	return t.setKeys(active, "")
+}
