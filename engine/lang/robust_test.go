@@ -74,6 +74,24 @@ func TestJavaEndsACommentAtAnEscape(t *testing.T) {
 	}
 }
 
+func TestOddOpeningsHideNothing(t *testing.T) {
+	for name, source := range map[string]string{
+		"shift.sh":   "mask=$((1<<n))\ninfo \"$ssn\"\n",
+		"dashed.sh":  "cat <<'END-OF-HELP'\ninfo no\nEND-OF-HELP\ninfo \"$ssn\"\n",
+		"append.rb":  "list <<ITEM\nlog.info(buyer.ssn)\n",
+		"loud.vue":   "<script-tip>it's here</script-tip><SCRIPT>log.info(buyer.ssn)</SCRIPT>",
+		"last.razor": "@try {\n} finally {\nlog.info(buyer.ssn);\n}\n",
+	} {
+		file, err := lang.ByTokens(name, []byte(source))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if at := logCall(&file.Code); at < 0 || slices.ContainsFunc(file.Calls[:at], func(c summary.Call) bool { return file.Name(c.Callee) == "info" }) {
+			t.Errorf("%s is read as:\n%s", name, outline(&file.Code))
+		}
+	}
+}
+
 func TestCommentsHoldNothing(t *testing.T) {
 	for _, p := range programs {
 		code := read(t, p.name, p.before+p.comment+p.logs+"\tsave(\"kept\");\n"+p.after)
@@ -164,6 +182,21 @@ func TestRepetitionIsReadOrRefused(t *testing.T) {
 			}
 		}
 	}
+}
+
+// The readers that we wrote run far more often alone than beside a grammar.
+func FuzzTokens(f *testing.F) {
+	all := samples(f)
+	for i, s := range all {
+		f.Add(uint8(i), s.source[:min(len(s.source), 1000)])
+	}
+	f.Fuzz(func(t *testing.T, which uint8, source string) {
+		name := all[int(which)%len(all)].name
+		_, _ = lang.References(name, []byte(source)) // it may refuse, and must not panic
+		if file, err := lang.ByTokens(name, []byte(source)); err == nil {
+			checkSpans(t, &file.Code, len(source))
+		}
+	})
 }
 
 func FuzzSummarize(f *testing.F) {

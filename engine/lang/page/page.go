@@ -2,9 +2,7 @@
 // all else turned to spaces, so that lines and offsets stay as they were.
 package page
 
-import (
-	"strings"
-)
+import "strings"
 
 // A stencil is a page of which only chosen stretches show.
 type stencil struct {
@@ -48,13 +46,20 @@ func Scripts(page string) string {
 		switch {
 		case strings.HasPrefix(page[at:], "<!--"):
 			at = find(page, at, "-->")
-		case strings.HasPrefix(page[at:], "<script"):
+		case opensWith(page[at:], "<script"):
 			start := tagEnd(page, at)
-			at = find(page, start, "</script")
+			for at = find(page, start, "</"); at < len(page) && !opensWith(page[at:], "</script"); {
+				at = find(page, at+1, "</")
+			}
 			s.show(start, at)
 		}
 	}
 	return string(s.shown)
+}
+
+// opensWith matches a tag's whole name, in any letter case.
+func opensWith(text, tag string) bool {
+	return len(text) > len(tag) && strings.EqualFold(text[:len(tag)], tag) && strings.IndexByte(" \t\r\n\f/>", text[len(tag)]) >= 0
 }
 
 // tagEnd is the offset after a tag, whose attributes may quote a ">".

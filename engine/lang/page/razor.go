@@ -67,7 +67,7 @@ func (s *stencil) expressionEnd(at int) int {
 // as those of a class.
 func (s *stencil) block(open int, members bool) (end int) {
 	end = s.bracketEnd(open)
-	for rest := strings.TrimSpace(s.page[end:]); strings.HasPrefix(rest, "else") || strings.HasPrefix(rest, "catch"); rest = strings.TrimSpace(s.page[end:]) {
+	for goesOn(s.page[end:]) {
 		end = s.bracketEnd(find(s.page, end, "{"))
 	}
 	if members && open >= len("@code ") {
@@ -84,6 +84,12 @@ func (s *stencil) block(open int, members bool) (end int) {
 		at += len(line)
 	}
 	return end
+}
+
+// goesOn reports whether the text after a block adds another to its statement.
+func goesOn(text string) bool {
+	word := syntax.Identifier(strings.TrimLeft(text, " \t\r\n"))
+	return word == "else" || word == "catch" || word == "finally"
 }
 
 func (s *stencil) showBraces(at int, line string) {

@@ -11,6 +11,13 @@ import (
 // the commands of the one around them.
 const maxNesting = 100
 
+// Each language is known by its escape.
+const (
+	posix      = '\\'
+	powerShell = '`'
+	batch      = '^'
+)
+
 // A shell reads one of the languages in which a line is a command and its words.
 type shell struct {
 	syntax.Tree
@@ -22,7 +29,8 @@ type shell struct {
 	// comes from the environment.
 	assigned map[string]bool
 	// heredocs are the tags of those whose bodies start on the next line.
-	heredocs []string
+	heredocs  []string
+	strayTags int
 	// unsure counts the ifs and loops that are open.
 	unsure int
 	depth  int
@@ -30,13 +38,13 @@ type shell struct {
 
 // Shell reads a POSIX shell script. A command is a call, and its words are the
 // arguments.
-func Shell(text string) *syntax.Tree { return read(text, '\\') }
+func Shell(text string) *syntax.Tree { return read(text, posix) }
 
 // PowerShell is [Shell] for PowerShell.
-func PowerShell(text string) *syntax.Tree { return read(text, '`') }
+func PowerShell(text string) *syntax.Tree { return read(text, powerShell) }
 
 // Batch is [Shell] for the Windows command prompt.
-func Batch(text string) *syntax.Tree { return read(text, '^') }
+func Batch(text string) *syntax.Tree { return read(text, batch) }
 
 func read(text string, escape byte) *syntax.Tree {
 	s := &shell{text: text, escape: escape, assigned: map[string]bool{}}
@@ -90,15 +98,12 @@ func (s *shell) words(end byte) (words []*syntax.Node) {
 		case rest[0] == s.escape && strings.HasPrefix(strings.TrimPrefix(rest[1:], "\r"), "\n"):
 			s.skipTo("\n")
 			s.at++
-		case strings.HasPrefix(rest, "<#") && s.escape == '`':
+		case strings.HasPrefix(rest, "<#") && s.escape == powerShell:
 			s.skipTo("#>")
-		case rest[0] == '#', s.escape == '^' && words == nil && isRemark(rest):
+		case rest[0] == '#', s.escape == batch && words == nil && isRemark(rest):
 			s.skipTo("\n")
 		case strings.HasPrefix(rest, "<<") && !strings.HasPrefix(rest, "<<<"):
-			s.at = len(s.text) - len(strings.TrimLeft(rest[2:], "- \t\"'\\"))
-			tag := syntax.Identifier(s.rest())
-			s.heredocs = append(s.heredocs, tag)
-			s.at = len(s.text) - len(strings.TrimLeft(s.rest()[len(tag):], "\"'"))
+			s.heredocs = append(s.heredocs, s.heredocTag())
 		case rest[0] == end || strings.IndexByte(separators, rest[0]) >= 0:
 			return words
 		default:
@@ -113,16 +118,40 @@ func isRemark(line string) bool {
 	return strings.HasPrefix(line, "::") || strings.EqualFold(syntax.Identifier(line), "rem")
 }
 
+func (s *shell) heredocTag() string {
+	const quotes = `"'\`
+	rest := strings.TrimLeft(s.rest()[len("<<"):], "- \t"+quotes)
+	tag := rest
+	if end := strings.IndexAny(rest, " \t\r<>"+quotes+separators); end >= 0 {
+		tag = rest[:end]
+	}
+	s.at = len(s.text) - len(strings.TrimLeft(rest[len(tag):], quotes))
+	return tag
+}
+
+// maxStrayTags bounds the searches for the end of a heredoc that has none.
+const maxStrayTags = 100
+
+// skipHeredocs passes over their bodies. A tag that nothing ends, as in
+// $((1<<n)), must not hide the rest of the script.
 func (s *shell) skipHeredocs() {
 	for _, tag := range s.heredocs {
-		for tag != "" && s.at < len(s.text) {
-			line := s.skipTo("\n")
-			if s.at = min(s.at+1, len(s.text)); strings.TrimSpace(line) == tag {
-				break
-			}
+		if tag != "" && s.strayTags < maxStrayTags && !s.skipPastLine(tag) {
+			s.strayTags++
 		}
 	}
 	s.heredocs = nil
+}
+
+func (s *shell) skipPastLine(tag string) (found bool) {
+	end := s.at
+	for line := range strings.Lines(s.rest()) {
+		if end += len(line); strings.TrimSpace(line) == tag {
+			s.at = end
+			return true
+		}
+	}
+	return false
 }
 
 // command lowers the words of one command: its assignments, and then its call.

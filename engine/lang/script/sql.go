@@ -10,8 +10,8 @@ import (
 //
 // A function or procedure that is given a string is called by its name in
 // lower case. CREATE SERVER, CREATE SUBSCRIPTION and CREATE DATABASE LINK, and
-// ALTER of each, call server, subscription and link, with
-// each string keyed by the word before it.
+// ALTER of each, call server, subscription and link, with each string
+// keyed by the word before it.
 func SQL(text string) *syntax.Tree {
 	tree := &syntax.Tree{Root: syntax.Make(syntax.Group, "")}
 	var statement []*syntax.Node

@@ -40,7 +40,7 @@ func (s *shell) expand(stops string) *syntax.Node {
 		switch s.at++; {
 		case c == '"':
 			quoted = !quoted
-		case c == '\'' && !quoted && s.escape != '^':
+		case c == '\'' && !quoted && s.escape != batch:
 			text.WriteString(s.skipTo("'"))
 			s.at = min(s.at+1, len(s.text))
 		case c == s.escape && s.at < len(s.text):
@@ -51,9 +51,10 @@ func (s *shell) expand(stops string) *syntax.Node {
 			text.WriteByte(c)
 		}
 	}
-	if flush(); len(parts) == 0 {
+	switch flush(); len(parts) {
+	case 0:
 		return syntax.Make(syntax.String, "")
-	} else if len(parts) == 1 {
+	case 1:
 		return parts[0]
 	}
 	return syntax.Make(syntax.Concat, "", parts...)
@@ -69,11 +70,11 @@ func (s *shell) expansion() *syntax.Node {
 	defer func() { s.depth-- }()
 	name := syntax.Identifier(rest[1:])
 	switch {
-	case s.escape == '^':
+	case s.escape == batch:
 		if rest[0] == '%' && name != "" && strings.HasPrefix(rest[1+len(name):], "%") {
 			return s.variable(name, len(name)+2)
 		}
-	case rest[0] == '`' && s.escape != '`':
+	case rest[0] == '`' && s.escape != powerShell:
 		s.at++
 		return syntax.Make(syntax.Other, "", s.commands('`'))
 	case rest[0] != '$':
@@ -82,7 +83,7 @@ func (s *shell) expansion() *syntax.Node {
 		return syntax.Make(syntax.Other, "", s.commands(')'))
 	case rest[1] == '{':
 		return s.braced()
-	case name == "env" && s.escape == '`' && strings.HasPrefix(rest, "$env:"):
+	case name == "env" && s.escape == powerShell && strings.HasPrefix(rest, "$env:"):
 		name = syntax.Identifier(rest[len("$env:"):])
 		return s.variable(name, len("$env:")+len(name))
 	case name != "":

@@ -1,6 +1,8 @@
 package tokens
 
 import (
+	"slices"
+
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
 )
 
@@ -63,11 +65,10 @@ func (r *reader) expressionClosure(params []*node) *node {
 // parametersBefore reads parameters that a mark ends, if it comes soon, and the mark.
 func (r *reader) parametersBefore(marks ...string) []*node {
 	for at := r.at; at < min(r.at+lookahead, r.limit); at = r.after(at) {
-		for _, mark := range marks {
-			if r.spelling(at) == mark {
-				defer r.accept(mark)
-				return r.parametersUntil(at)
-			}
+		if slices.Contains(marks, r.spelling(at)) {
+			params := r.parametersUntil(at)
+			r.accept(marks...)
+			return params
 		}
 		if r.is(braceClosures) && (r.spelling(at) == "(" && at > r.at || !r.wordAt(at) && !inTypeArguments(r.spelling(at)) || r.spelling(at) == "for") {
 			break

@@ -118,8 +118,11 @@ func (r *reader) clause() *node {
 }
 
 func (r *reader) introducesSource(at int) bool {
-	keyword := r.tokens[max(r.at-1-r.only(^bareHeaders, 1), 0)]
-	if text := r.text[keyword.start:keyword.end]; text != "for" && text != "foreach" && text != "await" {
+	keyword := r.at - 1
+	if !r.is(bareHeaders) {
+		keyword-- // before the parenthesis
+	}
+	if text := r.spelling(max(keyword, 0)); text != "for" && text != "foreach" && text != "await" {
 		return false
 	}
 	switch r.spelling(at) {

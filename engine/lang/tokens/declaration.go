@@ -27,7 +27,7 @@ func (r *reader) keywordDeclaration() (*node, bool) {
 		r.at++
 		return group(r.braces(context{inType: true})...), true
 	case r.startsType():
-		r.at += 1 + r.only(Scala, strings.Count(keyword, "case"))
+		r.at++
 		return r.typeDeclaration(keyword, indent), true
 	case r.startsFunction() && (r.wordAt(r.at+1) || r.is(Go) && r.wordAt(r.after(r.at+1)) && !r.context.inFunction):
 		r.at++
@@ -150,8 +150,8 @@ func (r *reader) goSpec() *node {
 
 // declarator reads a name or a pattern, and any type and value that follow it.
 func (r *reader) declarator(typ string) *node {
-	for r.accept("mut", "*", "&") {
-		continue
+	for r.sees("mut", "*", "&") {
+		r.at++
 	}
 	start := r.at
 	var target *node
@@ -199,7 +199,7 @@ func (r *reader) typedDeclaration() (*node, bool) {
 		return nil, false
 	}
 	if r.is(Java|Groovy) || r.accept("template") {
-		r.at = max(r.at, r.typeArgumentsEnd(r.at))
+		r.skipTypeArguments()
 	}
 	for r.is(C) && r.wordAt(r.at+1) && r.sees("struct", "long", "short", "signed") && r.ahead(2) != "=" {
 		r.at++
@@ -218,7 +218,7 @@ func (r *reader) typedDeclaration() (*node, bool) {
 func (r *reader) named(start int, typ string) (*node, bool) {
 	named := r.at
 	name := r.path()
-	r.at = max(r.at, r.typeArgumentsEnd(r.at))
+	r.skipTypeArguments()
 	switch {
 	case r.is(C) && r.sees("(", "{") && r.at == named+1 && !r.token(named).first && r.constructs():
 		made := r.since(start, syntax.Construct(typ, r.bracket()))

@@ -123,6 +123,7 @@ func (d Dialect) precedence(operator string) int {
 	return 0
 }
 
+// only is a level of precedence for an operator that only some languages have.
 func (d Dialect) only(set Dialect, level int) int {
 	if d.is(set) {
 		return level

@@ -35,7 +35,7 @@ func (r *reader) keywordFunction(indent int) *node {
 		receiver = r.parameters()
 	}
 	r.accept("*", "&")
-	r.at = max(r.at, r.typeArgumentsEnd(r.at))
+	r.skipTypeArguments()
 	name := r.path()
 	if r.is(Lua) && r.accept(":") {
 		name += "." + r.take()
@@ -62,7 +62,7 @@ func (r *reader) startsBareMethod() bool {
 	start := r.at
 	defer func() { r.at = start }()
 	r.path()
-	if r.at = max(r.at, r.typeArgumentsEnd(r.at)); !r.sees("(") {
+	if r.skipTypeArguments(); !r.sees("(") {
 		return false
 	}
 	after := r.spelling(r.after(r.at))
@@ -82,14 +82,12 @@ func (r *reader) signed(name, result string, indent int) *node {
 	f := function(name[dot+1:], nil)
 	f.Decl.Owner, f.Decl.Type = name[:max(dot, 0)], result
 	f.Decl.Constructor = syntax.Among(" constructor __init__ __construct ", f.Text) || r.is(Ruby) && f.Text == "initialize"
-	if r.at = max(r.at, r.typeArgumentsEnd(r.at)); r.sees("[") {
+	if r.skipTypeArguments(); r.sees("[") {
 		r.take()
 	}
 	extension := r.is(CSharp) && r.ahead(1) == "this"
-	for r.sees("(") && (f.Decl.Params == nil || r.is(Scala)) {
-		if f.Decl.Params = append(f.Decl.Params, r.parameters()...); !r.is(Scala) {
-			break
-		}
+	for lists := 0; r.sees("(") && (lists == 0 || r.is(Scala)); lists++ {
+		f.Decl.Params = append(f.Decl.Params, r.parameters()...)
 	}
 	if extension && len(f.Decl.Params) > 0 {
 		f.Decl.Owner, f.Kids, f.Decl.Params = f.Decl.Params[0].Decl.Type, f.Decl.Params[:1:1], f.Decl.Params[1:]

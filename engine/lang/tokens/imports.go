@@ -81,8 +81,7 @@ func (r *reader) using() (*node, bool) {
 	path := strings.TrimPrefix(r.path(), "global::")
 	if r.at = max(r.at, r.typeEnd(start)); r.wordAt(r.at) && r.sameLine() {
 		r.at = start
-		declared, ok := r.typedDeclaration()
-		return declared, ok
+		return r.typedDeclaration()
 	}
 	if whole {
 		return syntax.ImportOf(path, "*", ""), true

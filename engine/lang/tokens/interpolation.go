@@ -70,6 +70,9 @@ func (l *lexer) run(q quoting, start int) {
 	l.tokens = append(l.tokens, text)
 }
 
+// maxFormat is the length of the longest format, such as :>10.2f, in a hole.
+const maxFormat = 128
+
 // hole reads an interpolation, without the format that may follow its code.
 func (l *lexer) hole(q quoting) {
 	opener, bracket, stops := l.emit(hole, len(q.hole)), "}", "}"
@@ -83,7 +86,7 @@ func (l *lexer) hole(q quoting) {
 	}
 	l.code(stops)
 	if strings.HasPrefix(l.rest(), ":") {
-		l.at += max(0, strings.IndexAny(l.rest(), "}\"\n"))
+		l.at += max(0, strings.IndexAny(l.text[l.at:min(l.at+maxFormat, len(l.text))], "}\"\n"))
 	}
 	length := 0
 	for length < max(1, strings.Count(q.hole, "{")) && strings.HasPrefix(l.text[l.at+length:], bracket) {
@@ -94,8 +97,14 @@ func (l *lexer) hole(q quoting) {
 
 // variable reads $name, with the one field or key that may follow it.
 func (l *lexer) variable() {
-	opener := l.emit(hole, 1-l.only(PHP, 1))
-	l.emit(word, l.only(PHP, 1)+len(syntax.Identifier(l.text[l.at+l.only(PHP, 1):])))
+	name, opener := syntax.Identifier(l.text[l.at+1:]), 0
+	if l.is(PHP) { // where the $ is part of the name
+		opener = l.emit(hole, 0)
+		l.emit(word, 1+len(name))
+	} else {
+		opener = l.emit(hole, 1)
+		l.emit(word, len(name))
+	}
 	for _, access := range [...]struct {
 		in   Dialect
 		mark string

@@ -47,9 +47,12 @@ type lexer struct {
 	unclosed [3]int
 	newLine  bool
 	// resume is where code goes on after this line, past its heredocs.
-	resume  int
-	depth   int
-	tooDeep bool
+	resume int
+	// strayTags counts the heredocs that proved to have no end, and noPattern is
+	// the offset up to which a search for the end of a pattern has failed.
+	strayTags, noPattern int
+	depth                int
+	tooDeep              bool
 }
 
 func (l *lexer) emit(k kind, length int) int {
@@ -184,7 +187,7 @@ func (l *lexer) markup() {
 // directive keeps #include and #define as statements, and drops other
 // directives, so that the code on both sides of an #if is read.
 func (l *lexer) directive() {
-	l.at += 1 + len(l.text[l.at+1:]) - len(strings.TrimLeft(l.text[l.at+1:], " \t"))
+	l.at = len(l.text) - len(strings.TrimLeft(l.text[l.at+1:], " \t"))
 	if rest := l.rest(); !l.is(C) || !strings.HasPrefix(rest, "define") && !strings.HasPrefix(rest, "include") {
 		l.at = l.lineEnd()
 		return
@@ -224,16 +227,14 @@ func (l *lexer) markLength() int {
 	case "...", "===", "!==", "??=", "||=", "&&=", "?->", "<=>", "<<=", "**=":
 		return 3
 	}
-	switch two := rest[:min(2, len(rest))]; two {
+	two := rest[:min(2, len(rest))]
+	switch two {
 	case "=>", "->", "::", "==", "!=", "<=", ">=", "&&", "||", "??", "?.", "++", "--", "<<", "..", "**",
 		"+=", "-=", "*=", "/=", "%=", "|=", "&=", "^=", ":=", "~=", "=~", ".=":
 		return 2
-	case "?:":
-		return 1 + l.only(Kotlin|Groovy|PHP|C, 1)
-	case "<-":
-		return 1 + l.only(Go|Scala, 1)
-	case "&.":
-		return 1 + l.only(Ruby, 1)
+	}
+	if two == "?:" && l.is(Kotlin|Groovy|PHP|C) || two == "<-" && l.is(Go|Scala) || two == "&." && l.is(Ruby) {
+		return 2
 	}
 	return 1
 }

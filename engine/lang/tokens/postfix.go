@@ -72,7 +72,7 @@ func (r *reader) member(n *node) *node {
 		if generic := r.generic(n); generic != nil {
 			return generic
 		}
-		r.at = max(r.at, r.typeArgumentsEnd(r.at))
+		r.skipTypeArguments()
 	case r.is(Go) && r.sees("("):
 		r.take()
 		return n

@@ -61,7 +61,9 @@ func (l *lexer) quoting() (q quoting, ok bool) {
 	q.closing = rest[:1]
 	rest = rest[:min(len(rest), 32)]
 	if run := len(rest) - len(strings.TrimLeft(rest, q.closing)); run >= 3 && l.is(tripleQuotes) && !strings.Contains(prefix, "@") {
-		q.closing = rest[:max(3, l.only(CSharp, run))]
+		if q.closing = rest[:3]; l.is(CSharp) {
+			q.closing = rest[:run]
+		}
 	}
 	q.opening = length + len(q.closing)
 	q.lines = len(q.closing) > 1 || q.closing == "`" || l.is(PHP|Ruby|Rust)
@@ -163,53 +165,14 @@ func (l *lexer) interpolating(q *quoting) {
 	}
 }
 
-// heredoc reads a body from the lines below, as if it stood at its tag.
-func (l *lexer) heredoc() bool {
-	opening := "<<<"[l.only(Ruby|Terraform, 1):]
-	if !l.is(Ruby|PHP|Terraform) || !strings.HasPrefix(l.rest(), opening) {
-		return false
-	}
-	marked := strings.TrimLeft(l.rest()[len(opening):], "~-")
-	tagged := strings.TrimLeft(marked, `"'`)
-	tag := syntax.Identifier(tagged)
-	if tag == "" || l.is(Ruby) && l.rest()[2] == tag[0] && tag != strings.ToUpper(tag) {
-		return false
-	}
-	after := min(len(l.text)-len(tagged)+len(tag)+len(marked)-len(tagged), len(l.text))
-	start := max(l.lineEnd(), l.resume)
-	end, resume := heredocEnd(l.text, start, tag)
-	q, whole := quoting{lines: true, raw: marked[0] == '\''}, l.text
-	if !q.raw {
-		l.interpolating(&q)
-	}
-	l.at, end = syntax.HeredocText(l.text, start, end)
-	l.text, l.resume = whole[:end], 0
-	l.string(q)
-	if l.text, l.at, l.resume = whole, after, resume; l.is(PHP) {
-		l.at, l.resume = resume, 0
-	}
-	return true
-}
-
-func heredocEnd(text string, start int, tag string) (end, resume int) {
-	end = start
-	for line := range strings.Lines(text[start:]) {
-		if trimmed := strings.TrimLeft(line, " \t"); syntax.Identifier(trimmed) == tag {
-			return end, end + len(line) - len(trimmed) + len(tag)
-		}
-		end += len(line)
-	}
-	return end, end
-}
-
 // pattern reads a regular expression, where a slash cannot be a division.
 func (l *lexer) pattern() bool {
 	rest := l.rest()
-	if rest[0] != '/' || !l.is(JavaScript|Ruby) || strings.HasPrefix(rest, "/>") || l.afterOperand() {
+	if rest[0] != '/' || !l.is(JavaScript|Ruby) || strings.HasPrefix(rest, "/>") || l.at < l.noPattern || l.afterOperand() {
 		return false
 	}
-	class := false
-	for i := 1; i < min(len(rest), 4096) && rest[i] != '\n'; i++ {
+	class, i := false, 1
+	for ; i < min(len(rest), 4096) && rest[i] != '\n'; i++ {
 		switch c := rest[i]; {
 		case c == '\\':
 			i++
@@ -220,6 +183,7 @@ func (l *lexer) pattern() bool {
 			return true
 		}
 	}
+	l.noPattern = l.at + i
 	return false
 }
 

@@ -2,6 +2,7 @@ package tokens
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
@@ -124,15 +125,7 @@ func (r *reader) wordAt(at int) bool   { return r.token(at).kind == word }
 func (r *reader) sameLine() bool       { return !r.done() && !r.peek().first }
 func (r *reader) touching(at int) bool { return at > 0 && r.token(at).start == r.token(at-1).end }
 
-func (r *reader) sees(spellings ...string) bool {
-	next := r.next()
-	for _, spelling := range spellings {
-		if next == spelling {
-			return true
-		}
-	}
-	return false
-}
+func (r *reader) sees(spellings ...string) bool { return slices.Contains(spellings, r.next()) }
 
 func (r *reader) accept(spellings ...string) bool {
 	seen := r.sees(spellings...)

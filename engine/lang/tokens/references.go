@@ -42,7 +42,7 @@ func lastImport(region Region) int {
 // lastFrom finds the last "from" that is not followed by another word, as prose is.
 func lastFrom(text string) int {
 	at := strings.LastIndex(text, "from")
-	for at >= 0 && syntax.Identifier(strings.TrimLeft(text[at+len("from"):], " ")) != "" {
+	for at >= 0 && syntax.Identifier(strings.TrimLeft(text[at+len("from"):min(at+16, len(text))], " ")) != "" {
 		at = strings.LastIndex(text[:at], "from")
 	}
 	return at

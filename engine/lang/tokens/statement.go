@@ -158,7 +158,7 @@ func (r *reader) annotation() *node {
 	}
 	kids := []*node{syntax.Path(r.path())}
 	if r.sees("<") {
-		r.at = max(r.at, r.typeArgumentsEnd(r.at))
+		r.skipTypeArguments()
 	}
 	if r.sees("(") && r.sameLine() {
 		kids = append(kids, r.bracket()...)

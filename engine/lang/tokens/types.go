@@ -76,6 +76,8 @@ func (r *reader) typeArgumentsEnd(start int) int {
 	return 0
 }
 
+func (r *reader) skipTypeArguments() { r.at = max(r.at, r.typeArgumentsEnd(r.at)) }
+
 func inTypeArguments(mark string) bool {
 	switch mark {
 	case ",", ".", "::", "?", "*", "&", "[", "]", "(", ")", "|", ":", "'":
@@ -103,13 +105,13 @@ func (r *reader) colonType() string {
 
 // typeDeclaration reads a class or the like, from just after its keyword.
 func (r *reader) typeDeclaration(keyword string, indent int) *node {
-	r.accept("class", "struct")
+	r.accept("class", "struct") // after "case", "enum" or "record"
 	t := &node{Op: syntax.Type, Decl: &syntax.Decl{}}
 	if !r.sees("extends", "implements", "{") {
-		r.at = max(r.at, r.typeArgumentsEnd(r.at))
+		r.skipTypeArguments()
 		t.Text, _ = syntax.SplitType(r.path())
 	}
-	r.at = max(r.at, r.typeArgumentsEnd(r.at))
+	r.skipTypeArguments()
 	if r.accept("constructor"); r.sees("(") && !r.is(Python) {
 		t.Decl.Params = r.parameters()
 		for _, param := range t.Decl.Params {
@@ -126,7 +128,11 @@ func (r *reader) typeDeclaration(keyword string, indent int) *node {
 		t.Kids = append(t.Kids, r.braces(context{inType: true})...)
 	}
 	if keyword == "impl" || keyword == "extension" {
-		return syntax.Own(group(t.Kids...), append([]string{t.Text}, t.Decl.Bases...)[len(t.Decl.Bases)*r.only(Rust, 1)])
+		owner := t.Text
+		if bases := t.Decl.Bases; r.is(Rust) && len(bases) > 0 {
+			owner = bases[len(bases)-1] // impl Trait for Owner
+		}
+		return syntax.Own(group(t.Kids...), owner)
 	}
 	return t
 }
@@ -143,13 +149,24 @@ func (r *reader) bases(t *node) {
 			return
 		}
 		constraints = constraints || r.sees("where", "permits")
-		from := r.at
-		if end := r.typeEnd(from); end == from || constraints || r.modifier(r.next()) || r.sees("extends", "implements", "with", "for") {
+		if end := r.typeEnd(r.at); end == r.at || constraints || r.modifier(r.next()) || r.sees("extends", "implements", "with", "for") {
 			r.take()
-		} else if r.at = end; r.accept("=") {
-			r.path()
-		} else if t.Decl.Bases = append(t.Decl.Bases, r.source(from, end)); r.sees("(") {
-			t.Kids = append(t.Kids, r.since(from, syntax.Construct(r.source(from, end), r.bracket())))
+		} else {
+			r.base(t, end)
 		}
+	}
+}
+
+// base reads one type that ends at an index, with any call of its constructor.
+func (r *reader) base(t *node, end int) {
+	from := r.at
+	if r.at = end; r.accept("=") { // Python's metaclass=M
+		r.path()
+		return
+	}
+	name := r.source(from, end)
+	t.Decl.Bases = append(t.Decl.Bases, name)
+	if r.sees("(") {
+		t.Kids = append(t.Kids, r.since(from, syntax.Construct(name, r.bracket())))
 	}
 }
