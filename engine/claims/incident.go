@@ -30,8 +30,9 @@ const (
 )
 
 // Attestations returns what the incident costs the agents that vouched for the
-// pull request's merged head: one flag each, with a thoroughness of zero. An
-// agent vouched if it claimed the work done and asked for no change.
+// pull request's merged head: one flag each, with zero for thoroughness and for
+// the quality that the work has a floor on. An agent vouched if it claimed the
+// work done and asked for no change.
 func (i Incident) Attestations(claims []Claim, head string) ([]Attestation, error) {
 	rank := slices.Index([]Severity{Low, Medium, High, Critical}, i.Severity)
 	if rank < 0 {
@@ -43,7 +44,7 @@ func (i Incident) Attestations(claims []Claim, head string) ([]Attestation, erro
 		if o.Repo == i.Repo && o.Pull == i.Pull && cmp.Or(i.Capability, o.Capability) == o.Capability && c.vouches() {
 			flags = append(flags, Attestation{
 				Obligation: o, At: i.At, Outcome: Flagged, Confidence: [...]Points{3000, 5000, 7000, 9000}[rank],
-				Incident: i.ID, Measured: map[Dimension]Points{Thoroughness: 0},
+				Incident: i.ID, Measured: map[Dimension]Points{Thoroughness: 0, cmp.Or(c.Snapshot.Policy.Dimension, Thoroughness): 0},
 			})
 		}
 	}

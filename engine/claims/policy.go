@@ -107,14 +107,14 @@ func (p Policy) confidence(t Trust) Points {
 	return min(Whole, ratio(int64(usual*(Whole+t.Score-p.Threshold)), int64(Whole)))
 }
 
-// amends is what a sound claim measures while an incident holds thoroughness
-// under its floor. At any other time it measures nothing, or a long record would
-// outweigh every incident. It is short of whole, since checks cannot show understanding.
+// amends is what a sound claim measures while an incident holds a quality under
+// its floor. At any other time it measures nothing, or a long record would outweigh
+// every incident. It is a tenth over the floor, since checks cannot show understanding.
 func (p Policy) amends(t Trust) map[Dimension]Points {
-	if quality, measured := t.Quality[Thoroughness]; p.Dimension != Thoroughness || !measured || quality >= p.Floor {
+	if quality, measured := t.Quality[p.Dimension]; !measured || quality >= p.Floor {
 		return nil
 	}
-	return map[Dimension]Points{Thoroughness: 7000}
+	return map[Dimension]Points{p.Dimension: p.Floor + Whole/10}
 }
 
 // ratio divides, rounding to the nearest point.

@@ -128,22 +128,27 @@ func TestIncident(t *testing.T) {
 }
 
 func TestCheckedWorkMakesAmendsForAnIncident(t *testing.T) {
-	policy := defaultPolicy(SecurityReview)
-	for severity, want := range map[Severity]int{Low: 3, Medium: 4, High: 5, Critical: 7} {
-		claims, history := career(SecurityReview, diligent, 60)
+	makesAmends(t, SecurityReview, map[Severity]int{Low: 3, Medium: 4, High: 5, Critical: 7})
+	makesAmends(t, MergeExecutor, map[Severity]int{Low: 3, Medium: 5, High: 7, Critical: 8})
+}
+
+func makesAmends(t *testing.T, capability string, needed map[Severity]int) {
+	policy := defaultPolicy(capability)
+	for severity, want := range needed {
+		claims, history := career(capability, diligent, 60)
 		// The second incident finds the agent qualified again, and trips the floor anew.
 		for pull, id := range []string{"first", "second"} {
 			flags, _ := Incident{ID: id, Repo: "shop", Pull: pull, Severity: severity, At: now}.Attestations(claims, "head")
 			history = append(history, flags...)
 			amends := 0
-			for ; amends < 20 && policy.Phase(Assess(history, "key:a", SecurityReview, now)) == fact.QualityFailed; amends++ {
+			for ; amends < 20 && policy.Phase(Assess(history, "key:a", capability, now)) == fact.QualityFailed; amends++ {
 				s := claims[0].Snapshot
-				s.At, s.Obligation.Pull, s.Trust = now, len(history)+100, Assess(history, "key:a", SecurityReview, now)
+				s.At, s.Obligation.Pull, s.Trust = now, len(history)+100, Assess(history, "key:a", capability, now)
 				a, _ := Claim{Snapshot: s, Result: Judge(&s)}.Attestation()
 				history = append(history, a)
 			}
 			if pull == 0 && amends != want || amends == 0 || amends > want+1 {
-				t.Errorf("%s, %s incident: %d sound claims made amends, want %d", severity, id, amends, want)
+				t.Errorf("%s, %s, %s incident: %d sound claims made amends, want %d", capability, severity, id, amends, want)
 			}
 		}
 	}
