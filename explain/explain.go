@@ -8,6 +8,7 @@ package explain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -40,20 +41,18 @@ func New(client *bedrockruntime.Client, models Models) *Explainer {
 	return &Explainer{client: client, models: models}
 }
 
-// Connect returns the Explainer for a setting as [ParseModels] reads it, with
-// the region and credentials of the AWS SDK's default chain. For an empty
-// setting it returns nil, and looks for neither.
-func Connect(ctx context.Context, setting string) (*Explainer, error) {
-	models, err := ParseModels(setting)
-	if err != nil || len(models) == 0 {
-		return nil, err
+// Connect returns an Explainer with the region and credentials of the AWS SDK's
+// default chain. With no models it returns nil, and looks for neither.
+func Connect(ctx context.Context, models Models) (*Explainer, error) {
+	if len(models) == 0 {
+		return nil, nil
 	}
 	aws, err := config.LoadDefaultConfig(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("load the AWS configuration for Bedrock: %w", err)
 	}
 	if aws.Region == "" {
-		return nil, fmt.Errorf("the Bedrock model %q needs a region: set AWS_REGION", setting)
+		return nil, errors.New("a Bedrock model needs a region: set AWS_REGION")
 	}
 	return New(bedrockruntime.NewFromConfig(aws), models), nil
 }

@@ -160,7 +160,7 @@ func TestModelsByTenant(t *testing.T) {
 }
 
 func TestNoSettingMeansNoProse(t *testing.T) {
-	e, err := Connect(t.Context(), "")
+	e, err := Connect(t.Context(), Models{})
 	if e != nil || err != nil {
 		t.Fatal(e, err)
 	}

@@ -41,7 +41,7 @@ const exitFailed = program.Failed
 
 // Main runs a command line and returns its exit code.
 func Main(s *Session, args []string) int {
-	dropEmptySettings()
+	tidySettings()
 	return program.Program{
 		Name: "plumbgate-server",
 		Description: "Judges pull requests as a GitHub App, and keeps the verdicts in a ledger.\n\n" +
@@ -50,12 +50,17 @@ func Main(s *Session, args []string) int {
 	}.Main(s, args)
 }
 
-// dropEmptySettings takes an empty variable as unset, which is what compose and
-// Helm mean by one. Kong would parse it.
-func dropEmptySettings() {
+// tidySettings drops the line end that a value keeps from a file, and takes an
+// empty variable as unset, which is what compose and Helm mean by one.
+func tidySettings() {
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); value == "" && strings.HasPrefix(name, "PLUMBGATE_") {
+		name, value, _ := strings.Cut(variable, "=")
+		switch tidy := strings.TrimRight(value, "\r\n"); {
+		case name != "DATABASE_URL" && !strings.HasPrefix(name, "PLUMBGATE_"):
+		case tidy == "":
 			os.Unsetenv(name)
+		case tidy != value:
+			os.Setenv(name, tidy)
 		}
 	}
 }

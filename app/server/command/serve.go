@@ -16,10 +16,11 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(s *Session) error {
 	log := s.log()
-	if _, err := explain.ParseModels(c.BedrockModel); err != nil {
+	models, err := explain.ParseModels(c.BedrockModel)
+	if err != nil {
 		return fmt.Errorf("PLUMBGATE_BEDROCK_MODEL: %w", err)
 	}
-	explainer, err := explain.Connect(s.Context, c.BedrockModel)
+	explainer, err := explain.Connect(s.Context, models)
 	if err != nil {
 		log.Error("findings will have no prose", "error", err) // which must not hold up verdicts
 	}

@@ -71,7 +71,7 @@ func TestServeMigratesAndJudgesWhatIsOpen(t *testing.T) {
 		"PLUMBGATE_APP_KEY_FILE": r.Settings.AppKeyFile, "PLUMBGATE_WEBHOOK_SECRET": string(r.Settings.WebhookSecret),
 		"PLUMBGATE_GITHUB_ACCOUNTS": "", "PLUMBGATE_CACHE_MB": "", "PLUMBGATE_BEDROCK_MODEL": "",
 	} {
-		t.Setenv(name, value)
+		t.Setenv(name, value+"\r\n") // as from a file
 	}
 	pull := r.Open(r.Leak())
 	ctx, stop := context.WithCancel(r.Context())
@@ -95,5 +95,21 @@ func TestANamedSigningKeyIsMadeOnlyForAnEmptyLedger(t *testing.T) {
 	code, output := execute(r.Context(), "serve", "--listen=127.0.0.1:0", "--data-dir", t.TempDir(), "--signing-key-file", second)
 	if _, err := os.Stat(second); err == nil || code != 2 || !strings.Contains(output, "PLUMBGATE_SIGNING_KEY_FILE") {
 		t.Errorf("exit code %d, the file's error %v: %s", code, err, output)
+	}
+}
+
+func TestTheLedgersCommandsAreAsDocumented(t *testing.T) {
+	docs, err := os.ReadFile("../../../docs/ledger.md")
+	rows := regexp.MustCompile("(?m)^\\| `([a-z]+) [^`]*--[^`]*`").FindAllStringSubmatch(string(docs), -1)
+	if err != nil || len(rows) < 5 {
+		t.Fatalf("found %v, %v", rows, err)
+	}
+	for _, row := range rows {
+		_, help := execute(t.Context(), "ledger", row[1], "--help")
+		for _, flag := range regexp.MustCompile(`--[a-z-]+`).FindAllString(row[0], -1) {
+			if !strings.Contains(help, flag+"=") {
+				t.Errorf("ledger %s has no %s", row[1], flag)
+			}
+		}
 	}
 }
