@@ -1,7 +1,10 @@
 package publish
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -81,4 +84,33 @@ func TestHugeFindingsFitGitHubsLimits(t *testing.T) {
 	if name, seq, ok := Pressed(button.Identifier); !ok || name != FindingsButton || seq != r.Record.Seq {
 		t.Errorf("the button names %d", seq)
 	}
+}
+
+// FuzzAnchor holds that a comment is placed only on a line that a hunk's header announces.
+func FuzzAnchor(f *testing.F) {
+	f.Add("@@ -1,2 +1,3 @@\n a\n+b\n c\n@@ -20,2 +21,3 @@ func\n x\n+y\n z\n\\ No newline at end of file", uint16(18), uint16(22))
+	f.Add("@@ -0,0 +1 @@\n+@@ -1 +9 @@\r", uint16(0), uint16(0))
+	header := regexp.MustCompile(`(?m)^@@ -\S* \+(\S+?)(?:,(\S+))? @@`)
+	f.Fuzz(func(t *testing.T, patch string, line, end uint16) {
+		got, ok := hunks{"f": parseHunks(patch)}.anchor(fact.Finding{Path: "f", Line: int(line), EndLine: int(end)})
+		announces := func(hunk []string) bool {
+			first, _ := strconv.Atoi(hunk[1])
+			count, _ := strconv.Atoi(cmp.Or(hunk[2], "1"))
+			return first <= got && got < first+count
+		}
+		if ok && !slices.ContainsFunc(header.FindAllStringSubmatch(patch, -1), announces) {
+			t.Errorf("line %d is in no hunk of %q", got, patch)
+		}
+	})
+}
+
+func FuzzPressed(f *testing.F) {
+	f.Add("accept-12")
+	f.Fuzz(func(t *testing.T, identifier string) {
+		if button, seq, ok := Pressed(identifier); ok {
+			if again, same, _ := Pressed(Accept(button, "", seq)[0].Identifier); again != button || same != seq {
+				t.Errorf("%q names %q and %d, whose button names %q and %d", identifier, button, seq, again, same)
+			}
+		}
+	})
 }

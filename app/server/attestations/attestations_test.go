@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -11,6 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/git/gittest"
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/outbox"
+	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
@@ -204,4 +208,31 @@ func TestAReportNeverPassesAPullRequest(t *testing.T) {
 	send(r, r.IssueKey("coder"), report, http.StatusCreated)
 	r.Shop.Rerun(r.Expect(pull, "failure"), r.Alice)
 	r.Expect(pull, "failure")
+}
+
+// FuzzReport replaces one value of an honest report. The server must record the
+// report or refuse it for good, since a client sends any other again for 30 days.
+func FuzzReport(f *testing.F) {
+	r := servertest.New(f)
+	honest, err := canon.Marshal(hookReport(r, servertest.LeakLine+`    psycopg.connect("postgresql://payments-db/payments")`+"\n"), nil)
+	r.Must(err)
+	values := regexp.MustCompile(`[:\[]("(?:[^"\\]|\\.)*"|\d+|true)[,}\]]`).FindAllSubmatchIndex(honest, -1)
+	for i, value := range []string{`"\u0000"`, `"` + "\xff" + `"`, "null", "-1", "9007199254740993", `"0000-01-01T00:00:00+23:59"`} {
+		f.Add(uint(i*37), value)
+	}
+	keysIssued, key := 0, r.IssueKey("coder")
+	f.Fuzz(func(t *testing.T, nth uint, value string) {
+		at := values[nth%uint(len(values))]
+		request := httptest.NewRequest(http.MethodPost, outbox.Route, bytes.NewReader(slices.Concat(honest[:at[2]], []byte(value), honest[at[3]:])))
+		request.Header.Set("Authorization", "Bearer "+key)
+		reply := httptest.NewRecorder()
+		switch r.Mux.ServeHTTP(reply, request); reply.Code {
+		case http.StatusCreated, http.StatusUnprocessableEntity:
+		case http.StatusTooManyRequests:
+			keysIssued++
+			key, _ = r.Keys.Issue(t.Context(), keys.Order{Tenant: r.Org.Login, Name: fmt.Sprint("coder", keysIssued), All: true})
+		default:
+			t.Errorf("%s%s: answered %d", honest[max(at[2]-30, 0):at[2]], value, reply.Code)
+		}
+	})
 }

@@ -1,10 +1,12 @@
 package webhook_test
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha1"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -122,4 +124,32 @@ func TestDeliveryThatCannotBeStoredIsAFailure(t *testing.T) {
 	if got := post(r, "pull_request", payload, nil); got != http.StatusServiceUnavailable {
 		t.Errorf("status %d", got)
 	}
+}
+
+// FuzzDelivery holds that a signed body is stored if it is JSON of the right
+// shape, and is otherwise refused as unreadable, in either encoding.
+func FuzzDelivery(f *testing.F) {
+	r := servertest.New(f)
+	r.GitHub.Hold()
+	r.Open(r.Leak()).Enqueue(r.Bob).Merge()
+	for _, event := range r.GitHub.Release() {
+		f.Add(event.Name, event.Body)
+	}
+	f.Add("check_run", []byte(`{"action": "requested_action", "requested_action": {"identifier": "accept-\u0000"}, "check_run": {"pull_requests": [null]}}`))
+	// A replica with a key of its own runs no job, so no address in a payload is called.
+	r.Stop()
+	r.Settings.DataDir = f.TempDir()
+	hooks := r.Start().Hooks
+	f.Fuzz(func(t *testing.T, event string, payload []byte) {
+		answer := func(encoding string, body []byte) int {
+			request, reply := httptest.NewRequest(http.MethodPost, "/webhook", bytes.NewReader(body)), httptest.NewRecorder()
+			request.Header = http.Header{"Content-Type": {encoding}, "X-Github-Event": {event}, "X-Hub-Signature-256": {githubsim.Sign(string(r.Settings.WebhookSecret), body)}}
+			hooks.ServeHTTP(reply, request)
+			return reply.Code
+		}
+		plain, form := answer("application/json", payload), answer("application/x-www-form-urlencoded", []byte("payload="+url.QueryEscape(string(payload))))
+		if plain != form || plain != http.StatusAccepted && plain != http.StatusBadRequest {
+			t.Errorf("answered %d, and %d as a form", plain, form)
+		}
+	})
 }
