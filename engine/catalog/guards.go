@@ -15,7 +15,8 @@ const (
 		" enablemethodsecurity enableglobalmethodsecurity enablereactivemethodsecurity useauthorization useauthentication" +
 		" userpassestest userpassestestmixin staffmemberrequired isauthenticatedorreadonly loadandauthorizeresource" +
 		" httpbasicauthenticatewith protect restrictto authorizehttprequests authorizerequests authorizeexchange" +
-		" expressjwt oauth2scheme bearerscheme oauth2passwordbearer httpbearer httpbasic apikeyheader signedin loggedin "
+		" expressjwt oauth2scheme bearerscheme oauth2passwordbearer httpbearer httpbasic apikeyheader signedin loggedin" +
+		" validaterequestheaderlayer httpauthentication jwtware keyauth basicauth protectedprocedure privateprocedure authedprocedure authprocedure adminprocedure "
 	// openers waive the guards that would otherwise apply.
 	openers = " allowanonymous permitall allowany loginnotrequired skipauth skipauthentication skipauthorization noauth" +
 		" allowunauthenticated allowunauthenticatedaccess allowunauthorized unprotected ispublic publicroute "
@@ -25,6 +26,11 @@ const (
 	checks = " authorize denyaccessunlessgranted checkobjectpermissions verifyjwtinrequest "
 	// accessRules end a line of a filter chain.
 	accessRules = " authenticated fullyauthenticated hasrole hasanyrole hasauthority hasanyauthority hasipaddress access denyall "
+	// credentials are the types whose extraction is the check, in axum, Actix and Rocket.
+	credentials = " claims authclaims jwtclaims authuser authenticateduser adminuser currentuser authsession authbearer bearerauth "
+	// A handler's own code turns a caller away with these: one who is not signed in, or is not allowed.
+	notSignedIn = " unauthorized unauthenticated notauthenticated authenticationfailed 401 "
+	notAllowed  = " forbidden forbid permissiondenied accessdenied 403 "
 	// guardLists take guards whatever their names.
 	guardLists = " useguards useglobalguards permissionclasses defaultpermissionclasses "
 
@@ -32,7 +38,7 @@ const (
 	subjects = " echojwt auth authn authz authenticated authentication authorization authorisation jwt token bearer apikey login logged signed signin" +
 		" session admin staff superuser owner user role roles scope scopes permission permissions access rbac acl oauth oidc "
 	demandsBefore = " require requires ensure must need needs verify check enforce validate only "
-	demandsAfter  = " required require only guard middleware mw check filter interceptor allowed "
+	demandsAfter  = " required require only guard middleware mw check filter interceptor layer allowed "
 	// selfEvident words make a guard when they end a name.
 	selfEvident = " echojwt auth authn authz jwt rbac protected roles permissions authenticated authenticator authorizer authorized authorised "
 	// harmless words mark something else: documentation, or another kind of protection.
@@ -40,16 +46,12 @@ const (
 		" controller router routes service schema validation client config url header headers mock skip no not without "
 )
 
-func listed(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
-
 // IsGuard reports whether the lower-case words of a name are those of an auth guard.
 func IsGuard(words []string) bool {
-	if len(words) == 0 || listed(knownGuards, strings.Join(words, "")) {
+	if len(words) == 0 || among(knownGuards, strings.Join(words, "")) {
 		return len(words) > 0
 	}
-	has := func(list string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return listed(list, word) })
-	}
+	has := func(list string) bool { return hasAny(words, list) }
 	if words[len(words)-1] == "mixin" && len(words) > 1 {
 		words = words[:len(words)-1]
 	}
@@ -59,16 +61,16 @@ func IsGuard(words []string) bool {
 		return false
 	case has(" authenticate authorize authorise "):
 		return true
-	case listed(" is has ", first):
-		return listed(selfEvident, last) || has(" admin staff owner logged signed role permission scope ")
+	case among(" is has ", first):
+		return among(selfEvident, last) || has(" admin staff owner logged signed role permission scope ")
 	case strings.Contains(folded, "current"):
-		return listed(" user superuser admin ", last) && first != "set"
-	case listed(" get set load list find fetch parse create build add update to map ", first) && !listed(demandsAfter, last):
+		return among(" user superuser admin ", last) && first != "set"
+	case among(" get set load list find fetch parse create build add update to map ", first) && !among(demandsAfter, last):
 		return false
-	case has(" user session ") && !listed(selfEvident, last) && !has(" require requires required ensure admin auth logged signed role "):
+	case has(" user session ") && !among(selfEvident, last) && !has(" require requires required ensure admin auth logged signed role "):
 		return false // validateUser checks a form, and sessionMiddleware only loads one
 	}
-	return listed(selfEvident, last) || (has(subjects) || strings.Contains(folded, "apikey")) && (listed(demandsBefore, first) || listed(demandsAfter, last))
+	return among(selfEvident, last) || (has(subjects) || strings.Contains(folded, "apikey")) && (among(demandsBefore, first) || among(demandsAfter, last))
 }
 
 // DemandOf is what a guard asks, by the lower-case words of its name and its arguments.
@@ -76,38 +78,75 @@ func DemandOf(words []string) fact.Demand {
 	const (
 		privileges = " role roles admin staff superuser owner permission permissions scope scopes authority policy "
 		signingIn  = " login logged signed in auth authenticate authenticated authorize pre fully is require requires required ensure verify" +
-			" get current active user jwt token guard mixin middleware "
+			" get current active user jwt token guard mixin middleware protected procedure "
 	)
 	switch {
 	case strings.HasSuffix(strings.Join(words, ""), "orreadonly"):
 		return fact.SignInToWrite
-	case slices.ContainsFunc(words, func(word string) bool { return listed(privileges, word) }):
+	case hasAny(words, privileges):
 		return fact.Privilege
-	case !slices.ContainsFunc(words, func(word string) bool { return !listed(signingIn, word) }):
+	case !slices.ContainsFunc(words, func(word string) bool { return !among(signingIn, word) }):
 		return fact.SignIn
 	}
 	return 0
 }
 
 // IsOpener reports whether a folded name waives guards.
-func IsOpener(name string) bool { return listed(openers, name) }
+func IsOpener(name string) bool { return among(openers, name) }
 
 // MayOpen reports whether a file needs a folded name like this one to waive a guard.
-func MayOpen(name string) bool { return IsOpener(name) || IsGuardList(name) || listed(mayOpen, name) }
+func MayOpen(name string) bool { return IsOpener(name) || IsGuardList(name) || among(mayOpen, name) }
 
 // IsCheck reports whether a folded name is a guard that a handler calls itself.
-func IsCheck(name string) bool { return listed(checks, name) }
+func IsCheck(name string) bool { return among(checks, name) }
 
 // IsAccessRule reports whether a folded name says who may pass a line of a filter chain.
-func IsAccessRule(name string) bool { return listed(accessRules, name) }
+func IsAccessRule(name string) bool { return among(accessRules, name) }
 
 // IsGuardList reports whether all that a folded name is given counts as a guard.
-func IsGuardList(name string) bool { return listed(guardLists, name) }
+func IsGuardList(name string) bool { return among(guardLists, name) }
+
+// IsCredential reports whether a parameter of a type with a folded name can be had only by one who is signed in.
+func IsCredential(name string) bool { return among(credentials, name) }
+
+// RefusalOf reads a status, an exception or a response, by the lower-case words of
+// its name. It returns what the caller lacks, or zero if it is no refusal.
+func RefusalOf(words []string) fact.Demand {
+	for i, word := range words {
+		for _, name := range [...]string{word, strings.Join(words[i:min(i+2, len(words))], "")} {
+			if among(notAllowed, name) {
+				return fact.Privilege
+			}
+			if among(notSignedIn, name) {
+				return fact.SignIn
+			}
+		}
+	}
+	return 0
+}
+
+// IsDemand reports a guard's name that insists, as requireAdmin does and isAdmin does not.
+func IsDemand(words []string) bool {
+	return IsGuard(words) && (among(demandsBefore, words[0]) || among(" authenticate authorize authorise ", words[0]) || words[len(words)-1] == "required")
+}
+
+// IsAuthSwitch reports the name of a setting that can turn a guard off.
+func IsAuthSwitch(words []string) bool {
+	switch strings.Join(words, "") {
+	case "development", "isdevelopment", "isdev", "devmode", "nodeenv":
+		return true
+	}
+	return hasAny(words, " skip disable disabled bypass enable enabled ") && hasAny(words, " auth authn authz authentication authorization security login jwt rbac ")
+}
+
+func hasAny(words []string, list string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return among(list, word) })
+}
 
 // GuardHints are folded names, one of which starts a word in any name that the
 // functions above accept.
 func GuardHints() []string {
-	return strings.Fields(knownGuards + openers + mayOpen + checks + accessRules + guardLists + subjects + selfEvident)
+	return strings.Fields(knownGuards + openers + mayOpen + checks + accessRules + guardLists + credentials + notSignedIn + notAllowed + subjects + selfEvident)
 }
 
 // A RouteRole is what a call does in a table of routes.
@@ -125,12 +164,18 @@ const (
 )
 
 // RouteRoleOf is the role of a call with a folded name.
-func RouteRoleOf(name string) RouteRole {
+func RouteRoleOf(language, name string) RouteRole {
+	switch {
+	case language == "Rust" && among(" layer routelayer wrap nest nestservice merge service configure ", name):
+		return Layer
+	case language == "Rust" && name == "resource", among(" Ruby Rust ", language) && among(" namespace scope ", name):
+		return Group
+	}
 	switch name {
 	case "get", "post", "put", "patch", "delete", "head", "options", "all", "any", "match", "handle", "handlefunc", "websocket", "ws",
 		"resource", "resources", "apiresource", "path", "repath", "url", "addurlrule", "addapiroute", "apiroute":
 		return Serve
-	case "group", "route", "with", "prefix", "pathprefix", "mapgroup", "apirouter", "fastapi", "authenticate", "newserver":
+	case "group", "route", "with", "prefix", "pathprefix", "mapgroup", "apirouter", "fastapi", "authenticate", "authenticated", "newserver":
 		return Group
 	case "use", "mount", "includerouter", "registerblueprint", "beforerequest", "addhook", "addmiddleware", "apply", "useglobalguards":
 		return Layer
@@ -150,21 +195,19 @@ func RouteRoleOf(name string) RouteRole {
 // IsRouter reports whether a variable holds a router, by its folded name and
 // that of its type or of the function that makes it.
 func IsRouter(name, maker string) bool {
-	return listed(" app router ", name) || strings.HasSuffix(maker, "router") ||
-		listed(" express gindefault ginnew ginengine ginroutergroup echonew echoecho echogroup fibernew fiberapp grpcnewserver flask fastapi blueprint ", maker)
+	return among(" app router ", name) || strings.HasSuffix(maker, "router") ||
+		among(" express gindefault ginnew ginengine ginroutergroup echonew echoecho echogroup fibernew fiberapp grpcnewserver flask fastapi blueprint ", maker)
 }
 
 // IsRouteAnnotation reports whether an annotation with a folded name maps a request to a method.
 func IsRouteAnnotation(name string) bool {
 	verb := strings.TrimSuffix(strings.TrimPrefix(name, "http"), "mapping")
-	return listed(" get post put patch delete head options all request route path controller action apiroute websocket query mutation ", verb)
+	return among(" get post put patch delete head options all request route path controller action apiroute websocket query mutation ", verb)
 }
 
 // IsUsuallyPublic reports whether a path pattern is one that programs serve to anyone.
 func IsUsuallyPublic(pattern string) bool {
 	words := strings.FieldsFunc(strings.ToLower(pattern), func(r rune) bool { return r < 'a' || r > 'z' })
-	return pattern == "/" || slices.ContainsFunc(words, func(word string) bool {
-		return listed(" health healthz ready readyz info ping login logout signin signup register auth oauth error public static assets"+
-			" resources css js img images fonts webjars favicon swagger docs openapi robots known index ", word)
-	})
+	return pattern == "/" || hasAny(words, " health healthz ready readyz info ping login logout signin signup register auth oauth error public static assets"+
+		" resources css js img images fonts webjars favicon swagger docs openapi robots known index ")
 }

@@ -10,7 +10,7 @@ import "strings"
 func IsLoggerName(name string) bool {
 	switch name {
 	case "log", "logger", "logging", "lgr", "logr", "slog", "klog", "glog", "zlog", "zerolog", "zap", "logrus", "sugar", "hclog",
-		"logx", "syslog", "structlog", "loguru", "logfire", "pino", "winston", "bunyan", "consola", "loglevel", "log4js", "signale",
+		"logx", "hlog", "mlog", "ctxlog", "applog", "golog", "ctxzap", "otelzap", "syslog", "structlog", "loguru", "logfire", "pino", "winston", "bunyan", "consola", "loglevel", "log4js", "signale",
 		"console", "timber", "tracing", "serilog", "nlog", "spdlog", "loggeradapter", "loggerinterface", "loggerservice", "logservice",
 		"loggingservice", "logentry", "loggerfactory", "logmanager":
 		return true
@@ -154,6 +154,6 @@ func LogHints(language string) []string {
 		"log", "lgr", "slog", "klog", "glog", "zlog", "nlog", "zerolog", "hclog", "syslog", "structlog", "serilog", "spdlog", "nslog", "zap", "sugar",
 		"pino", "winston", "bunyan", "consol", "signale", "timber", "trac", "mdc", "ndc", "threadcontext", "contextvars", "enclosing",
 		"instrument", "debug", "info", "warn", "error", "event", "span", "print", "pprint", "eprint", "puts", "dbg", "spew", "stdout", "stderr", "system",
-		"dlog", "vlog", "clog", "cout", "cerr",
+		"hlog", "mlog", "ctxlog", "applog", "golog", "ctxzap", "otelzap", "dlog", "vlog", "clog", "cout", "cerr",
 	}
 }

@@ -34,16 +34,27 @@ const (
 
 func (d diff) closeness(site fact.Site) closeness {
 	change, ok := d[site.Path]
-	overlaps := func(added fact.Lines) bool {
-		return added.From <= max(site.Line, site.EndLine) && site.Line <= added.To
-	}
 	switch {
 	case !ok || site.Repo != "":
 		return elsewhere
-	case change.BaseBlob == "" || slices.ContainsFunc(change.Added, overlaps):
+	case change.BaseBlob == "" || slices.ContainsFunc(change.Added, func(h fact.Hunk) bool { return overlaps(h.Lines, site) }):
 		return onChangedLine
 	}
 	return inChangedFile
+}
+
+func overlaps(lines fact.Lines, site fact.Site) bool {
+	return lines.From <= max(site.Line, site.EndLine) && site.Line <= lines.To
+}
+
+// hunkAt numbers, from 1, the hunk that writes a site of the head or replaces one of the base.
+func (d diff) hunkAt(site fact.Site, inBase bool) int {
+	return 1 + slices.IndexFunc(d[site.Path].Added, func(h fact.Hunk) bool {
+		if inBase {
+			return overlaps(h.Replaces, site)
+		}
+		return overlaps(h.Lines, site)
+	})
 }
 
 // locate returns the place of a violation that is closest to the change: its

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/rules"
 )
@@ -18,6 +19,7 @@ func identityOf(v rules.Violation) identity { return identity{v.Rule, v.Node, v.
 type likeness struct {
 	identity
 	shape, path, symbol string
+	hunk                int
 }
 
 // subtract returns the head's violations that the base lacks. Each old violation
@@ -26,16 +28,15 @@ type likeness struct {
 func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 	slices.SortStableFunc(head, byPlace)
 	slices.SortStableFunc(base, byPlace)
-	inPlace := func(v rules.Violation) likeness { return likeness{identityOf(v), v.Shape, v.Site.Path, v.Site.Symbol} }
-	inFile := func(v rules.Violation) likeness { return likeness{identityOf(v), v.Shape, v.Site.Path, ""} }
+	inPlace := func(v rules.Violation) likeness {
+		return likeness{identity: identityOf(v), shape: v.Shape, path: v.Site.Path, symbol: v.Site.Symbol}
+	}
+	inFile := func(v rules.Violation) likeness {
+		return likeness{identity: identityOf(v), shape: v.Shape, path: v.Site.Path}
+	}
 	moved := func(v rules.Violation) likeness { return likeness{identity: identityOf(v), shape: v.Shape} }
 	reworded := func(v rules.Violation) likeness {
-		// Files that only one side has may be one file renamed, which the name of
-		// the declaration then has to confirm.
-		if d.oneSided(v.Site.Path) && v.Site.Symbol != "" {
-			return likeness{identity: identityOf(v), symbol: v.Site.Symbol}
-		}
-		return likeness{identityOf(v), "", v.Site.Path, v.Site.Symbol}
+		return likeness{identity: identityOf(v), path: v.Site.Path, symbol: v.Site.Symbol}
 	}
 
 	var kept, written []rules.Violation
@@ -49,30 +50,65 @@ func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 	kept, base = pairOff(kept, base, inPlace)
 	kept, base = pairOff(kept, base, inFile)
 	head = slices.Concat(kept, written)
-	for _, like := range []func(rules.Violation) likeness{inPlace, inFile, moved, reworded} {
+	for _, like := range []func(rules.Violation) likeness{inPlace, inFile, moved, reworded, namesake, d.renamed} {
 		head, base = pairOff(head, base, like)
 	}
+	head, _ = pairOffBy(head, base, d.rewritten(false), d.rewritten(true))
 	return head
+}
+
+// namesake likens violations whose declaration moved to another file.
+func namesake(v rules.Violation) likeness {
+	if v.Site.Symbol == "" {
+		return likeness{identity: identityOf(v), path: v.Site.Path}
+	}
+	return likeness{identity: identityOf(v), symbol: v.Site.Symbol}
+}
+
+// renamed likens violations in files that only one side has. Those may be one file
+// renamed with its class, which the function's own name has to confirm.
+func (d diff) renamed(v rules.Violation) likeness {
+	l := namesake(v)
+	if d.oneSided(v.Site.Path) {
+		l.symbol = l.symbol[strings.LastIndexByte(l.symbol, '.')+1:]
+	}
+	return l
+}
+
+// rewritten likens a violation to one that it is written over, as when its
+// function is renamed and it is reworded at once.
+func (d diff) rewritten(inBase bool) func(rules.Violation) likeness {
+	return func(v rules.Violation) likeness {
+		hunk := d.hunkAt(v.Site, inBase)
+		if hunk == 0 && inBase {
+			hunk = -1 // outside any hunk, the two sides must not match
+		}
+		return likeness{identity: identityOf(v), path: v.Site.Path, hunk: hunk}
+	}
 }
 
 // pairOff removes the pairs of a head's and a base's violation that are alike.
 func pairOff(head, base []rules.Violation, like func(rules.Violation) likeness) (restOfHead, restOfBase []rules.Violation) {
+	return pairOffBy(head, base, like, like)
+}
+
+func pairOffBy(head, base []rules.Violation, ofHead, ofBase func(rules.Violation) likeness) (restOfHead, restOfBase []rules.Violation) {
 	if len(head) == 0 || len(base) == 0 {
 		return head, base
 	}
 	unpaired := map[likeness]int{}
 	for _, v := range base {
-		unpaired[like(v)]++
+		unpaired[ofBase(v)]++
 	}
 	for _, v := range head {
-		if l := like(v); unpaired[l] > 0 {
+		if l := ofHead(v); unpaired[l] > 0 {
 			unpaired[l]--
 		} else {
 			restOfHead = append(restOfHead, v)
 		}
 	}
 	for _, v := range base {
-		if l := like(v); unpaired[l] > 0 {
+		if l := ofBase(v); unpaired[l] > 0 {
 			unpaired[l]--
 			restOfBase = append(restOfBase, v)
 		}

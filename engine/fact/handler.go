@@ -19,6 +19,12 @@ type Handler struct {
 	// Uses are the folded names of its other annotations, middleware and bases,
 	// any of which may be defined to apply a guard.
 	Uses []string `json:"uses,omitempty"`
+	// Calls are the folded names that a function calls. A check may have moved into any.
+	Calls []string `json:"calls,omitempty"`
+	// Serves marks code that its own file shows to take requests.
+	Serves bool `json:"serves,omitempty"`
+	// Conduct is set for a function that is itself a guard.
+	Conduct Conduct `json:"conduct,omitempty"`
 	// Guards are all that its file applies to it, its class's and router's too.
 	Guards []Guard `json:"guards,omitempty"`
 	// Opener is what waives every guard, such as [AllowAnonymous].
@@ -27,11 +33,33 @@ type Handler struct {
 
 // Declares is the folded name of a function or a class, and "" for any other handler.
 func (h *Handler) Declares() string {
-	if len(h.Links) > 0 && (h.Kind == ClassHandler || strings.HasPrefix(h.Keys[0], "function ")) {
+	if len(h.Links) > 0 && (h.Kind == ClassHandler || h.IsFunction()) {
 		return h.Links[0]
 	}
 	return ""
 }
+
+// IsFunction tells a function from a route that leads to one.
+func (h *Handler) IsFunction() bool { return strings.HasPrefix(h.Keys[0], "function ") }
+
+// IsRouted reports whether an annotation gives a function its route.
+func (h *Handler) IsRouted() bool { return strings.HasPrefix(h.Keys[len(h.Keys)-1], "route ") }
+
+// IsMount reports whether it is the place where a router is hung under a path.
+func (h *Handler) IsMount() bool { return h.Kind == RouterHandler && h.Serves }
+
+// CarrierDepth is how many parents, annotations or wrappers a guard is followed through.
+const CarrierDepth = 4
+
+// A Conduct is what a guard's own code does.
+type Conduct string
+
+// Any code that is not plainly one of the others Checks.
+const (
+	Checks     Conduct = "checks"
+	Switchable Conduct = "switchable" // it reads a setting such as SKIP_AUTH
+	Empty      Conduct = "empty"      // it only passes the request on
+)
 
 // A HandlerKind says how far a handler's guards reach.
 type HandlerKind string
@@ -51,8 +79,13 @@ type Guard struct {
 	// Shape digests its arguments, and is empty if it has none.
 	Shape string `json:"shape,omitempty"`
 	// Guessed marks a call that is only named like a check. It can stand in
-	// for a guard that went, but is not missed when it goes.
+	// for a guard that went, but its own loss refuses nothing.
 	Guessed bool `json:"guessed,omitempty"`
+	// Inline marks a guessed one that can turn the caller away, as a 403 does.
+	// Where a handler simply drops it, a person is asked.
+	Inline bool `json:"inline,omitempty"`
+	// Conditional marks one that applies only when some condition holds.
+	Conditional bool `json:"conditional,omitempty"`
 	// Demand is zero where neither its name nor its arguments tell.
 	Demand Demand `json:"demand,omitempty"`
 }

@@ -51,11 +51,17 @@ type Change struct {
 	HeadBlob string `json:"head_blob,omitempty"`
 	// Added are the head's new or edited lines, in order. They are needed only
 	// for a modified file that holds a fact or a step of a trace.
-	Added []Lines `json:"added,omitempty"`
+	Added []Hunk `json:"added,omitempty"`
 }
 
 // Deleted reports whether the head lacks the file.
 func (c Change) Deleted() bool { return c.HeadBlob == "" && c.BaseBlob != "" }
+
+// A Hunk is a run of new lines, and the base's lines that it replaces, if any.
+type Hunk struct {
+	Lines
+	Replaces Lines `json:"replaces,omitzero"`
+}
 
 // Lines is a range of lines, counted from 1, with both ends included.
 type Lines struct {

@@ -112,6 +112,12 @@ func MatchCall(pattern, callee string) bool {
 	return len(want) > 0 && len(want) <= len(got) && slices.EqualFunc(want, got[len(got)-len(want):], MatchName)
 }
 
+// MatchSpelling is [MatchCall] in any language's casing, so that mask_pii names MaskPII.
+func MatchSpelling(pattern, callee string) bool {
+	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+	return MatchCall(plain(pattern), plain(callee))
+}
+
 func callNames(callee string) []string {
 	return strings.FieldsFunc(callee, func(r rune) bool { return strings.ContainsRune(`.:->\()!$@ `, r) })
 }

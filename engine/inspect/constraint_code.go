@@ -80,10 +80,7 @@ func (s *search) findQualifiedUses(entry string, covers func(string) bool) {
 	}
 	aliases := importsByAlias(&s.Code)
 	for _, call := range s.Calls {
-		root := call.Callee
-		for root.Kind == summary.Member {
-			root = root.Parts[0]
-		}
+		root := rootOf(call.Callee)
 		if _, imported := aliases[root.Text]; root.Kind == summary.Symbol && !imported && call.Callee.Kind == summary.Member && covers(s.Dotted(call.Callee)) {
 			s.add(fact.Use{Kind: fact.ForbiddenImport, Entry: entry, Name: entry, Shape: s.Dotted(call.Callee)}, call.Span)
 		}
@@ -94,32 +91,46 @@ func (s *search) findCalls() {
 	if len(s.calls) == 0 {
 		return
 	}
-	aliases := importsByAlias(&s.Code)
+	source := newSource(s.path, &s.Code)
 	for i, call := range s.Calls {
-		spellings := s.spellings(aliases, call.Callee)
+		spellings := source.spellings(call.Callee)
 		for _, entry := range s.calls {
 			if slices.ContainsFunc(spellings, func(callee string) bool { return fact.MatchCall(entry, callee) }) && !isOtherMethod(entry, spellings[0]) {
-				s.add(fact.Use{Kind: fact.ForbiddenCall, Entry: entry, Name: entry, Shape: shapeOf(&s.Code, i)}, call.Span)
+				s.add(fact.Use{Kind: fact.ForbiddenCall, Entry: entry, Name: entry, Shape: shapeOf(&s.Code, i, nil)}, call.Span)
 			}
 		}
 	}
 }
 
 // spellings names a callee as written, as imported and by its receiver's type.
-func (s *search) spellings(aliases map[string]summary.Import, callee summary.Value) []string {
+func (s *source) spellings(callee summary.Value) []string {
 	written := s.Dotted(callee)
-	spellings := []string{written, qualified(aliases, written)}
-	if callee.Kind != summary.Member {
-		return spellings
+	spellings := []string{written, qualified(s.imports, written)}
+	if callee.Kind == summary.Member {
+		return append(spellings, qualified(s.imports, s.typeOf(callee.Parts[0])+"."+callee.Text))
 	}
-	switch owner := callee.Parts[0]; {
-	case owner.Kind == summary.Local && s.Defs[owner.Ref].Type != "":
-		spellings = append(spellings, qualified(aliases, s.Defs[owner.Ref].Type+"."+callee.Text))
-	case owner.Kind == summary.Result && strings.Count(written, "()") == 1: // Runtime.getRuntime().exec
-		first, _, _ := strings.Cut(written, ".")
-		spellings = append(spellings, qualified(aliases, first+"."+callee.Text))
+	for _, imported := range s.Imports {
+		if imported.Name == "*" && callee.Kind == summary.Symbol && len(s.functions[written]) == 0 {
+			spellings = append(spellings, imported.Module+"."+written)
+		}
 	}
 	return spellings
+}
+
+// typeOf is the type that a value is declared with, or else the one that made it,
+// as Runtime makes Runtime.getRuntime(). It is "?" if neither is known.
+func (s *source) typeOf(v summary.Value) string {
+	if defs := s.definitions(v); len(defs) > 0 {
+		def := s.Defs[defs[0]]
+		if def.Type != "" {
+			return def.Type
+		}
+		v = def.Value
+	}
+	if v.Kind != summary.Result || rootOf(s.Calls[v.Ref].Callee).Kind != summary.Symbol {
+		return "?"
+	}
+	return rootOf(s.Calls[v.Ref].Callee).Text
 }
 
 // isOtherMethod keeps a plain word such as eval from naming model.eval(). A name

@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
@@ -33,7 +32,8 @@ func MayGuard(text []byte) (guards, opens bool) {
 			if guardGate().opens(word) {
 				name := fold(string(word))
 				opens = catalog.MayOpen(name)
-				guards = guards || isGuard(string(word)) || catalog.IsCheck(name) || catalog.IsAccessRule(name) && name != "access"
+				guards = guards || isGuard(string(word)) || catalog.IsCheck(name) || catalog.IsAccessRule(name) && name != "access" ||
+					string(word) != "claims" && catalog.IsCredential(name) || catalog.RefusalOf(wordsOf(string(word))) != 0
 			}
 		}
 	}
@@ -57,6 +57,10 @@ func (p *protection) add(other protection) {
 	}
 }
 
+func (p protection) clone() protection {
+	return protection{slices.Clone(p.guards), p.opener, slices.Clone(p.uses)}
+}
+
 func (p protection) isEmpty() bool { return p.guards == nil && p.opener == nil }
 
 // guard names a guard that is written in a span, on the line of its name.
@@ -65,9 +69,10 @@ func (h *handlers) guard(name string, args []summary.Value, in summary.Span) fac
 	if len(args) > 0 {
 		guard.Shape = h.Shape(summary.Value{Kind: summary.List, Parts: args})
 	}
-	end := sort.Search(len(h.Words), func(i int) bool { return int(h.Words[i].Start) >= in.End })
-	for _, word := range slices.Backward(h.Words[max(0, end-200):end]) {
-		if word.Text == name && int(word.Start) >= in.Start {
+	const farthest = 200
+	words := h.wordsIn(in)
+	for _, word := range slices.Backward(words[max(0, len(words)-farthest):]) {
+		if word.Text == name {
 			guard.Line = int(word.Line)
 			break
 		}
@@ -128,23 +133,35 @@ func (h *handlers) protection(v summary.Value, how reading) protection {
 	case summary.Result:
 		return h.called(h.Calls[v.Ref], how)
 	case summary.Literal:
-		name, _, _ := strings.Cut(v.Text[strings.LastIndexByte(v.Text, '.')+1:], ":")
-		if kind, _, _ := strings.Cut(v.Text, ":"); how.quoted && among(" auth can role permission verified ability abilities ", strings.Split(kind, ".")[0]) {
-			return h.guarded(v.Text, nil, how.in)
-		} else if how.quoted {
-			return h.named(name, nil, how)
-		}
-		return protection{}
+		return h.quoted(v.Text, how)
+	case summary.OneOf:
+		return h.either(v.Parts, how)
+	case summary.Function:
+		return h.lambda(v.Ref)
 	case summary.Symbol, summary.Local, summary.Member:
 		found := h.named(h.guardName(v), nil, how)
 		if defs := h.definitions(v); found.isEmpty() && len(defs) == 1 && h.Defs[defs[0]].Value.Kind != summary.Function {
 			found.add(h.protection(h.Defs[defs[0]].Value, how))
 		}
 		return found
-	default:
-		return h.protections(v.Parts, how)
 	}
+	return h.protections(v.Parts, how).onlyIf(v.Text == "&&" || v.Text == "and")
 }
+
+// quoted reads a guard that a string names: Rails's :require_login, Django's
+// dotted paths, and Laravel's "auth:sanctum".
+func (h *handlers) quoted(text string, how reading) protection {
+	if !how.quoted {
+		return protection{}
+	}
+	kind, _, _ := strings.Cut(text, ":")
+	if first, _, _ := strings.Cut(kind, "."); among(" auth can role permission verified ability abilities ", first) {
+		return h.guarded(text, nil, how.in)
+	}
+	return h.named(unqualified(kind), nil, how)
+}
+
+func unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
 // guardName keeps the qualifier of auth.required, whose own name says too little.
 func (h *handlers) guardName(v summary.Value) string {
@@ -159,6 +176,8 @@ func (h *handlers) guardName(v summary.Value) string {
 		return qualifier
 	case among(" required require middleware handler wrap verify check verifier withconfig ", fold(v.Text)) && qualifier != "":
 		return qualifier + ".middleware"
+	case among(" new bearer basic default ", fold(v.Text)) && isGuard(qualifier):
+		return qualifier
 	}
 	return v.Text
 }
@@ -187,6 +206,9 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 	case call.Callee.Kind == summary.Result: // requireRole("admin")(handler)
 		return h.protections(append([]summary.Value{call.Callee}, call.Args...), how)
 	}
+	if strings.HasPrefix(folded, "fromextractor") && len(call.TypeArgs) > 0 {
+		return h.guarded(call.TypeArgs[0], nil, how.in)
+	}
 	found := h.named(name, args, how)
 	if !found.isEmpty() && call.Form == summary.Annotation {
 		return found
@@ -197,14 +219,15 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 			found.add(h.protections([]summary.Value{arg}, how))
 		}
 	}
-	if folded == "methoddecorator" || folded == "then" || folded == "thenfunc" {
+	if folded == "layer" || folded == "methoddecorator" || folded == "then" || folded == "thenfunc" {
 		found.add(h.protections(call.Callee.Parts, how))
 	}
 	return found
 }
 
 func takesGuards(name string) bool {
-	return among(" depends security methoddecorator typeof typefilter servicefilter new chain append ", name) || strings.HasSuffix(name, "interceptor")
+	return among(" depends security methoddecorator typeof typefilter servicefilter new chain append layer routelayer ", name) ||
+		strings.HasSuffix(name, "interceptor") || strings.HasPrefix(name, "fromfn")
 }
 
 // settings are a guard's arguments, without the handler that it may wrap.

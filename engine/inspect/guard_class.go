@@ -12,7 +12,10 @@ import (
 // A class is what a type says about its methods.
 type class struct {
 	protection
-	route   string
+	route string
+	// links are its own folded name, and those of its bases.
+	links   []string
+	serves  bool
 	filters []filter
 }
 
@@ -23,17 +26,33 @@ type filter struct {
 }
 
 func (h *handlers) addClass(at int) {
-	scope, c := &h.Scopes[at], &class{}
+	scope := &h.Scopes[at]
+	c := &class{links: []string{fold(scope.Name)}, serves: among(" controller view resource endpoint ", lastWord(scope.Name))}
 	c.protection, c.route, _ = h.annotated(scope)
-	links := []string{fold(scope.Name)}
+	h.readBases(scope, c)
+	h.readMembers(at, c)
+	h.readFilters(at, c)
+	h.classes[at] = c
+	name := h.Symbol(at)
+	handler := fact.Handler{Kind: fact.ClassHandler, Name: name, Keys: []string{"class " + name}, Route: c.route, Links: slices.Clone(c.links), Serves: c.serves}
+	h.add(handler, at, scope.Span, c.inheritable())
+}
+
+func (h *handlers) readBases(scope *summary.Scope, c *class) {
 	mixes := h.Language == "Python"
 	for _, base := range scope.Bases {
-		base = base[strings.LastIndexByte(base, '.')+1:]
-		if links, c.uses = append(links, fold(base)), append(c.uses, fold(base)); mixes && strings.HasSuffix(base, "Mixin") {
+		base = unqualified(base)
+		c.links, c.uses = append(c.links, fold(base)), append(c.uses, fold(base))
+		c.serves = c.serves || hasWord(" controller view ", base)
+		if mixes && strings.HasSuffix(base, "Mixin") {
 			c.add(h.named(base, nil, reading{in: summary.Span{Line: scope.Line}}))
 		}
 		mixes = mixes && !strings.HasSuffix(base, "View") // a view dispatches without asking the bases after it
 	}
+}
+
+// readMembers reads the fields and methods of a Django or Flask view that all of its requests pass through.
+func (h *handlers) readMembers(at int, c *class) {
 	for _, def := range h.fields[at] {
 		if field := h.Defs[def]; catalog.IsGuardList(fold(field.Name)) {
 			c.add(h.guardList(field.Name, []summary.Value{field.Value}, reading{in: field.Span}))
@@ -41,7 +60,6 @@ func (h *handlers) addClass(at int) {
 			c.add(h.protection(field.Value, reading{in: field.Span}))
 		}
 	}
-	// All of a Django view's requests pass through these.
 	for _, method := range slices.Concat(h.functions["dispatch"], h.functions["get_permissions"]) {
 		if h.Scopes[method].Parent == at {
 			p, _, _ := h.annotated(&h.Scopes[method])
@@ -49,18 +67,15 @@ func (h *handlers) addClass(at int) {
 			c.add(h.checks(method))
 		}
 	}
-	h.readFilters(at, c)
-	h.classes[at] = c
-	name := h.Symbol(at)
-	h.add(fact.Handler{Kind: fact.ClassHandler, Name: name, Keys: []string{"class " + name}, Route: c.route, Links: links}, at, scope.Span, c.protection)
 }
 
 // readFilters reads Rails's before_action and Laravel's $this->middleware.
 func (h *handlers) readFilters(at int, c *class) {
 	calls := h.calls[at]
 	for inner := at + 1; inner < len(h.Scopes) && h.Scopes[inner].Start < h.Scopes[at].End; inner++ {
-		if h.Scopes[inner].Kind == summary.ConstructorScope && h.Language == "PHP" {
-			calls = h.calls[inner]
+		if scope := h.Scopes[inner]; h.Language == "PHP" && (scope.Kind == summary.ConstructorScope || scope.Name == "middleware") {
+			calls = slices.Concat(calls, h.calls[inner])
+			c.add(h.protections(scope.Returns, reading{in: scope.Span, quoted: true}))
 		} else if call, ok := h.owners[inner]; ok && h.Name(h.Calls[call].Callee) == "included" { // a concern's
 			calls = slices.Concat(calls, h.calls[inner])
 		}
@@ -98,8 +113,11 @@ func (h *handlers) filter(at int) (f filter) {
 			f.only = h.stringsIn(option)
 		case "except":
 			f.except = h.stringsIn(option)
+		case "if", "unless":
+			f.protection = f.onlyIf(!strings.Contains(h.Dotted(option)+option.Text, "devise_controller"))
 		}
 	}
+	f.protection = f.onlyIf(f.guards != nil && h.conditionOf(call) != condition{})
 	return f
 }
 
@@ -113,8 +131,19 @@ func (h *handlers) stringsIn(v summary.Value) []string {
 	return texts
 }
 
+// inheritable is what a subclass gets, whose methods a filter's exceptions may name.
+func (c *class) inheritable() protection {
+	p := c.clone()
+	for _, f := range c.filters {
+		if f.only == nil {
+			p.guards = append(p.guards, f.onlyIf(true).guards...)
+		}
+	}
+	return p
+}
+
 func (c *class) protecting(method string) protection {
-	p := protection{slices.Clone(c.guards), c.opener, slices.Clone(c.uses)}
+	p := c.clone()
 	for _, f := range c.filters {
 		if (f.only == nil || slices.Contains(f.only, method)) && !slices.Contains(f.except, method) {
 			p.add(f.protection)

@@ -12,7 +12,10 @@ import (
 
 // handlers collects those of one file.
 type handlers struct {
-	*reader
+	*source
+	text []byte
+	// ifs holds the arms of each if, in code or for the preprocessor.
+	ifs   [][2]summary.Span
 	found []fact.Handler
 	// calls and fields index each scope's own.
 	calls, fields map[int][]int
@@ -20,15 +23,20 @@ type handlers struct {
 	classes map[int]*class
 	// keywords holds the offsets of each keyword that has been asked about.
 	keywords map[string][]int
+	// wrapped holds the guards that the file wraps each function in.
+	wrapped map[int]protection
 	routers
 }
 
 // Handlers lists what guards can protect in one file, with the guards that the
 // file itself applies to each.
-func Handlers(path string, code *summary.Code) []fact.Handler {
+func Handlers(path string, text []byte, code *summary.Code) []fact.Handler {
 	h := &handlers{
-		reader: newReader(nil, path, code),
-		calls:  map[int][]int{}, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{},
+		source: newSource(path, code), text: text, ifs: code.Ifs,
+		calls: map[int][]int{}, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{},
+	}
+	if code.Language == "C#" {
+		h.ifs = append(directives(text), h.ifs...)
 	}
 	for i, call := range code.Calls {
 		h.calls[call.Scope] = append(h.calls[call.Scope], i)
@@ -39,6 +47,7 @@ func Handlers(path string, code *summary.Code) []fact.Handler {
 		}
 	}
 	h.readRoutes()
+	h.readWrapped()
 	for i, scope := range code.Scopes {
 		if scope.Kind == summary.TypeScope {
 			h.addClass(i)
@@ -49,6 +58,7 @@ func Handlers(path string, code *summary.Code) []fact.Handler {
 	h.addRoutes()
 	h.addMatchers()
 	h.addSettings()
+	h.addProcedures()
 	return h.found
 }
 
@@ -56,8 +66,13 @@ func (h *handlers) add(handler fact.Handler, scope int, span summary.Span, p pro
 	span.EndLine = span.Line
 	handler.Site, handler.Guards, handler.Opener = siteOf(h.path, h.Code, scope, span), p.guards, p.opener
 	handler.Links = slices.DeleteFunc(handler.Links, func(link string) bool { return link == "" })
-	handler.Uses = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(p.uses))), func(name string) bool { return name == "" })
+	handler.Uses = sorted(p.uses)
 	h.found = append(h.found, handler)
+}
+
+// sorted returns each of the names once.
+func sorted(names []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(name string) bool { return name == "" })
 }
 
 // annotated reads the annotations of a scope, and its route if they give one.
@@ -66,7 +81,8 @@ func (h *handlers) annotated(scope *summary.Scope) (p protection, route string, 
 		call := h.Calls[at]
 		name := fold(h.Name(call.Callee))
 		if !catalog.IsRouteAnnotation(name) {
-			p.add(h.called(call, reading{in: call.Span}))
+			found := h.called(call, reading{in: call.Span})
+			p.add(found.onlyIf(found.guards != nil && h.conditionOf(call).excludes(scope.End-1)))
 			continue
 		}
 		route, routed = h.pathIn(call.Args), true
@@ -88,7 +104,7 @@ func (h *handlers) pathIn(args []summary.Value) string {
 		if arg.Kind == summary.List && len(arg.Parts) > 0 {
 			arg = summary.Value{Kind: arg.Parts[0].Kind, Text: arg.Parts[0].Text, Ref: arg.Parts[0].Ref, Key: arg.Key}
 		}
-		if text, ok := h.literal(arg); ok && (arg.Key == "" || among(" value path prefix ", arg.Key)) {
+		if text, ok := h.literal(arg); ok && (arg.Key == "" || among(" value path prefix url ", arg.Key)) {
 			return strings.TrimSuffix("/"+strings.TrimPrefix(text, "/"), "/")
 		}
 	}
@@ -98,22 +114,24 @@ func (h *handlers) pathIn(args []summary.Value) string {
 func (h *handlers) addFunction(at int) {
 	scope := &h.Scopes[at]
 	p, route, routed := h.annotated(scope)
-	p.add(h.dependencies(scope, routed))
-	p.add(h.checks(at))
 	name := h.Symbol(at)
-	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Links: []string{fold(scope.Name), h.module()}}
+	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Links: []string{fold(scope.Name), h.module()}, Conduct: h.conduct(at)}
+	handler.Serves = routed || h.takesRequest(scope)
+	p.add(h.dependencies(scope, handler.Serves))
+	p.add(h.checks(at))
+	p.add(h.wrapped[at])
 	if c := h.classes[scope.Parent]; c != nil {
-		route = c.route + route
-		handler.Links = append(handler.Links, fold(h.Scopes[scope.Parent].Name))
-		for _, base := range h.Scopes[scope.Parent].Bases {
-			handler.Links = append(handler.Links, fold(base[strings.LastIndexByte(base, '.')+1:]))
-		}
+		route, handler.Links = c.route+route, append(handler.Links, c.links...)
 		if routed || h.isAction(scope) {
+			handler.Serves = routed || c.serves
 			p.add(c.protecting(scope.Name))
 		}
 	}
 	if slices.ContainsFunc(p.guards, isChain) {
 		handler.Kind, handler.Links = fact.RouterHandler, nil
+	}
+	if handler.Serves || handler.Conduct != "" {
+		handler.Calls = h.callees(at)
 	}
 	handler.Keys = []string{"function " + name + " " + h.signature(scope) + route, "function " + name}
 	if routed {
@@ -122,6 +140,23 @@ func (h *handlers) addFunction(at int) {
 		handler.Keys = append(handler.Keys, "body "+h.shapeOfAll(calls))
 	}
 	h.add(handler, at, scope.Span, p)
+}
+
+// takesRequest knows a handler that is routed to from elsewhere, by its signature.
+func (h *handlers) takesRequest(scope *summary.Scope) bool {
+	if isVerb(scope.Name) || h.Language == "Rust" && among(" IntoResponse Json Responder HttpResponse ", unqualified(scope.Type)) {
+		return true
+	}
+	return slices.ContainsFunc(scope.Params, func(at int) bool {
+		switch param := h.Defs[at]; h.Language {
+		case "Python":
+			return at == scope.Params[0] && param.Name == "request"
+		case "Rust":
+			return among(" State Path Query Json Form Extension ", unqualified(param.Type))
+		default:
+			return param.Name == "res" && at != scope.Params[0] || among(" http.ResponseWriter gin.Context echo.Context fiber.Ctx ", param.Type)
+		}
+	})
 }
 
 // shapeOfAll knows a function by its last few calls, whatever it is named.
@@ -147,56 +182,30 @@ func moduleName(module string) string {
 	return fold(names[len(names)-1])
 }
 
-// dependencies reads FastAPI's guards, which are parameters.
-func (h *handlers) dependencies(scope *summary.Scope, routed bool) (p protection) {
-	if h.Language != "Python" {
-		return p
-	}
+// dependencies reads the guards that are parameters: FastAPI's, and Rust's extractors.
+func (h *handlers) dependencies(scope *summary.Scope, serves bool) (p protection) {
 	for _, at := range scope.Params {
 		param := h.Defs[at]
-		how := reading{in: param.Span}
-		for _, annotation := range param.Annotations {
-			p.add(h.called(h.Calls[annotation], how))
-		}
-		if param.Value.Kind == summary.Result {
-			p.add(h.protection(param.Value, how))
-		} else if routed && param.Type != "" && param.Annotations == nil && len(h.functions[param.Type]) == 0 {
-			p.add(h.protection(summary.Value{Kind: summary.Symbol, Text: param.Type}, how))
+		if kind := unqualified(param.Type); h.Language == "Python" {
+			p.add(h.dependency(param, serves))
+		} else if h.Language == "Rust" && serves && (catalog.IsCredential(fold(kind)) || isGuard(kind)) {
+			p.add(h.guarded(kind, nil, param.Span))
 		}
 	}
 	return p
 }
 
-// checks reads the guards that a function calls itself.
-func (h *handlers) checks(scope int) (p protection) {
-	for _, at := range h.calls[scope] {
-		call := h.Calls[at]
-		name := h.Name(call.Callee)
-		if call.Form == summary.Invoke && catalog.IsGuardList(fold(name)) { // in a decorator of the project's own
-			p.guards = append(p.guards, guessed(h.called(call, reading{in: call.Span}).guards)...)
-		}
-		if call.Form != summary.Invoke || catalog.RouteRoleOf(fold(name)) != catalog.NoRoute || !catalog.IsCheck(fold(name)) && !isGuard(name) {
-			continue
-		}
-		guard := h.guard(name, nil, call.Span)
-		receiver := strings.TrimSuffix(h.Dotted(call.Callee), name)
-		framework := catalog.IsCheck(fold(name)) && among(" Ruby PHP Python ", h.Language) && (receiver == "" || among(" this. Gate. ", receiver))
-		guard.Guessed = !framework && !isChain(guard)
-		p.guards = append(p.guards, guard)
+func (h *handlers) dependency(param summary.Def, serves bool) (p protection) {
+	how := reading{in: param.Span}
+	for _, annotation := range param.Annotations {
+		p.add(h.called(h.Calls[annotation], how))
 	}
-	for _, flag := range [...]string{"is_authenticated", "is_staff", "is_superuser", "IsAuthenticated"} {
-		if span := h.Scopes[scope].Span; h.says(flag, span.Start, span.End) {
-			p.guards = append(p.guards, guessed(h.guarded(flag, nil, span).guards)...)
-		}
+	if param.Value.Kind == summary.Result {
+		p.add(h.protection(param.Value, how))
+	} else if serves && param.Type != "" && param.Annotations == nil && len(h.functions[param.Type]) == 0 {
+		p.add(h.protection(summary.Value{Kind: summary.Symbol, Text: param.Type}, how))
 	}
 	return p
-}
-
-func guessed(guards []fact.Guard) []fact.Guard {
-	for i := range guards {
-		guards[i].Guessed = true
-	}
-	return guards
 }
 
 // isChain reports whether a guard is the call that sets up a filter chain.

@@ -13,7 +13,7 @@ import (
 func (h *handlers) addMatchers() {
 	for at, call := range h.Calls {
 		name := fold(h.Name(call.Callee))
-		matches := catalog.RouteRoleOf(name) == catalog.Matching
+		matches := catalog.RouteRoleOf(h.Language, name) == catalog.Matching
 		if matches && strings.Contains(h.Dotted(call.Callee), "ignoring()") {
 			h.addMatcher(call, call.Args, summary.Call{Callee: summary.Value{Kind: summary.Symbol, Text: "ignoring"}, Span: call.Span})
 		} else if next := h.chained[at]; matches && next > 0 {
@@ -39,15 +39,21 @@ func (h *handlers) addMatcher(call summary.Call, matched []summary.Value, rule s
 		return
 	}
 	verb, patterns := h.patternsIn(matched)
-	line := summary.Span{Line: h.guard(h.Name(call.Callee), nil, call.Span).Line}
+	line := summary.Span{Line: h.ownLine(call)}
 	for _, pattern := range patterns {
 		name := strings.TrimSpace(verb + " " + pattern)
 		handler := fact.Handler{Kind: fact.MatcherHandler, Name: name, Keys: []string{"matcher " + name}, Route: pattern}
 		if catalog.IsUsuallyPublic(pattern) || verb == "OPTIONS" {
 			handler.Links = []string{fact.UsuallyPublic}
 		}
-		h.add(handler, call.Scope, line, p)
+		h.add(handler, call.Scope, line, p.onlyIf(pattern == "/**" && h.mayBeSkipped(call)))
 	}
+}
+
+// mayBeSkipped reports whether a line, or the call that it is a block of, stands under a condition.
+func (h *handlers) mayBeSkipped(line summary.Call) bool {
+	chain, isBlock := h.owners[line.Scope]
+	return h.conditionOf(line) != condition{} || isBlock && h.conditionOf(h.Calls[chain]) != condition{}
 }
 
 // patternsIn lists the paths that a matcher takes, and the one method, if any.
@@ -59,7 +65,7 @@ func (h *handlers) patternsIn(args []summary.Value) (verb string, patterns []str
 		}
 		if found := h.stringsIn(arg); len(found) > 0 {
 			patterns = append(patterns, found...)
-		} else if among(" GET POST PUT PATCH DELETE HEAD OPTIONS ", name) {
+		} else if isVerb(name) {
 			verb = name
 		} else if name != "anyRequest" && name != "anyExchange" {
 			patterns = append(patterns, h.Dotted(arg))
@@ -69,50 +75,4 @@ func (h *handlers) patternsIn(args []summary.Value) (verb string, patterns []str
 		patterns = []string{"/**"}
 	}
 	return verb, patterns
-}
-
-// addSettings reads the guards that a setting applies to a whole program:
-// Django's and its REST framework's, NestJS's APP_GUARD and ASP.NET's fallback policy.
-func (h *handlers) addSettings() {
-	for _, at := range h.fields[0] {
-		def, p := h.Defs[at], protection{}
-		switch def.Name {
-		case "MIDDLEWARE":
-			p = h.protection(def.Value, reading{in: def.Span, quoted: true})
-		case "REST_FRAMEWORK":
-			for _, setting := range def.Value.Parts {
-				if catalog.IsGuardList(fold(setting.Key)) {
-					p = h.guardList(setting.Key, []summary.Value{{Kind: setting.Kind, Parts: setting.Parts, Ref: setting.Ref}}, reading{in: def.Span})
-				}
-			}
-		default:
-			continue
-		}
-		h.add(fact.Handler{Kind: fact.RouterHandler, Name: def.Name, Keys: []string{"setting " + def.Name}}, 0, def.Span, p)
-	}
-	for _, call := range h.Calls {
-		if call.Form == summary.Annotation && h.Name(call.Callee) == "Module" {
-			h.add(fact.Handler{Kind: fact.RouterHandler, Name: "the module", Keys: []string{"module " + h.module()}}, 0, call.Span, h.globalGuards(call))
-		} else if among(" AddAuthorization AddAuthorizationBuilder AddControllers ", h.Name(call.Callee)) {
-			h.add(fact.Handler{Kind: fact.RouterHandler, Name: "the application", Keys: []string{"setting " + call.Callee.Text}}, call.Scope, call.Span, h.fallbackPolicy(call.Scope))
-		}
-	}
-}
-
-func (h *handlers) fallbackPolicy(scope int) (p protection) {
-	for _, name := range [...]string{"FallbackPolicy", "SetFallbackPolicy", "AuthorizeFilter"} {
-		if span := h.Scopes[scope].Span; h.says(name, span.Start, span.End) {
-			return h.guarded(name, nil, span)
-		}
-	}
-	return p
-}
-
-func (h *handlers) globalGuards(module summary.Call) (p protection) {
-	for provider := range h.Walk(summary.Value{Parts: module.Args}) {
-		if len(provider.Parts) == 2 && provider.Kind == summary.Record && h.Name(provider.Parts[0]) == "APP_GUARD" {
-			p.add(h.protection(provider.Parts[1], reading{in: module.Span, listed: true}))
-		}
-	}
-	return p
 }

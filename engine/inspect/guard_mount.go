@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 func (h *handlers) mounts(call summary.Call) bool {
 	name := fold(h.Name(call.Callee))
 	if name != "use" || len(call.Args) == 0 {
-		return among(" mount includerouter registerblueprint ", name)
+		return among(" mount includerouter registerblueprint nest nestservice merge service configure ", name)
 	}
 	last, prefix := call.Args[len(call.Args)-1], h.pathIn(call.Args)
 	if h.protection(last, reading{}).isEmpty() {
@@ -26,6 +27,9 @@ func (h *handlers) isRouter(v summary.Value) bool {
 
 // serve reads a route: its path, its middleware, and the handler or router at its end.
 func (h *handlers) serve(r *router, call summary.Call, verb string) {
+	if isDescribed(call) {
+		call.Args, verb = call.Args[0].Parts, h.methodIn(call.Args[0].Parts)
+	}
 	r.prefix, r.verb = h.pathIn(call.Args), strings.TrimSuffix(verb, "func")
 	args := slices.DeleteFunc(slices.Clone(call.Args), func(arg summary.Value) bool { return arg.Key != "" || arg.Kind == summary.Literal })
 	how := reading{in: call.Span}
@@ -42,6 +46,19 @@ func (h *handlers) serve(r *router, call summary.Call, verb string) {
 	r.layers = append(r.layers, layer{protection: p})
 }
 
+// isDescribed reports a route that is given as one record, as Fastify's may be.
+func isDescribed(call summary.Call) bool {
+	return call.Callee.Text == "route" && len(call.Args) == 1 && slices.ContainsFunc(call.Args[0].Parts, func(option summary.Value) bool { return option.Key == "handler" })
+}
+
+func (h *handlers) methodIn(options []summary.Value) string {
+	at := slices.IndexFunc(options, func(option summary.Value) bool { return option.Key == "method" })
+	if at < 0 {
+		return "all"
+	}
+	return cmp.Or(fold(strings.Join(h.stringsIn(options[at]), "")), "all")
+}
+
 func keyedOnly(args []summary.Value) []summary.Value {
 	return slices.DeleteFunc(slices.Clone(args), func(arg summary.Value) bool { return arg.Key == "" })
 }
@@ -52,6 +69,11 @@ func (h *handlers) handledBy(r *router, handler summary.Value, call summary.Call
 	case handler.Kind == summary.Function:
 		p, _, _ = h.annotated(&h.Scopes[handler.Ref])
 		p.add(h.checks(handler.Ref))
+		r.callees = h.callees(handler.Ref)
+		return p
+	case handler.Kind == summary.Result && h.Language == "Rust" && h.made(handler.Ref).used && r.verb == "use": // nest("/a", Router::new()...)
+		sub := h.made(handler.Ref)
+		sub.parents = append(sub.parents, mounting{r, call.End})
 		return p
 	case handler.Kind == summary.Result && len(h.Calls[handler.Ref].Args) > 0:
 		p = h.protection(handler, reading{in: call.Span})
@@ -80,7 +102,8 @@ func (h *handlers) mountOn(on *router, v summary.Value, call summary.Call) {
 }
 
 // wrap reads guard(router) and chain(router, guards...), which protect all of the router's routes.
-func (h *handlers) wrap(call summary.Call) {
+func (h *handlers) wrap(at int) {
+	call := h.Calls[at]
 	if len(call.Args) == 0 || h.Language != "Go" {
 		return
 	}
@@ -92,7 +115,7 @@ func (h *handlers) wrap(call summary.Call) {
 	if p.guards == nil {
 		return
 	}
-	wrapper, pending := &router{layers: []layer{{protection: p}}}, slices.Clone(call.Args)
+	wrapper, pending := &router{layers: []layer{{protection: p.onlyIf(h.mayRewrap(at))}}}, slices.Clone(call.Args)
 	for i := 0; i < min(len(pending), maxMounts); i++ {
 		for part := range h.Walk(pending[i]) {
 			if len(h.definitions(part)) > 0 && h.routerOf(part, call.Scope).used {
@@ -104,13 +127,35 @@ func (h *handlers) wrap(call summary.Call) {
 	}
 }
 
+// mayRewrap reports a call such as that of `if on { handler = guard(handler) }`.
+func (h *handlers) mayRewrap(call int) bool {
+	arm := h.conditionOf(h.Calls[call])
+	at := slices.IndexFunc(h.Defs, func(def summary.Def) bool {
+		return arm.End > 0 && !arm.excludes(def.Start) && holds(def.Span, h.Calls[call].Start)
+	})
+	return at >= 0 && slices.ContainsFunc(h.Defs[:at], func(def summary.Def) bool {
+		return def.Name == h.Defs[at].Name && def.Scope == h.Defs[at].Scope && arm.excludes(def.Start)
+	})
+}
+
 // handOver reads orders.Routes(router) as a mount of what that function adds to it.
 func (h *handlers) handOver(r *router, call summary.Call) {
 	name := h.Name(call.Callee)
-	if len(call.Args) == 0 || call.Args[0].Kind != summary.Local {
+	var on *router
+	switch {
+	case len(call.Args) > 0 && call.Args[0].Kind == summary.Local:
+		if on = h.routerOf(call.Args[0], call.Scope); on.parents == nil && !(on.used && hasWord(" route routes register mount endpoints handlers ", name)) || on.layers == nil && !on.used {
+			return
+		}
+	case h.Language == "Kotlin" && call.Callee.Kind == summary.Symbol && h.inRouting(call.Scope): // Ktor hands it over as the receiver
+		on = h.routerOf(summary.Value{}, call.Scope)
+	default:
 		return
 	}
-	if on := h.routerOf(call.Args[0], call.Scope); on.used && (on.parents != nil || hasWord(" route routes register mount endpoints handlers ", name)) {
-		r.verb, r.parents, r.links = "mount", []mounting{{on, call.Start}}, []string{fold(h.Dotted(call.Callee)), fold(name)}
-	}
+	r.verb, r.parents, r.links = "mount", []mounting{{on, call.Start}}, []string{fold(h.Dotted(call.Callee)), fold(name)}
+}
+
+func (h *handlers) inRouting(scope int) bool {
+	call, isBlock := h.owners[scope]
+	return isBlock && among(" routing route authenticate ", h.Name(h.Calls[call].Callee))
 }

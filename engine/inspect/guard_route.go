@@ -3,6 +3,7 @@ package inspect
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -40,7 +41,7 @@ func (h *handlers) readBareRouters() {
 		}
 		if def.Kind != summary.Field && catalog.IsRouter(fold(def.Name), fold(maker)) {
 			r := h.routerOf(summary.Value{Kind: summary.Local, Ref: i}, def.Scope)
-			r.used, r.line = true, def.Line
+			r.used, r.declared = true, def.Span
 		}
 	}
 }
@@ -102,13 +103,10 @@ func (h *handlers) made(at int) *router {
 	}
 	call, r := h.Calls[at], &router{call: at}
 	h.byCall[at] = r
-	name, receiver := fold(h.Name(call.Callee)), summary.Value{}
+	name, receiver := fold(h.Name(call.Callee)), ownerOf(call)
 	role := h.roleOf(call, name)
-	if call.Callee.Kind == summary.Member {
-		receiver = call.Callee.Parts[0]
-	}
 	if role == catalog.NoRoute && receiver.Kind != summary.Result || receiver.Kind == summary.Self {
-		h.wrap(call)
+		h.wrap(at)
 		h.handOver(r, call)
 		return h.newRouter(r)
 	}
@@ -116,12 +114,14 @@ func (h *handlers) made(at int) *router {
 	if role == catalog.Serve && on.verb != "" && on.verb != "use" {
 		on = on.parents[0].on // in get(...).post(...), the second route is beside the first
 	}
-	r.parents = []mounting{{on, call.Start}}
+	r.parents = []mounting{{on, call.End}}
 	switch {
 	case role == catalog.Protect && name == "middleware" && receiver.Kind != summary.Result, role == catalog.Group && !h.servesToo(call):
 		h.group(r, call, name)
-	case name == "all" && strings.HasSuffix(h.pathIn(call.Args), "*") && !h.mounts(asUse(call)): // all("*", guard) is use(guard)
-		h.layer(on, asUse(call), catalog.Layer)
+	case name == "all" && (strings.HasSuffix(h.pathIn(call.Args), "*") || receiver.Kind == summary.Result) && !h.mounts(asUse(call)):
+		h.layer(on, asUse(call), catalog.Layer) // all("*", guard) and route(path).all(guard) are use(guard)
+		h.byCall[at] = on
+		return on
 	case role == catalog.Serve, role == catalog.Group:
 		h.serve(r, call, name)
 	case role == catalog.Layer && h.mounts(call):
@@ -132,7 +132,10 @@ func (h *handlers) made(at int) *router {
 		return on
 	}
 	on.used = true
-	return h.newRouter(r)
+	if h.newRouter(r); h.Language == "Rust" && r.verb != "" {
+		h.byCall[at] = on // each call of a builder returns the router itself
+	}
+	return h.byCall[at]
 }
 
 func asUse(call summary.Call) summary.Call {
@@ -142,7 +145,7 @@ func asUse(call summary.Call) summary.Call {
 
 // roleOf tells a route from the other things that are called get, put or map.
 func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
-	role := catalog.RouteRoleOf(name)
+	role := catalog.RouteRoleOf(h.Language, name)
 	if role == catalog.NoRoute {
 		return role
 	}
@@ -157,7 +160,11 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 		plausible = h.Language == "C#"
 	case among(" path repath url addurlrule addapiroute ", name):
 		plausible = h.Language == "Python"
-	case strings.Contains(callee, "route()"):
+	case strings.Contains(callee, "route()") && h.Language != "Rust":
+	case h.Language == "Kotlin": // Ktor's get("/rooms") { ... }, and not a client's
+		plausible = call.Callee.Kind != summary.Member && endsInBlock(call)
+	case h.Language == "Ruby":
+		plausible = call.Callee.Kind != summary.Member && strings.Contains(h.path, "routes")
 	case among(" Go JavaScript TypeScript PHP ", h.Language) && len(call.Args) > 1:
 		path, _ := h.literal(call.Args[0])
 		plausible = strings.ContainsAny(path, "/*") || len(call.Args) > 2 || strings.Contains(strings.ToLower(callee), "route")
@@ -170,18 +177,26 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 	return role
 }
 
-// servesToo tells Hono's route(path, app) and Ktor's from a group's.
+// servesToo tells Hono's and axum's route(path, target) from a group's.
 func (h *handlers) servesToo(call summary.Call) bool {
-	return fold(h.Name(call.Callee)) == "route" && len(call.Args) > 1 && call.Args[len(call.Args)-1].Kind != summary.Function
+	return isDescribed(call) || fold(h.Name(call.Callee)) == "route" && len(call.Args) > 1 && !endsInBlock(call)
+}
+
+func endsInBlock(call summary.Call) bool {
+	return len(call.Args) > 0 && call.Args[len(call.Args)-1].Kind == summary.Function
 }
 
 func (h *handlers) group(r *router, call summary.Call, name string) {
-	p := h.protections(call.Args, reading{in: call.Span, quoted: name == "middleware"})
-	if name == "authenticate" && len(call.Args) > 0 && call.Args[len(call.Args)-1].Kind == summary.Function {
-		p = h.guarded(name, nil, call.Span)
+	args, authenticates := call.Args, strings.HasPrefix(name, "authenticate")
+	if endsInBlock(call) {
+		args = args[:len(args)-1]
 	}
-	if name != "middleware" && name != "authenticate" {
-		r.prefix = h.pathIn(call.Args)
+	p := h.protections(args, reading{in: call.Span, quoted: name == "middleware"})
+	if authenticates && endsInBlock(call) && !slices.ContainsFunc(args, makesOptional) {
+		p = h.guarded(name, nil, summary.Span{Line: call.Line})
+	}
+	if name != "middleware" && !authenticates {
+		r.prefix = h.pathIn(args)
 	}
 	r.layers = append(r.layers, layer{protection: p})
 }
@@ -196,7 +211,9 @@ func (h *handlers) layer(on *router, call summary.Call, role catalog.RouteRole) 
 			l.prefix = strings.TrimSuffix(h.pathIn(call.Args), "/*")
 		}
 		if _, gin := h.imports["gin"]; gin || name == "use" {
-			l.from = call.Start // these apply middleware only to what is added after it
+			l.from = call.End // these apply middleware only to what is added after it
+		} else if h.Language == "Rust" && name != "wrap" {
+			l.until = call.End // and axum to what was added before
 		}
 	case role == catalog.Protect && name == "middleware":
 		l.protection = h.protections(call.Args, how)
@@ -206,6 +223,9 @@ func (h *handlers) layer(on *router, call summary.Call, role catalog.RouteRole) 
 		l.protection = h.opened(name, call.Span)
 	default:
 		return
+	}
+	if l.guards != nil {
+		l.condition = h.conditionOf(call)
 	}
 	on.layers, on.used = append(on.layers, l), true
 }

@@ -26,8 +26,11 @@ type router struct {
 	// verb is set for a route, and links name what it routes to.
 	verb  string
 	links []string
-	// call made it, or is -1; then line is where it is declared.
-	call, line int
+	// callees are what a handler that is written in place calls.
+	callees []string
+	// call made it, or is -1; then declared is its variable, if it has one.
+	call     int
+	declared summary.Span
 	// parents are the routers that it hangs from, by being made from or mounted on them.
 	parents []mounting
 	layers  []layer
@@ -40,11 +43,21 @@ type mounting struct {
 	at int
 }
 
-// A layer is middleware, for the routes under a prefix that are added after an offset.
+// A layer is middleware, for the routes under a prefix that are added between two offsets.
 type layer struct {
 	protection
 	prefix string
-	from   int
+	// until is zero for no end.
+	from, until int
+	condition
+}
+
+// at is what the layer does for a route that is added at an offset.
+func (l layer) at(offset int) protection {
+	if offset < l.from || l.until > 0 && offset > l.until {
+		return protection{}
+	}
+	return l.onlyIf(l.excludes(offset - 1))
 }
 
 func (r *router) route() string {
@@ -69,8 +82,8 @@ func (h *handlers) inherited(r *router, at int, route string) (p protection) {
 	for i := 0; i < min(len(pending), maxMounts); i++ {
 		s := pending[i]
 		for _, l := range s.on.layers {
-			if l.from <= s.at && strings.HasPrefix(s.route+"/", l.prefix+"/") {
-				p.add(l.protection)
+			if strings.HasPrefix(s.route+"/", l.prefix+"/") {
+				p.add(l.at(s.at))
 			}
 		}
 		for _, parent := range s.on.parents {
@@ -85,9 +98,10 @@ func (h *handlers) addRoutes() {
 		if r.verb == "" && (!r.used || r.name == "") {
 			continue
 		}
-		call := summary.Call{Span: summary.Span{Line: max(r.line, 1)}}
+		call := summary.Call{Span: summary.Span{Line: max(r.declared.Line, 1), Start: r.declared.Start}}
 		if r.call >= 0 {
 			call = h.Calls[r.call]
+			call.Line = h.ownLine(call)
 		}
 		handler := fact.Handler{Kind: fact.RouterHandler, Name: r.name, Route: r.route(), Links: r.links}
 		handler.Keys = []string{"router " + h.Symbol(call.Scope) + " " + r.name}
@@ -96,9 +110,9 @@ func (h *handlers) addRoutes() {
 		} else if among(" router apirouter blueprint group mapgroup ", fold(h.Name(call.Callee))) {
 			handler.Links = []string{"in " + h.path} // it is not the whole program's, and what is mounted on it has its own links
 		}
-		p := h.inherited(r, math.MaxInt, "")
-		if r.verb == "" {
-			p = r.own()
+		p := r.own(call.Start)
+		if r.verb != "" {
+			p = h.inherited(r, math.MaxInt, "")
 		}
 		if r.call < 0 && p.guards != nil {
 			call.Line = p.guards[0].Line
@@ -107,16 +121,27 @@ func (h *handlers) addRoutes() {
 	}
 }
 
+// ownLine is where a call of a chain names its method.
+func (h *handlers) ownLine(call summary.Call) int {
+	if owner := ownerOf(call); owner.Kind == summary.Result {
+		if words := h.wordsIn(summary.Span{Start: h.Calls[owner.Ref].End, End: call.End}); len(words) > 0 {
+			return int(words[0].Line)
+		}
+	}
+	return call.Line
+}
+
 // own is all the middleware on a router itself, under any prefix.
-func (r *router) own() (p protection) {
+func (r *router) own(declared int) (p protection) {
 	for _, l := range r.layers {
-		p.add(l.protection)
+		p.add(l.onlyIf(l.excludes(declared)))
 	}
 	return p
 }
 
 func (h *handlers) describeRoute(handler *fact.Handler, r *router) {
 	verb := strings.ToUpper(strings.TrimPrefix(r.verb, "map"))
+	handler.Serves, handler.Calls = true, r.callees
 	handler.Name = verb + " " + cmp.Or(handler.Route, "/")
 	target := strings.Join(r.links, " ")
 	handler.Keys = []string{handler.Name + " " + target, handler.Name}
@@ -129,6 +154,6 @@ func (h *handlers) describeRoute(handler *fact.Handler, r *router) {
 		handler.Name, handler.Links = h.Name(h.Calls[r.call].Callee), []string{r.verb} // app.MapOrders(), whose routes are in a function of that name
 	default:
 		handler.Kind = fact.ActionHandler
-		handler.Links = append(handler.Links, fold(h.Scopes[h.Calls[r.call].Scope].Name))
+		handler.Links = append(handler.Links, fold(unqualified(h.Symbol(h.Calls[r.call].Scope))))
 	}
 }

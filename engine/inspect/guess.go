@@ -13,7 +13,7 @@ const (
 	// questions make a name a statement about the field: has_tax_id.
 	questions = " has have had is are was should needs need requires require required valid validate validated verify check exists contains " +
 		"include includes show hide use missing no without by for err error count num max min same " +
-		"set update save change delete remove clear handle on "
+		"set update save change delete remove clear handle on send sends sending sent resend resent notify status enable enabled disable allow allowed can must will did via "
 	// disguises make a name something that stands in for the field: masked_ssn.
 	disguises = " mask masked redact redacted hash hashed encrypt encrypted tokenized tokenised obfuscated anonymized anonymised truncated last "
 	// inquiries begin the name of a function or member that tells about a value, or

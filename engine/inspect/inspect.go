@@ -1,5 +1,6 @@
-// Package inspect finds what controls ask about in the summary of one file:
-// forbidden fields that reach a log, and breaches of authored constraints.
+// Package inspect finds what the rules ask about in the summary of one file:
+// forbidden fields that reach a log, breaches of authored constraints, and the
+// guards of handlers.
 //
 // An [Inspector] is built from controls and is then a pure function of a
 // summary. It names what it finds; package rules decides what that means.
@@ -18,7 +19,7 @@ import (
 type Inspector struct {
 	fields    []field
 	fieldGate *gate
-	// logCalls and masks are patterns for [fact.MatchCall].
+	// logCalls and masks are patterns for [fact.MatchSpelling].
 	logCalls, masks []string
 	constraints
 }

@@ -81,10 +81,15 @@ func (r *reader) writes(call summary.Call) bool {
 		return true
 	case call.Callee.Kind != summary.Member:
 		return isLogHelper(name) || r.isLogFunction(call.Callee) || r.isImportedFromLogger(name)
-	case owner.Kind == summary.Self && isLogHelper(name):
+	case owner.Kind == summary.Self && isLogHelper(name), catalog.LogMethodNamed(fold(name)) != catalog.NotLogging && slices.ContainsFunc(call.Args, r.isLogField):
 		return true
 	}
 	return catalog.OnlyLoggersHave(fold(name)) || name == "log" && (owner.Kind == summary.Self || isContext(r.Name(owner)))
+}
+
+// isLogField recognises zap.String(key, value), which only a logger takes.
+func (r *reader) isLogField(v summary.Value) bool {
+	return v.Kind == summary.Result && len(r.Calls[v.Ref].Args) == 2 && among(" zap slog ", r.Name(ownerOf(r.Calls[v.Ref])))
 }
 
 func (r *reader) prints(call summary.Call) bool {

@@ -33,7 +33,10 @@ func (r *reader) arguments(args []summary.Value, expect role, u use) []flow {
 	for i, arg := range args {
 		label := labels[i]
 		if len(holes) > 0 && arg.Key == "" && arg.Kind != summary.Record {
-			label, holes = holes[0].label, holes[1:]
+			filled := holes[0]
+			if label, holes = filled.label, holes[1:]; filled.hides {
+				continue
+			}
 		} else if text, ok := r.literal(arg); ok && arg.Key == "" && label == "" {
 			holes = holesOf(text)
 			all = append(all, r.readByHoles(holes, args[i+1:])...)
@@ -101,6 +104,8 @@ type hole struct {
 	name string
 	// label is its name or, failing that, what the text before it calls it.
 	label string
+	// hides marks Go's %T and %p, which print a value's type and its address.
+	hides bool
 }
 
 func holesOf(message string) []hole {
@@ -113,7 +118,7 @@ func holesOf(message string) []hole {
 		at += before
 		name, length, isHole := holeAt(message[at:])
 		if isHole {
-			h := hole{name: name, label: name}
+			h := hole{name: name, label: name, hides: among(" %T %p ", message[at:at+length])}
 			if name == "" || strings.Trim(name, "0123456789") == "" {
 				h.label = labelAtEnd(message[before:at])
 			}

@@ -121,3 +121,5 @@ func (r *reader) index(v summary.Value, u use) []flow {
 	}
 	return selected(key, r.flows(v.Parts[0], stored))
 }
+
+func (r *reader) isField(text string) bool { return isName(text) && len(r.fieldsNamed(text)) > 0 }

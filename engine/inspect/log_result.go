@@ -60,7 +60,10 @@ func (r *reader) fieldRead(call summary.Call) []flow {
 		}
 	}
 	var read []flow
-	args := call.Args[:min(len(call.Args), 3)]
+	args := call.Args
+	if !among(" compact only pick slice pluck ", name) {
+		args = args[:min(len(args), 3)]
+	}
 	if len(args) > 0 && args[len(args)-1].Kind == summary.List && among(" only pick ", name) {
 		args = args[len(args)-1].Parts
 	}
@@ -80,7 +83,7 @@ func (r *reader) fieldRead(call summary.Call) []flow {
 // which reads one.
 func (r *reader) isPair(call summary.Call) bool {
 	_, keyFirst := r.literal(call.Args[0])
-	return keyFirst && len(call.Args) > 1 && !hasWord(" get fetch dig pop pick slice input getenv opt ", r.Name(call.Callee))
+	return keyFirst && len(call.Args) > 1 && !hasWord(" get fetch dig pop pick slice input getenv opt compact only pluck ", r.Name(call.Callee))
 }
 
 // got takes from a receiver what get("key") or getKey() asks for.
@@ -91,14 +94,6 @@ func (r *reader) got(call summary.Call) []flow {
 		return selected(key, r.receiver(call, stored))
 	}
 	return attribute(key, r.receiver(call, stored))
-}
-
-// ownerOf returns what a method is called on, and nothing for a function.
-func ownerOf(call summary.Call) summary.Value {
-	if call.Callee.Kind != summary.Member {
-		return summary.Value{}
-	}
-	return call.Callee.Parts[0]
 }
 
 func (r *reader) receiver(call summary.Call, u use) []flow {

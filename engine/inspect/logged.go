@@ -100,7 +100,7 @@ func (r *reader) factsOf(s statement, text []byte) []fact.Logged {
 		switch last := len(facts) - 1; {
 		case f.field == "":
 		case last < 0 || facts[last].Field != f.field:
-			logged := fact.Logged{Site: r.siteOfCall(s.call), Field: f.field, Shape: shapeOf(r.Code, s.call), Trace: f.steps}
+			logged := fact.Logged{Site: r.siteOfCall(s.call), Field: f.field, Shape: shapeOf(r.Code, s.call, r.isField), Trace: f.steps}
 			logged.Excerpt = quote(text, r.Calls[s.call].Span)
 			if len(f.masks) > 0 {
 				logged.Routes = [][]string{f.masks}

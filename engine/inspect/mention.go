@@ -36,10 +36,10 @@ func Mentions(path string, text []byte, code *summary.Code, symbol string, own b
 // introduces reports whether a word stands in an import, in its own definition,
 // or where a variable of the same name hides the symbol.
 func introduces(code *summary.Code, word summary.Word, own bool) bool {
-	holds := func(span summary.Span) bool { return span.Start <= int(word.Start) && int(word.Start) < span.End }
-	return slices.ContainsFunc(code.Imports, func(i summary.Import) bool { return holds(i.Span) }) ||
+	at := int(word.Start)
+	return slices.ContainsFunc(code.Imports, func(i summary.Import) bool { return holds(i.Span, at) }) ||
 		slices.ContainsFunc(code.Defs, func(def summary.Def) bool {
 			local := def.Kind == summary.Var || def.Kind == summary.Param
-			return def.Name == word.Text && (own && holds(def.Span) || local && holds(code.Scopes[def.Scope].Span))
+			return def.Name == word.Text && (own && holds(def.Span, at) || local && holds(code.Scopes[def.Scope].Span, at))
 		})
 }

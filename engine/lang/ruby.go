@@ -104,11 +104,10 @@ func rubyScope(w *walker, n node) *syntax.Node {
 	return w.method(n.Field("scope"), n.Field("name").Text())
 }
 
-// rubyBinary reads text << more as the assignment that it amounts to.
 func rubyBinary(w *walker, n node) *syntax.Node {
 	lowered := binary(w, n)
-	if lowered.Text == "<<" && lowered.Kids[0].Is(syntax.Name) {
-		lowered.Op, lowered.Text = syntax.Assign, "+="
+	if lowered.Text == "<<" {
+		return syntax.Shovel(lowered.Kids[0], lowered.Kids[1])
 	}
 	return lowered
 }

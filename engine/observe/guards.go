@@ -1,14 +1,12 @@
 package observe
 
 import (
-	"bytes"
-	"maps"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/inspect"
+	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
 // observeGuards lists the handlers of every changed file, since a guard may
@@ -20,7 +18,7 @@ func (o *observation) observeGuards() {
 	var loosened atomic.Bool
 	loosened.Store(o.Scope == Exhaustive)
 	each(len(o.changes), func(i int) {
-		if !loosened.Load() && near(change.mentionsGuard)(o.changes[i]) && wide(change.loosens)(o.changes[i]) {
+		if !loosened.Load() && near(change.mayLoosen)(o.changes[i]) && wide(change.loosens)(o.changes[i]) {
 			loosened.Store(true)
 		}
 	})
@@ -31,76 +29,70 @@ func (o *observation) observeGuards() {
 	}
 }
 
-// guardCarriers finds, in unchanged files, the base classes, annotations and
-// middleware that the head's handlers use, and that may apply one of the base's guards.
-func (o *observation) guardCarriers(base, head []fact.Handler) (carriers []fact.Handler) {
-	used, guards := map[string]bool{}, map[string][]string{}
-	for _, h := range head {
-		for _, name := range h.Uses {
-			used[name] = true
-		}
+// mayLoosen reports whether the base may have a guard, or the head switch one off or leave one behind.
+func (c change) mayLoosen() bool {
+	guarded, _ := c.base.mayGuard()
+	_, opens := c.head.mayGuard()
+	return guarded || opens || c.dropsApplier()
+}
+
+// dropsApplier reports whether a line goes that named a parent, an annotation or
+// middleware, any of which may be defined elsewhere to apply a guard.
+func (c change) dropsApplier() bool {
+	if c.base.role != fact.Source || !c.base.readable() || !c.head.readable() {
+		return false
 	}
-	for _, h := range base {
-		node := o.base.Component(h.Path)
-		for _, g := range h.Guards {
-			if len(used) > 0 && node != "" && !g.Guessed && !slices.Contains(guards[node], g.Name) {
-				guards[node] = append(guards[node], g.Name)
+	before := bareLines(c.base.text)
+	for _, hunk := range tree.Hunks(before, bareLines(c.head.text)) {
+		for line := hunk.Start; line < hunk.End; line++ {
+			if inspect.Applies(before, line) {
+				return true
 			}
 		}
 	}
-	for _, node := range slices.Sorted(maps.Keys(guards)) {
-		for _, f := range o.unchangedWith(node, guards[node]) {
-			carriers = append(carriers, f.handlers()...)
-		}
-	}
-	return slices.DeleteFunc(carriers, func(h fact.Handler) bool { return h.Guards == nil || !used[h.Declares()] })
-}
-
-// unchangedWith returns those of a node's unchanged files that hold any of the words.
-func (o *observation) unchangedWith(node string, words []string) (files []*file) {
-	names := o.head.Sources(node)
-	o.head.Load(names)
-	for _, name := range names {
-		f := o.head.file(name)
-		_, changed := slices.BinarySearchFunc(o.changes, name, func(c change, name string) int { return strings.Compare(c.head.path, name) })
-		if !changed && slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(f.text, []byte(word)) }) {
-			files = append(files, f)
-		}
-	}
-	return files
-}
-
-// mentionsGuard reports whether the base may have a guard, or the head switch one off.
-func (c change) mentionsGuard() bool {
-	guarded, _ := c.base.mayGuard()
-	_, opens := c.head.mayGuard()
-	return guarded || opens
+	return false
 }
 
 // loosens reports whether a file's guards may protect less than they did.
 func (c change) loosens() bool {
 	before, after := c.base.handlers(), c.head.handlers()
-	return !within(before, after, func(h fact.Handler) bool { return h.Guards != nil || h.Opener != nil }) ||
-		!within(after, before, func(h fact.Handler) bool { return h.Opener != nil })
+	opened := func(h fact.Handler) bool { return h.Opener != nil }
+	return slices.ContainsFunc(altered(before, after), mayBeGuarded) || slices.ContainsFunc(altered(after, before), opened)
 }
 
-// within reports whether the chosen handlers of one side are all on the other,
-// in the same order and guarded alike.
-func within(handlers, others []fact.Handler, chosen func(fact.Handler) bool) bool {
-	sameGuard := func(a, b fact.Guard) bool { return a.Name == b.Name && a.Shape == b.Shape }
+func mayBeGuarded(h fact.Handler) bool {
+	return h.Guards != nil || h.Opener != nil || h.Conduct != "" || (h.Serves || h.Kind == fact.RouterHandler) && h.Uses != nil
+}
+
+// altered returns those of one side's handlers that may be guarded, and that the
+// other side does not have in the same order and guarded alike.
+func altered(handlers, others []fact.Handler) (differing []fact.Handler) {
+	places := map[[2]string][]int{}
+	for i, other := range others {
+		key := [2]string{other.Path, other.Keys[0]}
+		places[key] = append(places[key], i)
+	}
+	next := 0
 	for _, h := range handlers {
-		if !chosen(h) {
+		if !mayBeGuarded(h) {
 			continue
 		}
-		at := slices.IndexFunc(others, func(other fact.Handler) bool {
-			return other.Keys[0] == h.Keys[0] && (other.Opener == nil) == (h.Opener == nil) && slices.EqualFunc(other.Guards, h.Guards, sameGuard)
-		})
-		if at < 0 {
-			return false
+		candidates := places[[2]string{h.Path, h.Keys[0]}]
+		from, _ := slices.BinarySearch(candidates, next)
+		if at := slices.IndexFunc(candidates[from:], func(i int) bool { return guardedAlike(h, others[i]) }); at >= 0 {
+			next = candidates[from+at] + 1
+		} else {
+			differing = append(differing, h)
 		}
-		others = others[at+1:]
 	}
-	return true
+	return differing
+}
+
+func guardedAlike(a, b fact.Handler) bool {
+	same := func(a, b fact.Guard) bool {
+		return a.Name == b.Name && a.Shape == b.Shape && a.Conditional == b.Conditional
+	}
+	return (a.Opener == nil) == (b.Opener == nil) && a.Conduct == b.Conduct && slices.Equal(a.Uses, b.Uses) && slices.EqualFunc(a.Guards, b.Guards, same)
 }
 
 func (f *file) mayGuard() (guards, opens bool) {
@@ -114,5 +106,5 @@ func (f *file) handlers() []fact.Handler {
 	if !f.readable() || f.role != fact.Source || f.summary() == nil {
 		return nil
 	}
-	return inspect.Handlers(f.path, &f.summary().Code)
+	return inspect.Handlers(f.path, f.text, &f.summary().Code)
 }

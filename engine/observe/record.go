@@ -67,12 +67,16 @@ func (o *observation) asAuthored(site fact.Site) fact.Site {
 	return site
 }
 
-func (o *observation) addedLines(c change) []fact.Lines {
-	var added []fact.Lines
+func (o *observation) addedLines(c change) []fact.Hunk {
+	var added []fact.Hunk
 	for _, h := range tree.Hunks(bareLines(c.base.text), bareLines(c.head.text)) {
 		if h.ReplEnd > h.ReplStart {
 			lines := o.asAuthored(fact.Site{Path: c.head.path, Line: h.ReplStart + 1, EndLine: h.ReplEnd})
-			added = append(added, fact.Lines{From: lines.Line, To: lines.EndLine})
+			hunk := fact.Hunk{Lines: fact.Lines{From: lines.Line, To: lines.EndLine}}
+			if h.End > h.Start {
+				hunk.Replaces = fact.Lines{From: h.Start + 1, To: h.End}
+			}
+			added = append(added, hunk)
 		}
 	}
 	return added

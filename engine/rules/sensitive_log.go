@@ -41,7 +41,7 @@ var sensitiveLog = &Rule{
 // it reaches the log passes none of that control's masking functions.
 func leaks(logged fact.Logged, control fact.Control) bool {
 	masks := func(function string) bool {
-		return slices.ContainsFunc(control.MaskingFunctions, func(mask string) bool { return fact.MatchCall(mask, function) })
+		return slices.ContainsFunc(control.MaskingFunctions, func(mask string) bool { return fact.MatchSpelling(mask, function) })
 	}
 	return slices.Contains(control.ForbiddenInLogs, logged.Field) &&
 		(len(logged.Routes) == 0 || slices.ContainsFunc(logged.Routes, func(route []string) bool { return !slices.ContainsFunc(route, masks) }))

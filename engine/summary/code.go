@@ -11,6 +11,9 @@ type Code struct {
 	Defs   []Def
 	// Calls are in the order of evaluation: a chain's inner calls come first.
 	Calls []Call
+	// Ifs hold the two arms of each if or ternary, by offsets alone. An else
+	// that is not written is the zero Span.
+	Ifs [][2]Span
 	// Words are every identifier and string in the file, in order. Comments
 	// and docstrings hold none.
 	Words []Word
@@ -55,6 +58,8 @@ type Scope struct {
 	// Params index Defs, in order and without the receiver.
 	Params  []int
 	Returns []Value
+	// Exit is where the first return ends that no branch encloses, or zero.
+	Exit int
 	// Annotations index Calls.
 	Annotations []int
 	Span

@@ -109,6 +109,9 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 	case syntax.Block:
 		return b.block(n.Kids)
 	case syntax.Branch:
+		if n.Text == syntax.Tested {
+			b.noteIf(n.Kids)
+		}
 		return b.branch(n.Kids)
 	case syntax.Declare:
 		b.declare(n)
@@ -119,6 +122,9 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 	case syntax.Return:
 		for _, kid := range n.Kids {
 			b.yield(b.value(kid))
+		}
+		if scope := &b.Scopes[b.scope]; scope.Exit == 0 && b.arm == b.frames[b.functionFrame()].arm {
+			scope.Exit = n.End
 		}
 	case syntax.Import:
 		b.Imports = append(b.Imports, summary.Import{Module: n.Text, Name: n.Key, As: n.Kids[0].Text, Span: b.span(n)})

@@ -117,6 +117,21 @@ func (b *builder) branch(arms []*syntax.Node) summary.Value {
 	return several(summary.OneOf, values)
 }
 
+// noteIf pairs each arm of a chain with the else at its end.
+func (b *builder) noteIf(arms []*syntax.Node) {
+	last := len(arms) - 1
+	for _, arm := range arms[:last] {
+		b.Ifs = append(b.Ifs, [2]summary.Span{offsets(arm), offsets(arms[last])})
+	}
+}
+
+func offsets(n *syntax.Node) summary.Span {
+	if n == nil {
+		return summary.Span{}
+	}
+	return summary.Span{Start: n.Start, End: n.End}
+}
+
 // A join collects what the arms of one branch leave behind.
 type join struct {
 	arms     int

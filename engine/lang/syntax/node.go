@@ -2,7 +2,11 @@
 // keeps only what bears on where text flows, and names no language.
 package syntax
 
-import "github.com/plumbgate/plumbgate/engine/summary"
+import (
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
 
 // A Tree is one file, or one region of it.
 type Tree struct {
@@ -89,6 +93,9 @@ const (
 // Hoisted is the Text of a declaration that outlives its block.
 const Hoisted = "var"
 
+// Tested is the Text of a Branch whose arm an if chooses.
+const Tested = "if"
+
 // A Dialect is how a language scopes names and reads operators.
 type Dialect struct {
 	// Implicit is true where assigning to a name declares it, for the whole
@@ -146,7 +153,7 @@ func Maybe(kids ...*Node) *Node {
 
 // If runs one of two arms after a condition, and has that arm's value.
 func If(condition, then, otherwise *Node) *Node {
-	return Make(Group, "", condition, Make(Branch, "", then, otherwise))
+	return Make(Group, "", condition, Make(Branch, Tested, then, otherwise))
 }
 
 // Each declares a loop's variables as some element of a source.
@@ -226,4 +233,21 @@ func Collection(elements []*Node) *Node {
 		}
 	}
 	return Make(List, "", elements...)
+}
+
+// Shovel is Ruby's <<. It writes to a logger or a stream, and adds to anything else.
+func Shovel(left, right *Node) *Node {
+	if left == nil || right == nil {
+		return Make(Binary, "<<", left, right)
+	}
+	switch name := strings.ToLower(left.Text); {
+	case left.Is(Call) && left.Kids[0].Is(Member) && left.Kids[0].Text == "write":
+		left.Kids, left.End = append(left.Kids, right), right.End
+		return left
+	case strings.HasSuffix(name, "logger"), Among(" log stdout stderr $stdout $stderr ", name):
+		return Make(Call, "", Make(Member, "write", left), right)
+	case left.Is(Name):
+		return Make(Assign, "+=", left, right)
+	}
+	return Make(Binary, "<<", left, right)
 }

@@ -53,7 +53,7 @@ func (r *reader) returned() *node {
 // ifChain reads an if and its else-ifs in a loop, since generated code has thousands.
 func (r *reader) ifChain(indent int) *node {
 	var heads []*node
-	arms := syntax.Make(syntax.Branch, "")
+	arms := syntax.Make(syntax.Branch, syntax.Tested)
 	for more := true; more; more = r.elseIf(indent) {
 		if arms.Kids == nil {
 			heads = append(heads, r.header())

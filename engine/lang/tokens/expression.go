@@ -75,8 +75,8 @@ func (r *reader) operation(left *node, operator string, right *node) *node {
 		return syntax.Infix(left, "to", right)
 	case operator == ".." && r.is(Lua):
 		operator = "+"
-	case operator == "<<" && r.is(Ruby) && left.Is(syntax.Name):
-		return syntax.Make(syntax.Assign, "+=", left, right)
+	case operator == "<<" && r.is(Ruby):
+		return syntax.Shovel(left, right)
 	case operator == "<<" && r.is(C) && left.Is(syntax.Call):
 		left.Kids = append(left.Kids, right) // LOG(INFO) << x passes x
 		return left

@@ -28,6 +28,7 @@ public sealed class Leaks(ILogger<Leaks> sink)
         sink.LogInformation("Buyer {HasTaxId} {Empty}", charge.TaxId != null, string.IsNullOrEmpty(charge.Ssn));
         sink.LogInformation("Card {CardNumber}", Pii.redact(charge.CardNumber));
         sink.LogInformation("Card {CardNumber}", charge.CardLast4);
+        sink.LogInformation("Card {CardNumber}", Mask(charge.CardNumber));
         sink.LogInformation("Missing {Field}", nameof(charge.TaxId));
     }
 }

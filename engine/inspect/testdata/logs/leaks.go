@@ -88,3 +88,11 @@ func buffered(c Customer) {
 	fmt.Fprintf(&b, "%s", c.SSN)
 	slog.Info(b.String()) // want ssn
 }
+
+func verbs(ctx context.Context, r *http.Request, c Customer) {
+	log.Printf("%T %p %s", c.SSN, &c.TaxID, c.ID)
+	log.Printf("%T %s", c.ID, c.SSN)                          // want ssn
+	hlog.FromRequest(r).Info().Str("who", c.SSN).Msg("login") // want ssn
+	from(ctx).Info("saved", zap.String("who", c.SSN))         // want ssn
+	log.Print(statusSendSSN, canSendTaxID)
+}

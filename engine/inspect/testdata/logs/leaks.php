@@ -32,3 +32,8 @@ function indirect($row, $request) {
     $dump = var_export($row['ssn'], true);
     error_log($dump); // want ssn
 }
+
+function compacted($id, $name, $plan, $ssn) {
+    Log::info('paid', compact('id', 'name', 'plan', 'ssn')); // want ssn
+    Log::info('paid', compact('id', 'name'));
+}

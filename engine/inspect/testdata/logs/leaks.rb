@@ -24,3 +24,11 @@ class Leaks
     logger.tagged("buyers") { store(user.ssn) }
   end
 end
+
+def shovelled(user, rows)
+  logger << "ssn #{user.ssn}" # want ssn
+  Rails.logger << user.tax_id # want tax_id
+  $stdout << "of " << user.tax_id # want tax_id
+  @logger << user.id
+  rows << user.ssn
+end

@@ -26,16 +26,19 @@ func (pair handlerPair) gains() []fact.Guard {
 	})
 }
 
-// replaces reports whether it gains a guard that is not known to ask less than a lost one.
-func (pair handlerPair) replaces(lost []fact.Guard) bool {
+// replaces reports whether it gains a guard that is not known to ask less than a
+// lost one. For a loss of its own, that guard must apply without a condition.
+func (pair handlerPair) replaces(lost []fact.Guard, own bool) bool {
 	return slices.ContainsFunc(pair.gains(), func(gained fact.Guard) bool {
-		return gained.Demand == 0 || !slices.ContainsFunc(lost, func(g fact.Guard) bool { return g.Demand > gained.Demand })
+		return !slices.ContainsFunc(lost, func(g fact.Guard) bool {
+			return gained.Demand != 0 && g.Demand > gained.Demand || own && gained.Conditional && !g.Conditional
+		})
 	})
 }
 
 // firm reports whether it gains a guard that is more than a guess.
 func (pair handlerPair) firm() bool {
-	return slices.ContainsFunc(pair.gains(), func(g fact.Guard) bool { return !g.Guessed })
+	return slices.ContainsFunc(pair.gains(), isFirm)
 }
 
 // A handlerChange is what a change does to handlers.
@@ -46,6 +49,8 @@ type handlerChange struct {
 	gainers []handlerPair
 	// gone are the base's handlers that the head lacks.
 	gone []*fact.Handler
+	// carriers are the head's.
+	carriers carriers
 }
 
 func pairHandlers(p *Pass) *handlerChange {
@@ -66,10 +71,21 @@ func pairHandlers(p *Pass) *handlerChange {
 			c.pairBy(rank, place)
 		}
 	}
+	c.carriers = carriersOf(p, head)
+	c.addCarried(carriersOf(p, base))
 	c.pairMatchers(p, base, head)
 	slices.SortStableFunc(c.pairs, func(a, b handlerPair) int { return cmp.Compare(a.after.Kind, b.after.Kind) })
 	c.gainers = slices.DeleteFunc(slices.Clone(c.pairs), func(pair handlerPair) bool { return !pair.firm() || pair.after.Opener != nil })
 	return c
+}
+
+// addCarried gives each side of a pair the guards of what only that side uses.
+func (c *handlerChange) addCarried(base carriers) {
+	for i, pair := range c.pairs {
+		if pair.before != nil && (pair.before.Serves || pair.before.Kind == fact.RouterHandler) {
+			c.pairs[i].before, c.pairs[i].after = base.with(pair.node, pair.before, pair.after), c.carriers.with(pair.node, pair.after, pair.before)
+		}
+	}
 }
 
 // pairBy pairs, in order, the handlers of one place that share their key of one rank.

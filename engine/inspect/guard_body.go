@@ -1,0 +1,219 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// checks reads the guards that a function applies in its own code.
+func (h *handlers) checks(scope int) (p protection) {
+	for _, at := range h.calls[scope] {
+		if call := h.Calls[at]; call.Form == summary.Invoke {
+			p.guards = append(p.guards, h.check(call)...)
+		}
+	}
+	for _, flag := range [...]string{"is_authenticated", "is_staff", "is_superuser", "IsAuthenticated"} {
+		if span := h.Scopes[scope].Span; h.says(flag, span.Start, span.End) {
+			p.guards = append(p.guards, guessed(h.guarded(flag, nil, span).guards)...)
+		}
+	}
+	p.guards = append(p.guards, h.refusals(scope)...)
+	return p
+}
+
+func (h *handlers) check(call summary.Call) []fact.Guard {
+	name := h.Name(call.Callee)
+	folded := fold(name)
+	switch {
+	case catalog.IsGuardList(folded): // in a decorator of the project's own
+		guards := guessed(h.called(call, reading{in: call.Span}).guards)
+		for i := range guards {
+			guards[i].Inline = true
+		}
+		return guards
+	case catalog.RouteRoleOf(h.Language, folded) != catalog.NoRoute, !catalog.IsCheck(folded) && !isGuard(name):
+		return nil
+	}
+	guard := h.guard(name, nil, call.Span)
+	receiver := strings.TrimSuffix(h.Dotted(call.Callee), name)
+	framework := catalog.IsCheck(folded) && among(" Ruby PHP Python ", h.Language) && (receiver == "" || among(" this. Gate. ", receiver))
+	guard.Guessed = !framework && !isChain(guard)
+	guard.Inline = guard.Guessed && catalog.IsDemand(wordsOf(name))
+	return []fact.Guard{guard}
+}
+
+func guessed(guards []fact.Guard) []fact.Guard {
+	for i := range guards {
+		guards[i].Guessed = true
+	}
+	return guards
+}
+
+// refusals are the answers 401 and 403 that a function can give, however spelt.
+func (h *handlers) refusals(scope int) (guards []fact.Guard) {
+	h.answers(scope, func(name string, at summary.Span) {
+		demand := catalog.RefusalOf(wordsOf(name))
+		if demand != 0 && !slices.ContainsFunc(guards, func(g fact.Guard) bool { return g.Demand == demand }) {
+			guard := h.guard(name, nil, at)
+			guard.Name, guard.Demand, guard.Guessed, guard.Inline = "401", demand, true, true
+			if demand == fact.Privilege {
+				guard.Name = "403"
+			}
+			guards = append(guards, guard)
+		}
+	})
+	return guards
+}
+
+// answers visits the names and numbers with which a function may answer: what it
+// calls, passes to a call, returns or raises. What it only compares is none of them.
+func (h *handlers) answers(scope int, visit func(name string, at summary.Span)) {
+	var walk func(v summary.Value, at summary.Span)
+	walk = func(v summary.Value, at summary.Span) {
+		switch v.Kind {
+		case summary.Symbol, summary.Member, summary.Constant:
+			visit(v.Text, at)
+		case summary.Literal:
+			if h.Language == "Ruby" && isName(v.Text) { // head :forbidden
+				visit(v.Text, at)
+			}
+		case summary.Record, summary.List, summary.OneOf, summary.Result:
+			for _, part := range v.Parts {
+				walk(part, at)
+			}
+		}
+	}
+	for _, at := range h.calls[scope] {
+		if call := h.Calls[at]; call.Form != summary.Annotation {
+			walk(summary.Value{Kind: summary.List, Parts: append([]summary.Value{call.Callee}, call.Args...)}, call.Span)
+		}
+	}
+	walk(summary.Value{Kind: summary.List, Parts: h.Scopes[scope].Returns}, h.Scopes[scope].Span)
+	if among(" Python Ruby ", h.Language) {
+		for _, word := range h.wordsIn(h.Scopes[scope].Span) {
+			if bytes.HasSuffix(h.text[:min(int(word.Start), len(h.text))], []byte("raise ")) {
+				visit(word.Text, word.Span())
+			}
+		}
+	}
+}
+
+// callees are the folded names that a function calls. A 404 is among them, as it
+// may be a 403 that hides what it protects.
+func (h *handlers) callees(scope int) (names []string) {
+	for _, at := range h.calls[scope] {
+		names = append(names, fold(h.Name(h.Calls[at].Callee)))
+	}
+	h.answers(scope, func(name string, _ summary.Span) {
+		if strings.Contains(name, "404") || strings.Contains(fold(name), "notfound") {
+			names = append(names, "404")
+		}
+	})
+	return sorted(names)
+}
+
+// lambda reads middleware that is written in place, as in before_action { require_role :admin }.
+func (h *handlers) lambda(scope int) (p protection) {
+	p = h.checks(scope)
+	if h.Language != "Ruby" {
+		return p
+	}
+	p.guards = slices.DeleteFunc(p.guards, func(g fact.Guard) bool { return isGuard(g.Name) })
+	p.add(h.namedIn(h.Scopes[scope].Span)) // a call needs no parentheses here
+	return p
+}
+
+// namedIn takes each name of a guard in a span for one.
+func (h *handlers) namedIn(span summary.Span) (p protection) {
+	for _, word := range h.wordsIn(span) {
+		if !word.Literal && (isGuard(word.Text) || isPredicateOfRole(word.Text)) {
+			p.add(h.guarded(word.Text, nil, word.Span()))
+		}
+	}
+	return p
+}
+
+func isPredicateOfRole(name string) bool {
+	return strings.HasSuffix(name, "?") && (isGuard("is_"+name) || strings.HasSuffix(name, "signed_in?"))
+}
+
+// conduct reads the code of a function that is itself a guard.
+func (h *handlers) conduct(at int) fact.Conduct {
+	scope := &h.Scopes[at]
+	entry := among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization ", fold(scope.Name))
+	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
+	switch {
+	case !isGuard(scope.Name) && !(entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_"))):
+		return ""
+	case h.isEmpty(at):
+		return fact.Empty
+	case slices.ContainsFunc(h.wordsIn(scope.Span), isAuthSwitch):
+		return fact.Switchable
+	}
+	return fact.Checks
+}
+
+func isAuthSwitch(word summary.Word) bool {
+	return word.Text == "DEBUG" || isName(strings.TrimSuffix(word.Text, "?")) && catalog.IsAuthSwitch(wordsOf(word.Text))
+}
+
+// isEmpty reports whether a function, with those inside it, tests nothing and
+// only passes the request on. What follows an early return is not read.
+func (h *handlers) isEmpty(at int) bool {
+	scope := &h.Scopes[at]
+	live := scope.Span
+	if scope.Exit > 0 {
+		live.End = scope.Exit
+	}
+	var inner []summary.Span
+	for i := at + 1; i < len(h.Scopes) && h.Scopes[i].Start < live.End; i++ {
+		if inner = append(inner, h.Scopes[i].Span); h.Scopes[i].Parent == at && !h.isEmpty(i) {
+			return false
+		}
+	}
+	own := func(span summary.Span) bool {
+		return holds(live, span.Start) && !slices.ContainsFunc(inner, func(closure summary.Span) bool { return holds(closure, span.Start) })
+	}
+	returns := scope.Returns
+	if scope.Exit > 0 {
+		returns = returns[:min(1, len(returns))]
+	}
+	return h.hasBody(scope) &&
+		!slices.ContainsFunc(h.ifs, func(arms [2]summary.Span) bool { return own(arms[0]) }) &&
+		!slices.ContainsFunc(h.calls[at], func(call int) bool { return own(h.Calls[call].Span) && !h.passesOn(h.Calls[call]) }) &&
+		!slices.ContainsFunc(returns, func(v summary.Value) bool { return !h.admits(v) })
+}
+
+// hasBody tells an empty function from an abstract one.
+func (h *handlers) hasBody(scope *summary.Scope) bool {
+	if h.Language == "Python" {
+		return !slices.ContainsFunc(scope.Annotations, func(at int) bool { return h.Name(h.Calls[at].Callee) != "wraps" })
+	}
+	return h.Language == "Ruby" || scope.Returns != nil || bytes.HasSuffix(h.text[:min(scope.End, len(h.text))], []byte("}"))
+}
+
+// onward are the names of what a guard hands a request to.
+const onward = " next f fn func view viewfunc handler h chain filterchain callnext getresponse "
+
+func (h *handlers) passesOn(call summary.Call) bool {
+	name, root := fold(h.Name(call.Callee)), h.Name(rootOf(call.Callee))
+	return among(onward, name) || among(onward, fold(root)) || among(" wraps handlerfunc ok resolve ", name) ||
+		isLoggerName(h.Name(ownerOf(call))) || catalog.IsPrint(h.Language, h.Dotted(call.Callee))
+}
+
+// admits reports whether a guard that returns a value lets the caller in. A call is judged as one.
+func (h *handlers) admits(v summary.Value) bool {
+	switch v.Kind {
+	case summary.Constant:
+		return among(" true nil none null ", fold(v.Text))
+	case summary.Result, summary.Function:
+		return true
+	}
+	return among(onward, fold(h.Name(v))) || v.Kind != summary.Member && len(h.functions[h.Name(v)]) > 0
+}

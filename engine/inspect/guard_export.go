@@ -1,0 +1,74 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// readWrapped reads the handlers that a file exports behind a guard, for a framework
+// to route by name: export default withAuth(handler), export const GET = withAuth(...).
+func (h *handlers) readWrapped() {
+	if !among(" JavaScript TypeScript ", h.Language) {
+		return
+	}
+	h.wrapped = map[int]protection{}
+	inner := map[int]bool{}
+	for _, at := range slices.Backward(h.calls[0]) { // an outer call comes after those inside it
+		call := h.Calls[at]
+		if inner[at] || call.Form != summary.Invoke {
+			continue
+		}
+		wraps := catalog.RouteRoleOf(h.Language, fold(h.Name(call.Callee))) == catalog.NoRoute && call.Callee.Kind != summary.Member
+		for part := range h.Walk(summary.Value{Kind: summary.Result, Ref: at}) {
+			if part.Kind == summary.Result {
+				inner[part.Ref] = true
+			} else if wraps {
+				h.wrapIn(call, part)
+			}
+		}
+	}
+}
+
+func (h *handlers) wrapIn(call summary.Call, v summary.Value) {
+	name := h.Name(v)
+	if v.Kind != summary.Function && (len(h.functions[name]) != 1 || isGuard(name) || name == h.Name(call.Callee)) {
+		return
+	}
+	p := h.called(call, reading{in: call.Span})
+	p.uses = nil
+	if v.Kind != summary.Function {
+		h.wrapped[h.functions[name][0]] = p
+		return
+	}
+	at := slices.IndexFunc(h.fields[0], func(def int) bool { return holds(h.Defs[def].Span, call.Start) })
+	if at >= 0 && h.Scopes[v.Ref].Name == "" {
+		name = h.Defs[h.fields[0][at]].Name
+		p.add(h.checks(v.Ref))
+		handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"function " + name + " ", "function " + name}, Links: []string{fold(name), h.module()}}
+		handler.Serves, handler.Calls = h.takesRequest(&h.Scopes[v.Ref]) || isVerb(name), h.callees(v.Ref)
+		h.add(handler, 0, call.Span, p)
+	}
+}
+
+func isVerb(name string) bool { return among(" GET POST PUT PATCH DELETE HEAD OPTIONS ", name) }
+
+// addProcedures reads tRPC's routers, in which a procedure starts from its guard.
+func (h *handlers) addProcedures() {
+	for _, call := range h.Calls {
+		if len(call.Args) != 1 || lastWord(h.Name(call.Callee)) != "router" {
+			continue
+		}
+		for _, entry := range call.Args[0].Parts {
+			start, _, _ := strings.Cut(h.Dotted(entry), ".")
+			if entry.Kind == summary.Result && lastWord(start) == "procedure" {
+				span := h.Calls[entry.Ref].Span
+				handler := fact.Handler{Kind: fact.ActionHandler, Name: entry.Key, Keys: []string{"procedure " + entry.Key}, Serves: true}
+				h.add(handler, call.Scope, span, h.named(start, nil, reading{in: span}))
+			}
+		}
+	}
+}

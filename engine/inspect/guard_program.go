@@ -1,0 +1,68 @@
+package inspect
+
+import (
+	"path"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// addSettings reads the guards that apply to a whole program: Django's and its REST
+// framework's, NestJS's APP_GUARD, ASP.NET's fallback policy and Next.js's middleware file.
+func (h *handlers) addSettings() {
+	add := func(name, key string, scope int, span summary.Span, p protection) {
+		h.add(fact.Handler{Kind: fact.RouterHandler, Name: name, Keys: []string{key}}, scope, span, p)
+	}
+	for _, at := range h.fields[0] {
+		if def := h.Defs[at]; def.Name == "MIDDLEWARE" || def.Name == "REST_FRAMEWORK" {
+			add(def.Name, "setting "+def.Name, 0, def.Span, h.djangoSetting(def))
+		}
+	}
+	for _, call := range h.Calls {
+		if name := h.Name(call.Callee); call.Form == summary.Annotation && name == "Module" {
+			add("the module", "module "+h.module(), 0, call.Span, h.globalGuards(call))
+		} else if among(" AddAuthorization AddAuthorizationBuilder AddControllers ", name) {
+			add("the application", "setting "+name, call.Scope, call.Span, h.fallbackPolicy(call.Scope))
+		}
+	}
+	if h.isNextMiddleware() {
+		add("the middleware", "setting middleware", 0, summary.Span{Line: 1}, h.namedIn(h.Scopes[0].Span))
+	}
+}
+
+func (h *handlers) djangoSetting(def summary.Def) (p protection) {
+	if def.Name == "MIDDLEWARE" {
+		return h.protection(def.Value, reading{in: def.Span, quoted: true})
+	}
+	for _, setting := range def.Value.Parts {
+		if name := setting.Key; catalog.IsGuardList(fold(name)) {
+			setting.Key = ""
+			p = h.guardList(name, []summary.Value{setting}, reading{in: def.Span})
+		}
+	}
+	return p
+}
+
+func (h *handlers) isNextMiddleware() bool {
+	return strings.HasPrefix(path.Base(h.path), "middleware.") && h.says("matcher", 0, len(h.text))
+}
+
+func (h *handlers) fallbackPolicy(scope int) (p protection) {
+	for _, name := range [...]string{"FallbackPolicy", "SetFallbackPolicy", "AuthorizeFilter"} {
+		if span := h.Scopes[scope].Span; h.says(name, span.Start, span.End) {
+			return h.guarded(name, nil, span)
+		}
+	}
+	return p
+}
+
+func (h *handlers) globalGuards(module summary.Call) (p protection) {
+	for provider := range h.Walk(summary.Value{Parts: module.Args}) {
+		if len(provider.Parts) == 2 && provider.Kind == summary.Record && h.Name(provider.Parts[0]) == "APP_GUARD" {
+			p.add(h.protection(provider.Parts[1], reading{in: module.Span, listed: true}))
+		}
+	}
+	return p
+}
