@@ -36,6 +36,11 @@ func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 	}
 	moved := func(v rules.Violation) likeness { return likeness{identity: identityOf(v), shape: v.Shape} }
 	reworded := func(v rules.Violation) likeness {
+		// Files that only one side has may be one file renamed with its class, which
+		// the function's own name then has to confirm.
+		if d.oneSided(v.Site.Path) && v.Site.Symbol != "" {
+			return likeness{identity: identityOf(v), symbol: v.Site.Symbol[strings.LastIndexByte(v.Site.Symbol, '.')+1:]}
+		}
 		return likeness{identity: identityOf(v), path: v.Site.Path, symbol: v.Site.Symbol}
 	}
 
@@ -50,30 +55,14 @@ func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 	kept, base = pairOff(kept, base, inPlace)
 	kept, base = pairOff(kept, base, inFile)
 	head = slices.Concat(kept, written)
-	for _, like := range []func(rules.Violation) likeness{inPlace, inFile, moved, reworded, namesake, d.renamed} {
+	for _, like := range []func(rules.Violation) likeness{inPlace, inFile, moved, reworded} {
 		head, base = pairOff(head, base, like)
 	}
 	head, _ = pairOffBy(head, base, d.rewritten(false), d.rewritten(true))
 	return head
 }
 
-// namesake likens violations whose declaration moved to another file.
-func namesake(v rules.Violation) likeness {
-	if v.Site.Symbol == "" {
-		return likeness{identity: identityOf(v), path: v.Site.Path}
-	}
-	return likeness{identity: identityOf(v), symbol: v.Site.Symbol}
-}
 
-// renamed likens violations in files that only one side has. Those may be one file
-// renamed with its class, which the function's own name has to confirm.
-func (d diff) renamed(v rules.Violation) likeness {
-	l := namesake(v)
-	if d.oneSided(v.Site.Path) {
-		l.symbol = l.symbol[strings.LastIndexByte(l.symbol, '.')+1:]
-	}
-	return l
-}
 
 // rewritten likens a violation to one that it is written over, as when its
 // function is renamed and it is reworded at once.
