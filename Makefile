@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 # The tag embeds the decision code as WebAssembly, on which old verdicts replay.
 BUILD = go build -tags kernel -trimpath
 
-.PHONY: bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
+.PHONY: fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
 
 build: kernel
 	$(BUILD) -o bin/ ./cmd/plumbgate ./cmd/plumbgate-server
@@ -29,6 +29,13 @@ lint:
 demo: kernel
 	$(BUILD) -o bin/ ./cmd/plumbgate-server ./cmd/plumbgate-demo
 	@bin/plumbgate-demo $(if $(filter-out 0,$(ONCE)),--once)
+
+# Runs each fuzz target in turn, for FUZZTIME each.
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | sed 's|/[^/]*:func | |' | sort | while read -r package target; do \
+		echo "$$package $$target"; \
+		go test "$$package" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 1x || exit; \
+	done
 
 chaos:
 	go test ./app/rehearsal -run '^TestChaos$$' -count 1 -timeout 0 -v -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)

@@ -91,7 +91,7 @@ func (r replayer) checkDraft() error {
 		return errors.New("there is no draft policy to try: write one with `plumbgate init`, or name its folder with --policy")
 	}
 	if problem := rules.Fatal(draft); problem != nil {
-		return fmt.Errorf("the draft is broken: %s:%d: %s", problem.Site.Path, problem.Site.Line, render.Visible(problem.Message))
+		return errors.New("the draft is broken: " + located(*problem))
 	}
 	return nil
 }

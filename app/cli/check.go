@@ -141,7 +141,7 @@ func (s *Session) noteUnusedSettings(p *fact.Policy) {
 	}
 	for _, problem := range p.Problems {
 		if problem.Area == fact.InConfig && !problem.Warning {
-			fmt.Fprintln(s.Err, render.Visible(fmt.Sprintf("%s:%d: %s", problem.Site.Path, problem.Site.Line, problem.Message)))
+			fmt.Fprintln(s.Err, located(problem))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"text/tabwriter"
 
 	"github.com/plumbgate/plumbgate/app/judge"
@@ -52,13 +53,13 @@ func checkDrawable(s *Session, snapshot *fact.Snapshot) error {
 	fmt.Fprint(s.Err, render.Inputs(snapshot.Inputs))
 	for _, problem := range snapshot.Base.Policy.Problems {
 		if problem.Fatal && len(snapshot.Base.Policy.Nodes) == 0 {
-			return fmt.Errorf("%s:%d: %s", render.Visible(problem.Site.Path), problem.Site.Line, render.Visible(problem.Message))
+			return errors.New(located(problem))
 		} else if problem.Fatal {
-			fmt.Fprintf(s.Err, "%s:%d: %s\n", render.Visible(problem.Site.Path), problem.Site.Line, render.Visible(problem.Message))
+			fmt.Fprintln(s.Err, located(problem))
 		}
 	}
 	for _, unread := range snapshot.Unread {
-		fmt.Fprintf(s.Err, "%s: not read: %s\n", render.Visible(unread.Repo+unread.Path), render.Visible(unread.Cause))
+		fmt.Fprintf(s.Err, "%s: not read: %s\n", render.Visible(path.Join(unread.Repo, unread.Path)), render.Visible(unread.Cause))
 	}
 	return nil
 }

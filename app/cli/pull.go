@@ -1,31 +1,19 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
-	"net/http"
-	"net/netip"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/checks/render"
-	"github.com/plumbgate/plumbgate/engine/calm/document"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
-)
-
-const (
-	fetchTimeout = 30 * time.Second
-	maxRedirects = 5
 )
 
 type pullCommand struct{}
@@ -137,46 +125,4 @@ func writeAll(dir string, files map[string][]byte) error {
 		}
 	}
 	return nil
-}
-
-// fetch gets one document, within limits of time and size.
-func fetch(ctx context.Context, address string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return nil, err
-	}
-	if err := mayFetch(request.URL, request.URL); err != nil {
-		return nil, err
-	}
-	client := http.Client{Timeout: fetchTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if len(via) > maxRedirects {
-			return errors.New("too many redirects")
-		}
-		return mayFetch(next.URL, request.URL)
-	}}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, errors.New("the server answered " + response.Status)
-	}
-	return io.ReadAll(io.LimitReader(response.Body, document.MaxBytes+1))
-}
-
-// mayFetch wants https, except on this machine, to which no remote server may redirect.
-func mayFetch(target, origin *url.URL) error {
-	switch {
-	case isLoopback(target) && !isLoopback(origin):
-		return errors.New("it redirects to this machine")
-	case target.Scheme == "https", target.Scheme == "http" && isLoopback(target):
-		return nil
-	}
-	return errors.New("only https is fetched, or http on loopback")
-}
-
-func isLoopback(u *url.URL) bool {
-	address, err := netip.ParseAddr(u.Hostname())
-	return u.Hostname() == "localhost" || err == nil && address.IsLoopback()
 }

@@ -136,3 +136,8 @@ func (c *validateCommand) validateFiles(s *Session) ([]fact.Problem, error) {
 	}
 	return problems, nil
 }
+
+// located is a problem on one line, after its place.
+func located(p fact.Problem) string {
+	return render.Visible(fmt.Sprintf("%s:%d: %s", p.Site.Path, p.Site.Line, p.Message))
+}

@@ -91,9 +91,15 @@ func checkServer(server string) error {
 	if err != nil || address.Host == "" || address.User != nil || strings.ContainsAny(server, "?#") {
 		return errors.New("the server must be an address such as https://plumbgate.example.com")
 	}
-	ip, _ := netip.ParseAddr(address.Hostname())
-	if loopback := ip.IsLoopback() || address.Hostname() == "localhost"; address.Scheme != "https" && (address.Scheme != "http" || !loopback) {
+	if address.Scheme != "https" && (address.Scheme != "http" || !IsLoopback(address)) {
 		return fmt.Errorf("%s is neither https nor on this machine, so the key is not sent there", server)
 	}
 	return nil
+}
+
+// IsLoopback reports whether an address is on this machine, the one place that
+// the client speaks to without TLS.
+func IsLoopback(address *url.URL) bool {
+	ip, _ := netip.ParseAddr(address.Hostname())
+	return ip.IsLoopback() || address.Hostname() == "localhost"
 }
