@@ -48,6 +48,14 @@ type Body interface {
 	Type() Type
 }
 
+// Types names the types of some bodies.
+func Types(bodies ...Body) (names []string) {
+	for _, body := range bodies {
+		names = append(names, body.Type().Name)
+	}
+	return names
+}
+
 // A Label is a property by which events are listed and counted.
 type Label struct {
 	Name  string `json:"name"`

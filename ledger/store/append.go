@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -22,8 +23,7 @@ type Receipt struct {
 //
 // Drafts that arrive while a commit is under way share the next one.
 func (l *Ledger) Append(ctx context.Context, draft chain.Draft) (Receipt, error) {
-	switch name := draft.Body.Type().Name; name {
-	case chain.Keys{}.Type().Name, chain.Erasure{}.Type().Name:
+	if name := draft.Body.Type().Name; slices.Contains(chain.Types(chain.Keys{}, chain.Erasure{}), name) {
 		return Receipt{}, fmt.Errorf("only the ledger itself writes %q events", name)
 	}
 	pending, err := l.prepare(draft)
@@ -40,7 +40,7 @@ func (l *Ledger) Append(ctx context.Context, draft chain.Draft) (Receipt, error)
 	if err != nil {
 		return Receipt{}, fmt.Errorf("appending to the chain of %s: %w", draft.Tenant, err)
 	}
-	return req.entry.receipt(), nil
+	return req.slot.receipt(), nil
 }
 
 func (l *Ledger) prepare(draft chain.Draft) (*chain.Pending, error) {

@@ -38,11 +38,10 @@ func (a *attachments) lookUp(batch *pgx.Batch, tenant string, expected []*chain.
 }
 
 func (a *attachments) scanStored(rows pgx.Rows) error {
-	var digest []byte
-	_, err := pgx.ForEachRow(rows, []any{&digest}, func() error {
-		a.stored[chain.Hash(digest)] = true
-		return nil
-	})
+	digests, err := pgx.CollectRows(rows, scanDigest)
+	for _, digest := range digests {
+		a.stored[digest] = true
+	}
 	return err
 }
 

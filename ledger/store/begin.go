@@ -60,7 +60,8 @@ func (t *turn) scanHead(row pgx.Row) error {
 	var last time.Time
 	err := row.Scan(&t.found, &hash, &t.listed, &last)
 	copy(t.prev[:], hash)
-	if t.time = t.ledger.options.Now(); last.After(t.time) && last.Sub(t.time) < maxSkew {
+	t.time = t.ledger.options.Now()
+	if last.After(t.time) && last.Sub(t.time) < maxSkew {
 		t.time = last
 	}
 	return err

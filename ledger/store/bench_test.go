@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -102,21 +103,6 @@ func BenchmarkLongChain(b *testing.B) {
 	if tally.Different+tally.Failed > 0 {
 		b.Fatal(&tally)
 	}
-	for name, query := range listQueries(events) {
-		query.Tenant, query.Types = tenant, []string{"verdict"}
-		b.Run("list/"+name, func(b *testing.B) {
-			for b.Loop() {
-				_, err := f.List(f.ctx, query)
-				must(b, err)
-			}
-		})
-	}
-	b.Run("overview", func(b *testing.B) {
-		for b.Loop() {
-			_, err := f.Counts(f.ctx, store.CountQuery{Tenant: tenant, Type: "verdict", Label: chain.LabelDecision, Daily: true})
-			must(b, err)
-		}
-	})
 }
 
 func benchmarkWalk(b *testing.B, f *fixture, events int, inspect func(*chain.Event)) {
@@ -128,29 +114,19 @@ func benchmarkWalk(b *testing.B, f *fixture, events int, inspect func(*chain.Eve
 		return nil
 	}
 	runtime.GC()
+	before := processorTime(b)
 	for b.Loop() {
 		_, err := f.Verify(f.ctx, chain.Verifier{Tenant: tenant, Inspect: inspect, Verified: watch})
 		must(b, err)
 	}
 	b.ReportMetric(float64(events*b.N)/b.Elapsed().Seconds(), "events/s")
+	b.ReportMetric((processorTime(b)-before).Seconds()/b.Elapsed().Seconds(), "cores-busy")
 	b.ReportMetric(float64(peak>>20), "peak-heap-MB")
 }
 
-func listQueries(events int) map[string]store.Query {
-	refused := chain.Label{Name: chain.LabelDecision, Value: "refused"}
-	allowed := chain.Label{Name: chain.LabelDecision, Value: "allowed"}
-	rule := chain.Label{Name: chain.LabelRule, Value: "AR-REL-001"}
-	return map[string]store.Query{
-		"newest":              {},
-		"far page":            {Before: 200},
-		"repository":          {Repos: []int64{7}},
-		"repositories":        {Repos: []int64{7, 8, 9, 400}},
-		"pull request":        {Repos: []int64{7}, PR: 1},
-		"commit":              {Commit: typical(events / 2).Subject.Commit[:8]},
-		"merged commit":       {Merged: mergeCommit},
-		"rule":                {Labels: []chain.Label{rule}},
-		"repository, refused": {Repos: []int64{7}, Labels: []chain.Label{refused}},
-		"no match":            {Labels: []chain.Label{allowed, rule}},
-		"date":                {From: time.Now().Add(-time.Hour), To: time.Now()},
-	}
+// processorTime is what this process has used. Postgres's is not in it.
+func processorTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

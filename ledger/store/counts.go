@@ -32,6 +32,8 @@ type Count struct {
 	RepoID int64
 	Value  string
 	Events int64
+	// Last is the seq of the last of them.
+	Last int64
 }
 
 // Counts returns counts by day, and within a day largest first. They come from
@@ -51,7 +53,7 @@ func (l *Ledger) Counts(ctx context.Context, q CountQuery) ([]Count, error) {
 	if q.ByRepo {
 		repo = "repo_id"
 	}
-	rows, _ := l.pool.Query(ctx, "SELECT "+day+", "+repo+", value, sum(events)::bigint FROM listing_count WHERE "+
+	rows, _ := l.pool.Query(ctx, "SELECT "+day+", "+repo+", value, sum(events)::bigint, max(last) FROM listing_count WHERE "+
 		w.String()+" GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3", w.args...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Count])
 }

@@ -18,7 +18,7 @@ func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, a
 	if strings.TrimSpace(reason) == "" {
 		return Receipt{}, errors.New("an erasure needs a reason")
 	}
-	var erasure entry
+	var erasure slot
 	err := l.extend(ctx, tenant, nil, func(t *turn) error {
 		digests, err := t.copiesOf(ctx, excerpt)
 		if err != nil {
@@ -41,13 +41,7 @@ func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, a
 }
 
 func (t *turn) copiesOf(ctx context.Context, excerpt chain.Hash) ([]chain.Hash, error) {
-	rows, _ := t.conn.Query(ctx, `SELECT encode(digest, 'hex') FROM evidence_excerpt WHERE tenant = $1
+	rows, _ := t.conn.Query(ctx, `SELECT digest FROM evidence_excerpt WHERE tenant = $1
 		AND text = (SELECT text FROM evidence_excerpt WHERE tenant = $1 AND digest = $2) ORDER BY digest`, t.tenant, excerpt[:])
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (chain.Hash, error) {
-		digest, err := pgx.RowTo[string](row)
-		if err != nil {
-			return chain.Hash{}, err
-		}
-		return chain.ParseHash(digest)
-	})
+	return pgx.CollectRows(rows, scanDigest)
 }

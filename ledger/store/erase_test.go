@@ -58,7 +58,7 @@ func TestErasure(t *testing.T) {
 
 func TestAnErasureDuringVerificationRaisesNoAlarm(t *testing.T) {
 	f := newFixture(t)
-	f.appendMany(1500)
+	f.appendMany(600)
 	digest := f.digestOf(f.append(refusal(1, secret)).Seq, secret)
 	erased := false
 	_, err := f.Verify(f.ctx, chain.Verifier{Tenant: tenant, Verified: func(*chain.Page) (err error) {

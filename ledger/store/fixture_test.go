@@ -69,11 +69,9 @@ func (f *fixture) unguard() {
 
 func (f *fixture) verdict(seq int64) chain.Verdict {
 	f.t.Helper()
-	event, err := f.Get(f.ctx, tenant, seq)
+	verdict, err := store.GetOf[chain.Verdict](f.ctx, f.Ledger, tenant, seq)
 	must(f.t, err)
-	body, err := chain.Decode[chain.Verdict](event)
-	must(f.t, err)
-	return body
+	return verdict.Body
 }
 
 func must(t testing.TB, err error) {

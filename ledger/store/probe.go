@@ -52,6 +52,9 @@ func (l *Ledger) readCatalog(ctx context.Context, g guard) (problems []string, e
 	if errors.Is(err, pgx.ErrNoRows) {
 		return []string{"table " + g.table + " is missing"}, nil
 	}
+	if err != nil {
+		return nil, err
+	}
 	report := func(wrong bool, format string, args ...any) {
 		if wrong {
 			problems = append(problems, fmt.Sprintf(format, args...))
@@ -65,7 +68,7 @@ func (l *Ledger) readCatalog(ctx context.Context, g guard) (problems []string, e
 		report(!canAppend, "our role may not read and insert into %s", g.table)
 		report(canChange, `our role may change %s: run "plumbgate-server migrate --grant"`, g.table)
 	}
-	return problems, err
+	return problems, nil
 }
 
 // probe attempts each statement, in replica mode too if our role may enter it,

@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
@@ -35,6 +33,8 @@ type Query struct {
 	Merged string
 	Actor  string
 	Refers int64
+	// Seqs, unless nil, are the only events wanted.
+	Seqs []int64
 	// Once is an idempotency key. Keys are scoped by type, so it needs Types.
 	Once string
 	// Labels must all be present.
@@ -53,34 +53,25 @@ type Query struct {
 
 // List returns one page of events, newest first, without their snapshots.
 func (l *Ledger) List(ctx context.Context, q Query) ([]*chain.Event, error) {
-	where, err := l.conditions(ctx, q)
-	if err != nil {
-		return nil, err
-	}
-	order := "DESC"
-	if q.Oldest {
-		order = "ASC"
-	}
-	cut := fmt.Sprintf(" ORDER BY seq %s LIMIT %d", order, q.limit())
-	page := "SELECT tenant, seq FROM listing_event WHERE " + where.String() + cut
-	if q.takesReposInTurn() {
-		where.args = append(where.args, q.Repos)
-		page = fmt.Sprintf("SELECT tenant, seq FROM (SELECT DISTINCT unnest($%d::bigint[])) wanted (id), LATERAL (%s) one", len(where.args), page) + cut
-	}
-	// The best plan depends on how rare the values are, so none is cached.
-	rows, _ := l.pool.Query(ctx, fmt.Sprintf("SELECT %s FROM (%s) page JOIN evidence e USING (tenant, seq) ORDER BY e.seq %s", recordColumns, page, order),
-		append([]any{pgx.QueryExecModeCacheDescribe}, where.args...)...)
-	records, err := pgx.CollectRows(rows, scanRecord)
+	records, err := l.find(ctx, q)
 	if err != nil {
 		return nil, err
 	}
 	events, err := l.open(ctx, q.Tenant, records, false)
+	if err != nil {
+		return nil, err
+	}
 	for _, event := range events {
 		if !q.selects(&event.Header) {
-			return nil, fmt.Errorf(`the listing of %s is wrong about event %d: run "ledger rebuild"`, q.Tenant, event.Seq)
+			return nil, Misled(q.Tenant, event.Seq)
 		}
 	}
-	return events, err
+	return events, nil
+}
+
+// Misled is the error for an event that is not what the listing tables say it is.
+func Misled(tenant string, seq int64) error {
+	return fmt.Errorf(`the listing of %s is wrong about event %d: run "ledger rebuild"`, tenant, seq)
 }
 
 // All yields every event that q selects, reading a page at a time.
@@ -97,24 +88,17 @@ func (l *Ledger) All(ctx context.Context, q Query) iter.Seq2[*chain.Event, error
 				if !yield(event, nil) {
 					return
 				}
-				if q.Oldest {
-					q.After = event.Seq
-				} else {
-					q.Before = event.Seq
-				}
 			}
 			if len(events) < q.limit() {
 				return
 			}
+			if last := events[len(events)-1].Seq; q.Oldest {
+				q.After = last
+			} else {
+				q.Before = last
+			}
 		}
 	}
-}
-
-// takesReposInTurn holds for a few repositories. Asked for all at once, Postgres
-// walks the whole chain for a page of them, which is slow if they are quiet.
-func (q *Query) takesReposInTurn() bool {
-	const few = 50
-	return len(q.Repos) > 1 && len(q.Repos) <= few && len(q.Labels) == 0
 }
 
 func (q *Query) limit() int { return min(cmp.Or(max(q.Limit, 0), defaultLimit), maxLimit) }

@@ -47,6 +47,7 @@ func TestListsAreTheSameAfterARebuild(t *testing.T) {
 			{store.Query{Types: []string{"verdict", "merge"}, Before: 5, Limit: 1}, []int64{4, 3, 2}},
 			{store.Query{Repos: []int64{8}}, []int64{4}},
 			{store.Query{Repos: []int64{}}, nil},
+			{store.Query{Seqs: []int64{2, 4, 5}, Types: verdicts, Repos: []int64{7, 8}}, []int64{4, 2}},
 			{store.Query{Repos: []int64{7, 8}, PR: 1}, []int64{5, 3, 2}},
 			{store.Query{Commit: mergeCommit[:7]}, []int64{5}},
 			{store.Query{Commit: mergeCommit[:3]}, nil},
@@ -89,12 +90,12 @@ func checkCounts(t *testing.T, f *fixture) {
 		query store.CountQuery
 		want  []store.Count
 	}{
-		{store.CountQuery{Type: "merge"}, []store.Count{{Events: 1}}},
-		{store.CountQuery{Label: chain.LabelDecision}, []store.Count{{Value: "refused", Events: 2}, {Value: "allowed", Events: 1}}},
-		{store.CountQuery{Label: chain.LabelRule, Repos: []int64{8}}, []store.Count{{Value: "AR-REL-001", Events: 1}}},
-		{store.CountQuery{Label: chain.LabelNode, ByRepo: true}, []store.Count{{RepoID: 7, Value: "orders", Events: 1}, {RepoID: 8, Value: "orders", Events: 1}}},
+		{store.CountQuery{Type: "merge"}, []store.Count{{Events: 1, Last: 5}}},
+		{store.CountQuery{Label: chain.LabelDecision}, []store.Count{{Value: "refused", Events: 2, Last: 4}, {Value: "allowed", Events: 1, Last: 3}}},
+		{store.CountQuery{Label: chain.LabelRule, Repos: []int64{8}}, []store.Count{{Value: "AR-REL-001", Events: 1, Last: 4}}},
+		{store.CountQuery{Label: chain.LabelNode, ByRepo: true}, []store.Count{{RepoID: 7, Value: "orders", Events: 1, Last: 2}, {RepoID: 8, Value: "orders", Events: 1, Last: 4}}},
 		{store.CountQuery{Label: chain.LabelDecision, Repos: []int64{}}, []store.Count{}},
-		{store.CountQuery{Label: chain.LabelDecision, Daily: true, From: day(2), To: day(3)}, []store.Count{{Day: day(2), Value: "allowed", Events: 1}}},
+		{store.CountQuery{Label: chain.LabelDecision, Daily: true, From: day(2), To: day(3)}, []store.Count{{Day: day(2), Value: "allowed", Events: 1, Last: 3}}},
 	} {
 		if c.query.Tenant = tenant; c.query.Type == "" {
 			c.query.Type = "verdict"
@@ -109,11 +110,9 @@ func checkCounts(t *testing.T, f *fixture) {
 
 func TestAListedVerdictHasItsFindingsAndNoSnapshot(t *testing.T) {
 	f := history(t)
-	events, err := f.List(f.ctx, store.Query{Tenant: tenant, Repos: []int64{8}})
+	verdicts, err := store.ListOf[chain.Verdict](f.ctx, f.Ledger, store.Query{Tenant: tenant, Repos: []int64{8}})
 	must(t, err)
-	body, err := chain.Decode[chain.Verdict](events[0])
-	must(t, err)
-	if body.Snapshot != nil || body.Verdict.Findings[0].EvidenceExcerpt != "connect" {
+	if body := verdicts[0].Body; body.Snapshot != nil || body.Verdict.Findings[0].EvidenceExcerpt != "connect" {
 		t.Errorf("got %+v", body)
 	}
 	if tenants, err := f.Tenants(f.ctx); err != nil || !slices.Equal(tenants, []string{chain.Platform, tenant, "globex"}) {

@@ -17,7 +17,7 @@ const (
 // A request is one append.
 type request struct {
 	pending *chain.Pending
-	entry   entry
+	slot    slot
 	done    chan error
 }
 
@@ -95,7 +95,7 @@ func (l *Ledger) commit(tenant string, batch []*request) error {
 	}
 	return l.extend(ctx, tenant, expected, func(t *turn) error {
 		for _, req := range batch {
-			req.entry = t.add(req.pending)
+			req.slot = t.add(req.pending)
 		}
 		return nil
 	})

@@ -12,8 +12,7 @@ import (
 // Get returns one event whole, with its snapshot and excerpts. If the stored
 // event is not as it was signed, the error is a [*chain.Fault].
 func (l *Ledger) Get(ctx context.Context, tenant string, seq int64) (*chain.Event, error) {
-	rows, _ := l.pool.Query(ctx, `SELECT `+recordColumns+` FROM evidence e WHERE tenant = $1 AND seq = $2`, indexed(tenant), seq)
-	records, err := pgx.CollectRows(rows, scanRecord)
+	records, err := span{tenant, seq, seq, 1}.load(ctx, l.pool)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,8 @@ import (
 // it did. Lists show the old tables, and appends wait, until it is done.
 func (l *Ledger) Rebuild(ctx context.Context, tenant, actor string) (done chain.Rebuild, err error) {
 	err = l.extend(ctx, tenant, nil, func(t *turn) error {
-		done, t.listed = chain.Rebuild{Listed: t.listed}, 0
+		done = chain.Rebuild{Listed: t.listed}
+		t.listed = 0
 		for _, table := range []string{"listing_event", "listing_label", "listing_count"} {
 			if _, err := t.conn.Exec(ctx, "DELETE FROM "+table+" WHERE tenant = $1", tenant); err != nil {
 				return err
@@ -31,7 +32,7 @@ func (l *Ledger) Rebuild(ctx context.Context, tenant, actor string) (done chain.
 // not keep the rest from being found.
 func (t *turn) relist(ctx context.Context) (skipped int, err error) {
 	for from := int64(1); ; {
-		records, err := loadRecords(ctx, t.conn, t.tenant, from, t.found)
+		records, err := span{t.tenant, from, t.found, maxPageEvents}.load(ctx, t.conn)
 		if err != nil || len(records) == 0 {
 			return skipped, err
 		}

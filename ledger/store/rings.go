@@ -20,10 +20,6 @@ type rings struct {
 	from []chain.Record
 }
 
-type querier interface {
-	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-}
-
 func (l *Ledger) loadRings(ctx context.Context, db querier, tenant string) (rings, error) {
 	rows, _ := db.Query(ctx, selectKeys, tenant, chain.Platform)
 	records, err := pgx.CollectRows(rows, scanRecord)

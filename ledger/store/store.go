@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -70,6 +69,12 @@ func (l *Ledger) Checkpoint(tenant string, seq int64, hash chain.Hash) string {
 	return l.options.Signer.Checkpoint(tenant, seq, hash)
 }
 
+// Length returns the seq of a chain's last row, or zero if it has none.
+func (l *Ledger) Length(ctx context.Context, tenant string) (seq int64, err error) {
+	err = l.pool.QueryRow(ctx, "SELECT coalesce(max(seq), 0) FROM evidence WHERE tenant = $1", indexed(tenant)).Scan(&seq)
+	return seq, err
+}
+
 // Tenants lists the chains by name, including any of which only a listing remains.
 func (l *Ledger) Tenants(ctx context.Context) ([]string, error) {
 	// Each step skips to the next tenant in the index, rather than reading every row.
@@ -91,23 +96,4 @@ func (l *Ledger) Kernel(ctx context.Context, digest chain.Hash) (code []byte, er
 		return nil, ErrNotFound
 	}
 	return code, err
-}
-
-const recordColumns = "e.tenant, e.seq, e.kind, e.type, e.body, e.prev, e.hash, e.signature"
-
-func scanRecord(row pgx.CollectableRow) (r chain.Record, err error) {
-	err = row.Scan(&r.Tenant, &r.Seq, &r.Kind, &r.Type, &r.Body, &r.Prev, &r.Hash, &r.Signature)
-	return r, err
-}
-
-// into returns a batch callback that collects records.
-func into(records *[]chain.Record) func(pgx.Rows) error {
-	return func(rows pgx.Rows) (err error) {
-		*records, err = pgx.CollectRows(rows, scanRecord)
-		return err
-	}
-}
-
-func rawDigests(digests []chain.Hash) pgtype.FlatArray[[]byte] {
-	return column(digests, func(digest chain.Hash) []byte { return digest[:] })
 }

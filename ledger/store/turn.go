@@ -29,20 +29,20 @@ type turn struct {
 	// seen has the events whose idempotency keys may come up.
 	seen map[pgtype.UUID]*chain.Record
 
-	added       []entry
+	added       []slot
 	attachments attachments
 	// then runs after the events are written, in the same transaction.
 	then pgx.Batch
 }
 
-// An entry is an event that has its seq. The rest of its record is filled in when it is sealed.
-type entry struct {
+// A slot is an event's place in the chain. Until it is sealed, its record has only the seq.
+type slot struct {
 	pending *chain.Pending
 	*chain.Record
 	repeated bool
 }
 
-func (e entry) receipt() Receipt { return Receipt{e.Seq, chain.Hash(e.Hash), e.repeated} }
+func (s slot) receipt() Receipt { return Receipt{s.Seq, chain.Hash(s.Hash), s.repeated} }
 
 // extend calls write with the chain locked, and commits what it adds. Expected
 // are the events that it will add, if any have parts or idempotency keys.
@@ -84,36 +84,36 @@ func (l *Ledger) takeTurn(ctx context.Context, tenant string, expected []*chain.
 }
 
 // add gives an event the next seq, unless the chain has one with its idempotency key.
-func (t *turn) add(pending *chain.Pending) entry {
+func (t *turn) add(pending *chain.Pending) slot {
 	once := onceOf(&pending.Header)
 	if first := t.seen[once]; first != nil && once.Valid {
-		return entry{Record: first, repeated: true}
+		return slot{Record: first, repeated: true}
 	}
 	pending.Place(t.found+int64(len(t.added))+1, t.time)
-	e := entry{pending: pending, Record: &chain.Record{Seq: pending.Seq}}
-	t.added, t.seen[once] = append(t.added, e), e.Record
+	s := slot{pending: pending, Record: &chain.Record{Seq: pending.Seq}}
+	t.added, t.seen[once] = append(t.added, s), s.Record
 	t.attachments.add(pending)
-	return e
+	return s
 }
 
-func (t *turn) addDraft(subject chain.Subject, body chain.Body) (entry, error) {
+func (t *turn) addDraft(subject chain.Subject, body chain.Body) (slot, error) {
 	pending, err := t.ledger.prepare(chain.Draft{Tenant: t.tenant, Subject: subject, Body: body})
 	if err != nil {
-		return entry{}, err
+		return slot{}, err
 	}
 	return t.add(pending), nil
 }
 
 // seal links and signs the events that were added since it was last called.
 func (t *turn) seal() (err error) {
-	for _, e := range t.added {
-		if e.Body != nil {
+	for _, s := range t.added {
+		if s.Body != nil {
 			continue
 		}
-		if *e.Record, err = e.pending.Seal(t.prev); err != nil {
+		if *s.Record, err = s.pending.Seal(t.prev); err != nil {
 			return err
 		}
-		t.prev = chain.Hash(e.Hash)
+		t.prev = chain.Hash(s.Hash)
 	}
 	return nil
 }
@@ -127,7 +127,7 @@ func (t *turn) commit(ctx context.Context) error {
 	var first, last pgx.Batch
 	if len(t.added) > 0 {
 		t.attachments.queue(&first, t.tenant, t.ledger)
-		listing(column(t.added, func(e entry) *chain.Header { return &e.pending.Header })).queue(&first, t.tenant)
+		listing(column(t.added, func(s slot) *chain.Header { return &s.pending.Header })).queue(&first, t.tenant)
 		writing := t.conn.SendBatch(ctx, &first)
 		err := t.seal()
 		t.queueEvents(&last)
@@ -145,13 +145,13 @@ func (t *turn) queueEvents(batch *pgx.Batch) {
 		SELECT $1, unnest($2::bigint[]), unnest($3::text[]), unnest($4::text[]),
 			unnest($5::bytea[]), unnest($6::bytea[]), unnest($7::bytea[]), unnest($8::bytea[])`,
 		t.tenant,
-		column(t.added, func(e entry) int64 { return e.Seq }),
-		column(t.added, func(e entry) string { return string(e.Kind) }),
-		column(t.added, func(e entry) string { return e.Type }),
-		column(t.added, func(e entry) []byte { return e.Body }),
-		column(t.added, func(e entry) []byte { return e.Prev }),
-		column(t.added, func(e entry) []byte { return e.Hash }),
-		column(t.added, func(e entry) []byte { return e.Signature }))
+		column(t.added, func(s slot) int64 { return s.Seq }),
+		column(t.added, func(s slot) string { return string(s.Kind) }),
+		column(t.added, func(s slot) string { return s.Type }),
+		column(t.added, func(s slot) []byte { return s.Body }),
+		column(t.added, func(s slot) []byte { return s.Prev }),
+		column(t.added, func(s slot) []byte { return s.Hash }),
+		column(t.added, func(s slot) []byte { return s.Signature }))
 }
 
 func tailCut(tenant string, head, listed int64) error {

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -176,4 +177,20 @@ func TestReplicasShareAChainWithNoGapOrFork(t *testing.T) {
 	if summary.Seq != events+1 || receipts[0] != receipts[1] || receipts[0] != receipts[2] {
 		t.Errorf("the chain has %d events, want %d with the same receipts on each replica", summary.Seq, events+1)
 	}
+}
+
+func TestPagesOfLargeSnapshotsHaveFewEvents(t *testing.T) {
+	f := newFixture(t)
+	for pr := range 16 {
+		draft := refusal(pr, "connect")
+		draft.Body.(chain.Verdict).Snapshot.Repo = strings.Repeat("x", 2<<20)
+		f.append(draft)
+	}
+	_, err := f.Verify(f.ctx, chain.Verifier{Tenant: tenant, Verified: func(page *chain.Page) error {
+		if len(page.Records) > 4 {
+			t.Errorf("a page has %d snapshots of 2 MB", len(page.Records))
+		}
+		return nil
+	}})
+	must(t, err)
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -14,46 +14,44 @@ import (
 
 const shortestCommit = 7
 
-// A where is the terms of a WHERE clause, with their arguments.
-type where struct {
-	terms []string
-	args  []any
-}
-
-// add adds a term if it applies. Each %d in it becomes an argument's number.
-func (w *where) add(applies bool, term string, args ...any) {
-	if !applies {
-		return
-	}
-	var numbers []any
-	for _, arg := range args {
-		w.args = append(w.args, arg)
-		numbers = append(numbers, len(w.args))
-	}
-	w.terms = append(w.terms, fmt.Sprintf(term, numbers...))
-}
-
-func (w *where) String() string { return strings.Join(w.terms, " AND ") }
-
-// addOneOf spells a single value as an equality, which keeps an index's order.
-func addOneOf[T any](w *where, applies bool, column string, values []T) {
-	if len(values) == 1 {
-		w.add(applies, column+" = $%d", values[0])
-	} else {
-		w.add(applies, column+" = ANY ($%d)", values)
-	}
-}
-
-func (l *Ledger) conditions(ctx context.Context, q Query) (*where, error) {
-	var types []string
-	var onces []pgtype.UUID
-	for _, name := range q.Types {
-		types = append(types, indexed(name))
-		onces = append(onces, onceOf(&chain.Header{Tenant: q.Tenant, Type: name, Once: q.Once}))
-	}
+// find reads the page of records that the listing tables give for a query.
+func (l *Ledger) find(ctx context.Context, q Query) ([]chain.Record, error) {
 	first, last, err := l.seqRange(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	w, order := q.conditions(first, last), "DESC"
+	if q.Oldest {
+		order = "ASC"
+	}
+	cut := fmt.Sprintf(" ORDER BY seq %s LIMIT %d", order, q.limit())
+	page := "SELECT tenant, seq FROM listing_event WHERE " + w.String() + cut
+	if q.takesReposInTurn() {
+		w.args = append(w.args, q.Repos)
+		page = fmt.Sprintf("SELECT tenant, seq FROM (SELECT DISTINCT unnest($%d::bigint[])) wanted (id), LATERAL (%s) one", len(w.args), page) + cut
+	}
+	statement := fmt.Sprintf("SELECT %s FROM (%s) page JOIN evidence e USING (tenant, seq) ORDER BY e.seq %s", recordColumns, page, order)
+	// The best plan depends on how rare the values are, so none is cached.
+	rows, _ := l.pool.Query(ctx, statement, append([]any{pgx.QueryExecModeCacheDescribe}, w.args...)...)
+	return pgx.CollectRows(rows, scanRecord)
+}
+
+// takesReposInTurn holds for a few repositories. Asked for all at once, Postgres
+// walks the whole chain for a page of them, which is slow if they are quiet.
+func (q *Query) takesReposInTurn() bool {
+	const few = 50
+	return len(q.Repos) > 1 && len(q.Repos) <= few && len(q.Labels) == 0 && q.Seqs == nil
+}
+
+// conditions are on listing_event. Their first three arguments are the tenant and the seqs.
+func (q *Query) conditions(first, last int64) *where {
+	types := []string(column(q.Types, indexed))
+	onces := column(q.Types, func(name string) pgtype.UUID {
+		return onceOf(&chain.Header{Tenant: q.Tenant, Type: name, Once: q.Once})
+	})
 	w := &where{}
 	w.add(true, "tenant = $%d AND seq BETWEEN $%d AND $%d", indexed(q.Tenant), first, last)
+	w.add(q.Seqs != nil, "seq = ANY ($%d)", q.Seqs)
 	w.add(q.Kind != "", "kind = $%d", indexed(string(q.Kind)))
 	addOneOf(w, len(types) > 0, "type", types)
 	addOneOf(w, q.Repos != nil && !q.takesReposInTurn(), "repo_id", q.Repos)
@@ -72,7 +70,7 @@ func (l *Ledger) conditions(ctx context.Context, q Query) (*where, error) {
 		w.add(true, `seq IN (SELECT seq FROM listing_label
 			WHERE tenant = $1 AND label = $%d AND seq BETWEEN $2 AND $3 AND mask & $%d >= $%[2]d)`, indexedLabel(label), q.mask())
 	}
-	return w, err
+	return w
 }
 
 // mask has the bits that the mask of each selected event has.
