@@ -82,7 +82,7 @@ func TestFingerprintsAreUniqueAndSurviveMovedLines(t *testing.T) {
 		})
 		for _, change := range s.Changes {
 			for i, lines := range change.Added {
-				change.Added[i] = fact.Hunk{Lines: fact.Lines{From: lines.From + 100, To: lines.To + 100}}
+				change.Added[i].Lines = fact.Lines{From: lines.From + 100, To: lines.To + 100}
 			}
 		}
 		if got := fingerprints(decide.Decide(s)); !slices.Equal(got, want) {
