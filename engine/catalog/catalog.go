@@ -5,8 +5,8 @@ package catalog
 
 import (
 	"bytes"
-	"embed"
-	"iter"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -14,91 +14,65 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-//go:embed tables/*.txt
-var tableFiles embed.FS
-
 // A Catalog is the built-in tables together with a repository's own rows. It
 // is safe for concurrent use.
 type Catalog struct {
-	extra []fact.ClientCall
+	id    func() string
+	own   []fact.ClientCall
 	hosts map[string]bool
-	// stems holds the start of each host; see [Catalog.namesHost].
-	stems  map[[stemLength]byte]bool
-	tables sync.Map // family -> func() *Table
+	// stems holds the starts of each host and of its plural, as tails are hashed.
+	stems [tails]bool
+	// families holds a *family for each name that has been met.
+	families *sync.Map
 }
+
+// A family is what is made from the rows for one family of languages.
+type family struct {
+	table func() *Table
+	gate  func() *gate
+}
+
+// builtIn holds the families of every catalog that has no rows of its own.
+var builtIn sync.Map
 
 // New returns the catalog with a repository's own client calls added, and the
 // hosts of its nodes. A table is read when its language is first met.
-func New(extra []fact.ClientCall, nodes ...fact.Node) *Catalog {
-	c := &Catalog{extra: extra, hosts: map[string]bool{}, stems: map[[stemLength]byte]bool{}}
+func New(own []fact.ClientCall, nodes ...fact.Node) *Catalog {
+	c := &Catalog{own: own, hosts: map[string]bool{}, families: &builtIn}
+	if len(own) > 0 {
+		c.families = &sync.Map{}
+	}
 	for _, node := range nodes {
 		for _, host := range node.Hosts {
-			c.hosts[host], c.stems[stemOf([]byte(host))] = true, true
+			c.hosts[host] = true
+			for length := range min(len(host)+1, stemLength) {
+				c.stems[tailOf([]byte(host + "s")[:length+1])] = true
+			}
 		}
 	}
+	c.id = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %#v", own, c.hosts))) })
 	return c
 }
 
-// IsHost reports whether a text is exactly the host of a node.
-func (c *Catalog) IsHost(text string) bool { return c.hosts[text] }
-
-// NamesHost reports a constant that is named after a node, such as BILLING.
-func (c *Catalog) NamesHost(name string) bool { return c.namesHost([]byte(name)) }
-
-// namesHost runs on every word of every changed file, so it first looks for a
-// part of the word that starts as some host does.
-func (c *Catalog) namesHost(word []byte) bool {
-	for _, letter := range word {
-		if letter-'a' < 26 {
-			return false
-		}
-	}
-	for part := range bytes.SplitSeq(word, []byte("_")) {
-		if c.stems[stemOf(part)] {
-			return slices.ContainsFunc(HostsNamedBy(string(word)), c.IsHost)
-		}
-	}
-	return false
-}
-
-const stemLength = 2
-
-func stemOf(word []byte) (stem [stemLength]byte) {
-	for i := range min(len(word), stemLength) {
-		stem[i] = word[i] | 0x20
-	}
-	return stem
-}
-
-// A Table holds the rows for one family of languages.
-type Table struct {
-	// Family is the same for languages whose files can use each other's names.
-	Family string
-	// byName holds patterns by their last segment, and wild those whose last
-	// segment has a *. The repository's own come first.
-	own, wild []pattern
-	byName    map[string][]pattern
-	gate      gate
-	// bindsByCall is set where a call, not a declaration, ties a type to settings.
-	bindsByCall bool
-}
+// ID is the same for catalogs that give the same answers.
+func (c *Catalog) ID() string { return c.id() }
 
 // Table returns the rows for a language, named as in a summary.
-func (c *Catalog) Table(language string) *Table {
-	family := familyOf(language)
-	tables := &c.tables
-	if len(c.extra) == 0 {
-		tables = &builtIn
-	}
-	table, known := tables.Load(family)
-	if !known {
-		table, _ = tables.LoadOrStore(family, sync.OnceValue(func() *Table { return newTable(family, c.extra) }))
-	}
-	return table.(func() *Table)()
-}
+func (c *Catalog) Table(language string) *Table { return c.family(language).table() }
 
-// builtIn holds the tables of every catalog that has no rows of its own.
-var builtIn sync.Map
+func (c *Catalog) gate(language string) *gate { return c.family(language).gate() }
+
+func (c *Catalog) family(language string) *family {
+	name, own := familyOf(language), c.own
+	found, known := c.families.Load(name)
+	if !known {
+		found, _ = c.families.LoadOrStore(name, &family{
+			sync.OnceValue(func() *Table { return newTable(name, own) }),
+			sync.OnceValue(func() *gate { return newGate(name, own) }),
+		})
+	}
+	return found.(*family)
+}
 
 func familyOf(language string) string {
 	switch language {
@@ -122,113 +96,42 @@ func familyOf(language string) string {
 
 const scripts = "script"
 
-// Script reports a language in which only literal destinations count.
-func (t *Table) Script() bool { return t.Family == scripts }
+// IsHost reports whether a text is exactly the host of a node.
+func (c *Catalog) IsHost(text string) bool { return c.hosts[text] }
 
-func newTable(family string, extra []fact.ClientCall) *Table {
-	t := &Table{Family: family, byName: map[string][]pattern{}, gate: newGate(family)}
-	for _, call := range extra {
-		if segments := Segments(strings.ReplaceAll(strings.ReplaceAll(call.Call, "->", "."), "()", "")); len(segments) > 0 {
-			p := pattern{segments: segments, row: rowOf(call)}
-			t.own = append(t.own, p)
-			t.gate.add(p)
+// startsWithHost reports whether the name that a text begins with is a node's host.
+func (c *Catalog) startsWithHost(text []byte) bool {
+	if !c.hasStem(text) {
+		return false
+	}
+	const longestHost = 253
+	text = text[:min(len(text), longestHost+1)]
+	end := bytes.IndexAny(text, "\"'`,)]}; \r\n")
+	return end > 0 && c.hosts[string(text[:end])]
+}
+
+// NamesHost reports a constant that is named after a node, such as BILLING.
+func (c *Catalog) NamesHost(name string) bool {
+	return strings.ToUpper(name) == name && c.namesHost([]byte(name))
+}
+
+// namesHost runs on every word in capitals, so it first looks for a part of the
+// word that starts as some host does.
+func (c *Catalog) namesHost(word []byte) bool {
+	for part := range bytes.SplitSeq(word, []byte("_")) {
+		if c.hasStem(part) {
+			return slices.ContainsFunc(HostsNamedBy(string(word)), c.IsHost)
 		}
 	}
-	t.read(family)
-	t.read("common")
-	return t
+	return false
 }
 
-// read panics on a bad table, which is part of the program: a test reads them all.
-func (t *Table) read(name string) {
-	text, err := tableFiles.ReadFile("tables/" + name + ".txt")
-	if err != nil {
-		panic(err)
+func (c *Catalog) hasStem(text []byte) bool {
+	length := 0
+	for length < min(len(text), stemLength) && inWord(text[length]) && text[length] != '_' {
+		length++
 	}
-	for line := range strings.Lines(string(text)) {
-		if line == "\n" || line[0] == '#' {
-			continue
-		}
-		row, patterns, err := parseRow(line)
-		if err != nil {
-			panic(err)
-		}
-		for _, one := range expandBraces(patterns) {
-			t.add(parsePattern(one, row))
-		}
-	}
+	return length > 0 && c.stems[tailOf(text[:length])]
 }
 
-func (t *Table) add(p pattern) {
-	if strings.Contains(p.last(), "*") {
-		t.wild = append(t.wild, p)
-	} else {
-		t.byName[p.last()] = append(t.byName[p.last()], p)
-	}
-	t.gate.add(p)
-	t.bindsByCall = t.bindsByCall || p.row.Role == Bind && p.use == Called && p.row.At[0] == "0"
-}
-
-// BindsByCall reports whether a call can tie a type to a section of settings.
-func (t *Table) BindsByCall() bool { return t.bindsByCall }
-
-// HasOwn reports whether the repository adds any rows.
-func (t *Table) HasOwn() bool { return len(t.own) > 0 }
-
-// Knows is a quick test of whether a function's name has a row of some roles.
-func (t *Table) Knows(function string, roles ...Role) bool {
-	return slices.ContainsFunc(t.byName[function], func(p pattern) bool { return slices.Contains(roles, p.row.Role) })
-}
-
-// Assigns is a quick test of whether assigning to a name has a row.
-func (t *Table) Assigns(name string) bool {
-	return slices.ContainsFunc(t.byName[name], func(p pattern) bool { return p.use == Assigned })
-}
-
-// A Match is a row that fits a name.
-type Match struct {
-	*Row
-	// Star is what the pattern's first * stood for.
-	Star string
-	// Specific is set where the pattern names more than a function.
-	Specific bool
-}
-
-// Find yields the rows that fit a qualified name, in the order of the tables.
-func (t *Table) Find(use Use, name []string) iter.Seq[Match] {
-	return func(yield func(Match) bool) {
-		if len(name) == 0 {
-			return
-		}
-		for _, patterns := range [...][]pattern{t.own, t.byName[name[len(name)-1]], t.wild} {
-			for _, p := range patterns {
-				if p.use != use {
-					continue
-				}
-				if star, ok := p.match(name); ok && !yield(Match{p.row, star, len(p.segments) > 1 || !p.row.generic()}) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// First returns the first row that fits a name and has one of some roles.
-func (t *Table) First(use Use, name []string, roles ...Role) (Match, bool) {
-	for match := range t.Find(use, name) {
-		if slices.Contains(roles, match.Role) {
-			return match, true
-		}
-	}
-	return Match{}, false
-}
-
-// Declared returns the repository's own row for a callee as it is written.
-func (t *Table) Declared(written []string) (Match, bool) {
-	for _, p := range t.own {
-		if star, ok := p.match(written); ok {
-			return Match{Row: p.row, Star: star}, true
-		}
-	}
-	return Match{}, false
-}
+const stemLength = 4

@@ -24,7 +24,7 @@ func TestEveryRowHasAKnownRole(t *testing.T) {
 				t.Errorf("%s has the bad row %s %q", language, p.row.Role, p.segments)
 			}
 		}
-		if table.gate.open {
+		if New(nil).gate(language).open {
 			t.Errorf("%s has a row that makes every file pass the gate", language)
 		}
 	}
@@ -57,23 +57,18 @@ func TestGate(t *testing.T) {
 		connects       bool
 	}{
 		{"Python", "import requests\nrequests.get(x)", true},
-		{"Python", "# see https://example.com, or requests.get\nprices.get(sku)", false},
-		{"Java", "/*\n * http://www.apache.org/licenses\n */\nclass A { int f() { return m.get(1); } }", false},
-		{"JavaScript", "/* a */ fetch(x)", true},
-		{"JavaScript", "const s = `\n// ${fetch(x)}`", true},
-		{"JavaScript", "// a\rfetch(x)", true},
-		{"JavaScript", "// a\u2028fetch(x)", true},
-		{"PHP", "// a ?><?php curl_init($x);", true},
+		{"Python", "import requests\nprices.get(sku)", true},
+		{"Python", "prices.get(sku)", false},
+		{"Python", "api.get(ORDERS_API)", true},
+		{"Go", `api.Get(base+"/"+id)`, true},
+		{"Go", "cache.Get(url)\nbox.Get()", false},
+		{"JavaScript", "$.get(x)", true},
+		{"JavaScript", "const request = `${a}`; b.get(1)", false},
+		{"Ruby", "Ledger::Client.new(host: x)", true},
 		{"Go", "func handle(w http.ResponseWriter) { w.Write(nil) }", false},
 	} {
-		if got := New(nil).Scan(c.language, []byte(c.text)).Connects; got != c.connects {
+		if got := New(nil).Scan(c.language, []byte(c.text)).Connects(); got != c.connects {
 			t.Errorf("%q may connect: %v", c.text, got)
 		}
-	}
-}
-
-func BenchmarkTable(b *testing.B) {
-	for b.Loop() {
-		New(nil).Table("Java")
 	}
 }

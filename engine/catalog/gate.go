@@ -4,159 +4,148 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// Signs are what a quick look at a file's text leaves possible.
-type Signs struct {
-	// Connects is false for a file that holds no client call.
-	Connects bool
-	// Plainly is false unless there is more than a name to suggest one: a known
-	// library, or a written address or a setting beside the name.
-	Plainly bool
-	// Exports is false for a file from which no other can take an address.
-	Exports bool
-}
-
-// Scan takes that look.
-func (c *Catalog) Scan(language string, text []byte) Signs {
-	seen := c.Table(language).gate.scan(text, c)
-	plainly := seen.client || seen.caller && (seen.address || seen.setting)
-	return Signs{Connects: plainly || seen.caller && seen.addressName, Plainly: plainly, Exports: plainly || seen.address || seen.addressName || seen.setting}
-}
-
 // A gate tells from a file's words alone whether any row could match in it. It
-// is derived from the rows, so the two cannot drift apart.
+// is derived from the rows, so the two cannot drift apart, and is far cheaper to
+// make than their table.
 type gate struct {
-	hashComments bool
+	lexicon
 	// commands is set for languages whose calls need no brackets.
 	commands bool
-	// words numbers the words that rows need, by their Fold.
-	words map[uint64]int
-	// endings are needed words that begin with a *, by their last letter.
-	endings [26][]ending
-	needs   []need
-	count   int
-	// initials has a bit for the first letter of each word, by its last letter.
-	initials [32]uint32
+	needs    []need
+	// others holds every need's others, in one piece.
+	others []term
 	// open is set when a row needs no word at all.
 	open bool
 }
 
-type ending struct {
-	prefix, suffix string
-	word           int
-}
-
-// A need is a pair of words that a row cannot match without: its library and
-// its function.
+// A need is the words without which a pattern cannot match.
 type need struct {
-	first, last int
-	// as is how the function's name must be written.
-	as       standing
+	// last is usually the function's name, and as is how it must be written.
+	last term
+	as   standing
+	// connects is false for a row that reads a setting.
 	connects bool
+	// others must all be there, and so must one of anyOf, unless that is empty.
+	others, anyOf []term
 }
 
-func newGate(family string) gate {
-	return gate{words: map[uint64]int{}, hashComments: family == "python" || family == "ruby" || family == scripts, commands: family == "ruby" || family == scripts || family == "other"}
-}
-
-func (g *gate) add(p pattern) {
-	connects := false
-	switch p.row.Role {
-	case Connect, Stub, Routes:
-		connects = true
-	case Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Discovery:
-	default:
-		return
+func newGate(family string, own []fact.ClientCall) *gate {
+	const usualSize = 800
+	g := &gate{commands: family == "ruby" || family == scripts || family == "other"}
+	g.entries, g.needs, g.others = make([]entry, 1, usualSize), make([]need, 0, usualSize), make([]term, 0, usualSize)
+	g.addGuesses()
+	for _, p := range ownPatterns(own) {
+		g.addNeed(p.row, []byte(strings.Join(p.segments, ".")), nil)
 	}
-	var words []int
-	for _, segment := range p.segments {
-		if word, ok := g.number(segment); ok {
-			words = append(words, word)
+	g.addNeed(&Row{Role: Connect}, []byte(string(Assigned)+RoutingHeader), nil)
+	for row, patterns := range rowsOf(family) {
+		if gated(row.Role) {
+			anyOf := g.addAll(slices.Concat(row.When.Names, row.In, row.On))
+			for pattern := range expandBraces(patterns) {
+				g.addNeed(row, pattern, anyOf)
+			}
 		}
 	}
-	if len(words) == 0 && p.row.When.Names == nil {
-		g.open = true
-		return
-	}
-	for _, first := range g.alsoNeeded(p, words) {
-		last := first
-		if len(words) > 0 {
-			last = words[len(words)-1]
+	return g
+}
+
+// The first terms stand for kinds of word, and for jQuery's name, which is no word.
+const (
+	likeCaller term = iota
+	likeSetting
+	dollar
+	guesses // counts them
+)
+
+// addGuesses enters how the names end that a guess may take for a client's call or a setting.
+func (g *gate) addGuesses() {
+	g.count = guesses
+	for kind, list := range [...]string{likeCaller: verbs + verbEndings + connectorWords + setterEndings + factoryWords, likeSetting: looseWords} {
+		for word := range strings.FieldsSeq(list) {
+			g.enter([]byte(word), ending, term(kind))
 		}
-		g.needs = append(g.needs, need{first, last, standingOf(p), connects})
 	}
 }
 
-// alsoNeeded lists words of which one must stand beside the function's name.
-func (g *gate) alsoNeeded(p pattern, words []int) []int {
-	names := slices.Concat(p.row.When.Names, p.row.In, p.row.On)
-	if p.row.Role == Stub && len(words) == 1 {
-		names = strings.Fields(stubWords)
-	}
-	var others []int
+func gated(role Role) bool { return connects(role) || readsSetting(role) }
+
+func connects(role Role) bool { return role == Connect || role == Stub || role == Routes }
+
+func readsSetting(role Role) bool {
+	return slices.Contains([]Role{Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Discovery}, role)
+}
+
+// addAll numbers the longest word of each name. It returns nil if any name has none.
+func (g *gate) addAll(names []string) (terms []term) {
 	for _, name := range names {
-		if word, ok := g.number(name); ok {
-			others = append(others, word)
+		words := append(strings.FieldsFunc(name, func(c rune) bool { return !inPattern(c) }), "*")
+		number, ok := g.add([]byte(slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) })), folded)
+		if !ok {
+			return nil
 		}
+		terms = append(terms, number)
 	}
-	if len(others) == 0 {
-		return words[:1]
-	}
-	return others
+	return terms
 }
 
-// number gives a number to the longest word in a segment.
-func (g *gate) number(segment string) (int, bool) {
-	if prefix, suffix, wild := strings.Cut(strings.ToLower(segment), "*"); wild && suffix != "" && isLetter(suffix[len(suffix)-1]) {
-		return g.numberEnding(ending{prefix: prefix, suffix: suffix}), true
-	} else if wild {
-		// Only a word that is cut off from the * is whole, as in client-*.
-		segment = prefix[:strings.LastIndexByte(prefix, '-')+1]
+func inPattern(c rune) bool { return c < 0x80 && inWord(byte(c)) || c == '*' }
+
+func (g *gate) addNeed(row *Row, pattern []byte, anyOf []term) {
+	n, first := need{as: mentioned, connects: connects(row.Role), anyOf: anyOf}, len(g.others)
+	if bytes.HasPrefix(pattern, []byte("^$.")) {
+		g.others = append(g.others, dollar)
 	}
-	var longest []byte
-	for word := range Words([]byte(segment)) {
-		if len(word) > len(longest) {
-			longest = word
-		}
+	dot := bytes.LastIndexByte(pattern, '.')
+	g.addOthers(pattern[:dot+1], folded)
+	if g.addOthers(pattern[dot+1:], exactly) {
+		n.as = standingOf(pattern, row)
 	}
-	if longest == nil {
-		return 0, false
+	if row.Role == Stub && dot < 0 {
+		n.anyOf = g.addAll(strings.Fields(stubWords))
 	}
-	key := Fold(longest)
-	first, last := ends(longest)
-	g.initials[last] |= 1 << first
-	if _, ok := g.words[key]; !ok {
-		g.words[key] = g.count
-		g.count++
+	if last := len(g.others) - 1; last >= first {
+		n.last, n.others = g.others[last], g.others[first:last]
+		g.needs = append(g.needs, n)
+		return
 	}
-	return g.words[key], true
+	g.open = g.open || n.anyOf == nil
+	for _, n.last = range n.anyOf {
+		g.needs = append(g.needs, n)
+	}
 }
 
-func (g *gate) numberEnding(e ending) int {
-	list := &g.endings[e.suffix[len(e.suffix)-1]-'a']
-	for _, known := range *list {
-		if known.prefix == e.prefix && known.suffix == e.suffix {
-			return known.word
+// addOthers adds the words of some segments, and reports whether they have any.
+func (g *gate) addOthers(segments []byte, how fit) bool {
+	before := len(g.others)
+	for word := range bytes.FieldsFuncSeq(segments, func(c rune) bool { return !inPattern(c) }) {
+		if number, ok := g.add(word, how); ok {
+			g.others = append(g.others, number)
 		}
 	}
-	e.word = g.count
-	g.count++
-	*list = append(*list, e)
-	return e.word
+	return len(g.others) > before
 }
 
-// quotesHost reports a line with a string that is exactly a node's host.
-func quotesHost(line []byte, hosts map[string]bool) bool {
-	for start := -1; len(hosts) > 0; {
-		end := bytes.IndexAny(line[start+1:], "\"'`")
-		if end < 0 {
-			break
-		}
-		if start >= 0 && hosts[string(line[start+1:start+1+end])] {
-			return true
-		}
-		start += end + 1
+// standingOf says how a pattern's last word must stand for it to match.
+func standingOf(pattern []byte, row *Row) standing {
+	switch {
+	case Use(pattern[0]) == Annotated:
+		return annotating
+	case Use(pattern[0]) == Assigned || row.Role == Environ || row.Role == Settings:
+		return mentioned
+	case bytes.IndexByte(pattern, '.') >= 0:
+		return called | reached
+	case pattern[0] == '^':
+		return called
 	}
-	return false
+	return mentioned
+}
+
+// accompanied reports whether a text has the words that a need asks for beside its last.
+func (n *need) accompanied(present []standing) bool {
+	isNamed := func(t term) bool { return present[t]&named != 0 }
+	return !slices.ContainsFunc(n.others, func(t term) bool { return !isNamed(t) }) && (n.anyOf == nil || slices.ContainsFunc(n.anyOf, isNamed))
 }

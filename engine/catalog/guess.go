@@ -30,6 +30,7 @@ const (
 	storeWords = " cache map dict queue list set store header headers params query cookies attributes router app routes mux server driver browser page mock "
 	// connectorWords end the name of a call that makes a client or points one somewhere.
 	connectorWords = " client connect connection dial pool channel stub proxy producer consumer publisher subscriber socket transport exporter datasource "
+	factoryWords   = " new create builder "
 	setterEndings  = " baseurl baseuri baseaddress basepath rooturi endpoint endpointoverride serviceurl serverurl "
 	// stubWords are near any generated client, and channelWords end the name of what it is built on.
 	stubWords    = " grpc pb proto thrift tonic *pb *grpc *conn *channel *protocol cc "
@@ -171,7 +172,7 @@ func NamesFolder(name string) bool {
 }
 
 // NamesFactory reports a function that stands for its type's constructor.
-func NamesFactory(name string) bool { return among(" new create builder ", strings.ToLower(name)) }
+func NamesFactory(name string) bool { return among(factoryWords, strings.ToLower(name)) }
 
 // NamesFiller reports a derived function that makes its type from flags or variables.
 func NamesFiller(name string) bool {
@@ -279,42 +280,6 @@ func endsLikeAddress[Text string | []byte](word Text) bool {
 			ends("address") && !ends("emailaddress") && !ends("email_address")
 	}
 	return false
-}
-
-// mayNameCaller is a quick test that every request and connector passes.
-func mayNameCaller(word []byte) bool {
-	if len(word) < 3 {
-		return false
-	}
-	starts := func(prefix string) bool { return len(word) >= len(prefix) && hasSuffixFold(word[:len(prefix)], prefix) }
-	ends := func(suffix string) bool { return hasSuffixFold(word, suffix) }
-	first := false
-	switch word[0] | 0x20 {
-	case 'c':
-		first = starts("call") || starts("connect")
-	case 'd':
-		first = starts("delete") || starts("do") || starts("dial")
-	case 'e', 'f', 'g':
-		first = starts("exchange") || starts("fetch") || starts("get")
-	case 'h', 'm':
-		first = starts("head") || starts("http") || starts("make")
-	case 'p':
-		first = starts("post") || starts("put") || starts("patch")
-	case 'r', 's':
-		first = starts("request") || starts("send")
-	}
-	if first && (NamesRequest("", string(word)) || NamesConnector(string(word))) {
-		return true
-	}
-	switch word[len(word)-1] | 0x20 {
-	case 't':
-		return ends("client") || ends("connect") || ends("socket") || ends("transport") || ends("endpoint")
-	case 'l', 'i':
-		return ends("dial") || ends("pool") || ends("channel") || ends("url") && NamesConnector(string(word)) || ends("uri") && NamesConnector(string(word))
-	case 'r':
-		return ends("producer") || ends("consumer") || ends("publisher") || ends("subscriber") || ends("exporter")
-	}
-	return ends("connection") || ends("stub") || ends("proxy") || ends("datasource") || ends("override") || ends("baseaddress") || ends("basepath")
 }
 
 // NamesURL is NamesAddress without the words that also name a postal address.

@@ -1,6 +1,9 @@
 package catalog
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // A Use is the way in which code uses a name.
 type Use byte
@@ -89,21 +92,23 @@ func matchSegment(segment, word string, anyCase bool) (star string, ok bool) {
 	return word[len(prefix):end], true
 }
 
-// expandBraces turns a.{b,c} into a.b and a.c.
-func expandBraces(text string) []string {
-	end := strings.IndexByte(text, '}')
-	if end < 0 {
-		return []string{text}
+// expandBraces yields a.b and a.c for a.{b,c}, each in the place of the last.
+func expandBraces(text string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) { expand(make([]byte, 0, 64), text, yield) }
+}
+
+func expand(done []byte, text string, yield func([]byte) bool) bool {
+	plain, rest, braced := strings.Cut(text, "{")
+	if done = append(done, plain...); !braced {
+		return yield(done)
 	}
-	start := strings.LastIndexByte(text[:end], '{')
-	rests := expandBraces(text[end+1:])
-	var all []string
-	for choice := range strings.SplitSeq(text[start+1:end], ",") {
-		for _, rest := range rests {
-			all = append(all, text[:start]+choice+rest)
+	choices, rest, _ := strings.Cut(rest, "}")
+	for choice := range strings.SplitSeq(choices, ",") {
+		if !expand(append(done, choice...), rest, yield) {
+			return false
 		}
 	}
-	return all
+	return true
 }
 
 // Segments splits a module's or a type's name, however its language separates

@@ -1,139 +1,193 @@
 package catalog
 
-import "bytes"
-
-// sightings are what a scan saw.
-type sightings struct{ client, setting, address, addressName, caller bool }
-
-// A standing is a set of the ways in which a word was written.
-type standing uint8
-
-const (
-	mentioned standing = 1 << iota
-	// named is more than a plain variable: it is called, reached through a dot,
-	// reached into, quoted, capitalised or imported.
-	named
-	called
-	annotating
+import (
+	"bytes"
+	"strings"
 )
 
-// standingOf says how a pattern's last word must stand for it to match.
-func standingOf(p pattern) standing {
-	switch {
-	case p.use == Annotated:
-		return annotating
-	case p.use == Called && len(p.segments) > 1:
-		return named
-	}
-	return mentioned
+// Signs are what a quick look at a file's text leaves possible.
+type Signs struct {
+	// Client is false where no row of a client library can match.
+	Client bool
+	// Callers are the offsets of calls that are named like a client's, if there is any address.
+	Callers []int
+	// Addresses are the offsets at which an address is written, named or read from a setting.
+	Addresses []int
 }
 
-func (g *gate) scan(text []byte, c *Catalog) sightings {
-	seen := sightings{client: g.open}
-	present := make([]standing, g.count)
-	for line := range codeLines(text, g.hashComments) {
-		seen.address = seen.address || showsAddress(line) || quotesHost(line, c.hosts)
-		// Commands need no brackets, and an import may give a name another.
-		free := g.commands || mayImport(line)
-		marked := bytes.IndexAny(line, "@[`")
-		for end := 0; end < len(line); end++ {
-			start := end
-			for end < len(line) && inWord(line[end]) {
-				end++
+// Connects is false for a file that holds no client call.
+func (s Signs) Connects() bool { return s.Client || len(s.Callers) > 0 && len(s.Addresses) > 0 }
+
+// Exports is false for a file from which no other can take an address.
+func (s Signs) Exports() bool { return s.Client || len(s.Addresses) > 0 }
+
+// Scan takes that look. It runs on all that is read, so it leaves its loop for
+// few words and marks.
+func (c *Catalog) Scan(language string, text []byte) Signs {
+	g := c.gate(language)
+	s := scan{gate: g, catalog: c, text: text, present: make([]standing, g.count)}
+	for at := 0; at < len(text); {
+		start, seen := at, classes[text[at]]
+		if at++; seen&wordy == 0 {
+			if seen == telling {
+				s.mark(start)
 			}
-			if word := line[start:end]; len(word) > 0 {
-				how := ^standing(0)
-				if !free {
-					how = standingAt(line, start, end, marked >= 0 && marked < start)
-				}
-				g.mark(word, how, present)
-				seen.address, seen.addressName = seen.address || c.namesHost(word), seen.addressName || endsLikeAddress(word)
-				seen.caller = seen.caller || how&called != 0 && mayNameCaller(word)
-			}
+			continue
 		}
-	}
-	for _, n := range g.needs {
-		if present[n.last]&n.as != 0 && (n.first == n.last || present[n.first]&named != 0) {
-			seen.client, seen.setting = seen.client || n.connects, true
+		for ; at < len(text) && classes[text[at]]&wordy != 0; at++ {
+			seen |= classes[text[at]]
 		}
+		s.word(start, at, seen&lowerCase == 0)
 	}
-	return seen
+	return s.finish()
 }
 
-// mayImport reports a line that may bring in names, or take them out of a module.
-func mayImport(line []byte) bool {
-	for _, start := range [...]string{"import", "from ", "use ", "using ", "export {", "const {", "let {", "var {", "{", "}"} {
-		if len(line) >= len(start) && string(line[:len(start)]) == start {
-			return true
+// The classes of byte.
+const (
+	wordy = 1 << iota
+	lowerCase
+	// telling marks those that may be part of an address, or bear on how a word stands.
+	telling
+)
+
+var classes = func() (table [256]uint8) {
+	for c := range byte(0x80) {
+		switch {
+		case isLetter(c):
+			table[c] = wordy | lowerCase
+		case inWord(c):
+			table[c] = wordy
+		case bytes.IndexByte([]byte("\n:/=\"'`@[$"), c) >= 0:
+			table[c] = telling
 		}
 	}
-	// A name alone on its line may be one of a list.
-	return len(line) < 80 && (bytes.IndexByte(line, ' ') < 0 || bytes.Contains(line, []byte(" as ")))
+	return table
+}()
+
+// A scan is one pass over a text.
+type scan struct {
+	Signs
+	*gate
+	catalog *Catalog
+	text    []byte
+	// present says how each term has stood, and sightings where.
+	present   []standing
+	sightings []sighting
+	// line is where this line starts, and marked is set once an annotation may have begun on it.
+	line   int
+	marked bool
+	// importing is about the line that starts just before judged.
+	judged    int
+	importing bool
 }
 
-// standingAt is told whether an annotation may have begun earlier on the line.
-func standingAt(line []byte, start, end int, marked bool) standing {
-	before, after := byte(' '), byte('\n')
-	if start > 0 {
-		before = line[start-1]
-	}
-	for end < len(line) && line[end] == ' ' {
-		end++
-	}
-	if end < len(line) {
-		after = line[end]
-	}
-	how, capital := mentioned, line[start]-'A' < 26
-	switch after {
-	case '(', '<', '!', '?', '`', '\n', '\r', '/':
-		how |= named | called
-	case '{', ':', '.':
-		// A type is built by a literal, or by a factory of its own.
-		if how |= named; capital {
-			how |= called
-		}
-	case '[', '-', '"', '\'':
-		how |= named
-	}
-	switch before {
-	case '@', '[', '`', '"':
-		how |= named | annotating
-	case '.', ':', '>', '/', '\\', '-', '\'':
-		how |= named
-	}
-	if capital {
-		how |= named
-	}
-	// An annotation may be qualified, or one of several in a list or a tag.
-	if how&named != 0 && marked {
-		how |= annotating
-	}
-	return how
+type sighting struct {
+	term
+	start, end int
 }
 
-func (g *gate) mark(word []byte, how standing, present []standing) {
-	first, last := ends(word)
-	if g.initials[last]&(1<<first) != 0 {
-		if number, ok := g.words[Fold(word)]; ok {
-			present[number] |= how
+func (s *scan) mark(at int) {
+	switch c := s.text[at]; c {
+	case '\n':
+		s.line, s.marked = at+1, false
+	case '$':
+		if bytes.HasPrefix(s.text[at:], []byte("$.")) || bytes.HasPrefix(s.text[at:], []byte("$\n")) {
+			s.present[dollar] |= named
 		}
-	}
-	if letter := word[len(word)-1] | 0x20; isLetter(letter) {
-		for _, e := range g.endings[letter-'a'] {
-			if hasSuffixFold(word, e.suffix) && len(word) >= len(e.prefix) && bytes.EqualFold(word[:len(e.prefix)], []byte(e.prefix)) {
-				present[e.word] |= how
-			}
-		}
+	case '@', '[':
+		s.marked = true
+	case '"', '\'', '`':
+		s.marked = s.marked || c == '`'
+		s.noteAddress(at, s.catalog.startsWithHost(s.text[at+1:]))
+	default:
+		s.noteAddress(at, showsAddressAt(s.text, at) || c == '/' && addsPathAt(s.text, at) ||
+			c == ':' && s.commands && s.catalog.startsWithHost(s.text[at+1:]))
 	}
 }
 
-// ends reduces a word's first and last characters, as Fold sees them, to five bits each.
-func ends(word []byte) (first, last byte) {
-	for len(word) > 1 && word[0] == '_' {
-		word = word[1:]
+func (s *scan) noteAddress(at int, shown bool) {
+	if shown {
+		s.Addresses = append(s.Addresses, at)
 	}
-	for len(word) > 1 && word[len(word)-1] == '_' {
-		word = word[:len(word)-1]
+}
+
+func (s *scan) word(start, end int, capitals bool) {
+	word := s.text[start:end]
+	s.noteAddress(start, endsLikeAddress(word) || capitals && s.catalog.namesHost(word))
+	var room [4]term
+	terms := s.find(room[:0], word)
+	if word[0]|0x20 == 'c' && hasPrefixFold(word, "connect") || word[0]|0x20 == 'd' && hasPrefixFold(word, "dial") {
+		terms = append(terms, likeCaller)
 	}
-	return word[0] & 31, word[len(word)-1] & 31
+	for _, number := range terms {
+		switch {
+		case number == likeSetting:
+			s.noteAddress(start, s.namesSetting(start, end, capitals))
+		case number != likeCaller:
+			s.present[number] |= s.standingAt(start, end)
+			s.sightings = append(s.sightings, sighting{number, start, end})
+		case s.commands || s.calledAt(start, end):
+			s.sightings = append(s.sightings, sighting{number, start, end})
+		}
+	}
+}
+
+// namesSetting reports a name such as ORDERS_API or config.api.
+func (s *scan) namesSetting(start, end int, capitals bool) bool {
+	word := string(s.text[start:end])
+	if capitals {
+		return NamesVariable(word) && MayNameAddress(word)
+	}
+	from := start
+	for from > max(0, start-longestPath) && (inWord(s.text[from-1]) || strings.IndexByte(".->:?!()", s.text[from-1]) >= 0) {
+		from--
+	}
+	return from < start && s.text[start-1] != '(' && NamesSettings(string(s.text[from:start])) && MayNameAddress(word)
+}
+
+const longestPath = 120
+
+func (s *scan) finish() Signs {
+	s.Client = s.open
+	settings := make([]bool, s.count)
+	for i := range s.needs {
+		if n := &s.needs[i]; s.present[n.last]&n.as != 0 && n.accompanied(s.present) {
+			s.Client, settings[n.last] = s.Client || n.connects, settings[n.last] || !n.connects
+		}
+	}
+	for _, seen := range s.sightings {
+		s.noteAddress(seen.start, settings[seen.term])
+	}
+	for _, seen := range s.sightings {
+		if seen.term == likeCaller && len(s.Addresses) > 0 && s.isCaller(seen.start, seen.end) {
+			s.Callers = append(s.Callers, seen.start)
+		}
+	}
+	return s.Signs
+}
+
+// isCaller reports a call that has arguments, and is named as a client's is.
+func (s *scan) isCaller(start, end int) bool {
+	if bytes.HasPrefix(s.text[end:], []byte("()")) {
+		return false
+	}
+	name, before := string(s.text[start:end]), s.text[max(0, start-longestPath):start]
+	if NamesFactory(name) {
+		name = wordAtEnd(bytes.TrimRight(before, ".:-> \t\r\n"))
+	}
+	if NamesConnector(name) {
+		return true
+	}
+	if before, dotted := bytes.CutSuffix(before, []byte(".")); dotted {
+		return NamesRequest(wordAtEnd(before), name)
+	}
+	return NamesRequest("", name)
+}
+
+func wordAtEnd(text []byte) string {
+	start := len(text)
+	for start > 0 && inWord(text[start-1]) {
+		start--
+	}
+	return string(text[start:])
 }

@@ -57,23 +57,40 @@ func endsWithAny[Text string | []byte](word Text, list string) bool {
 }
 
 // ShowsAddress reports a text with a URL, a host and port, or a connection string in it.
-func ShowsAddress(text string) bool { return showsAddress([]byte(text)) }
-
-// showsAddress also accepts a line of code that adds a path to something.
-func showsAddress(line []byte) bool {
-	for i := 1; i+2 < len(line); i++ {
-		switch c := line[i]; {
-		case c == ':' && line[i+1] == '/' && line[i+2] == '/':
-			return true
-		case c == ':' && inWord(line[i-1]) && line[i+1]-'1' < 9 && line[i+2]-'0' < 10 && endsInName(line[:i]):
-			return true
-		case c == '/' && (line[i-1] == '}' || bytes.HasSuffix(line[:i-1], []byte("+ "))) && isLetter(line[i+1]):
-			return true
-		case c == '=' && inWord(line[i+1]) && (hasSuffixFold(line[:i], "host") || hasSuffixFold(line[:i], "server")):
+func ShowsAddress(text string) bool {
+	written := []byte(text)
+	for at := range written {
+		if showsAddressAt(written, at) {
 			return true
 		}
 	}
 	return false
+}
+
+func showsAddressAt(text []byte, i int) bool {
+	if i == 0 || i+2 >= len(text) {
+		return false
+	}
+	switch text[i] {
+	case ':':
+		return text[i+1] == '/' && text[i+2] == '/' || inWord(text[i-1]) && text[i+1]-'1' < 9 && text[i+2]-'0' < 10 && endsInName(text[:i])
+	case '/':
+		return text[i-1] == '}' && isLetter(text[i+1])
+	case '=':
+		return inWord(text[i+1]) && (hasSuffixFold(text[:i], "host") || hasSuffixFold(text[:i], "server"))
+	}
+	return false
+}
+
+// addsPathAt reports a slash in code that begins a path which is added to something.
+func addsPathAt(code []byte, i int) bool {
+	before := code[max(0, i-80):i]
+	if rest := bytes.TrimRight(before, "\"'`"); len(rest) == len(before)-1 {
+		rest = bytes.TrimRight(rest, " \t\r\n")
+		return bytes.HasSuffix(rest, []byte("+")) || bytes.HasSuffix(rest, []byte(".")) || bytes.HasSuffix(rest, []byte("+="))
+	}
+	rest := bytes.TrimRightFunc(before, func(c rune) bool { return c < 0x80 && inWord(byte(c)) })
+	return bytes.HasSuffix(rest, []byte("$")) || bytes.HasSuffix(before, []byte("}")) || bytes.HasSuffix(before, []byte("%s"))
 }
 
 // endsInName tells orders:8080 from a time of day.

@@ -1,9 +1,6 @@
 package catalog
 
-import (
-	"bytes"
-	"iter"
-)
+import "iter"
 
 // Words yields the identifiers in a text, wherever they stand.
 func Words(text []byte) iter.Seq[[]byte] {
@@ -50,32 +47,6 @@ func hasSuffixFold[Text string | []byte](word Text, lower string) bool {
 	return true
 }
 
-// codeLines yields a text's lines, less those that are only a comment.
-func codeLines(text []byte, hashComments bool) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for rest := text; len(rest) > 0; {
-			rest = bytes.TrimLeft(rest, " \t\r\n")
-			if !hashComments && bytes.HasPrefix(rest, []byte("/*")) {
-				if _, after, closed := bytes.Cut(rest, []byte("*/")); closed {
-					rest = after
-					continue
-				}
-			}
-			var line []byte
-			line, rest, _ = bytes.Cut(rest, []byte("\n"))
-			if !isComment(line, hashComments) && !yield(line) {
-				return
-			}
-		}
-	}
-}
-
-// isComment errs towards code: a line of a string may begin like a comment and
-// still interpolate a call, and some languages end a comment before the line.
-func isComment(line []byte, hashComments bool) bool {
-	marker := "//"
-	if hashComments {
-		marker = "#"
-	}
-	return bytes.HasPrefix(line, []byte(marker)) && !bytes.ContainsAny(bytes.TrimSuffix(line, []byte("\r")), "{?`\\\r\u2028\u2029")
+func hasPrefixFold(word []byte, prefix string) bool {
+	return len(word) >= len(prefix) && hasSuffixFold(word[:len(prefix)], prefix)
 }

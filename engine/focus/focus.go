@@ -23,20 +23,7 @@ type Edit struct {
 
 // Compare returns the edit between two texts, or nil if it cannot be narrowed.
 func Compare(language string, base, head []byte) *Edit {
-	hashComments := false
-	switch language {
-	case "Python", "Ruby":
-		hashComments = true
-	case "Go", "Java", "Kotlin", "JavaScript", "TypeScript", "Rust", "C#":
-	case "PHP":
-		// Between ?> and <? lies a page, not code.
-		if bytes.Contains(base, []byte("?>")) || bytes.Contains(head, []byte("?>")) {
-			return nil
-		}
-	default:
-		return nil
-	}
-	before, after := skim(base, hashComments), skim(head, hashComments)
+	before, after := skim(language, base), skim(language, head)
 	if before == nil || after == nil {
 		return nil
 	}
@@ -55,7 +42,7 @@ func Compare(language string, base, head []byte) *Edit {
 func (e *Edit) Near() (texts [2][]byte) {
 	for side, o := range e.sides {
 		kept := o.choose(e.edited[side])
-		if o.editsImports(e.edited[side]) && !o.keepUsers(kept, e.names) {
+		if o.editsImports(e.edited[side]) && !o.keepUsers(kept, e.names, o.names) {
 			kept = nil
 		}
 		texts[side] = o.with(kept, call)
@@ -66,13 +53,17 @@ func (e *Edit) Near() (texts [2][]byte) {
 // Wide returns each side's edited declarations, all that use them, and all that those use.
 func (e *Edit) Wide() (texts [2][]byte) {
 	for side, o := range e.sides {
-		kept := o.choose(e.edited[side])
-		if !o.keepUsers(kept, e.names) {
-			kept = nil
-		}
-		texts[side] = o.with(kept, function)
+		texts[side] = o.wide(e.edited[side], e.names)
 	}
 	return texts
+}
+
+func (o *outline) wide(blocks []int, names []string) []byte {
+	kept := o.choose(blocks)
+	if !o.keepUsers(kept, names, o.names) {
+		kept = nil
+	}
+	return o.with(kept, function)
 }
 
 // maxNames bounds the searches for names, each of which reads the whole file.
@@ -137,9 +128,9 @@ func (o *outline) with(kept []bool, upTo kind) []byte {
 	return narrow.Bytes()
 }
 
-// keepUsers adds the blocks that mention the names, and those that mention
-// theirs. It gives up when there are too many names.
-func (o *outline) keepUsers(kept []bool, names []string) bool {
+// keepUsers adds the blocks that mention the names, and those that mention what
+// these pass on. It gives up when there are too many names.
+func (o *outline) keepUsers(kept []bool, names []string, passesOn func(block int) []string) bool {
 	searched := map[string]bool{}
 	for names = slices.Clone(names); len(names) > 0; names = names[1:] {
 		if searched[names[0]] {
@@ -150,7 +141,7 @@ func (o *outline) keepUsers(kept []bool, names []string) bool {
 		}
 		for at := range occurrences(o.text, names[0]) {
 			if i := o.blockAt(at); !kept[i] && o.blocks[i].kind >= statement {
-				kept[i], names = true, append(names, o.names(i)...)
+				kept[i], names = true, append(names, passesOn(i)...)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package focus
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -41,9 +42,23 @@ const (
 func (o *outline) textOf(b block) string { return strings.TrimRight(o.text[b.start:b.end], " \t\r\n") }
 
 // skim cuts a file where both its brackets and its indentation say that a
-// declaration starts. It returns nil if the brackets do not add up.
-func skim(text []byte, hashComments bool) *outline {
-	s := skimmer{scanner: scanner{text: string(text), hashComments: hashComments}}
+// declaration starts. It returns nil if the brackets do not add up, or for a
+// language that it does not know.
+func skim(language string, text []byte) *outline {
+	var s skimmer
+	switch language {
+	case "Python", "Ruby":
+		s.hashComments = true
+	case "Go", "Java", "Kotlin", "JavaScript", "TypeScript", "Rust", "C#":
+	case "PHP":
+		// Between ?> and <? lies a page, not code.
+		if bytes.Contains(text, []byte("?>")) {
+			return nil
+		}
+	default:
+		return nil
+	}
+	s.text = string(text)
 	for s.at < len(s.text) {
 		s.line()
 	}
@@ -137,7 +152,7 @@ func continues(line string) bool {
 
 // isAnnotation reports a line that says something of the next declaration, and declares nothing.
 func isAnnotation(line string) bool {
-	line = strings.TrimSpace(line)
+	line = strings.TrimRight(line, " \t\r\n")
 	starts := line[0] == '@' || line[0] == '[' || strings.HasPrefix(line, "#[")
 	return starts && !strings.ContainsRune(";{}", rune(line[len(line)-1]))
 }

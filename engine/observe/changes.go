@@ -130,8 +130,9 @@ func (o *observation) judge(candidates []change) {
 
 // unchanged recognises a file that only looked changed until it was read.
 func (c change) unchanged() bool {
-	return c.base.entry.Same(c.head.entry) && c.base.entry.Path == c.head.entry.Path ||
-		len(c.head.text) > 0 && bytes.Equal(c.base.text, c.head.text)
+	base, head := c.base.entry, c.head.entry
+	base.ID, head.ID = c.base.id(), c.head.id()
+	return base.Same(head) && base.Path == head.Path || len(c.head.text) > 0 && bytes.Equal(c.base.text, c.head.text)
 }
 
 func (o *observation) skip(name, reason string) {
@@ -139,5 +140,5 @@ func (o *observation) skip(name, reason string) {
 }
 
 func (o *observation) cannotJudge(f *file, cause error) {
-	o.snapshot.Unread = append(o.snapshot.Unread, fact.Unread{Path: f.path, Blob: f.entry.ID, Cause: cause.Error()})
+	o.snapshot.Unread = append(o.snapshot.Unread, fact.Unread{Path: f.path, Blob: f.id(), Cause: cause.Error()})
 }

@@ -14,13 +14,13 @@ import (
 // observeControls finds what the controls ask about in the changed files.
 func (o *observation) observeControls() {
 	s, inspectors := o.snapshot, o.newInspectors()
-	mayLog := func(f *file) bool { return f.role == fact.Source && inspectors.of(f).MayLog(f.language.Name, f.text) }
+	mayLog := func(f *file) bool { return f.role == fact.Source && inspectors.of(f).MayLog(f.language.Name, f.code()) }
 	logs := func(c change) bool {
 		leaks := either(func(part *file) bool { return mayLog(part) && len(inspectors.logged(part)) > 0 })
 		return either(mayLog)(c) && (c.head.parts == nil || wide(leaks)(c))
 	}
 	s.Base.Logged, s.Head.Logged = collect(o, logs, inspectors.logged)
-	mayUse := near(either(func(f *file) bool { return inspectors.of(f).MayUse(f.role, f.text) }))
+	mayUse := near(either(func(f *file) bool { return inspectors.of(f).MayUse(f.role, f.code()) }))
 	s.Base.Uses, s.Head.Uses = collect(o, mayUse, inspectors.uses)
 	defaults := o.defaultsBeside(s.Base.Uses, inspectors)
 	s.Base.Uses, s.Head.Uses = append(s.Base.Uses, defaults...), append(s.Head.Uses, defaults...)

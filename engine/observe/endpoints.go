@@ -78,7 +78,7 @@ func (o *observation) noteLink(imported fact.Import) {
 	if node == "" || slices.Contains(o.linking, node) {
 		return
 	}
-	if owner := target.node(); owner == "" || owner == node && o.head.Text(target.path) != nil && target.signs().Connects {
+	if owner := target.node(); owner == "" || owner == node && target.connects() {
 		o.linking = append(o.linking, node)
 	}
 }
@@ -119,7 +119,7 @@ func (o *observation) extend(r *reach, c change) {
 			r.add(bearing.OnAll, node)
 		}
 	}
-	exports := o.differs(func(s catalog.Signs) bool { return s.Exports }, resolve.Exports)
+	exports := o.differs(func(f *file) bool { return f.signs().Exports() }, resolve.Exports)
 	// Once a node is to be searched, its other files need not say so too.
 	if !r.holds(node) && near(exports)(c) {
 		r.add(node == "", node) // any node may link code that belongs to none
@@ -128,26 +128,23 @@ func (o *observation) extend(r *reach, c change) {
 
 // bears reports whether an edit of source changes what it shows the settings.
 func bears(b settings.Bearing, c change) bool {
-	shows := either(func(f *file) bool { return b.Shows(f.path, f.text) })
+	shows := either(func(f *file) bool { return b.Shows(f.path, f.code()) })
 	if b.Digest == nil {
 		return shows(c)
 	}
 	return near(func(c change) bool { return shows(c) && b.Digest(c.base.summary()) != b.Digest(c.head.summary()) })(c)
 }
 
-// movesOwnCalls reports whether an edit bears on a call in its own file. What
-// is only named like a call is looked for in the edited declarations alone.
+// movesOwnCalls reports whether an edit bears on a call in its own file.
 func (o *observation) movesOwnCalls(c change) bool {
-	plain := func(s catalog.Signs) bool { return s.Plainly }
-	return near(o.differs(func(s catalog.Signs) bool { return s.Connects }, resolve.Footprint))(c) ||
-		c.head.parts != nil && wide(o.differs(plain, resolve.Footprint))(c)
+	return either(func(f *file) bool { return f.signs().Connects() })(c) && wide(o.differs((*file).connects, resolve.Footprint))(c)
 }
 
 // differs returns the gate that opens if the two sides have another digest of
 // something. It parses them only if the text of one shows signs of that.
-func (o *observation) differs(shows func(catalog.Signs) bool, digest func(*catalog.Catalog, *summary.File) string) gate {
+func (o *observation) differs(shows func(*file) bool, digest func(*catalog.Catalog, *summary.File) string) gate {
 	return func(c change) bool {
-		if !shows(c.head.signs()) && !shows(c.base.signs()) {
+		if !either(shows)(c) {
 			return false
 		}
 		var digests [2]string

@@ -12,6 +12,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/focus"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -35,6 +36,8 @@ type file struct {
 	// loaded is set once the fields around it are final.
 	loaded atomic.Bool
 	text   []byte
+	// hashed is the id of content that git does not hold.
+	hashed string
 	// fault is why the file cannot be judged in full.
 	fault error
 
@@ -42,6 +45,12 @@ type file struct {
 	parts *parts
 	// lines is text, split for quoting.
 	lines [][]byte
+
+	strip    sync.Once
+	stripped []byte
+
+	recall  sync.Once
+	studied *study
 
 	scan    sync.Once
 	scanned catalog.Signs
@@ -100,7 +109,7 @@ func (f *file) fill(blob tree.Blob) {
 		return
 	}
 	if f.entry.ID == "" {
-		f.entry.ID = tree.BlobID(blob.Data)
+		f.hashed = tree.BlobID(blob.Data)
 	}
 	if f.role == "" && mayHaveShebang(f.path) {
 		f.role, f.language = roleOf(lang.OfContent(f.path, f.text))
@@ -111,6 +120,20 @@ func (f *file) fill(blob tree.Blob) {
 		// A few NUL bytes hide nothing from the readers. One between all letters would.
 		f.fault = errors.New("it is binary, or UTF-16 with no byte order mark")
 	}
+}
+
+// id is the blob's. For content that git does not hold it is known once that is loaded.
+func (f *file) id() string {
+	if f.entry.ID == "" && f.loaded.Load() {
+		return f.hashed
+	}
+	return f.entry.ID
+}
+
+// code is a loaded file's text as gates see it: without most comments.
+func (f *file) code() []byte {
+	f.strip.Do(func() { f.stripped = focus.Code(f.language.Name, f.text) })
+	return f.stripped
 }
 
 func (f *file) exists() bool { return f.entry.Exists() }
@@ -137,10 +160,18 @@ func (f *file) node() string { return f.side.Component(f.path) }
 func (f *file) summary() *summary.File {
 	f.parse.Do(func() {
 		if f.readable() || f.isManifest() && f.entry.Kind == tree.File && f.fault == nil {
-			f.summarised, f.parseFault = f.side.summaries.of(f.side.ctx, f)
+			f.summarised, f.parseFault = f.study().summary.get("", f.summarize)
 		}
 	})
 	return f.summarised
+}
+
+func (f *file) summarize() (*summary.File, error) {
+	f.side.memory.count(len(f.text))
+	if f.isManifest() {
+		return manifest.Summarize(f.path, f.text)
+	}
+	return f.side.parser.Summarize(f.side.ctx, f.path, f.text)
 }
 
 // unread is why the file was not judged in full, or nil.

@@ -34,22 +34,34 @@ func (o *observation) narrow(c change) {
 	if o.Scope != Engaged || c.head.role != fact.Source || !c.base.readable() || !c.head.readable() {
 		return
 	}
-	if edit := focus.Compare(c.head.language.Name, c.base.text, c.head.text); edit != nil {
+	if edit := focus.Compare(c.head.language.Name, c.base.code(), c.head.code()); edit != nil {
 		c.head.parts = &parts{c.holding(edit.Near()), sync.OnceValue(func() change { return c.holding(edit.Wide()) })}
 	}
 }
 
 func (c change) holding(texts [2][]byte) change {
-	// If it comes to reading the whole, a part that is most of it was parsed for nothing.
-	if 4*(len(texts[0])+len(texts[1])) >= 3*(len(c.base.text)+len(c.head.text)) {
+	if isMost(len(texts[0])+len(texts[1]), len(c.base.code())+len(c.head.code())) {
 		return c
 	}
-	var part [2]*file
-	for i, f := range c.sides() {
-		part[i] = &file{side: f.side, path: f.path, entry: tree.Entry{Path: f.path, Kind: tree.File}, role: f.role, language: f.language, text: texts[i]}
-		part[i].loaded.Store(true)
+	return change{c.base.standIn(texts[0]), c.head.standIn(texts[1])}
+}
+
+// part is a file that holds only some of this one's code.
+func (f *file) part(text []byte) *file {
+	if isMost(len(text), len(f.code())) {
+		return f
 	}
-	return change{part[0], part[1]}
+	return f.standIn(text)
+}
+
+// isMost reports a part that was parsed for nothing if it comes to reading the whole.
+func isMost(part, whole int) bool { return 4*part >= 3*whole }
+
+func (f *file) standIn(code []byte) *file {
+	part := &file{side: f.side, path: f.path, entry: tree.Entry{Path: f.path, Kind: tree.File}, role: f.role, language: f.language, text: code}
+	part.loaded.Store(true)
+	part.strip.Do(func() { part.stripped = code })
+	return part
 }
 
 // near shows a gate only the edited declarations and their variables.

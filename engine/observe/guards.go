@@ -99,7 +99,7 @@ func (f *file) mayGuard() (guards, opens bool) {
 	if !f.readable() || f.role != fact.Source {
 		return false, false
 	}
-	return inspect.MayGuard(f.text)
+	return inspect.MayGuard(f.code())
 }
 
 func (f *file) handlers() []fact.Handler {

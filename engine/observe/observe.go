@@ -14,15 +14,16 @@ import (
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
-// An Observer takes snapshots, and remembers summaries from one to the next.
+// An Observer takes snapshots, and remembers what it learns of blobs from one to the next.
 // It is safe for concurrent use.
 type Observer struct {
-	summaries *summaries
+	parser lang.Parser
+	memory memory
 }
 
 // New returns an observer that reads source with a parser.
 func New(parser lang.Parser) *Observer {
-	return &Observer{summaries: newSummaries(parser)}
+	return &Observer{parser: parser, memory: memory{young: map[studyKey]*study{}}}
 }
 
 // A Request says what to observe.
@@ -62,8 +63,8 @@ const (
 // An observation is one snapshot in the making.
 type observation struct {
 	Request
-	ctx       context.Context
-	summaries *summaries
+	*Observer
+	ctx context.Context
 	reader
 	snapshot *fact.Snapshot
 	outside  *outside
@@ -105,7 +106,7 @@ func (o *Observer) Observe(ctx context.Context, request Request) (*fact.Snapshot
 
 // begin loads the policy and opens both sides.
 func (o *Observer) begin(ctx context.Context, request Request) (*observation, error) {
-	run := &observation{Request: request, ctx: ctx, summaries: o.summaries, outside: newOutside(request.Elsewhere)}
+	run := &observation{Request: request, Observer: o, ctx: ctx, outside: newOutside(request.Elsewhere)}
 	run.blobs = map[string]tree.Blob{}
 	run.snapshot = &fact.Snapshot{
 		Format: fact.Format, Engine: fact.Engine,

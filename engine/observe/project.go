@@ -161,17 +161,3 @@ func (s *side) Summary(name string) *summary.File {
 	s.load(f)
 	return f.summary()
 }
-
-// Connecting returns the files that may hold a client call. It reads, scans and
-// parses on all cores, so that the resolver finds them ready.
-func (s *side) Connecting(names []string) []string {
-	connects := make([]bool, len(names))
-	inBatches(len(names), func(from, to int) {
-		s.Load(names[from:to])
-		for i := from; i < to; i++ {
-			f := s.file(names[i])
-			connects[i] = f.signs().Connects && f.summary() != nil
-		}
-	})
-	return chosen(names, connects)
-}

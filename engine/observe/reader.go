@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -23,8 +22,6 @@ type reader struct {
 	reading sync.Mutex
 	blobs   map[string]tree.Blob
 	size    int64
-	// scans holds each blob's signs.
-	scans sync.Map // summaryKey -> func() catalog.Signs
 }
 
 // load reads the content of those files that do not have it yet.
@@ -69,20 +66,4 @@ func (o *observation) read(files []*file) {
 		}
 		o.size += int64(len(blobs[i].Data))
 	}
-}
-
-// signs says what a loaded file may hold. A blob that both sides have is scanned once.
-func (f *file) signs() catalog.Signs {
-	if !f.readable() {
-		return catalog.Signs{}
-	}
-	f.scan.Do(func() {
-		scan := func() catalog.Signs { return f.side.catalog.Scan(f.language.Name, f.text) }
-		if f.entry.ID != "" {
-			shared, _ := f.side.scans.LoadOrStore(summaryKey{f.entry.ID, f.language.Name}, sync.OnceValue(scan))
-			scan = shared.(func() catalog.Signs)
-		}
-		f.scanned = scan()
-	})
-	return f.scanned
 }

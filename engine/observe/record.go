@@ -19,7 +19,7 @@ func (o *observation) record() {
 		return o.asAuthored(locate(o.head.quote(site)))
 	})
 	for _, c := range o.changes {
-		recorded := fact.Change{Path: c.head.path, Role: c.latest().role, BaseBlob: c.base.entry.ID, HeadBlob: c.head.entry.ID}
+		recorded := fact.Change{Path: c.head.path, Role: c.latest().role, BaseBlob: c.base.id(), HeadBlob: c.head.id()}
 		if cited[recorded.Path] && c.base.exists() {
 			recorded.Added = o.addedLines(c)
 		}

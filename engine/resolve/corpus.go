@@ -15,7 +15,7 @@ type corpus struct {
 	paths func() []string
 	// modules lists files under their own stem and their folder's name.
 	modules func() map[string][]string
-	sieves  func() []sieve
+	sieves  func() []catalog.Sieve
 	found   cache[[]string]
 }
 
@@ -31,14 +31,7 @@ func newCorpus(r *Resolver, component string) *corpus {
 		}
 		return modules
 	})
-	c.sieves = sync.OnceValue(func() []sieve {
-		p.Load(c.paths())
-		sieves := make([]sieve, len(c.paths()))
-		for i, file := range c.paths() {
-			sieves[i] = r.sieve(file)
-		}
-		return sieves
-	})
+	c.sieves = sync.OnceValue(func() []catalog.Sieve { return p.Sieves(c.paths()) })
 	return c
 }
 
@@ -56,44 +49,11 @@ func (c *corpus) sift(words []string) []string {
 	}
 	var files []string
 	for i, s := range c.sieves() {
-		if !slices.ContainsFunc(hashes, s.lacks) {
+		if !slices.ContainsFunc(hashes, s.Lacks) {
 			files = append(files, c.paths()[i])
 		}
 	}
 	return files
-}
-
-// A sieve is a Bloom filter of a file's words. With two bits for each byte of
-// text, about one search in a thousand parses a file for nothing.
-type sieve []uint64
-
-func newSieve(text []byte) sieve {
-	s := make(sieve, len(text)/32+4)
-	for word := range catalog.Words(text) {
-		for _, bit := range s.bits(catalog.Fold(word)) {
-			s[bit/64] |= 1 << (bit % 64)
-		}
-	}
-	return s
-}
-
-func (s sieve) bits(hash uint64) [3]uint64 {
-	const golden = 0x9e3779b97f4a7c15
-	var bits [3]uint64
-	for i := range bits {
-		hash = (hash ^ hash>>29) * golden
-		bits[i] = (hash >> 32) * uint64(len(s)*64) >> 32
-	}
-	return bits
-}
-
-func (s sieve) lacks(hash uint64) bool {
-	for _, bit := range s.bits(hash) {
-		if s[bit/64]&(1<<(bit%64)) == 0 {
-			return true
-		}
-	}
-	return false
 }
 
 // moduleFiles lists the files that an import may mean: a file of that name, or

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -59,6 +60,14 @@ func (p project) Text(path string) []byte { return p[path] }
 func (p project) Load([]string) {}
 
 func (p project) Connecting(paths []string) []string { return paths }
+
+func (p project) Sieves(paths []string) []catalog.Sieve {
+	sieves := make([]catalog.Sieve, len(paths))
+	for i, path := range paths {
+		sieves[i] = catalog.NewSieve(p[path])
+	}
+	return sieves
+}
 
 func (p project) Language(path string) string {
 	language, _ := lang.Of(path)

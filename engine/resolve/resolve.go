@@ -20,6 +20,8 @@ type Project interface {
 	settings.Project
 	// Connecting returns those of some source files that may hold a client call.
 	Connecting(paths []string) []string
+	// Sieves tells which words each of some source files may have.
+	Sieves(paths []string) []catalog.Sieve
 }
 
 // A Resolver finds the endpoints of one project. It is safe for concurrent use.
@@ -29,7 +31,6 @@ type Resolver struct {
 	settings *settings.Settings
 
 	parsed     cache[*unit]
-	sieves     cache[sieve]
 	components cache[*corpus]
 	clients    cache[[]*unit]
 }
@@ -89,10 +90,6 @@ func (r *Resolver) unit(path string) *unit {
 
 func (r *Resolver) corpus(component string) *corpus {
 	return r.components.get(component, func() *corpus { return newCorpus(r, component) })
-}
-
-func (r *Resolver) sieve(path string) sieve {
-	return r.sieves.get(path, func() sieve { return newSieve(r.project.Text(path)) })
 }
 
 // connecting parses the files of a component that may hold a client call.

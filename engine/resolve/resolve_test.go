@@ -115,7 +115,7 @@ func checkGate(t *testing.T, p project) {
 	t.Helper()
 	c := newCatalog()
 	for _, path := range p.paths() {
-		if language := p.Language(path); language != "" && !c.Scan(language, p[path]).Connects {
+		if language := p.Language(path); language != "" && !c.Scan(language, p[path]).Connects() {
 			if hidden := resolve.New(p, c).EndpointsIn(path); len(hidden) > 0 {
 				t.Errorf("the gate hides %s:%d", path, hidden[0].Line)
 			}

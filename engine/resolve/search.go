@@ -67,12 +67,21 @@ func (e *evaluator) moduleUnits(from *unit, module, member string) []*unit {
 // holding parses those of some files that may hold a word, or pass it on.
 func (e *evaluator) holding(from *unit, files []string, word string) []*unit {
 	if len(files) > 1 {
-		e.project.Load(files)
-		files = slices.DeleteFunc(slices.Clone(files), func(file string) bool {
-			return e.sieve(file).lacks(catalog.Fold(word)) && path.Base(stem(file)) != "index"
+		files = e.sifted(files, func(file string, words catalog.Sieve) bool {
+			return !words.Lacks(catalog.Fold(word)) || path.Base(stem(file)) == "index"
 		})
 	}
 	return e.units(from, files)
+}
+
+// sifted returns the files whose words pass a test.
+func (e *evaluator) sifted(files []string, test func(file string, words catalog.Sieve) bool) (kept []string) {
+	for i, words := range e.project.Sieves(files) {
+		if test(files[i], words) {
+			kept = append(kept, files[i])
+		}
+	}
+	return kept
 }
 
 // anyMentioning lists the component's files, in any language, that may hold a
@@ -84,9 +93,9 @@ func (e *evaluator) anyMentioning(key string) []*unit { return e.mentioningIn(ke
 func (e *evaluator) mentioningIn(key, section string) []*unit {
 	own := e.corpus(e.component)
 	files := slices.Concat(own.mentioning(key), own.mentioning(catalog.NameWords(key)...))
-	files = slices.DeleteFunc(files, func(file string) bool {
-		lacks := func(word string) bool { return e.sieve(file).lacks(catalog.Fold(word)) }
-		return section != "" && lacks(section) && slices.ContainsFunc(catalog.NameWords(section), lacks) && catalog.Fold(moduleName(file)) != catalog.Fold(section)
+	files = e.sifted(files, func(file string, words catalog.Sieve) bool {
+		lacks := func(word string) bool { return words.Lacks(catalog.Fold(word)) }
+		return section == "" || !lacks(section) || !slices.ContainsFunc(catalog.NameWords(section), lacks) || catalog.Fold(moduleName(file)) == catalog.Fold(section)
 	})
 	slices.Sort(files)
 	var units []*unit

@@ -1,0 +1,145 @@
+package catalog
+
+import (
+	"embed"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+)
+
+//go:embed tables/*.txt
+var tableFiles embed.FS
+
+// A Table holds the rows for one family of languages.
+type Table struct {
+	// Family is the same for languages whose files can use each other's names.
+	Family string
+	// byName holds patterns by their last segment, and wild those whose last
+	// segment has a *. The repository's own come first.
+	own, wild []pattern
+	byName    map[string][]pattern
+	// bindsByCall is set where a call, not a declaration, ties a type to settings.
+	bindsByCall bool
+}
+
+// Script reports a language in which only literal destinations count.
+func (t *Table) Script() bool { return t.Family == scripts }
+
+func newTable(family string, own []fact.ClientCall) *Table {
+	t := &Table{Family: family, own: ownPatterns(own), byName: map[string][]pattern{}}
+	for row, patterns := range rowsOf(family) {
+		for one := range expandBraces(patterns) {
+			t.add(parsePattern(string(one), row))
+		}
+	}
+	return t
+}
+
+func ownPatterns(calls []fact.ClientCall) (patterns []pattern) {
+	for _, call := range calls {
+		if segments := Segments(strings.ReplaceAll(strings.ReplaceAll(call.Call, "->", "."), "()", "")); len(segments) > 0 {
+			patterns = append(patterns, pattern{segments: segments, row: rowOf(call)})
+		}
+	}
+	return patterns
+}
+
+// rowsOf yields a family's rows and the common ones, each with its patterns. It
+// panics on a bad table, which is part of the program: a test reads them all.
+func rowsOf(family string) iter.Seq2[*Row, string] {
+	return func(yield func(*Row, string) bool) {
+		for _, name := range [...]string{family, "common"} {
+			text, err := tableFiles.ReadFile("tables/" + name + ".txt")
+			if err != nil {
+				panic(err)
+			}
+			for line := range strings.Lines(string(text)) {
+				if line == "\n" || line[0] == '#' {
+					continue
+				}
+				row, patterns, err := parseRow(line)
+				if err != nil {
+					panic(err)
+				}
+				if !yield(row, patterns) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t *Table) add(p pattern) {
+	if strings.Contains(p.last(), "*") {
+		t.wild = append(t.wild, p)
+	} else {
+		t.byName[p.last()] = append(t.byName[p.last()], p)
+	}
+	t.bindsByCall = t.bindsByCall || p.row.Role == Bind && p.use == Called && p.row.At[0] == "0"
+}
+
+// BindsByCall reports whether a call can tie a type to a section of settings.
+func (t *Table) BindsByCall() bool { return t.bindsByCall }
+
+// HasOwn reports whether the repository adds any rows.
+func (t *Table) HasOwn() bool { return len(t.own) > 0 }
+
+// Knows is a quick test of whether a function's name has a row of some roles.
+func (t *Table) Knows(function string, roles ...Role) bool {
+	return slices.ContainsFunc(t.byName[function], func(p pattern) bool { return slices.Contains(roles, p.row.Role) })
+}
+
+// Assigns is a quick test of whether assigning to a name has a row.
+func (t *Table) Assigns(name string) bool {
+	return slices.ContainsFunc(t.byName[name], func(p pattern) bool { return p.use == Assigned })
+}
+
+// A Match is a row that fits a name.
+type Match struct {
+	*Row
+	// Star is what the pattern's first * stood for.
+	Star string
+	// Specific is set where the pattern names more than a function.
+	Specific bool
+}
+
+// Find yields the rows that fit a qualified name, in the order of the tables.
+func (t *Table) Find(use Use, name []string) iter.Seq[Match] {
+	return func(yield func(Match) bool) {
+		if len(name) == 0 {
+			return
+		}
+		for _, patterns := range [...][]pattern{t.own, t.byName[name[len(name)-1]], t.wild} {
+			for _, p := range patterns {
+				if p.use != use {
+					continue
+				}
+				if star, ok := p.match(name); ok && !yield(Match{p.row, star, len(p.segments) > 1 || !p.row.generic()}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// First returns the first row that fits a name and has one of some roles.
+func (t *Table) First(use Use, name []string, roles ...Role) (Match, bool) {
+	for match := range t.Find(use, name) {
+		if slices.Contains(roles, match.Role) {
+			return match, true
+		}
+	}
+	return Match{}, false
+}
+
+// Declared returns the repository's own row for a callee as it is written.
+func (t *Table) Declared(written []string) (Match, bool) {
+	for _, p := range t.own {
+		if star, ok := p.match(written); ok {
+			return Match{Row: p.row, Star: star}, true
+		}
+	}
+	return Match{}, false
+}

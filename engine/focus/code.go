@@ -1,0 +1,85 @@
+package focus
+
+import (
+	"bytes"
+	"slices"
+)
+
+// A commenting is how a language writes the comments that [Code] may drop.
+type commenting struct {
+	line   string
+	blocks bool
+	// exits are the ways back into code from a line of a string, or of markup,
+	// that only looks like a comment. A comment that holds one is kept.
+	exits []string
+}
+
+func commentingOf(language string) commenting {
+	switch language {
+	case "Go":
+		return commenting{"//", true, []string{"`"}}
+	case "Java":
+		return commenting{"//", true, []string{`"""`, `\u`}}
+	case "Kotlin":
+		return commenting{"//", true, []string{`"""`, "$", "/*"}}
+	case "JavaScript", "TypeScript":
+		return commenting{"//", true, []string{"`", "{", "<", ">", "\u2028", "\u2029"}}
+	case "Python":
+		return commenting{"#", false, []string{`"""`, "'''", "{", "coding"}}
+	case "C#", "Rust", "PHP", "C", "C++":
+		return commenting{"//", false, []string{`"`, "'", "`", "{", "$", "?>", "/*", "\u0085", "\u2028", "\u2029"}}
+	}
+	return commenting{}
+}
+
+// Code returns a source file's text without the comments that have lines of
+// their own, which are half of many files.
+func Code(language string, text []byte) []byte {
+	style := commentingOf(language)
+	if style.line == "" {
+		return text
+	}
+	code := make([]byte, 0, len(text))
+	for unclosed := false; len(text) > 0; {
+		line := text[:lineLength(text)]
+		indent := 0
+		for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
+			indent++
+		}
+		switch start := line[indent:]; {
+		case len(start) == 0 || start[0] != style.line[0] || continued(code):
+		case bytes.HasPrefix(start, []byte(style.line)) && style.holdsNoCode(start):
+			text = text[len(line):]
+			continue
+		case style.blocks && !unclosed && bytes.HasPrefix(start, []byte("/*")):
+			comment, rest, closed := bytes.Cut(text[indent+len("/*"):], []byte("*/"))
+			if unclosed = !closed; closed && style.holdsNoCode(comment) {
+				// An empty comment still closes one that began on an earlier line.
+				code, text = append(append(code, line[:indent]...), "/**/"...), rest
+				continue
+			} else if closed {
+				line = text[:len(text)-len(rest)]
+			}
+		}
+		code, text = append(code, line...), text[len(line):]
+	}
+	return code
+}
+
+func lineLength(text []byte) int {
+	if end := bytes.IndexByte(text, '\n'); end >= 0 {
+		return end + 1
+	}
+	return len(text)
+}
+
+// continued reports whether the last line of a text runs on into the next.
+func continued(text []byte) bool {
+	return bytes.HasSuffix(text, []byte("\\\n")) || bytes.HasSuffix(text, []byte("\\\r\n"))
+}
+
+func (c commenting) holdsNoCode(comment []byte) bool {
+	holds := func(part string) bool { return bytes.Contains(comment, []byte(part)) }
+	endsLineEarly := holds("\r") && bytes.Count(comment, []byte("\r")) != bytes.Count(comment, []byte("\r\n"))
+	return !endsLineEarly && !holds("*/") && !slices.ContainsFunc(c.exits, holds)
+}
