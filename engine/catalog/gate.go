@@ -15,7 +15,9 @@ type gate struct {
 	lexicon
 	// commands is set for languages whose calls need no brackets.
 	commands bool
-	needs    []need
+	// lastFit is how the name of a function must be spelled.
+	lastFit fit
+	needs   []need
 	// others holds every need's others, in one piece.
 	others []term
 	// open is set when a row needs no word at all.
@@ -37,6 +39,9 @@ func newGate(family string, own []fact.ClientCall) *gate {
 	const usualSize = 800
 	g := &gate{commands: family == "ruby" || family == scripts || family == "other"}
 	g.entries, g.needs, g.others = make([]entry, 1, usualSize), make([]need, 0, usualSize), make([]term, 0, usualSize)
+	if family == scripts {
+		g.lastFit = folded // as in SQL
+	}
 	g.addGuesses()
 	for _, p := range ownPatterns(own) {
 		g.addNeed(p.row, []byte(strings.Join(p.segments, ".")), nil)
@@ -101,7 +106,7 @@ func (g *gate) addNeed(row *Row, pattern []byte, anyOf []term) {
 	}
 	dot := bytes.LastIndexByte(pattern, '.')
 	g.addOthers(pattern[:dot+1], folded)
-	if g.addOthers(pattern[dot+1:], exactly) {
+	if g.addOthers(pattern[dot+1:], g.lastFit) {
 		n.as = standingOf(pattern, row)
 	}
 	if row.Role == Stub && dot < 0 {
