@@ -90,7 +90,7 @@ func ParseAddress(text string) Interface {
 	if colon := strings.LastIndex(text, ":"); colon > strings.LastIndex(text, "]") {
 		text, found.Port = text[:colon], port(text[colon+1:])
 	}
-	if !strings.ContainsAny(text, " {}<>$") {
+	if !strings.ContainsAny(text, " {}<>$,\"'“”‘’") {
 		found.Host = strings.Trim(text, "[].")
 	}
 	return found

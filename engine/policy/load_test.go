@@ -80,6 +80,8 @@ func TestValidateReportsEachFault(t *testing.T) {
 		{config("services/billing", "../billing"), "config-invalid"},
 		{config("services/billing", "'services/orders/app.py#Ledger'"), ""},
 		{config("services/billing", "'services/orders/app.py#Other'"), "mapping-matches-no-file"},
+		{config("[pg.internal]", "[“pg.internal”]"), "config-invalid"},
+		{config("[pg.internal]", "'pg.internal, pg.local:5432'"), ""},
 		{config("{orders-db:", "{order-db:"), "config-unknown-node"},
 		{config("calm.json}", "calm.json, pattern: gone.json}"), "schema-unloadable"},
 		{config("  - {path: services/orders, node: orders}\n", ""), "control-never-engages?"},
@@ -297,6 +299,7 @@ func FuzzPolicyFiles(f *testing.F) {
 func TestExpiryDates(t *testing.T) {
 	for written, want := range map[string]string{
 		"2027-06-30": "2027-06-30", "2027/6/30": "2027-06-30", "30 June 2027": "2027-06-30", "2027-06-30T23:00:00-05:00": "2027-07-01",
+		"30/06/2027": "2027-06-30", "6/30/2027": "2027-06-30", "30.06.2027": "2027-06-30", "1 May 2027": "2027-05-01",
 		"06/07/2027": "", "2027-02-30": "", "never": "",
 	} {
 		if got := readDay(written); got != want {

@@ -142,15 +142,22 @@ func (l *loader) readWaiver(v *document.Value) (fact.Waiver, bool) {
 	return w, false
 }
 
-// readDay returns a date as 2006-01-02, or nothing. It takes no form such as
+// readDay returns a date as 2006-01-02, or nothing. It does not guess at
 // 01/02/2027, which is another day on each side of the Atlantic.
 func readDay(written string) string {
-	for _, layout := range []string{"2006-1-2", "2006/1/2", "2006.1.2", time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2 January 2006", "2 Jan 2006", "2-Jan-2006", "January 2, 2006", "Jan 2, 2006"} {
+	var days []string
+	for _, layout := range []string{
+		"2006-1-2", "2006/1/2", "2006.1.2", time.RFC3339, "2006-01-02T15:04:05", time.DateTime,
+		"2 January 2006", "2 Jan 2006", "2-Jan-2006", "January 2, 2006", "Jan 2, 2006", "2/1/2006", "1/2/2006", "2.1.2006", "1.2.2006",
+	} {
 		if day, err := time.Parse(layout, written); err == nil {
-			return day.UTC().Format(time.DateOnly)
+			days = append(days, day.UTC().Format(time.DateOnly))
 		}
 	}
-	return ""
+	if days = union(days); len(days) != 1 {
+		return ""
+	}
+	return days[0]
 }
 
 func (l *loader) readClient(v *document.Value) []fact.ClientCall {

@@ -166,13 +166,13 @@ func (a *applier) applyHunks(lines []string, hunks []*gitdiff.TextFragment) ([]b
 	var out []string
 	next := 0
 	for _, hunk := range hunks {
-		before, after := sidesOf(hunk)
+		before := oldLines(hunk)
 		// A hunk with no old lines names the line after which it goes.
 		at, found := a.nearest(lines[next:], before, int(hunk.OldPosition)-min(1, len(before))-next)
 		if !found {
 			return nil, fmt.Errorf("the hunk for line %d matches nothing", hunk.OldPosition)
 		}
-		out = append(append(out, lines[next:next+at]...), after...)
+		out = appendNewLines(append(out, lines[next:next+at]...), hunk, lines[next+at:])
 		next += at + len(before)
 	}
 	return []byte(strings.Join(append(out, lines[next:]...), "")), nil
@@ -181,23 +181,39 @@ func (a *applier) applyHunks(lines []string, hunks []*gitdiff.TextFragment) ([]b
 // lineWork is what handling a line costs, besides its bytes.
 const lineWork = 8
 
-func sidesOf(hunk *gitdiff.TextFragment) (before, after []string) {
+func oldLines(hunk *gitdiff.TextFragment) (lines []string) {
 	for _, line := range hunk.Lines {
 		if line.Old() {
-			before = append(before, line.Line)
-		}
-		if line.New() {
-			after = append(after, line.Line)
+			lines = append(lines, trimEnd(line.Line))
 		}
 	}
-	return before, after
+	return lines
 }
 
-// nearest finds lines, whatever their line ends, searching outwards from a hint.
+// appendNewLines takes a hunk's context from the lines that it matched, which
+// keeps their own ends.
+func appendNewLines(out []string, hunk *gitdiff.TextFragment, matched []string) []string {
+	for _, line := range hunk.Lines {
+		if line.Op == gitdiff.OpContext && strings.HasSuffix(matched[0], "\n") {
+			out = append(out, matched[0])
+		} else if line.New() {
+			out = append(out, line.Line)
+		}
+		if line.Old() {
+			matched = matched[1:]
+		}
+	}
+	return out
+}
+
+// trimEnd drops what editors and mailers change at the end of a line.
+func trimEnd(line string) string { return strings.TrimRight(line, " \t\r\n") }
+
+// nearest finds lines, searching outwards from a hint.
 func (a *applier) nearest(lines, want []string, hint int) (int, bool) {
 	same := func(line, wanted string) bool {
-		a.work += lineWork + min(len(line), len(wanted))
-		return withoutLineEnd(line) == withoutLineEnd(wanted)
+		a.work += lineWork + len(line)
+		return trimEnd(line) == wanted
 	}
 	last := len(lines) - len(want)
 	hint = max(0, min(hint, last))
@@ -209,9 +225,4 @@ func (a *applier) nearest(lines, want []string, hint int) (int, bool) {
 		}
 	}
 	return 0, false
-}
-
-func withoutLineEnd(line string) string {
-	line = strings.TrimSuffix(line, "\n")
-	return strings.TrimSuffix(strings.TrimSuffix(line, "\r"), "\r") // two, where a diff of CRLF was saved as CRLF
 }

@@ -26,6 +26,8 @@ func TestPatchesAsPeopleHandThemIn(t *testing.T) {
 		"git":                      {header + hunk, edited},
 		"crlf":                     {strings.ReplaceAll(header+hunk, "\n", "\r\n"), edited},
 		"byte order mark":          {"\xef\xbb\xbf" + header + hunk, edited},
+		"trailing spaces":          {"--- a/src/f.py \n+++ b/src/f.py  \n@@ -1,2 +1,3 @@ \n one \n+added\n two \n", edited},
+		"spaces after a new name":  {"--- /dev/null\n+++ b/n.py \r\r\n@@ -0,0 +1 @@\n+x\n", files{"src/f.py": "one\ntwo\n", "n.py": "x\n"}},
 		"no last newline":          {strings.TrimSuffix(header+hunk, "\n"), edited},
 		"no git line":              {"--- a/src/f.py\n+++ b/src/f.py\n" + hunk, edited},
 		"plain names":              {"--- src/f.py\t2026-01-01\n+++ src/f.py\t2026-01-02\n" + hunk, edited},

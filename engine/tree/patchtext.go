@@ -64,19 +64,20 @@ func (t *tidier) tidy() error {
 
 // next takes the header, hunk or other line at the start of rest, and returns its length.
 func (t *tidier) next(rest []string) (length int, err error) {
-	switch line := rest[0]; {
+	line := headerLine(rest[0])
+	switch rest[0] = line; {
 	case strings.HasPrefix(line, "diff --cc "), strings.HasPrefix(line, "@@@ "):
 		return 0, errors.New("is from the combined diff of a merge")
 	case strings.HasPrefix(line, "diff --git "):
 		rest[0], t.unprefixed = prefixedGitHeader(line)
 		t.inDiff, t.inGitHeader = true, true
 	case strings.HasPrefix(line, "--- ") && len(rest) > 1 && strings.HasPrefix(rest[1], "+++ "):
-		rest[0], rest[1] = t.names(line[len("--- "):], rest[1][len("+++ "):])
+		rest[0], rest[1] = t.names(line[len("--- "):], headerLine(rest[1][len("+++ "):]))
 		t.inDiff = true
 		return 2, nil
 	case strings.HasPrefix(line, "Binary files ") && !t.inGitHeader:
 		rest[0] = binaryHeader(line) + line
-	case strings.HasPrefix(line, "From "), strings.HasPrefix(line, "commit "), line == "-- \n" && isSignature(rest[1:]):
+	case strings.HasPrefix(line, "From "), strings.HasPrefix(line, "commit "), line == "--\n" && isSignature(rest[1:]):
 		t.inDiff, t.inGitHeader = false, false
 	case strings.HasPrefix(line, "@@ -"), strings.HasPrefix(line, "@@") && t.inDiff:
 		t.hunks++
@@ -87,6 +88,10 @@ func (t *tidier) next(rest []string) (length int, err error) {
 	}
 	return 1, nil
 }
+
+// headerLine drops the spaces that would join a file's name. Git ends a name
+// that has its own with a tab.
+func headerLine(line string) string { return strings.TrimRight(line, " \r\n") + "\n" }
 
 // isSignature tells the signature of a mailed patch from the removal of a line "- ".
 func isSignature(rest []string) bool {
