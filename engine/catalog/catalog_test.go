@@ -10,7 +10,7 @@ var languages = []string{"Go", "Java", "Python", "TypeScript", "Ruby", "Rust", "
 
 func TestEveryRowHasAKnownRole(t *testing.T) {
 	roles := []Role{
-		Connect, Stub, Routes, Discovery, Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Bind, Default, Alias,
+		Connect, Stub, Spawn, Instance, Keys, Values, Pairs, Discovery, Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Bind, Default, Alias,
 		Holder, Import, Runner, Here, Pass, Format, Concat, Append, Replace, Join, URL, Fallback, Lookup, List, Record,
 	}
 	for _, language := range languages {
@@ -20,7 +20,7 @@ func TestEveryRowHasAKnownRole(t *testing.T) {
 			patterns = append(patterns, named...)
 		}
 		for _, p := range patterns {
-			if !slices.Contains(roles, p.row.Role) || slices.Contains(p.segments, "") || strings.ContainsAny(strings.Join(p.segments, ""), "{},^=@") {
+			if !slices.Contains(roles, p.row.Role) || slices.Contains(p.segments, "") || strings.ContainsAny(strings.Join(p.segments, ""), "{},^=:@") {
 				t.Errorf("%s has the bad row %s %q", language, p.row.Role, p.segments)
 			}
 		}

@@ -11,7 +11,7 @@ import (
 type Convention struct {
 	// Key is the setting, in lower case without separators. A * is any text.
 	Key string
-	// Port replaces the last word of Key, "host" or "address", to name the port.
+	// Port replaces the last word of Key, which names the host, to name the port.
 	Port   string
 	Client fact.Client
 	// After is what must stand before the address, where the key has other uses too.
@@ -100,6 +100,7 @@ var Conventions = []Convention{
 
 	// Spring.
 	{Key: "springdatasource*url", Client: fact.Database, Sign: jdbc},
+	{Key: "*datasource*jdbcurl", Client: fact.Database, Sign: jdbc},
 	{Key: "springshardingsphere*url", Client: fact.Database, Sign: jdbc},
 	{Key: "springr2dbcurl", Client: fact.Database, Sign: jdbc},
 	{Key: "springflywayurl", Client: fact.Database, Sign: jdbc},
@@ -169,11 +170,16 @@ var Conventions = []Convention{
 	{Key: "*mpresturl", Client: fact.HTTP},
 	{Key: "*mpresturi", Client: fact.HTTP},
 	{Key: "mpmessaging*bootstrapservers", Client: fact.Broker, Sign: kafka},
+	{Key: "mpmessaging*host", Port: "port", Client: fact.Broker, Sign: rabbit},
+	{Key: "rabbitmqhost", Port: "port", Client: fact.Broker, Sign: needs("messaging-rabbitmq")},
+	{Key: "amqphost", Port: "port", Client: fact.Broker, Sign: needs("messaging-amqp")},
 	{Key: "kafkabootstrapservers", Client: fact.Broker, Sign: needs("messaging-kafka micronaut-kafka")},
 	{Key: "datasources*url", Client: fact.Database, Sign: needs("micronaut")},
 	{Key: "micronauthttpservices*url*", Client: fact.HTTP},
 	{Key: "*persistencejdbcurl", Client: fact.Database},
 	{Key: "*hibernateconnectionurl", Client: fact.Database},
+	{Key: "jndi*servername", Port: "portnumber", Client: fact.Database}, // an application server's data source
+	{Key: "jndi*url", Client: fact.Database},
 
 	// Rails, and libraries that read a variable by themselves.
 	{Key: "databaseurl", Client: fact.Database, Sign: needs("rails activerecord prisma dj-database-url doctrine")},

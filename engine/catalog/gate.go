@@ -46,10 +46,12 @@ func newGate(family string, own []fact.ClientCall) *gate {
 	for _, p := range ownPatterns(own) {
 		g.addNeed(p.row, []byte(strings.Join(p.segments, ".")), nil)
 	}
-	g.addNeed(&Row{Role: Connect}, []byte(string(Assigned)+RoutingHeader), nil)
 	for row, patterns := range rowsOf(family) {
 		if gated(row.Role) {
 			anyOf := g.addAll(slices.Concat(row.When.Names, row.In, row.On))
+			if row.Role == Spawn {
+				anyOf = g.addAll(strings.Fields(spawnedClients))
+			}
 			for pattern := range expandBraces(patterns) {
 				g.addNeed(row, pattern, anyOf)
 			}
@@ -78,7 +80,7 @@ func (g *gate) addGuesses() {
 
 func gated(role Role) bool { return connects(role) || readsSetting(role) }
 
-func connects(role Role) bool { return role == Connect || role == Stub || role == Routes }
+func connects(role Role) bool { return role == Connect || role == Stub || role == Spawn }
 
 func readsSetting(role Role) bool {
 	return slices.Contains([]Role{Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Discovery}, role)
@@ -139,7 +141,7 @@ func standingOf(pattern []byte, row *Row) standing {
 	switch {
 	case Use(pattern[0]) == Annotated:
 		return annotating
-	case Use(pattern[0]) == Assigned || row.Role == Environ || row.Role == Settings:
+	case Use(pattern[0]) == Assigned || Use(pattern[0]) == Keyed || row.Role == Environ || row.Role == Settings:
 		return mentioned
 	case bytes.IndexByte(pattern, '.') >= 0:
 		return called | reached

@@ -18,6 +18,8 @@ const (
 	shownWords = " cors origin origins redirect callback return logout login issuer audience link links public external advertised listen bind self allowed website homepage docs swagger image avatar logo "
 	// displayWords are in the name of a call that logs, prints or renders.
 	displayWords = " log logger logging slog console print println printf fprintf puts echo render template html jsonify res error exception "
+	// inspectingWords begin the name of a call that only looks at a text, or listens at it.
+	inspectingWords = " starts startswith ends endswith has contains includes index equal equals match matches replace remove strip trim assert expect exec test run serve server "
 	// pathWords end the name of a relative URL.
 	pathWords = " path route resource suffix endpoint action slug id key name query prefix version "
 	// settingsWords end the name of an object that holds configuration.
@@ -35,12 +37,14 @@ const (
 	// stubWords are near any generated client, and channelWords end the name of what it is built on.
 	stubWords    = " grpc pb proto thrift tonic *pb *grpc *conn *channel *protocol cc "
 	channelWords = " conn connection channel chan cc protocol transport invoker "
+	// spawnedClients are the programs that count when code starts them.
+	spawnedClients = " curl wget grpcurl psql pg_dump pg_restore mysql mysqldump mongosh mongodump sqlcmd redis-cli "
 	// optionKeys hold the address in a client's options, and optionGroups hold more options.
 	optionKeys = " url uri urls baseurl baseuri baseaddress prefixurl connectionstring connstr conninfo dsn dburl datasourceurl target upstream " +
 		"addr addrs address addresses initaddress sentineladdrs endpoint endpoints endpointurl baseendpoint apibase azureendpoint accounturl " +
 		"brokers seedbrokers servers bootstrapservers metadatabrokerlist kafkahost contactpoints node nodes location requesturi curlopturl jwksuri amqp amqpuri " +
 		"sentinels subgraphs servicelist "
-	hostKeys     = " hostname host hosts server datasource "
+	hostKeys     = " hostname host hosts hostnames server datasource "
 	optionGroups = " connection socket options client redis usefactory datasources db config "
 )
 
@@ -243,7 +247,7 @@ func KeyOf(key string) OptionKey {
 		return AddressKey
 	case among(hostKeys, key):
 		return HostKey
-	case among(optionGroups, key):
+	case among(optionGroups, key) || NamesEnvironment(key):
 		return GroupKey
 	case key == "port":
 		return PortKey
@@ -303,8 +307,17 @@ func NamesBaseURL(key string) bool {
 	return key == "baseURL" || key == "prefixUrl" || key == "base_uri"
 }
 
-// RoutingHeader is the header that tells a sidecar whom to call.
-const RoutingHeader = "dapr-app-id"
-
 // NamesInput reports the object in which a server is handed a request.
 func NamesInput(name string) bool { return among(" request req ", strings.ToLower(name)) }
+
+// NamesInspection reports a function such as startsWith, to which an address is only text.
+func NamesInspection(function string) bool {
+	words := split(function)
+	return len(words) > 0 && among(inspectingWords, words[0])
+}
+
+// NamesSpawnedClient reports a program such as psql.
+func NamesSpawnedClient(program string) bool { return among(spawnedClients, program) }
+
+// NamesShell reports a word that may stand before a program in a command line.
+func NamesShell(word string) bool { return among(" sh bash -c sudo env cmd /c ", word) }

@@ -8,10 +8,11 @@ import (
 // A Use is the way in which code uses a name.
 type Use byte
 
-// The uses of a name. A table marks the last two with = and @.
+// The uses of a name. A table marks the last three with =, : and @.
 const (
 	Called    Use = 0
 	Assigned  Use = '='
+	Keyed     Use = ':' // a key of a record, or a keyword
 	Annotated Use = '@'
 )
 
@@ -28,8 +29,8 @@ type pattern struct {
 
 func parsePattern(text string, row *Row) pattern {
 	p := pattern{row: row}
-	if text[0] == byte(Assigned) || text[0] == byte(Annotated) {
-		p.use, text = Use(text[0]), text[1:]
+	if use := Use(text[0]); use == Assigned || use == Keyed || use == Annotated {
+		p.use, text = use, text[1:]
 	}
 	text, p.anchored = strings.CutPrefix(text, "^")
 	p.segments = strings.Split(text, ".")

@@ -14,7 +14,7 @@ type Role string
 const (
 	Connect   Role = "connect"   // opens a connection; tables write the kind of client instead
 	Stub      Role = "stub"      // builds a generated client on a channel
-	Routes    Role = "routes"    // is a function of the project that returns a proxy's routes
+	Spawn     Role = "spawn"     // starts a program, which may be a client
 	Discovery Role = "discovery" // finds the instances of a named service
 
 	Variable Role = "variable" // reads an environment variable
@@ -29,6 +29,7 @@ const (
 	Default  Role = "default"  // annotates a field with its default
 	Alias    Role = "alias"    // annotates a field with its key in a file
 	Holder   Role = "holder"   // is a generic type that stands for its argument
+	Instance Role = "instance" // gives an object of the type that it is asked for
 	Import   Role = "import"   // loads the module that its argument names
 	Runner   Role = "runner"   // runs one of its arguments on those that follow
 	Here     Role = "here"     // is the host of the page that runs the code
@@ -44,6 +45,9 @@ const (
 	Lookup   Role = "lookup"   // reads one entry of its receiver
 	List     Role = "list"     // makes a list of its arguments
 	Record   Role = "record"   // makes a record of its keyword arguments
+	Keys     Role = "keys"     // lists the keys of a map
+	Values   Role = "values"   // lists its values
+	Pairs    Role = "pairs"    // lists each key with its value
 )
 
 // A Row is one fact about a library. An argument is named by its position from
@@ -54,8 +58,8 @@ type Row struct {
 	// At lists where the address or key may be, best first. The default is "0".
 	At []string
 	// Port, Default and Base name the arguments that hold those. Out names one
-	// that receives the result.
-	Port, Default, Base, Out []string
+	// that receives the result, and Given what a runner gives its function.
+	Port, Default, Base, Out, Given []string
 	// Host is where a library goes unless told otherwise. $1 is what the
 	// pattern's first * matched, and $0 the argument.
 	Host string
@@ -69,10 +73,9 @@ type Row struct {
 	Prefix, With string
 	// When and Unless make the row depend on an argument.
 	When, Unless Condition
-	// In lists the calls of which one must enclose this one, and On the types
-	// of which the receiver must be one.
+	// In lists the calls or functions of which one must enclose this one, and On
+	// the types of which the receiver must be one.
 	In, On []string
-
 	// Skip lists the options of a command whose values are not destinations.
 	Skip []string
 
@@ -83,7 +86,7 @@ type Row struct {
 	Bare     bool // a single word is a host, not a relative URL
 	Explicit bool // the argument may as well be a file or a name: only a plain address counts
 	Named    bool // the argument names a resource or a connection string
-	Each     bool // the value is a map of several connections
+	Each     bool // the value holds several: connections, or what a runner gives in turn
 	Command  bool // the arguments are the words of a command line
 }
 
@@ -126,6 +129,8 @@ func (r *Row) set(option, value string) bool {
 		r.Base = strings.Split(value, ",")
 	case "out":
 		r.Out = strings.Split(value, ",")
+	case "given":
+		r.Given = strings.Split(value, ",")
 	case "key":
 		r.Keys = strings.Split(value, ",")
 	case "skip":
@@ -198,7 +203,7 @@ func rowOf(call fact.ClientCall) *Row {
 // generic reports a role that a project's own method of the same name overrides.
 func (r *Row) generic() bool {
 	switch r.Role {
-	case Lookup, Pass, Fallback, List, Concat, Format, URL, Join, Append, Replace:
+	case Lookup, Pass, Fallback, List, Concat, Format, URL, Join, Append, Replace, Keys, Values, Pairs:
 		return true
 	}
 	return false

@@ -20,6 +20,8 @@ type Table struct {
 	// segment has a *. The repository's own come first.
 	own, wild []pattern
 	byName    map[string][]pattern
+	// Keys are the names that have a row as the key of a record.
+	Keys []string
 	// bindsByCall is set where a call, not a declaration, ties a type to settings.
 	bindsByCall bool
 }
@@ -76,6 +78,9 @@ func (t *Table) add(p pattern) {
 		t.wild = append(t.wild, p)
 	} else {
 		t.byName[p.last()] = append(t.byName[p.last()], p)
+	}
+	if p.use == Keyed && !slices.Contains(t.Keys, p.last()) {
+		t.Keys = append(t.Keys, p.last())
 	}
 	t.bindsByCall = t.bindsByCall || p.row.Role == Bind && p.use == Called && p.row.At[0] == "0"
 }

@@ -88,24 +88,29 @@ func (r *reader) conf(text string) error {
 	return nil
 }
 
-// sections reads keys under INI's [section] or inside HOCON's section { }.
+// sections reads keys under INI's [section], or inside the section { } of HOCON
+// and of Logstash's pipelines.
 func (r *reader) sections(text string) {
 	r.Format = summary.Settings
 	prefixes := []string{""}
+	oneEach := strings.NewReplacer(" { ", " {\n", " }", "\n}", " => ", " = ")
 	for number, line := range numberedLines(text) {
-		prefix := prefixes[len(prefixes)-1]
-		line = strings.TrimSuffix(cutComment(line), ",")
-		key, value := cutAssignment(line)
-		switch {
-		case line == "" || hasAnyPrefix(line, ";", "//"):
-		case line[0] == '[' && strings.HasSuffix(line, "]"):
-			prefixes = []string{strings.Trim(line, "[] ") + "."}
-		case line[0] == '}':
-			prefixes = prefixes[:max(1, len(prefixes)-1)]
-		case strings.HasSuffix(line, "{") && len(prefixes) < maxDepth:
-			prefixes = append(prefixes, prefix+unquote(strings.TrimSuffix(key, "{"))+".")
-		default:
-			r.set(prefix+unquote(key), strings.ReplaceAll(unquote(value), `"`, ""), atLine(number))
+		for _, statement := range numberedLines(oneEach.Replace(cutComment(line))) {
+			prefix := prefixes[len(prefixes)-1]
+			key, value := cutAssignment(strings.TrimSuffix(statement, ","))
+			switch {
+			case hasAnyPrefix(line, ";", "//"):
+			case statement[0] == '[' && strings.HasSuffix(statement, "]"):
+				prefixes = []string{strings.Trim(statement, "[] ") + "."}
+			case statement[0] == '}':
+				prefixes = prefixes[:max(1, len(prefixes)-1)]
+			case strings.HasSuffix(statement, "{") && len(prefixes) < maxDepth:
+				prefixes = append(prefixes, prefix+unquote(strings.TrimSuffix(key, "{"))+".")
+			case hasAnyPrefix(value, `["`, "['"):
+				r.set(prefix+unquote(key), strings.Join(quoted(value), ","), atLine(number))
+			default:
+				r.set(prefix+unquote(key), strings.ReplaceAll(unquote(value), `"`, ""), atLine(number))
+			}
 		}
 	}
 }

@@ -2,7 +2,9 @@ package manifest
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -30,9 +32,6 @@ func (r *reader) build(root *node) {
 	}
 	for _, group := range root.get("tool", "poetry", "group").fields() {
 		r.dependencyTables(group, group.key != "main")
-	}
-	for _, library := range root.get("libraries").fields() { // a Gradle version catalog
-		r.coordinate(cmp.Or(library.text, library.str("module"), library.str("group")+":"+library.str("name")), false, library.span)
 	}
 }
 
@@ -66,8 +65,11 @@ func (r *reader) dependencyTable(table *node, development bool) {
 	}
 }
 
+// isForDevelopment reports a file or a group such as requirements-dev.txt or :test.
 func isForDevelopment(name string) bool {
-	return strings.Contains(name, "dev") || strings.Contains(name, "test") || strings.Contains(name, "lint") || strings.Contains(name, "doc")
+	return slices.ContainsFunc(strings.FieldsFunc(name, func(c rune) bool { return !unicode.IsLetter(c) }), func(word string) bool {
+		return slices.Contains([]string{"dev", "develop", "development", "test", "tests", "testing", "lint", "doc", "docs"}, word)
+	})
 }
 
 func (r *reader) requirements(text string) error {

@@ -54,8 +54,8 @@ func element(start xml.StartElement, line int) *node {
 	return n
 }
 
-// xmlSettings reads the named values of web.config, app.config, persistence.xml
-// and hibernate.cfg.xml, and the packages of packages.config.
+// xmlSettings reads the named values of .NET's and Java's XML files, the data
+// sources of application servers, and the packages of packages.config.
 func (r *reader) xmlSettings(text string) error {
 	root, err := parseXML(text)
 	r.Format = summary.Settings
@@ -63,13 +63,25 @@ func (r *reader) xmlSettings(text string) error {
 		switch name := cmp.Or(n.str("key"), n.str("name")); {
 		case n.key == "package" && n.str("id") != "":
 			r.depend(n.str("id"), n.str("version"), n.str("developmentDependency") == "true", n.span)
+		case strings.EqualFold(n.key, "dataSource") || n.key == "Resource":
+			r.dataSource(cmp.Or(n.str("jndiName"), n.str("jndi-name"), name, n.str("id")), n)
 		case name == "":
 		case n.get("connectionString") != nil:
 			r.set("ConnectionStrings."+name, n.str("connectionString"), n.span)
-		case n.key == "add" || n.key == "property" || n.key == "endpoint":
-			r.set(name, cmp.Or(n.str("value"), n.str("address"), n.text), n.span)
+		case n.key == "add" || n.key == "property" || n.key == "endpoint" || n.key == "variable":
+			r.set(name, cmp.Or(n.str("value"), n.str("defaultValue"), n.str("address"), n.text), n.span)
 		}
 		return true
 	})
 	return err
+}
+
+// dataSource records the attributes of a data source, at any depth, under its name.
+func (r *reader) dataSource(name string, source *node) {
+	source.walk(func(n *node) bool {
+		if n.is(scalar) {
+			r.set("jndi."+name+"."+n.key, n.text, n.span)
+		}
+		return true
+	})
 }

@@ -12,6 +12,7 @@ func (e *evaluator) result(at frame, index int) []value {
 	u := at.unit
 	call := u.Calls[index]
 	at.scope = call.Scope
+	e.follow(call.Args)
 	if module, ok := u.loads(call); ok {
 		if found := e.moduleValue(u, module, moduleName(module)); found != nil {
 			return found
@@ -43,7 +44,9 @@ func (e *evaluator) method(at frame, index int, receiver value) []value {
 			return e.call(at, index, receiver)
 		}
 		callees = e.member(receiver, name)
-		if slices.ContainsFunc(callees, func(v value) bool { return v.form == function || v.form == class }) {
+		if slices.ContainsFunc(callees, func(v value) bool {
+			return v.form == function || v.form == class || v.form == library && receiver.form == module
+		}) {
 			return each(callees, func(callee value) []value { return e.call(at, index, callee) })
 		}
 	}

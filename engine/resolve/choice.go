@@ -107,7 +107,7 @@ func (e *evaluator) firstSet(pieces []piece) []value {
 	for _, next := range pieces {
 		open, values := false, each(next(), e.settle)
 		for _, v := range values {
-			if !e.isMissing(v) {
+			if !v.missing() {
 				open, found = open || v.form == unknown, append(found, instead(missed, v))
 				continue
 			}
@@ -129,9 +129,9 @@ func (e *evaluator) firstSet(pieces []piece) []value {
 	return []value{missed}
 }
 
-// isMissing reports a value for which a fallback steps in.
-func (e *evaluator) isMissing(v value) bool {
-	return v.absent() || v.form == text && v.text == "" || v.gap == unset && !e.hasHost(v) || v.form == unknown && configurable(v.names)
+// missing reports a value for which a fallback steps in.
+func (v value) missing() bool {
+	return v.absent() || v.form == text && v.text == "" || v.gap == unset && !v.hasHost() || v.form == unknown && configurable(v.names)
 }
 
 // instead marks a value as the default of a setting that is not set.

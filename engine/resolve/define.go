@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -45,6 +46,9 @@ func (e *evaluator) assignedValue(at frame, index int) []value {
 		return e.parameter(at, def, position)
 	}
 	var values []value
+	if def.Value.Kind == summary.Literal && !e.shallow {
+		e.followed[&u.Defs[index].Value] = true
+	}
 	if !blank(def.Value) {
 		values = e.eval(at, def.Value)
 	}
@@ -104,8 +108,10 @@ func (e *evaluator) typed(u *unit, def summary.Def, values []value) []value {
 // ofType is any object of a definition's declared type.
 func (e *evaluator) ofType(u *unit, def summary.Def) []value {
 	written := def.Type
-	if _, ok := u.table.First(catalog.Called, u.qualifyType(written), catalog.Holder); ok && len(def.TypeArgs) > 0 {
-		written = def.TypeArgs[0]
+	for _, inner := range def.TypeArgs {
+		if _, holds := u.table.First(catalog.Called, u.qualifyType(written), catalog.Holder); holds {
+			written = inner
+		}
 	}
 	if found := e.ambient(u, u.qualifyType(written)); found != nil {
 		return found
@@ -122,6 +128,18 @@ func (e *evaluator) ofType(u *unit, def summary.Def) []value {
 	return found
 }
 
+// instanceFor is the object that a container gives for a type, which the call
+// has as a type argument or as its last one.
+func (e *evaluator) instanceFor(u use) []value {
+	if types := u.call.TypeArgs; len(types) > 0 {
+		return e.ofType(u.at.unit, summary.Def{Type: types[0], TypeArgs: types[1:]})
+	}
+	if named, ok := u.expression(theLast); ok {
+		return e.ofType(u.at.unit, summary.Def{Type: strings.TrimSuffix(u.at.unit.Dotted(named), ".class")})
+	}
+	return nil
+}
+
 // typesNamed finds the project's types that a written name may mean.
 func (e *evaluator) typesNamed(u *unit, written string) []ref {
 	name := catalog.Segments(written)
@@ -135,12 +153,7 @@ func (e *evaluator) typesNamed(u *unit, written string) []ref {
 		for _, inner := range name[1:] {
 			values = each(values, func(v value) []value { return e.member(v, inner) })
 		}
-		return each(values, func(v value) []value {
-			if v.form == module {
-				return e.exported(v)
-			}
-			return []value{v}
-		})
+		return each(values, e.unwrapped)
 	})
 	var types []ref
 	for _, v := range values {

@@ -16,10 +16,12 @@ func (e *evaluator) destinations(c *clientCall) []value {
 	case c.Host != "":
 		return e.vendor(c)
 	case c.Each:
-		return each(e.eval(c.at, c.call.Args[0]), e.connections)
+		return each(e.eval(c.at, c.call.Args[0]), e.members)
 	}
 	found := e.addressArgument(c)
 	switch {
+	case c.Based:
+		found = each(found, func(v value) []value { return e.filledURI(c, v) })
 	case c.Named:
 		return each(found, e.resource)
 	case c.Keys != nil:
@@ -52,7 +54,7 @@ func (e *evaluator) addressArgument(c *clientCall) []value {
 	if c.Based {
 		doubt = append(doubt, e.baseOption(c)...)
 	}
-	if keyed := e.options(keywords(c)); len(keyed) > 0 && (len(doubt) == 0 || e.anyHost(keyed)) && c.Keys == nil {
+	if keyed := e.options(keywords(c)); len(keyed) > 0 && (len(doubt) == 0 || anyHost(keyed)) && c.Keys == nil {
 		return keyed
 	}
 	return doubt
@@ -76,14 +78,6 @@ func keywords(c *clientCall) value {
 	return value{form: record, at: c.at, parts: slices.DeleteFunc(slices.Clone(c.call.Args), func(arg summary.Value) bool { return arg.Key == "" })}
 }
 
-// connections reads a map of connections, or a single one.
-func (e *evaluator) connections(v value) []value {
-	if found := e.texts(v); len(found) > 0 || v.form != record {
-		return found
-	}
-	return each(e.items(v), e.texts)
-}
-
 // vendor is the host that a library knows, unless its options name another.
 func (e *evaluator) vendor(c *clientCall) []value {
 	overrides := e.options(keywords(c))
@@ -92,7 +86,7 @@ func (e *evaluator) vendor(c *clientCall) []value {
 			overrides = append(overrides, e.textsOf(c.at, arg)...)
 		}
 	}
-	if overrides = slices.DeleteFunc(overrides, func(v value) bool { return !strings.Contains(v.text, "://") || !e.hasHost(v) || local(v) }); len(overrides) > 0 {
+	if overrides = slices.DeleteFunc(overrides, func(v value) bool { return !strings.Contains(v.text, "://") || !v.hasHost() || local(v) }); len(overrides) > 0 {
 		return overrides
 	}
 	host := strings.ReplaceAll(c.Host, "$1", c.Star)
@@ -123,38 +117,14 @@ func (e *evaluator) keyed(c *clientCall, name value) []value {
 		if key == "$1" {
 			return asHosts([]value{name})
 		}
+		if section, ok := strings.CutSuffix(key, ".$1"); ok {
+			return e.lookUp(settingOf(catalog.Property, section+"."+name.text))
+		}
 		if found := e.deployed(catalog.Property, strings.ReplaceAll(key, "$1", name.text)); found != nil {
 			return found
 		}
 	}
 	return []value{{form: unset, names: []string{name.text}}}
-}
-
-// commandLine finds the addresses among a command's words: URLs that are no
-// option's value, and the values of the row's options.
-func (e *evaluator) commandLine(c *clientCall) []value {
-	var found []value
-	option := ""
-	for _, word := range c.call.Args {
-		values := e.textsOf(c.at, word)
-		for _, v := range values {
-			flag, attached, joined := strings.Cut(v.text, "=")
-			switch {
-			case slices.Contains(c.At, option):
-				found = append(found, asHosts([]value{v})...)
-			case joined && slices.Contains(c.At, flag):
-				v.text = attached
-				found = append(found, asHosts([]value{v})...)
-			case strings.HasPrefix(v.text, "-") || slices.Contains(c.Skip, option):
-			case c.Bare && len(found) == 0 || catalog.ShowsAddress(v.text+"  "):
-				found = append(found, v)
-			}
-		}
-		if option = ""; word.Kind == summary.Literal && strings.HasPrefix(word.Text, "-") {
-			option = word.Text
-		}
-	}
-	return slices.DeleteFunc(found, func(v value) bool { return !e.hasHost(v) })
 }
 
 func (e *evaluator) expanded(v value) []value {

@@ -2,6 +2,7 @@ package resolve
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -89,4 +90,11 @@ func (e *evaluator) atLikelyStore(endpoint fact.Endpoint, a address.Address) fac
 		endpoint.Grade, endpoint.Scheme, endpoint.Host, endpoint.Port = fact.Guessed, "", strings.ToLower(node), 0
 	}
 	return endpoint
+}
+
+// minified reports a bundled library, whose every request is to an unknown address.
+func (u *unit) minified() bool {
+	const bytesPerLine, leastSize = 2000, 20_000
+	file := u.Scopes[0]
+	return strings.Contains(path.Base(u.path), ".min.") || file.End > leastSize && file.End > bytesPerLine*file.EndLine
 }

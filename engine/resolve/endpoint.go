@@ -82,7 +82,7 @@ func (e *evaluator) findingsAt(c *clientCall, v value, a address.Address) []find
 		return nil
 	case c.Explicit && a.Scheme != "" && a.Client() == "" && e.project.Named(a.Host) == "":
 		return nil // an application's own scheme, as in a deep link
-	case a.Known() && (!c.Explicit || plain(c, v, a) || v.configured && e.project.Named(a.Host) != ""):
+	case a.Known() && (!c.Explicit && !c.Each || plain(c, v, a) || v.configured && e.project.Named(a.Host) != ""):
 		return []finding{e.reaching(c, v, a)}
 	case !a.Known() && e.doubts(c, v, a):
 		return []finding{e.unresolved(c, v, a)}

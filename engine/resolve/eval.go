@@ -1,9 +1,7 @@
 package resolve
 
 import (
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -44,6 +42,8 @@ type evaluator struct {
 	calling map[ref][]ref
 	// granted are the callers that have added to the budget.
 	granted map[ref]bool
+	// followed has the operands of what was evaluated on the way to an address.
+	followed map[*summary.Value]bool
 }
 
 // A question is one thing being evaluated.
@@ -56,7 +56,7 @@ type question struct {
 
 func (r *Resolver) evaluator(component string) *evaluator {
 	return &evaluator{
-		Resolver: r, component: component, left: budget, partial: map[question][]value{},
+		Resolver: r, component: component, left: budget, partial: map[question][]value{}, followed: map[*summary.Value]bool{},
 		active: map[question]bool{}, entered: map[ref]int{}, answers: map[question][]value{}, calling: map[ref][]ref{}, granted: map[ref]bool{},
 	}
 }
@@ -131,6 +131,7 @@ func (e *evaluator) expression(at frame, v summary.Value) []value {
 		}
 		return e.either(e.evalAll(at, v.Parts))
 	case summary.Fallback:
+		e.follow(v.Parts)
 		return e.firstSet(e.pieces(at, v.Parts))
 	case summary.Local:
 		return e.definition(at, v.Ref)
@@ -197,52 +198,8 @@ func (e *evaluator) operation(at frame, v summary.Value) []value {
 		return e.join(e.pieces(at, v.Parts), "/")
 	case v.Text == ".." || v.Text == "<<":
 		return e.concat(e.pieces(at, v.Parts))
-	case (v.Text == "&&" || v.Text == "and") && len(v.Parts) > 0:
+	case (v.Text == "&&" || v.Text == "and" || v.Text == ":") && len(v.Parts) > 0: // the colon is of an entry with a computed key
 		return e.eval(at, v.Parts[len(v.Parts)-1])
 	}
 	return []value{{}}
-}
-
-func (e *evaluator) index(at frame, v summary.Value) []value {
-	if len(v.Parts) < 2 {
-		return []value{{}}
-	}
-	if key := v.Parts[1]; key.Kind == summary.Literal {
-		return e.access(at, v, key.Text)
-	}
-	return each(e.eval(at, v.Parts[0]), func(object value) []value {
-		if blank(v.Parts[1]) {
-			return e.items(object)
-		}
-		return e.entry(object, e.eval(at, v.Parts[1]))
-	})
-}
-
-// entry reads an object at a computed key. An unknown key may be any.
-func (e *evaluator) entry(object value, keys []value) []value {
-	return each(each(keys, e.texts), func(key value) []value {
-		position, err := strconv.Atoi(key.text)
-		switch {
-		case key.form != text || strings.Contains(key.text, hole):
-			return e.items(object)
-		case err != nil:
-			return e.member(object, key.text)
-		case object.form == list && position >= 0 && position < len(object.parts):
-			return e.eval(object.at, object.parts[position])
-		case position == 0: // the first of several results, or of a split
-			return []value{object}
-		}
-		return unknownNamed(object.names...)
-	})
-}
-
-// items are all that a collection holds.
-func (e *evaluator) items(object value) []value {
-	switch {
-	case object.form == list || object.form == record:
-		return slices.Concat(e.evalAll(object.at, object.parts), e.assigned(object, ""))
-	case object.form == setting && len(object.names) == 0:
-		return []value{{}}
-	}
-	return []value{object}
 }

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,18 +14,46 @@ func (e *evaluator) format(templates []value, at frame, args []summary.Value) []
 		if template.form != text {
 			return []value{template}
 		}
-		var pieces []piece
-		for _, part := range splitTemplate(template.text) {
-			if !part.placeholder {
-				pieces = append(pieces, fixed([]value{{form: text, text: part.text, names: template.names, gap: template.gap}}))
-			} else if arg, ok := argument(args, part.text); ok {
-				pieces = append(pieces, func() []value { return e.eval(at, arg) })
-			} else {
-				pieces = append(pieces, fixed(unknownNamed(part.text)))
+		return e.fill(template, func(name string, _ int) piece {
+			if arg, ok := argument(args, name); ok {
+				return func() []value { return e.eval(at, arg) }
 			}
-		}
-		return e.concat(pieces)
+			return fixed(unknownNamed(name))
+		})
 	})
+}
+
+// filledURI fills a URI template whose host is a variable. The variables are the
+// call's last arguments, or a map in its last.
+func (e *evaluator) filledURI(c *clientCall, template value) []value {
+	count, args := strings.Count(template.text, "{"), c.call.Args
+	if count == 0 || len(args) < 2 || template.hasHost() || template.text[0] == '/' {
+		return []value{template}
+	}
+	variables := slices.DeleteFunc(slices.Clone(e.eval(c.at, args[len(args)-1])), func(v value) bool { return v.form != record })
+	return e.fill(template, func(name string, n int) piece {
+		switch position := len(args) - count + n; {
+		case len(variables) > 0:
+			return fixed(each(variables, func(v value) []value { return e.member(v, name) }))
+		case position > 0 && position < len(args):
+			return func() []value { return e.eval(c.at, args[position]) }
+		}
+		return fixed(unknownNamed(name))
+	})
+}
+
+// fill joins a template's text with what stands for its n'th placeholder.
+func (e *evaluator) fill(template value, filler func(name string, n int) piece) []value {
+	var pieces []piece
+	n := 0
+	for _, part := range splitTemplate(template.text) {
+		if part.placeholder {
+			pieces, n = append(pieces, filler(part.text, n)), n+1
+		} else {
+			pieces = append(pieces, fixed([]value{{form: text, text: part.text, names: template.names, gap: template.gap}}))
+		}
+	}
+	return e.concat(pieces)
 }
 
 // A templatePart is text, or a placeholder with its argument's position or keyword.

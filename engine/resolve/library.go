@@ -61,6 +61,10 @@ func (e *evaluator) apply(u use) []value {
 		return []value{{form: list, parts: u.call.Args, at: u.at}}
 	case catalog.Record:
 		return []value{{form: record, parts: keyed(u.call.Args), at: u.at}}
+	case catalog.Keys, catalog.Values, catalog.Pairs:
+		return e.view(u)
+	case catalog.Instance:
+		return e.instanceFor(u)
 	case catalog.Here:
 		return literal(u.Name)
 	}
@@ -199,7 +203,8 @@ func (e *evaluator) foreign(at frame, index int, callee value) []value {
 }
 
 // handedOn guesses at a function that the catalog lacks: one that is given a
-// variable's name reads it, and one that is given only an address returns it.
+// variable's name reads it, and one that is given only a default or an address
+// returns it.
 func (e *evaluator) handedOn(at frame, call summary.Call, callee value) []value {
 	if len(call.Args) == 0 || catalog.NamesRequest("", callee.name()) && !configurable(callee.names) {
 		return nil
@@ -209,10 +214,13 @@ func (e *evaluator) handedOn(at frame, call summary.Call, callee value) []value 
 		row := &catalog.Row{Role: catalog.Property, At: []string{"0"}, Default: []string{"1", "default"}}
 		return e.read(newUse(at, call, catalog.Match{Row: row}))
 	}
+	if declared := e.declared(value{parts: first.Parts, at: at}); declared != nil {
+		return declared
+	}
 	if len(call.Args) > 2 || first.Key != "" || !at.unit.seemsAddress(first, at.scope) {
 		return nil
 	}
-	if found := e.textsOf(at, first); e.anyHost(found) {
+	if found := e.textsOf(at, first); anyHost(found) {
 		return found
 	}
 	return nil

@@ -41,7 +41,7 @@ func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []valu
 		}
 	}
 	// Some languages let a package's name differ from its folder's.
-	if !e.sameRoot(u, imported.Module) {
+	if !u.sameRoot(imported.Module) {
 		return nil
 	}
 	return e.topLevel(e.search(u, name, func(other *unit) bool {
@@ -49,7 +49,7 @@ func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []valu
 	}), name)
 }
 
-func (e *evaluator) sameRoot(u *unit, module string) bool {
+func (u *unit) sameRoot(module string) bool {
 	own, other := catalog.Segments(u.Package), catalog.Segments(module)
 	return len(own) > 0 && len(other) > 0 && own[0] == other[0]
 }

@@ -26,21 +26,54 @@ func (e *evaluator) options(object value) []value {
 	read := func(kind catalog.OptionKey) []value {
 		var found []value
 		for _, key := range keys[kind] {
-			found = append(found, each(e.member(object, key), e.texts)...)
+			found = append(found, each(e.member(object, key), e.members)...)
 		}
 		return found
 	}
 	found := read(catalog.AddressKey)
-	if !e.anyHost(found) {
+	if !anyHost(found) {
 		found = append(found, withScheme(asHosts(read(catalog.HostKey)), read(catalog.SchemeKey))...)
 	}
 	if len(found) > 0 {
-		return e.preferHosts(withPort(found, read(catalog.PortKey)))
+		return preferHosts(withPort(found, read(catalog.PortKey)))
 	}
 	if found = e.groups(object, keys[catalog.GroupKey]); len(found) > 0 {
 		return found
 	}
-	return e.spelled(object)
+	return append(e.spelled(object), e.declared(object)...)
+}
+
+// declared is the value of a setting that a schema describes: {env: "X", default: "y"}.
+func (e *evaluator) declared(object value) []value {
+	var choices []piece
+	if name, ok := argument(object.parts, "env"); ok && catalog.NamesVariable(name.Text) {
+		choices = append(choices, fixed([]value{settingOf(catalog.Variable, name.Text)}))
+	}
+	if fallback, ok := argument(object.parts, "default"); ok && fallback.Kind != summary.Record {
+		choices = append(choices, func() []value { return e.eval(object.at, fallback) })
+	}
+	if choices == nil {
+		return nil
+	}
+	return e.firstSet(choices)
+}
+
+// members is the text of an option. One that lists several may be a map of them,
+// by their names or from each host to its port.
+func (e *evaluator) members(option value) []value {
+	isOne := func(key string) bool {
+		return catalog.KeyOf(key) == catalog.AddressKey || catalog.KeyOf(key) == catalog.HostKey
+	}
+	if option.form != record || slices.ContainsFunc(e.keys(option), isOne) {
+		return e.texts(option)
+	}
+	var found []value
+	for _, part := range option.parts {
+		if part.Kind == summary.Constant && e.project.Named(part.Key) != "" {
+			found = append(found, literal(part.Key+":"+part.Text)...)
+		}
+	}
+	return append(found, slices.DeleteFunc(each(e.items(option), e.texts), func(v value) bool { return !v.configured && !v.hasHost() })...)
 }
 
 // groups looks for the address in nested options and in spreads.
@@ -100,11 +133,11 @@ func (e *evaluator) keys(object value) []string {
 	return keys
 }
 
-func (e *evaluator) anyHost(values []value) bool { return slices.ContainsFunc(values, e.hasHost) }
+func anyHost(values []value) bool { return slices.ContainsFunc(values, value.hasHost) }
 
 // preferHosts drops the keys that are not set, where another gives a host.
-func (e *evaluator) preferHosts(values []value) []value {
-	if !e.anyHost(values) {
+func preferHosts(values []value) []value {
+	if !anyHost(values) {
 		return values
 	}
 	return slices.DeleteFunc(values, value.absent)
@@ -137,7 +170,7 @@ func withScheme(hosts, schemes []value) []value {
 func withPort(hosts, ports []value) []value {
 	var with []value
 	for _, host := range hosts {
-		fitting := slices.DeleteFunc(slices.Clone(ports), func(port value) bool { return !host.agrees(port.trail) })
+		fitting := slices.DeleteFunc(slices.Clone(ports), func(port value) bool { return !host.goesWith(port.trail) })
 		found := address.Parse(host.text)
 		if len(fitting) == 1 && len(found) == 1 && found[0].Known() && found[0].Port == 0 && strings.HasSuffix(strings.ToLower(host.text), found[0].Host) {
 			if port, err := strconv.Atoi(fitting[0].text); err == nil && port > 0 {

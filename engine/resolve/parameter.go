@@ -60,22 +60,7 @@ func (e *evaluator) parameter(at frame, param summary.Def, position int) []value
 	}
 	e.nested++
 	defer func() { e.nested-- }()
-	var found []value
-	for _, caller := range e.callers(function) {
-		if !e.granted[caller] {
-			e.granted[caller], e.left = true, e.left+allowance/10
-		}
-		call := caller.unit.Calls[caller.index]
-		supplied := caller.unit.step(call.Span, call.Scope, "passes it to "+caller.unit.Name(call.Callee))
-		supplied.supplies = []supply{{function, caller}}
-		found = append(found, through(supplied, e.passed(at, param, position, call.Args, frame{unit: caller.unit, scope: call.Scope}))...)
-	}
-	if len(found) == 0 {
-		found = e.iterated(at, param, position)
-	}
-	if call, ok := at.unit.runsInPlace(param.Scope); ok {
-		found = e.passed(at, param, position, call.Args, frame{at.unit, call.Scope, at.bound})
-	}
+	found := e.supplied(at, param, position)
 	if !anyDefinite(found) && len(at.unit.Scopes[param.Scope].Annotations) > 0 {
 		found = append(found, e.presetValues(at.unit, param.Name)...) // a decorator declares the flag
 	}
@@ -86,6 +71,41 @@ func (e *evaluator) parameter(at frame, param summary.Def, position int) []value
 		return []value{{form: unsupplied, names: []string{param.Name}}}
 	}
 	return withoutAbsent(found)
+}
+
+// supplied is what a parameter is given by those that call its function, and by
+// the libraries that are handed it.
+func (e *evaluator) supplied(at frame, param summary.Def, position int) []value {
+	function := ref{at.unit, param.Scope}
+	var found []value
+	for _, caller := range e.callers(function) {
+		call := caller.unit.Calls[caller.index]
+		found = append(found, through(e.supply(function, caller), e.passed(at, param, position, call.Args, frame{unit: caller.unit, scope: call.Scope}))...)
+	}
+	if index, ok := at.unit.closures()[param.Scope]; ok {
+		return append(found, e.calledBack(at, param, position, frame{at.unit, 0, at.bound}, at.unit.Calls[index])...)
+	}
+	units := []*unit{at.unit}
+	if len(found) == 0 && function.name() != "" {
+		units = e.mentioning(at.unit, function.name())
+	}
+	for _, u := range units {
+		for _, index := range u.handed()[function.name()] {
+			found = append(found, through(e.supply(function, ref{u, index}), e.calledBack(at, param, position, frame{unit: u}, u.Calls[index]))...)
+		}
+	}
+	return found
+}
+
+// supply is the trail through one caller, which adds to the budget the first time.
+func (e *evaluator) supply(function, caller ref) trail {
+	if !e.granted[caller] {
+		e.granted[caller], e.left = true, e.left+allowance/10
+	}
+	call := caller.unit.Calls[caller.index]
+	t := caller.unit.step(call.Span, call.Scope, "passes it to "+caller.unit.Name(call.Callee))
+	t.supplies = []supply{{function, caller}}
+	return t
 }
 
 func (e *evaluator) passed(at frame, param summary.Def, position int, args []summary.Value, caller frame) []value {
@@ -99,56 +119,4 @@ func (e *evaluator) passed(at frame, param summary.Def, position int, args []sum
 		return e.eval(at, param.Value)
 	}
 	return []value{{form: unset, names: []string{param.Name}}}
-}
-
-// iterated evaluates the parameter of a closure that is given to a method, as
-// in urls.forEach(url => ...): it is the receiver, or one of its items.
-func (e *evaluator) iterated(at frame, param summary.Def, position int) []value {
-	call, ok := at.unit.receiverOf(param.Scope)
-	if !ok || position > 1 || call.Callee.Kind != summary.Member {
-		return nil
-	}
-	at.scope = call.Scope
-	return each(e.eval(at, call.Callee.Parts[0]), func(receiver value) []value {
-		switch receiver.form {
-		case list, text, setting:
-			return e.items(receiver)
-		case record:
-			if position == len(at.unit.Scopes[param.Scope].Params)-1 {
-				return e.items(receiver)
-			}
-		}
-		return nil
-	})
-}
-
-// runsInPlace finds the call of a closure that is called where it is written,
-// as a goroutine often is.
-func (u *unit) runsInPlace(closure int) (summary.Call, bool) {
-	call, ok := u.receiverOf(closure)
-	return call, ok && call.Callee.Kind == summary.Function && call.Callee.Ref == closure
-}
-
-// receiverOf finds the call that is given a closure, or runs it.
-func (u *unit) receiverOf(closure int) (summary.Call, bool) {
-	index, ok := u.closures()[closure]
-	if !ok {
-		return summary.Call{}, false
-	}
-	return u.Calls[index], true
-}
-
-func (u *unit) indexClosures() map[int]int {
-	closures := map[int]int{}
-	for i, call := range u.Calls {
-		if call.Callee.Kind == summary.Function {
-			closures[call.Callee.Ref] = i
-		}
-		for _, arg := range call.Args {
-			if arg.Kind == summary.Function {
-				closures[arg.Ref] = i
-			}
-		}
-	}
-	return closures
 }

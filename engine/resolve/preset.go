@@ -76,19 +76,29 @@ func (u *unit) presets(key string) []use { return u.preset()[catalog.Fold(key)] 
 func (u *unit) indexPresets() map[uint64][]use {
 	presets := map[uint64][]use{}
 	for _, call := range u.Calls {
-		if len(call.Args) < 1 || call.Args[0].Kind != summary.Literal || !u.table.Knows(u.Name(call.Callee), catalog.Preset, catalog.Option) {
+		if !u.table.Knows(u.Name(call.Callee), catalog.Preset, catalog.Option) {
 			continue
 		}
 		if match, ok := u.table.First(catalog.Called, u.callee(call), catalog.Preset, catalog.Option); ok {
-			for _, name := range call.Args {
-				if name.Kind == summary.Literal && (name.Key == "" || name.Key == "Name") {
-					key := catalog.Fold(name.Text)
-					presets[key] = append(presets[key], newUse(frame{unit: u, scope: call.Scope}, call, match))
-				}
+			preset := newUse(frame{unit: u, scope: call.Scope}, call, match)
+			for _, name := range preset.presetNames() {
+				presets[catalog.Fold(name)] = append(presets[catalog.Fold(name)], preset)
 			}
 		}
 	}
 	return presets
+}
+
+// presetNames are the keys that a call gives a value. A flag may have several
+// spellings, or a bare name that code reads behind a prefix.
+func (u use) presetNames() []string {
+	var names []string
+	for _, where := range u.At {
+		if name, _ := u.expression(where); name.Kind == summary.Literal || u.Prefix != "" {
+			names = append(names, u.Prefix+name.Text)
+		}
+	}
+	return names
 }
 
 func (e *evaluator) presetValues(u *unit, key string) []value {
@@ -96,7 +106,7 @@ func (e *evaluator) presetValues(u *unit, key string) []value {
 	for _, preset := range u.presets(key) {
 		var given []value
 		if preset.Role == catalog.Option {
-			given = []value{settingOf(catalog.Flag, strings.ReplaceAll(key, "_", "-"))}
+			given = []value{settingOf(catalog.Flag, strings.TrimPrefix(key, preset.Prefix))}
 		}
 		found = append(found, through(u.step(preset.call.Span, preset.call.Scope, "sets "+key), e.orDefault(given, preset))...)
 	}

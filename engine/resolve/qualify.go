@@ -158,11 +158,28 @@ func (u *unit) callee(call summary.Call) []string {
 	if call.Callee.Kind == summary.Member && call.Callee.Parts[0].Kind == summary.Self && len(u.scopes[call.Callee.Text]) > 0 {
 		return nil
 	}
-	if picked := call.Callee; picked.Kind == summary.Index && len(picked.Parts) == 2 {
+	if from, name, ok := u.picked(call.Callee); ok {
 		// A function picked from a library at run time is taken for its plainest.
-		return extend(u.qualify(picked.Parts[0], call.Scope), cmp.Or(literalText(picked.Parts[1]), "get"))
+		return extend(u.qualify(from, call.Scope), cmp.Or(literalText(name), "get"))
 	}
 	return u.qualify(call.Callee, call.Scope)
+}
+
+// picked takes apart from[name], and a call that means the same.
+func (u *unit) picked(v summary.Value) (from, name summary.Value, ok bool) {
+	if v.Kind == summary.Local {
+		v = u.Defs[v.Ref].Value
+	}
+	operands := v.Parts
+	if v.Kind == summary.Result && u.Calls[v.Ref].Callee.Kind == summary.Symbol && u.table.Knows(u.Calls[v.Ref].Callee.Text, catalog.Lookup) {
+		operands = u.Calls[v.Ref].Args
+	} else if v.Kind != summary.Index {
+		return from, name, false
+	}
+	if len(operands) != 2 {
+		return from, name, false
+	}
+	return operands[0], operands[1], true
 }
 
 func useOf(call summary.Call) catalog.Use {

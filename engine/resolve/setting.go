@@ -78,6 +78,10 @@ func (e *evaluator) orDefault(found []value, u use) []value {
 
 // lookUpEntry evaluates a call such as get(key, default) on a map or on settings.
 func (e *evaluator) lookUpEntry(u use) []value {
+	if object := e.operand(u, u.Base); object != nil {
+		u.Row = &catalog.Row{At: u.At, Default: u.Default}
+		return each(object(), func(v value) []value { return e.lookUpEntry(u.on(v)) })
+	}
 	if u.receiver == nil || u.receiver.client != nil {
 		return nil
 	}

@@ -54,7 +54,7 @@ func (e *evaluator) libraryText(v value) []value {
 	if v.client != nil && v.client.connects() && (v.client.Builder || last(v.qualified) == v.client.name) {
 		return nil // a client, which has its own address; what it returns is data
 	}
-	if found := e.options(value{form: record, holder: v.holder}); e.anyHost(found) {
+	if found := e.options(value{form: record, holder: v.holder}); anyHost(found) {
 		return found // a library's options, filled in field by field
 	}
 	return e.configured(value{names: v.names})
@@ -86,7 +86,7 @@ func (e *evaluator) concat(pieces []piece) []value {
 		var longer []value
 		for _, left := range joined {
 			for _, right := range rights {
-				if left.agrees(right.trail) {
+				if left.goesWith(right.trail) {
 					longer = append(longer, appendText(left, right))
 				}
 			}
@@ -167,7 +167,7 @@ func tellsMore(piece, sofar value) bool {
 }
 
 // hasHost reports a text that names a host despite its holes.
-func (e *evaluator) hasHost(v value) bool {
+func (v value) hasHost() bool {
 	return slices.ContainsFunc(address.Parse(v.text), address.Address.Known)
 }
 

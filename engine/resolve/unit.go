@@ -191,13 +191,6 @@ func (u *unit) step(span summary.Span, scope int, note string) trail {
 	return trail{steps: []fact.Step{{Site: u.site(span, scope), Note: note}}}
 }
 
-// minified reports a bundled library, whose every request is to an unknown address.
-func (u *unit) minified() bool {
-	const bytesPerLine, leastSize = 2000, 20_000
-	file := u.Scopes[0]
-	return file.End > leastSize && file.End > bytesPerLine*file.EndLine
-}
-
 // blank reports a declaration without a value.
 func blank(v summary.Value) bool {
 	return v.Kind == summary.Unknown && v.Text == "" && len(v.Parts) == 0

@@ -92,12 +92,12 @@ func (u *unit) madeBy(v summary.Value) summary.Value {
 	return v
 }
 
-// enclosed reports whether the call is in a closure that one of the row's
-// enclosing calls is given.
+// enclosed reports whether the call is in one of the row's enclosing functions,
+// or in a closure that one of them is given.
 func (u use) enclosed() bool {
 	unit := u.at.unit
 	for scope := u.call.Scope; scope > 0; scope = unit.Scopes[scope].Parent {
-		if outer, ok := unit.receiverOf(scope); ok && slices.Contains(u.In, unit.Name(outer.Callee)) {
+		if outer, ok := unit.receiverOf(scope); ok && slices.Contains(u.In, unit.Name(outer.Callee)) || slices.Contains(u.In, unit.Scopes[scope].Name) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -89,13 +90,22 @@ type trail struct {
 	steps []fact.Step
 	// supplies are the calls that were chosen to fill parameters, innermost first.
 	supplies []supply
-	guessed  bool
+	// pick is the first item that was chosen from a collection.
+	pick    pick
+	guessed bool
 	// configured marks what comes from a setting, be it set or not.
 	configured bool
 }
 
 // A supply is the choice of one caller of a function.
 type supply struct{ function, call ref }
+
+// A pick is the choice of one item, so that a loop joins no host with another
+// item's port. A collection is told by its file and size, which its views share.
+type pick struct {
+	unit        *unit
+	size, index int
+}
 
 const (
 	maxSteps        = 12
@@ -111,7 +121,7 @@ func (t trail) then(next trail) trail {
 		// The ends matter most: they are the call and the setting.
 		steps = slices.Delete(steps, maxSteps/2, len(steps)-maxSteps/2)
 	}
-	return trail{steps, slices.Concat(t.supplies, next.supplies), t.guessed || next.guessed, t.configured || next.configured}
+	return trail{steps, slices.Concat(t.supplies, next.supplies), cmp.Or(t.pick, next.pick), t.guessed || next.guessed, t.configured || next.configured}
 }
 
 // agrees reports whether two trails assume the same callers.
@@ -126,9 +136,15 @@ func (t trail) agrees(other trail) bool {
 	return true
 }
 
+// goesWith reports whether two values can be parts of one address.
+func (t trail) goesWith(other trail) bool {
+	a, b := t.pick, other.pick
+	return t.agrees(other) && (a == b || a.unit != b.unit || a.size != b.size)
+}
+
 // through returns values as reached by way of a trail.
 func through(t trail, values []value) []value {
-	if t.steps == nil && t.supplies == nil && !t.guessed && !t.configured {
+	if t.steps == nil && t.supplies == nil && t.pick.unit == nil && !t.guessed && !t.configured {
 		return values
 	}
 	reached := make([]value, 0, len(values))
@@ -182,10 +198,11 @@ type identity struct {
 	parts           *summary.Value
 	bound           *binding
 	client          *clientCall
+	pick            pick
 }
 
 func (v value) identity() identity {
-	id := identity{form: v.form, text: v.text, names: strings.Join(v.names, "."), scope: v.scope, bound: v.at.bound, client: v.client}
+	id := identity{form: v.form, text: v.text, names: strings.Join(v.names, "."), scope: v.scope, bound: v.at.bound, client: v.client, pick: v.pick}
 	if len(v.parts) > 0 {
 		id.parts = &v.parts[0]
 	}

@@ -82,12 +82,12 @@ func SplitType(written string) (name string, args []string) {
 	return typeName(written[:end]), args
 }
 
-// TypeArguments lists the names in "<A, B<C>>" or "[A, B]": A and B.
+// TypeArguments lists the names in "<A, B<C>>" or "[A, B[C]]": A, B and C.
 func TypeArguments(written string) (args []string) {
 	depth, start := 0, 1
 	for i, c := range []byte(written) {
 		opens, closes := strings.IndexByte("<[({", c) >= 0, strings.IndexByte(">])}", c) >= 0
-		if depth == 1 && (opens || closes || c == ',') {
+		if depth > 0 && (opens || closes || c == ',') {
 			if name := typeName(written[start:i]); name != "" {
 				args = append(args, name)
 			}
@@ -100,7 +100,7 @@ func TypeArguments(written string) (args []string) {
 		if depth == 0 {
 			break
 		}
-		if closes || c == ',' {
+		if opens || closes || c == ',' {
 			start = i + 1
 		}
 	}

@@ -56,7 +56,9 @@ func (p *program) follow(c *catalog.Convention, key string) []Connection {
 			continue
 		}
 		if c.Port != "" {
-			s = p.withPort(p.withPort(s, key, "host", c.Port), key, "address", c.Port)
+			for _, hostWord := range [...]string{"host", "address", "servername"} {
+				s = p.withPort(s, key, hostWord, c.Port)
+			}
 		}
 		if !slices.ContainsFunc(address.Parse(s.Text), address.Address.Known) {
 			continue

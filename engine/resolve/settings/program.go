@@ -91,6 +91,7 @@ func (p *program) gather() {
 // the program is built with, and of theirs in turn.
 func (p *program) loadLibraries() {
 	for i := 0; i < len(p.dependencies); i++ {
+		p.dependencies[i].Name = p.aliased(p.dependencies[i])
 		name := p.dependencies[i].Name
 		for _, file := range p.files().builds[fold(name[strings.LastIndexAny(name, ":/")+1:])] {
 			if p.dependencies[i].local = true; p.project.Component(file) == "" {
@@ -98,6 +99,23 @@ func (p *program) loadLibraries() {
 			}
 		}
 	}
+}
+
+// aliased is a dependency's name, or that of the library which it stands for in
+// Gradle's version catalog.
+func (s *Settings) aliased(d dependency) string {
+	alias, ok := strings.CutPrefix(d.Name, "libs.")
+	if !ok {
+		return d.Name
+	}
+	for folder := range ancestors(d.file) {
+		for _, b := range s.config(path.Join(folder, "gradle/libs.versions.toml")).Bindings {
+			if field, ok := strings.CutPrefix(fold(b.Key), "libraries"+fold(alias)); ok && (field == "" || field == "module" || field == "name") {
+				return b.Text
+			}
+		}
+	}
+	return d.Name
 }
 
 // isForOthers reports a file in the component's folder that others are given
