@@ -38,7 +38,7 @@ const (
 	subjects = " echojwt auth authn authz authenticated authentication authorization authorisation jwt token bearer apikey login logged signed signin" +
 		" session admin staff superuser owner user role roles scope scopes permission permissions access rbac acl oauth oidc "
 	demandsBefore = " require requires ensure must need needs verify check enforce validate only "
-	demandsAfter  = " required require only guard middleware mw check filter interceptor layer allowed "
+	demandsAfter  = " required require only guard middleware mw check filter interceptor layer allowed accepted "
 	// selfEvident words make a guard when they end a name.
 	selfEvident = " echojwt auth authn authz jwt rbac protected roles permissions authenticated authenticator authorizer authorized authorised "
 	// harmless words mark something else: documentation, or another kind of protection.
@@ -170,6 +170,8 @@ func RouteRoleOf(language, name string) RouteRole {
 		return Layer
 	case language == "Rust" && name == "resource", among(" Ruby Rust ", language) && among(" namespace scope ", name):
 		return Group
+	case language == "PHP" && name == "can":
+		return Protect
 	}
 	switch name {
 	case "get", "post", "put", "patch", "delete", "head", "options", "all", "any", "match", "handle", "handlefunc", "websocket", "ws",

@@ -251,7 +251,9 @@ func (h *handlers) permitsAll(args []summary.Value) bool {
 		return false
 	}
 	expression, _ := h.literal(args[0])
-	return among(" permitall true ", fold(expression))
+	return slices.ContainsFunc(strings.Split(strings.ReplaceAll(expression, "||", " or "), " or "), func(term string) bool {
+		return among(" permitall true isanonymous ", fold(term)) && !strings.Contains(term, "!")
+	})
 }
 
 func (h *handlers) marksOpen(args []summary.Value) bool {

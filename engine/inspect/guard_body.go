@@ -24,7 +24,44 @@ func (h *handlers) checks(scope int) (p protection) {
 		}
 	}
 	p.guards = append(p.guards, h.refusals(scope)...)
+	if h.redirectsStrangers(scope) {
+		p.guards = append(p.guards, inline(h.guarded("redirect", nil, h.Scopes[scope].Span).guards)...)
+	}
 	return p
+}
+
+// wraps reads the guards in the functions that a decorator or a factory of middleware returns.
+func (h *handlers) wraps(scope int) (p protection) {
+	for _, inner := range h.returnedFunctions(scope) {
+		found, _, _ := h.annotated(&h.Scopes[inner])
+		p.guards = slices.Concat(p.guards, inline(found.guards), h.checks(inner).guards, h.wraps(inner).guards)
+	}
+	return p
+}
+
+func (h *handlers) returnedFunctions(scope int) (functions []int) {
+	for part := range h.Walk(summary.Value{Parts: h.Scopes[scope].Returns}) {
+		if part.Kind == summary.Function {
+			functions = append(functions, part.Ref)
+		}
+		functions = append(functions, h.functions[h.Name(part)]...)
+	}
+	slices.Sort(functions)
+	return slices.DeleteFunc(slices.Compact(functions), func(inner int) bool { return h.Scopes[inner].Parent != scope })
+}
+
+// redirectsStrangers reports code such as redirect_to root_path unless current_user.admin?.
+func (h *handlers) redirectsStrangers(scope int) bool {
+	redirects := func(call int) bool { return firstWord(h.Name(h.Calls[call].Callee)) == "redirect" }
+	if !slices.ContainsFunc(h.calls[scope], redirects) {
+		return false
+	}
+	return slices.ContainsFunc(h.wordsIn(h.Scopes[scope].Span), func(word summary.Word) bool {
+		before := h.text[:min(int(word.Start), len(h.text))]
+		before = bytes.TrimSuffix(bytes.TrimSuffix(before, []byte("req.")), []byte("request."))
+		negated := bytes.HasSuffix(before, []byte("unless ")) || bytes.HasSuffix(before, []byte("not ")) || bytes.HasSuffix(before, []byte("!"))
+		return negated && (isGuard(word.Text) || isPredicateOfRole(word.Text) || word.Text == "user" && len(before) < int(word.Start))
+	})
 }
 
 func (h *handlers) check(call summary.Call) []fact.Guard {
@@ -32,11 +69,7 @@ func (h *handlers) check(call summary.Call) []fact.Guard {
 	folded := fold(name)
 	switch {
 	case catalog.IsGuardList(folded): // in a decorator of the project's own
-		guards := guessed(h.called(call, reading{in: call.Span}).guards)
-		for i := range guards {
-			guards[i].Inline = true
-		}
-		return guards
+		return inline(h.called(call, reading{in: call.Span}).guards)
 	case catalog.RouteRoleOf(h.Language, folded) != catalog.NoRoute, !catalog.IsCheck(folded) && !isGuard(name):
 		return nil
 	}
@@ -51,6 +84,13 @@ func (h *handlers) check(call summary.Call) []fact.Guard {
 func guessed(guards []fact.Guard) []fact.Guard {
 	for i := range guards {
 		guards[i].Guessed = true
+	}
+	return guards
+}
+
+func inline(guards []fact.Guard) []fact.Guard {
+	for i := range guards {
+		guards[i].Guessed, guards[i].Inline = true, true
 	}
 	return guards
 }
@@ -110,11 +150,21 @@ func (h *handlers) callees(scope int) (names []string) {
 	for _, at := range h.calls[scope] {
 		names = append(names, fold(h.Name(h.Calls[at].Callee)))
 	}
+	if h.Language == "Ruby" { // where any name may be a call
+		for _, word := range h.wordsIn(h.Scopes[scope].Span) {
+			if !word.Literal {
+				names = append(names, fold(word.Text))
+			}
+		}
+	}
 	h.answers(scope, func(name string, _ summary.Span) {
 		if strings.Contains(name, "404") || strings.Contains(fold(name), "notfound") {
 			names = append(names, "404")
 		}
 	})
+	for _, inner := range h.returnedFunctions(scope) {
+		names = append(names, h.callees(inner)...)
+	}
 	return sorted(names)
 }
 

@@ -119,6 +119,7 @@ func (h *handlers) addFunction(at int) {
 	handler.Serves = routed || h.takesRequest(scope)
 	p.add(h.dependencies(scope, handler.Serves))
 	p.add(h.checks(at))
+	p.add(h.wraps(at))
 	p.add(h.wrapped[at])
 	if c := h.classes[scope.Parent]; c != nil {
 		route, handler.Links = c.route+route, append(handler.Links, c.links...)

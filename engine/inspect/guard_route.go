@@ -153,6 +153,8 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 	switch {
 	case name == "middleware":
 		plausible = h.Language != "Go" // there auth.Middleware(next) is the guard itself
+	case name == "can":
+		plausible = strings.HasPrefix(callee, "Route.")
 	case name == "apply":
 		plausible = strings.HasPrefix(callee, "consumer.")
 	case role != catalog.Serve:
@@ -167,7 +169,8 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 		plausible = call.Callee.Kind != summary.Member && strings.Contains(h.path, "routes")
 	case among(" Go JavaScript TypeScript PHP ", h.Language) && len(call.Args) > 1:
 		path, _ := h.literal(call.Args[0])
-		plausible = strings.ContainsAny(path, "/*") || len(call.Args) > 2 || strings.Contains(strings.ToLower(callee), "route")
+		plausible = strings.ContainsAny(path, "/*") || len(call.Args) > 2 || strings.Contains(strings.ToLower(callee), "route") ||
+			strings.HasPrefix(name, "handle") && h.Language == "Go" || among(" app api server fastify ", h.Name(ownerOf(call)))
 	default:
 		plausible = false
 	}

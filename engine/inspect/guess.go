@@ -93,7 +93,7 @@ func isInquiry(name string) bool {
 		words = words[1:]
 	}
 	return strings.HasSuffix(name, "?") || len(words) > 0 && among(inquiries, words[0]) ||
-		len(words) > 1 && among(" valid ok exists present matches length ", words[len(words)-1]) || slices.Contains(words, "by")
+		len(words) > 1 && among(" valid ok exists present matches length ", words[len(words)-1]) || slices.Contains(words, "by") || slices.Contains(words, "count")
 }
 
 func isCarrier(name string) bool {

@@ -41,13 +41,22 @@ func (r *reader) unmaskedResult(index int, u use) []flow {
 	case firstWord(name) == "get" && len(call.Args) < 2 && call.Callee.Kind == summary.Member:
 		return r.got(call)
 	case name == "map" || name == "Select" || name == "array_map":
-		return flattened(append(r.anyOf(call.Args, u), r.receiver(call, u)...))
+		return r.mapped(call, u)
 	case isCarrier(name):
 		return r.carried(call, u)
 	case u == shown:
 		return flattened(append(selected(name, r.receiver(call, u)), r.arguments(call.Args, keys, u)...))
 	}
 	return attribute(name, r.receiver(call, u))
+}
+
+// mapped returns what map makes. A closure decides that alone: its parameter holds an element.
+func (r *reader) mapped(call summary.Call, u use) []flow {
+	made := under("0", r.anyOf(call.Args, u))
+	if len(call.Args) == 1 && call.Args[0].Kind == summary.Function && len(r.Scopes[call.Args[0].Ref].Params) == 1 {
+		return made
+	}
+	return append(made, flattened(r.receiver(call, u))...)
 }
 
 // fieldRead recognises getTaxId() and row.get("tax_id").

@@ -76,7 +76,7 @@ func (r *reader) handed(param int) []flow {
 		return nil
 	}
 	held := r.receiver(r.Calls[call], stored)
-	if name := r.Calls[call].Callee.Text; hasWord(" each map filter ", name) {
+	if name := r.Calls[call].Callee.Text; hasWord(" each map select filter ", name) {
 		return selected("", held)
 	}
 	return held

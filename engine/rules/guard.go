@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -167,7 +168,7 @@ func (c *handlerChange) movedInto(loser handlerPair, lost []fact.Guard) bool {
 	return !slices.ContainsFunc(missing(lost, carried), func(g fact.Guard) bool {
 		calls := func(called fact.Guard) bool { return called.Guessed && called.Name == g.Name }
 		renames := func(pair handlerPair) bool {
-			return pair.node == loser.node && pair.before != nil && pair.before.Name == g.Name && pair.after.Name != g.Name &&
+			return pair.node == loser.node && pair.before != nil && strings.HasSuffix("."+pair.before.Name, "."+g.Name) && pair.after.Name != pair.before.Name &&
 				slices.Contains(loser.after.Uses, pair.after.Declares())
 		}
 		return !slices.ContainsFunc(carried, calls) && !slices.ContainsFunc(c.pairs, renames)

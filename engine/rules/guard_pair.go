@@ -71,6 +71,7 @@ func pairHandlers(p *Pass) *handlerChange {
 			c.pairBy(rank, place)
 		}
 	}
+	c.pairMounted(p)
 	c.carriers = carriersOf(p, head)
 	c.addCarried(carriersOf(p, base))
 	c.pairMatchers(p, base, head)
@@ -110,6 +111,27 @@ func (c *handlerChange) pairBy(rank int, place func(fact.Site) string) {
 		}
 	}
 	c.gone = slices.DeleteFunc(c.gone, func(h *fact.Handler) bool { return h == nil })
+}
+
+// pairMounted pairs the routes that moved into a router of their own, whose mount has the start of their paths.
+func (c *handlerChange) pairMounted(p *Pass) {
+	mounts := slices.DeleteFunc(slices.Clone(c.pairs), func(pair handlerPair) bool { return !pair.after.IsMount() || pair.after.Route == "" })
+	for i, pair := range c.pairs {
+		if pair.before != nil || pair.after.Kind != fact.ActionHandler || pair.after.IsFunction() {
+			continue
+		}
+		verb, _, _ := strings.Cut(pair.after.Name, " ")
+		for _, mount := range mounts {
+			if c.pairs[i].before != nil || mount.node != pair.node || !covers(mount.after, pair.after) {
+				continue
+			}
+			name := verb + " " + mount.after.Route + pair.after.Route
+			if at := slices.IndexFunc(c.gone, func(h *fact.Handler) bool { return h.Name == name && p.NodeAt(h.Site) == pair.node }); at >= 0 {
+				c.pairs[i].before = c.gone[at]
+				c.gone = slices.Delete(c.gone, at, at+1)
+			}
+		}
+	}
 }
 
 // pairMatchers pairs, for each pattern of a node's filter chains, the lines that
