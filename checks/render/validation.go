@@ -50,8 +50,7 @@ func (v Validation) Text(w io.Writer) error {
 	counts := map[fact.Severity]int{}
 	for _, p := range v.Problems {
 		counts[p.Severity]++
-		place := strings.TrimPrefix(p.Repo+":"+p.Path, ":")
-		fmt.Fprintln(&b, Visible(fmt.Sprintf("%s:%d: %s: %s [%s]", place, p.Line, p.Severity, p.Message, p.Rule)))
+		fmt.Fprintln(&b, Visible(fmt.Sprintf("%s: %s: %s [%s]", place(p.Repo, p.Path, p.Line), p.Severity, p.Message, p.Rule)))
 	}
 	verdict := "Invalid"
 	if v.Valid {

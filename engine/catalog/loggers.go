@@ -10,7 +10,7 @@ import "strings"
 func IsLoggerName(name string) bool {
 	switch name {
 	case "log", "logger", "logging", "lgr", "logr", "slog", "klog", "glog", "zlog", "zerolog", "zap", "logrus", "sugar", "hclog",
-		"logx", "hlog", "mlog", "ctxlog", "applog", "golog", "ctxzap", "otelzap", "syslog", "structlog", "loguru", "logfire", "pino", "winston", "bunyan", "consola", "loglevel", "log4js", "signale",
+		"logx", "hlog", "mlog", "ctxlog", "applog", "golog", "ctxzap", "otelzap", "zapcore", "syslog", "structlog", "loguru", "logfire", "pino", "winston", "bunyan", "consola", "loglevel", "log4js", "signale",
 		"console", "timber", "tracing", "serilog", "nlog", "spdlog", "loggeradapter", "loggerinterface", "loggerservice", "logservice",
 		"loggingservice", "logentry", "loggerfactory", "logmanager":
 		return true
@@ -51,7 +51,8 @@ func LogMethodNamed(name string) LogMethod {
 	switch name {
 	case "with", "withfield", "withfields", "withvalues", "witherror", "withcontext", "withlazy", "sharecontext", "bind", "child", "contextualize",
 		"bindcontextvars", "boundcontextvars", "appendkeys", "addcontext", "assign", "setbindings", "tagged",
-		"pushtags", "forcontext", "withproperty", "addkeyvalue", "loggeradapter", "withloggingcontext":
+		"pushtags", "forcontext", "withproperty", "addkeyvalue", "loggeradapter", "withloggingcontext",
+		"groupvalue", "addstring", "addreflected":
 		return Binds
 	case "beginscope", "dir", "table", "group", "write", "output", "d", "i", "w", "e", "v", "wtf", "http", "success",
 		"logattrs", "logp", "msg", "assert":

@@ -1,5 +1,7 @@
 package fact
 
+import "slices"
+
 // Format is the version of the snapshot's stored form.
 const Format = 1
 
@@ -101,12 +103,7 @@ type Side struct {
 
 // TouchesPolicy reports whether the change edits any policy file.
 func (s *Snapshot) TouchesPolicy() bool {
-	for _, change := range s.Changes {
-		if change.Role == PolicyFile {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.Changes, func(change Change) bool { return change.Role == PolicyFile })
 }
 
 // HeadPolicy is the policy as it would be after the change, or nil for none.

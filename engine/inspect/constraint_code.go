@@ -23,6 +23,9 @@ func (s *search) findIdentifiers() {
 		last := identifierTest(want[len(want)-1])
 		for i := len(want) - 1; i < len(s.Words); i++ {
 			word := s.Words[i]
+			if _, tag, isTag := strings.Cut(word.Text, `:"`); isTag && s.Language == "Go" { // json:"cvv,omitempty"
+				word.Text = tag[:max(0, strings.IndexAny(tag, `,"`))]
+			}
 			qualifiers := s.Words[i+1-len(want) : i]
 			if last(word.Text) && (!word.Literal || isName(word.Text)) &&
 				slices.EqualFunc(want[:len(qualifiers)], qualifiers, func(name string, w summary.Word) bool { return fact.MatchName(name, w.Text) }) {
@@ -87,18 +90,33 @@ func (s *search) findQualifiedUses(entry string, covers func(string) bool) {
 	}
 }
 
+// findCalls finds calls, and the functions that are named to be called later, as in digestmod=hashlib.md5.
 func (s *search) findCalls() {
 	if len(s.calls) == 0 {
 		return
 	}
 	source := newSource(s.path, &s.Code)
-	for i, call := range s.Calls {
-		spellings := source.spellings(call.Callee)
+	find := func(callee summary.Value, at summary.Span, shape func() string) {
+		spellings := source.spellings(callee)
 		for _, entry := range s.calls {
 			if slices.ContainsFunc(spellings, func(callee string) bool { return fact.MatchCall(entry, callee) }) && !isOtherMethod(entry, spellings[0]) {
-				s.add(fact.Use{Kind: fact.ForbiddenCall, Entry: entry, Name: entry, Shape: shapeOf(&s.Code, i, nil)}, call.Span)
+				s.add(fact.Use{Kind: fact.ForbiddenCall, Entry: entry, Name: entry, Shape: shape()}, at)
 			}
 		}
+	}
+	findNamed := func(v summary.Value, at summary.Span) {
+		if v.Kind == summary.Member {
+			find(v, at, func() string { return v.Text })
+		}
+	}
+	for i, call := range s.Calls {
+		find(call.Callee, call.Span, func() string { return shapeOf(&s.Code, i, nil) })
+		for _, arg := range call.Args {
+			findNamed(arg, call.Span)
+		}
+	}
+	for _, def := range s.Defs {
+		findNamed(def.Value, def.Span)
 	}
 }
 

@@ -56,6 +56,8 @@ func TestConstraints(t *testing.T) {
 			a = random + legacyIdentity + className + process.exit(1); // legacy_id
 			a = "the legacy_id is gone";
 			}}`},
+		"struct tags":      {fact.Control{ForbiddenIdentifiers: list("cvv")}, "a.go", "package a\ntype Card struct {\n!A string `json:\"cvv,omitempty\"`\nB string `json:\"cvv_set\"`\n}"},
+		"wildcard imports": {fact.Control{ForbiddenCalls: list("os.system")}, "a.py", "from os import *\n!system(command)\ngetcwd()"},
 		"python imports": {fact.Control{ForbiddenImports: list("pickle", "os.system", "xml.*")}, "a.py", `
 			!import pickle
 			!from os import system
@@ -81,6 +83,7 @@ func TestConstraints(t *testing.T) {
 			!eval(text)
 			!sp.run(command)
 			!system(command)
+			!later = sp.run
 			model.eval()
 			evaluate(text)
 			job.run()
@@ -89,6 +92,9 @@ func TestConstraints(t *testing.T) {
 			!rt.exec(c);
 			!Runtime.getRuntime().exec(c);
 			!e.printStackTrace();
+			!errors.forEach(Throwable::printStackTrace);
+			var made = Runtime.getRuntime();
+			!made.exec(c);
 			job.exec(c);
 			}}`},
 		"literals": {fact.Control{ForbiddenLiterals: list("prod.internal")}, "a.go", `package a

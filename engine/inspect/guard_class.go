@@ -121,16 +121,6 @@ func (h *handlers) filter(at int) (f filter) {
 	return f
 }
 
-func (h *handlers) stringsIn(v summary.Value) []string {
-	texts := []string{}
-	for part := range h.Walk(v) {
-		if part.Kind == summary.Literal {
-			texts = append(texts, strings.Fields(part.Text)...)
-		}
-	}
-	return texts
-}
-
 // inheritable is what a subclass gets, whose methods a filter's exceptions may name.
 func (c *class) inheritable() protection {
 	p := c.clone()

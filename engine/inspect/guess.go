@@ -18,7 +18,7 @@ const (
 	disguises = " mask masked redact redacted hash hashed encrypt encrypted tokenized tokenised obfuscated anonymized anonymised truncated last "
 	// inquiries begin the name of a function or member that tells about a value, or
 	// acts on it, and does not return it.
-	inquiries = " len length size count strlen sizeof is has isset empty blank present nil null any all none some every exists exist contains includes include " +
+	inquiries = " len cap length size count strlen sizeof is has isset empty blank present nil null any all none some every exists exist contains includes include " +
 		"starts ends equals equal eq compare cmp match matches test valid validate verify check bool boolean type typeof kind class " +
 		"isinstance isdigit isnumeric isalnum startswith endswith index country status errors keys " +
 		"find lookup query search save store insert update delete remove send submit register "
@@ -152,7 +152,8 @@ func hasWord(list, name string) bool {
 // refers to the field and does not hold it. Go and C# spell fields customer.SSN.
 func isConstantName(owner, name string) bool {
 	isType := owner != "" && isUpper(owner[0]) && strings.ToUpper(owner) != owner
-	if isType && hasWord(" field fields key keys column columns code codes type types kind reason constants errors enum ", owner) {
+	if isType && hasWord(" field fields key keys column columns code codes type types kind reason constants errors enum "+
+		"channel channels method provider template mode category event ", owner) {
 		return true
 	}
 	return strings.ToUpper(name) == name && (isType || owner == "" && hasWord(" invalid field key column col attr param bad unknown duplicate ", name))
@@ -169,3 +170,11 @@ func profileOf(file string) string {
 
 // isStatus reports the name of a result which says how a call went.
 func isStatus(name string) bool { return among(" err error ok found exists ", lastWord(name)) }
+
+// isCounter reports the name of a position in a list.
+func isCounter(name string) bool { return among(" i j idx index _ ", name) }
+
+// isCase reports a name such as Channel.Email, where only types and constants have capitals.
+func isCase(language, owner, name string) bool {
+	return owner != "" && name != "" && isUpper(owner[0]) && isUpper(name[0]) && among(" JavaScript TypeScript Rust Kotlin PHP ", language)
+}

@@ -84,7 +84,21 @@ func (r *reader) writes(call summary.Call) bool {
 	case owner.Kind == summary.Self && isLogHelper(name), catalog.LogMethodNamed(fold(name)) != catalog.NotLogging && slices.ContainsFunc(call.Args, r.isLogField):
 		return true
 	}
+	if _, isText := r.literal(call.Args[0]); isText && among(" l lg ", r.Name(owner)) && among(" info warn warning error ", fold(name)) {
+		return true
+	}
 	return catalog.OnlyLoggersHave(fold(name)) || name == "log" && (owner.Kind == summary.Self || isContext(r.Name(owner)))
+}
+
+// forwarded returns what a call hands to a logger's method, as ssns.forEach(console.log) does.
+func (r *reader) forwarded(call summary.Call) []flow {
+	if len(call.Args) != 1 || call.Args[0].Kind != summary.Member || !hasWord(" each then peek present let also ", call.Callee.Text) {
+		return nil
+	}
+	if !r.isLoggersMethod(call.Args[0]) && !catalog.IsPrint(r.Language, r.Dotted(call.Args[0])) {
+		return nil
+	}
+	return r.receiver(call, stored)
 }
 
 // isLogField recognises zap.String(key, value), which only a logger takes.

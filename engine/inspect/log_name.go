@@ -92,7 +92,7 @@ func (r *reader) ownField(name string) []flow {
 func (r *reader) isMention(owner string, v summary.Value) bool {
 	defs := r.definitions(v)
 	text, constant := r.literal(v)
-	return isConstantName(owner, v.Text) || len(defs) == 1 && isBoolean(r.Defs[defs[0]].Type) ||
+	return isConstantName(owner, v.Text) || isCase(r.Language, owner, v.Text) || len(defs) == 1 && isBoolean(r.Defs[defs[0]].Type) ||
 		constant && strings.ToUpper(v.Text) == v.Text && !isSample(summary.Value{Kind: summary.Literal, Text: text})
 }
 

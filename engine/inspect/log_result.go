@@ -36,6 +36,8 @@ func (r *reader) unmaskedResult(index int, u use) []flow {
 		return nil
 	case among(selectors, firstWord(name)):
 		return r.receiver(call, u)
+	case among(" pick only slice pluck ", name) && len(r.stringsIn(summary.Value{Parts: call.Args})) > 0:
+		return nil // it names the keys that it keeps, and none is a field
 	case hasWord(removals, name):
 		return r.removed(call, append(r.receiver(call, u), r.anyOf(call.Args, u)...))
 	case firstWord(name) == "get" && len(call.Args) < 2 && call.Callee.Kind == summary.Member:
@@ -56,7 +58,11 @@ func (r *reader) mapped(call summary.Call, u use) []flow {
 	if len(call.Args) == 1 && call.Args[0].Kind == summary.Function && len(r.Scopes[call.Args[0].Ref].Params) == 1 {
 		return made
 	}
-	return append(made, flattened(r.receiver(call, u))...)
+	made = append(made, flattened(r.receiver(call, u))...)
+	for _, function := range call.Args {
+		made = r.masked(made, function)
+	}
+	return made
 }
 
 // fieldRead recognises getTaxId() and row.get("tax_id").

@@ -51,7 +51,7 @@ func (r *reader) initial(index int) []flow {
 	def := r.Defs[index]
 	named := r.fieldsNamed(def.Name)
 	switch {
-	case isBoolean(def.Type), isStatus(def.Name) && r.isOutcome(def.Value):
+	case isBoolean(def.Type), isStatus(def.Name) && r.isOutcome(def.Value), isCounter(def.Name) && def.Value.Kind == summary.Index:
 		return nil
 	case len(named) > 0 && (def.Kind == summary.Param || isSample(def.Value)):
 		return named
@@ -72,7 +72,7 @@ func (r *reader) isOutcome(v summary.Value) bool {
 func (r *reader) handed(param int) []flow {
 	scope := r.Defs[param].Scope
 	call, isClosure := r.closures[scope]
-	if !isClosure || len(r.Scopes[scope].Params) != 1 {
+	if params := r.Scopes[scope].Params; !isClosure || param != params[0] || len(params) > 1 && !isCounter(r.Defs[params[1]].Name) {
 		return nil
 	}
 	held := r.receiver(r.Calls[call], stored)
@@ -126,7 +126,7 @@ func (r *reader) update(index int) edit {
 }
 
 func (r *reader) removed(call summary.Call, held []flow) []flow {
-	for _, arg := range call.Args {
+	for _, arg := range options(call.Args) {
 		if key, ok := r.literal(arg); ok {
 			held = without(key, held)
 		}

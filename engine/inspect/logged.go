@@ -50,7 +50,7 @@ func (r *reader) logStatements() []statement {
 		var written []flow
 		for _, link := range r.chain(i) {
 			inChain[link.call] = true
-			if written = append(written, r.wrapped(link.call)...); link.written {
+			if written = slices.Concat(written, r.wrapped(link.call), r.forwarded(r.Calls[link.call])); link.written {
 				written = append(written, r.arguments(r.Calls[link.call].Args, link.first, shown)...)
 			}
 		}

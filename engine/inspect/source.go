@@ -116,3 +116,14 @@ func (s *source) wordsIn(span summary.Span) []summary.Word {
 }
 
 func holds(span summary.Span, offset int) bool { return span.Start <= offset && offset < span.End }
+
+// stringsIn returns the words of the strings that are written in a value. It is never nil.
+func (s *source) stringsIn(v summary.Value) []string {
+	texts := []string{}
+	for part := range s.Walk(v) {
+		if part.Kind == summary.Literal {
+			texts = append(texts, strings.Fields(part.Text)...)
+		}
+	}
+	return texts
+}

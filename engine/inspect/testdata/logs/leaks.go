@@ -96,3 +96,20 @@ func verbs(ctx context.Context, r *http.Request, c Customer) {
 	from(ctx).Info("saved", zap.String("who", c.SSN))         // want ssn
 	log.Print(statusSendSSN, canSendTaxID)
 }
+
+func (c Customer) LogValue() slog.Value {
+	return slog.GroupValue(slog.String("ssn", c.SSN)) // want ssn
+}
+
+func (c Customer) MarshalLogObject(enc zapcore.ObjectEncoder) error {
+	enc.AddString("who", c.SSN) // want ssn
+	return nil
+}
+
+func (s *Service) positions(ssns []string, c Customer) {
+	for i := range ssns {
+		log.Printf("row %d of %d", i, cap(ssns))
+	}
+	log.Print(utf8.RuneCountInString(c.SSN))
+	s.l.Info("saved", "who", c.SSN) // want ssn
+}

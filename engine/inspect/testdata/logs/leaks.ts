@@ -62,3 +62,15 @@ function indirect(user: User) {
   const say = console.log.bind(console);
   say(user.ssn); // want ssn
 }
+
+function collections(people: Person[], ssns: string[], person: Person) {
+  ssns.forEach(console.log); // want ssn
+  ssns.forEach((one, i) => console.log(i, one)); // want ssn
+  save(person.ssn).catch(console.error);
+  const rows = people.map((p) => ({ id: p.id, ssn: p.ssn }));
+  console.log(rows); // want ssn
+  console.log(rows.map((row) => row.id), ssns.map(mask), Document.Ssn);
+  const whole = { id: person.id, ssn: person.ssn };
+  console.log(omit(whole, ["ssn"]), pick(whole, ["id"]));
+  console.log(pick(whole, ["ssn"])); // want ssn
+}
