@@ -28,6 +28,8 @@ type Repo struct {
 	objects *objects
 	// folders holds parsed tree objects by id, shared by the trees of all commits.
 	folders sync.Map
+	// trees holds a *storedTree for each root that has been asked for.
+	trees sync.Map
 }
 
 // Root returns the root of the working tree that holds a path, which need not exist yet.

@@ -27,13 +27,19 @@ func (r *Repo) Staged() (tree.Tree, error) {
 }
 
 func (r *Repo) treeAt(id string) tree.Tree {
-	return &storedTree{repo: r, root: id, lists: map[string][]tree.Entry{}}
+	known, ok := r.trees.Load(id)
+	if !ok {
+		files := sync.OnceValues(func() ([]tree.Entry, error) { return r.listAll(id) })
+		known, _ = r.trees.LoadOrStore(id, &storedTree{repo: r, root: id, files: files, lists: map[string][]tree.Entry{}})
+	}
+	return known.(*storedTree)
 }
 
 // A storedTree is a tree object and what lies under it.
 type storedTree struct {
-	repo *Repo
-	root string
+	repo  *Repo
+	root  string
+	files func() ([]tree.Entry, error)
 
 	mu    sync.Mutex
 	lists map[string][]tree.Entry

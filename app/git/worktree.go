@@ -29,6 +29,15 @@ func (w *workTree) List(dirs ...string) ([][]tree.Entry, error) {
 	return scanned.List(dirs...)
 }
 
+// Files implements [tree.Flattener].
+func (w *workTree) Files() ([]tree.Entry, error) {
+	scanned, err := w.scan()
+	if err != nil {
+		return nil, err
+	}
+	return tree.Files(scanned)
+}
+
 // Read takes from git what is committed: a sparse checkout has no such file.
 func (w *workTree) Read(entries ...tree.Entry) ([]tree.Blob, error) {
 	for _, entry := range entries {

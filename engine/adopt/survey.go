@@ -32,7 +32,7 @@ type Survey struct {
 // NewSurvey finds the nodes of the tree that a request of the scope
 // [observe.Calls] reads: its programs, and what is deployed beside them.
 func NewSurvey(ctx context.Context, observer *observe.Observer, whole observe.Request, name string) (*Survey, error) {
-	entries, err := tree.Walk(whole.Head, nil, "")
+	entries, err := tree.Files(whole.Head)
 	if err != nil {
 		return nil, err
 	}

@@ -55,7 +55,7 @@ var classes = func() (table [256]uint8) {
 		switch {
 		case isLetter(c):
 			table[c] = wordy | lowerCase
-		case inWord(c):
+		case isLetter(c|0x20) || c-'0' < 10 || c == '_':
 			table[c] = wordy
 		case bytes.IndexByte([]byte("\n:/=\"'`@[$"), c) >= 0:
 			table[c] = telling

@@ -25,7 +25,7 @@ func (s *scan) standingAt(start, end int) standing {
 	if s.commands || s.imports() {
 		return ^standing(0)
 	}
-	how, after := mentioned, s.after(end)
+	how, after := mentioned, nextMark(s.text[end:])
 	if s.calledAt(start, end) || s.isRenamed(start, after) {
 		how |= named | called
 	}
@@ -58,8 +58,8 @@ func (s *scan) isRenamed(start int, after byte) bool {
 const indentation = 16
 
 func (s *scan) calledAt(start, end int) bool {
-	switch s.after(end) {
-	case '(', '<', '!', '?', '`', '\n', '\r':
+	switch nextMark(s.text[end:]) {
+	case '(', '<', '!', '?', '`', '\n':
 		return true
 	case '/':
 		return s.text[end] == ' ' || bytes.HasPrefix(s.text[end:], []byte("/*")) || bytes.HasPrefix(s.text[end:], []byte("//"))
@@ -67,16 +67,6 @@ func (s *scan) calledAt(start, end int) bool {
 		return s.text[start]-'A' < 26 // a literal of a type
 	}
 	return false
-}
-
-// after is the first character past a word and any spaces.
-func (s *scan) after(end int) byte {
-	for _, c := range s.text[end:] {
-		if c != ' ' && c != '\t' {
-			return c
-		}
-	}
-	return '\n'
 }
 
 // imports reports whether this line may bring in names, or take them out of a module.

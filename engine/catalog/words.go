@@ -5,12 +5,23 @@ import "iter"
 // Words yields the identifiers in a text, wherever they stand.
 func Words(text []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
+		for start, end := range wordsIn(text) {
+			if !yield(text[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+// wordsIn yields where each identifier starts and ends.
+func wordsIn(text []byte) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
 		for i := 0; i < len(text); i++ {
 			start := i
 			for i < len(text) && inWord(text[i]) {
 				i++
 			}
-			if i > start && !yield(text[start:i]) {
+			if i > start && !yield(start, i) {
 				return
 			}
 		}
@@ -30,7 +41,7 @@ func Fold[Text string | []byte](word Text) uint64 {
 	return hash
 }
 
-func inWord(c byte) bool { return isLetter(c|0x20) || c-'0' < 10 || c == '_' }
+func inWord(c byte) bool { return classes[c]&wordy != 0 }
 
 func isLetter(lower byte) bool { return lower-'a' < 26 }
 

@@ -28,6 +28,12 @@ type Project interface {
 	Component(name string) string
 	Roots(node string) []string
 	Sources(node string) []string
+	// Paths are those of all the files, and cost a listing of the whole tree.
+	Paths() []string
+	// IsJudged reports whether a file is code that is not ignored.
+	IsJudged(name string) bool
+	// Load is a hint to fetch these texts in one batch.
+	Load(names []string)
 }
 
 // A Resolver resolves the imports of one project. It is safe for concurrent use.
@@ -43,6 +49,10 @@ func New(project Project) *Resolver { return &Resolver{Project: project} }
 // the project's. For a package it is one of its files. A path into another node
 // counts even where nothing is there, since a build may put it there.
 func (r *Resolver) Resolve(file string, code *summary.Code, imported summary.Import) string {
+	return memo(r, file, imported.Module+" "+imported.Name+" "+imported.As, func() string { return r.resolve(file, code, imported) })
+}
+
+func (r *Resolver) resolve(file string, code *summary.Code, imported summary.Import) string {
 	if found := r.existing(file, code, imported); found != "" {
 		return found
 	}
@@ -58,16 +68,30 @@ func (r *Resolver) Resolve(file string, code *summary.Code, imported summary.Imp
 	return named
 }
 
-// Likely is Resolve, or else a file of no node that is named as the import
-// ends, or lies in a folder that is. Builds link a shared library in more ways
-// than can be followed.
+// Likely is for an import that does not resolve. It is a file of no node that is
+// named as the import ends, or lies in a folder that is: builds link a shared
+// library in more ways than can be followed.
 func (r *Resolver) Likely(file string, code *summary.Code, imported summary.Import) string {
-	if found := r.Resolve(file, code, imported); found != "" || r.Component(file) == "" {
-		return found
+	if r.Component(file) == "" || isStandard(code.Language, imported.Module) {
+		return ""
 	}
 	shared := memo(r, "shared", "", r.sharedByName)
 	module := imported.Module[strings.LastIndexAny(imported.Module, `./\:`)+1:]
 	return cmp.Or(shared[fold(imported.Name)], shared[fold(module)])
+}
+
+// isStandard reports a module that comes with its language.
+func isStandard(language, module string) bool {
+	top := module[:strings.IndexAny(module+".", `./\`)]
+	switch language {
+	case "Go":
+		return isGoStandard(top) && !strings.HasPrefix(module, top+".")
+	case "Python":
+		return isPythonStandard(top)
+	case "JavaScript", "TypeScript":
+		return isNodeBuiltin(top)
+	}
+	return isPlatform(top)
 }
 
 func (r *Resolver) sharedByName() map[string]string {

@@ -1,7 +1,6 @@
 package imports
 
 import (
-	"bytes"
 	"fmt"
 	"path"
 	"slices"
@@ -25,20 +24,39 @@ func (r *Resolver) namespaced(file string, code *summary.Code, imported summary.
 	if imported.Name == "*" {
 		q.name = name[:len(name)-1]
 	}
+	if found := r.byConvention(file, own, q); found != "" {
+		return found
+	}
 	node := r.Component(file)
-	if found := r.declares(node, q); found != "" {
+	for found := range r.declaring(r.index(q.family, node, func() []string { return r.Sources(node) }), q) {
 		return found
 	}
 	return memo(r, "anywhere", fmt.Sprint(q), func() string { return r.declaredOnce(q) })
 }
 
+// byConvention finds a type of the importer's own node where its package says
+// that it lies, which spares a listing.
+func (r *Resolver) byConvention(file string, own []string, q query) string {
+	root, conventional := strings.CutSuffix(path.Dir(file), path.Join(own...))
+	if !conventional || len(own) == 0 {
+		return ""
+	}
+	found := r.file(path.Join(root, path.Join(q.name...)), path.Ext(file))
+	if found == "" || r.Component(found) != r.Component(file) || !r.IsJudged(found) || !r.isIn(found, q.name[:len(q.name)-1]) {
+		return ""
+	}
+	return found
+}
+
 // declaredOnce is the file that answers a query, if only one node has such a file.
 func (r *Resolver) declaredOnce(q query) (found string) {
-	for _, other := range r.Components() {
-		if file := r.declares(other, q); file != "" && found != "" && r.Component(file) != r.Component(found) {
-			return "" // a copy that several nodes keep, such as generated code
-		} else if found == "" {
+	for file := range r.declaring(r.index(q.family, "\x00", r.Paths), q) {
+		switch owner := r.Component(file); {
+		case owner == "":
+		case found == "":
 			found = file
+		case owner != r.Component(found):
+			return "" // a copy that several nodes keep, such as generated code
 		}
 	}
 	return found
@@ -51,7 +69,7 @@ func segments(name string) []string {
 // mayBeOurs spares a search for a library: the repository's packages begin as
 // the importer's own does, or are named after a node.
 func (r *Resolver) mayBeOurs(name, own []string) bool {
-	if len(name) < 2 || syntax.Among(" java javax jakarta kotlin kotlinx scala android androidx System Microsoft App Illuminate Symfony Psr ", name[0]) {
+	if len(name) < 2 || isPlatform(name[0]) || name[0] == "App" {
 		return false
 	}
 	shared := 1
@@ -63,6 +81,10 @@ func (r *Resolver) mayBeOurs(name, own []string) bool {
 	}
 	words := memo(r, "words", "", r.wordsOfNodes)
 	return slices.ContainsFunc(name, func(segment string) bool { return words[fold(segment)] })
+}
+
+func isPlatform(top string) bool {
+	return syntax.Among(" java javax jakarta kotlin kotlinx scala android androidx System Microsoft Illuminate Symfony Psr ", top)
 }
 
 func (r *Resolver) wordsOfNodes() map[string]bool {
@@ -103,80 +125,4 @@ type query struct {
 	family string
 	// whole is true where a package may be meant, and not only a type in one.
 	whole bool
-}
-
-// declares is a file of a node that declares the type that is named, or else its package.
-func (r *Resolver) declares(node string, q query) string {
-	files := memo(r, "index "+q.family, node, func() fileIndex { return r.index(node, q.family) })
-	for i := len(q.name) - 1; i > 0; i-- {
-		if file := r.inPackage(files.byStem[q.name[i]], q.name[:i]); file != "" {
-			return file
-		}
-	}
-	// A function, or a type in a file of another name, is found by its package alone.
-	for length := len(q.name); q.whole && length >= max(1, len(q.name)-1); length-- {
-		if file := r.inPackage(files.near(q.name[:length]), q.name[:length]); file != "" {
-			return file
-		}
-		if q.family != "JVM" {
-			break
-		}
-	}
-	return ""
-}
-
-func (r *Resolver) inPackage(files, name []string) string {
-	for _, file := range files {
-		declared := memo(r, "declared", file, func() []string {
-			// Where imports are spelled so, the package comes before them.
-			top, _, _ := bytes.Cut(r.Text(file), []byte("\nimport "))
-			code, err := lang.References(file, top)
-			if err != nil {
-				return nil
-			}
-			return segments(code.Package)
-		})
-		if slices.Equal(declared, name) {
-			return file
-		}
-	}
-	return ""
-}
-
-// A fileIndex holds a node's files of one family.
-type fileIndex struct {
-	byStem map[string][]string
-	// samples are the first few files of each folder, which stand for the rest.
-	samples []string
-	// folders are the samples' folders, folded.
-	folders []string
-}
-
-const samplesPerFolder = 2
-
-func (r *Resolver) index(node, of string) fileIndex {
-	files, sampled := fileIndex{byStem: map[string][]string{}}, map[string]int{}
-	for _, file := range r.Sources(node) {
-		if family(file) != of {
-			continue
-		}
-		stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
-		files.byStem[stem] = append(files.byStem[stem], file)
-		if sampled[path.Dir(file)] < samplesPerFolder && !syntax.Among(" GlobalUsings Program AssemblyInfo package-info ", stem) {
-			sampled[path.Dir(file)]++
-			files.samples, files.folders = append(files.samples, file), append(files.folders, fold(path.Dir(file)))
-		}
-	}
-	return files
-}
-
-// near are the samples whose folders are named after the end of a package.
-func (files fileIndex) near(name []string) (samples []string) {
-	last := fold(name[len(name)-1])
-	for i, folder := range files.folders {
-		if strings.Contains(folder, last) {
-			samples = append(samples, files.samples[i])
-		}
-	}
-	return samples
 }

@@ -46,7 +46,7 @@ func (o *observation) selectChanges() {
 
 func (o *observation) everyFile() []tree.Change {
 	var all []tree.Change
-	for _, entry := range o.head.walk("") {
+	for _, entry := range o.head.all() {
 		if _, ignored := o.index.Ignored(entry.Path); !ignored && !o.isPolicy(entry.Path) {
 			all = append(all, tree.Change{Path: entry.Path, Head: entry})
 		}

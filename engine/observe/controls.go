@@ -57,10 +57,8 @@ func (o *observation) everyBound() (all fact.Control) {
 }
 
 func (all *inspectors) of(f *file) *inspect.Inspector {
-	owners := []string{f.answerable()}
-	for _, mapping := range all.base.Symbols(f.path) {
-		owners = append(owners, mapping.Node)
-	}
+	owners := f.side.owners(f.path)
+	owners[0] = f.answerable()
 	key := strings.Join(owners, "\x00")
 	in, ok := all.byOwners.Load(key)
 	if !ok {

@@ -73,25 +73,28 @@ func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import,
 	codes := [2]*summary.Code{c.base.references(), c.head.references()}
 	had, usesMore := importedBy(codes[0]), c.usesMore()
 	for _, imported := range codes[1].Imports {
-		if had[[2]string{imported.Module, imported.Name}] && !usesMore(imported) {
+		if had[keyOf(imported)] && !usesMore(imported) {
 			continue
 		}
-		if target := resolvers[1].Likely(c.head.path, codes[1], imported); target != "" {
+		target := resolvers[1].Resolve(c.head.path, codes[1], imported)
+		if target == "" {
+			target = resolvers[1].Likely(c.head.path, codes[1], imported)
+		}
+		if target != "" {
 			used = append(used, fact.Import{Site: fact.Site{Path: c.head.path}, Target: target})
 		}
 	}
 	for side, f := range c.sides() {
 		seen := importedBy(codes[1-side])
 		for _, imported := range codes[side].Imports {
-			key := [2]string{imported.Module, imported.Name}
-			if seen[key] {
+			if seen[keyOf(imported)] {
 				continue
 			}
-			seen[key] = true
+			seen[keyOf(imported)] = true
 			target := resolvers[side].Resolve(f.path, codes[side], imported)
 			// One more name from a file that is imported anyway is no new use of it.
 			anyway := func(other summary.Import) bool {
-				return other.Module == imported.Module && resolvers[1-side].Resolve(f.path, codes[1-side], other) == target
+				return other.Module == imported.Module && (other.Name == "*" || resolvers[1-side].Resolve(f.path, codes[1-side], other) == target)
 			}
 			if target != "" && (f.side.index.Symbols(target) != nil || !slices.ContainsFunc(codes[1-side].Imports, anyway)) {
 				site := fact.Site{Path: f.path, Line: imported.Line, EndLine: imported.EndLine}
@@ -102,10 +105,12 @@ func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import,
 	return found, used
 }
 
+func keyOf(imported summary.Import) [2]string { return [2]string{imported.Module, imported.Name} }
+
 func importedBy(code *summary.Code) map[[2]string]bool {
 	names := map[[2]string]bool{}
 	for _, imported := range code.Imports {
-		names[[2]string{imported.Module, imported.Name}] = true
+		names[keyOf(imported)] = true
 	}
 	return names
 }

@@ -68,7 +68,7 @@ func (r *policyReader) source(files tree.Tree, repo string) policy.Source {
 		Name: repo,
 		Read: func(name string) ([]byte, error) { return r.read(files, name) },
 		Walk: func() ([]string, error) {
-			entries, err := tree.Walk(files, nil, "")
+			entries, err := tree.Files(files)
 			return paths(entries), err
 		},
 	}

@@ -20,6 +20,8 @@ type listings struct {
 	sources                      sync.Map // node id -> func() []string
 	manifestsOnce                sync.Once
 	manifests, deploymentSources []string
+	all                          func() []tree.Entry
+	byOwner                      func() map[string][]tree.Entry
 }
 
 // Components are the ids of the nodes, sorted.
@@ -57,18 +59,19 @@ func (s *side) Sources(node string) []string {
 	return list.(func() []string)()
 }
 
-func (s *side) findSources(node string) []string {
-	var names []string
+func (s *side) findSources(node string) (names []string) {
 	for _, entry := range s.candidates(node) {
-		if role, language := classify(entry.Path); role != fact.Source && role != fact.Script || language.Support == lang.Unreadable {
-			continue
-		}
-		if s.owns(node, entry.Path) && !s.exempt(entry.Path) {
+		if s.IsJudged(entry.Path) && slices.Contains(s.owners(entry.Path), node) {
 			names = append(names, s.fileAt(entry.Path, entry).path)
 		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+func isReadableCode(name string) bool {
+	language, known := lang.Of(name)
+	return known && language.Support != lang.Unreadable && !manifest.Reads(name)
 }
 
 // candidates are the files among which a node's lie. For no node, a folder is
@@ -80,14 +83,40 @@ func (s *side) candidates(node string) (entries []tree.Entry) {
 		return entries
 	}
 	for _, root := range s.index.Roots(node) {
+		if root == "." {
+			return s.byOwner()[node]
+		}
 		entries = append(entries, s.under(root)...)
 	}
 	return entries
 }
 
-// owns reports whether a node has a file, or a symbol of it.
-func (s *side) owns(node, name string) bool {
-	return s.Component(name) == node || slices.ContainsFunc(s.index.Symbols(name), func(m fact.Mapping) bool { return m.Node == node })
+// groupByOwner sorts all the code once, for the nodes whose files may lie anywhere.
+func (s *side) groupByOwner() map[string][]tree.Entry {
+	groups := map[string][]tree.Entry{}
+	for _, entry := range s.all() {
+		if isReadableCode(entry.Path) {
+			for _, node := range s.owners(entry.Path) {
+				groups[node] = append(groups[node], entry)
+			}
+		}
+	}
+	return groups
+}
+
+// Paths are those of all the files.
+func (s *side) Paths() []string { return paths(s.all()) }
+
+// IsJudged reports whether a file is code that is not ignored.
+func (s *side) IsJudged(name string) bool { return isReadableCode(name) && !s.exempt(name) }
+
+// owners are the node that has a file, or "", and those that have symbols of it.
+func (s *side) owners(name string) []string {
+	nodes := []string{s.Component(name)}
+	for _, m := range s.index.Symbols(name) {
+		nodes = append(nodes, m.Node)
+	}
+	return nodes
 }
 
 func (s *side) exempt(name string) bool {
@@ -98,7 +127,7 @@ func (s *side) exempt(name string) bool {
 // Manifests are the config files here and in the policy's deployment repositories.
 func (s *side) Manifests() []string {
 	s.manifestsOnce.Do(func() {
-		s.addManifests(s.tree, "")
+		s.addManifests(s.tree, s.all(), "")
 		for _, repo := range s.policy.Deployments {
 			if strings.EqualFold(repo, s.Repo) {
 				continue
@@ -108,7 +137,9 @@ func (s *side) Manifests() []string {
 				s.unavailable.Store(repo, fmt.Errorf("it holds deployments, and cannot be opened: %w", err))
 				continue
 			}
-			s.addManifests(files, mount+repo+"/")
+			entries, err := tree.Files(files)
+			s.failure.set(err)
+			s.addManifests(files, entries, mount+repo+"/")
 		}
 		slices.Sort(s.manifests)
 		slices.Sort(s.deploymentSources)
@@ -116,9 +147,7 @@ func (s *side) Manifests() []string {
 	return s.manifests
 }
 
-func (s *side) addManifests(files tree.Tree, prefix string) {
-	entries, err := tree.Walk(files, nil, "")
-	s.failure.set(err)
+func (s *side) addManifests(files tree.Tree, entries []tree.Entry, prefix string) {
 	for _, entry := range entries {
 		switch {
 		case manifest.Reads(entry.Path):

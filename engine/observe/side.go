@@ -20,6 +20,7 @@ type side struct {
 func newSide(o *observation, files tree.Tree) *side {
 	s := &side{observation: o, tree: files}
 	s.resolver = sync.OnceValue(func() *resolve.Resolver { return resolve.New(s, o.catalog) })
+	s.all, s.byOwner = sync.OnceValue(s.listAll), sync.OnceValue(s.groupByOwner)
 	return s
 }
 
@@ -68,6 +69,12 @@ func (s *side) resolve(name string) tree.Entry {
 	return entry
 }
 
+func (s *side) listAll() []tree.Entry {
+	entries, err := tree.Files(s.tree)
+	s.failure.set(err)
+	return entries
+}
+
 // walk returns the files under a folder.
 func (s *side) walk(dir string) []tree.Entry {
 	entries, err := tree.Walk(s.tree, nil, dir)
@@ -77,9 +84,6 @@ func (s *side) walk(dir string) []tree.Entry {
 
 // under returns the files that a mapping's root stands for: itself, or all below it.
 func (s *side) under(root string) []tree.Entry {
-	if root == "." {
-		return s.walk("")
-	}
 	entry, err := tree.Stat(s.tree, root)
 	s.failure.set(err)
 	if entry.Kind == tree.File {

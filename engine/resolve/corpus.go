@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -38,22 +39,18 @@ func newCorpus(r *Resolver, component string) *corpus {
 func stem(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
 
 // mentioning lists the files that may hold all of some words, in any case.
-func (c *corpus) mentioning(words ...string) []string {
-	return slices.Clip(c.found.get(strings.Join(words, " "), func() []string { return c.sift(words) }))
-}
+func (c *corpus) mentioning(words ...string) []string { return c.using(catalog.Mention, words...) }
 
-func (c *corpus) sift(words []string) []string {
-	hashes := make([]uint64, len(words))
-	for i, word := range words {
-		hashes[i] = catalog.Fold(word)
-	}
-	var files []string
-	for i, s := range c.sieves() {
-		if !slices.ContainsFunc(hashes, s.Lacks) {
-			files = append(files, c.paths()[i])
+// using lists the files that may use all of some words in one way.
+func (c *corpus) using(usage catalog.Usage, words ...string) []string {
+	return slices.Clip(c.found.get(fmt.Sprint(usage, words), func() (files []string) {
+		for i, sieve := range c.sieves() {
+			if !slices.ContainsFunc(words, func(word string) bool { return !sieve.Has(usage, word) }) {
+				files = append(files, c.paths()[i])
+			}
 		}
-	}
-	return files
+		return files
+	}))
 }
 
 // moduleFiles lists the files that an import may mean: a file of that name, or

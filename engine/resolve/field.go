@@ -156,7 +156,7 @@ func (e *evaluator) setOutside(t ref, name string) []value {
 		for _, u := range e.mentioning(t.unit, t.name()) {
 			found = slices.Concat(found, e.builtWith(u, t, name), e.overridden(u, t, name))
 		}
-		for _, u := range e.mentioning(t.unit, name) {
+		for _, u := range e.using(t.unit, catalog.Store, name) {
 			found = append(found, e.definitions(frame{unit: u}, u.defsNamed(name, func(def summary.Def) bool {
 				return def.Kind == summary.Field && def.Target.Kind != summary.Self && e.mayBe(frame{unit: u, scope: def.Scope}, def.Target, t)
 			}))...)

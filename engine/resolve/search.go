@@ -29,20 +29,25 @@ func (e *evaluator) units(from *unit, files []string) []*unit {
 // mentioning lists the files that may hold some words: the component's own, and
 // the shared ones too when the search starts among those.
 func (e *evaluator) mentioning(from *unit, words ...string) []*unit {
-	files := e.corpus(e.component).mentioning(words...)
+	return e.using(from, catalog.Mention, words...)
+}
+
+// using is mentioning, for one way of using the words.
+func (e *evaluator) using(from *unit, usage catalog.Usage, words ...string) []*unit {
+	files := e.corpus(e.component).using(usage, words...)
 	if !e.owns(from) {
-		files = append(files, e.corpus("").mentioning(words...)...)
+		files = append(files, e.corpus("").using(usage, words...)...)
 	}
 	return e.units(from, files)
 }
 
 func (e *evaluator) owns(u *unit) bool { return e.project.Component(u.path) == e.component }
 
-// search lists the files that hold a word and pass a test. It turns to shared
+// search lists the files that may define a word, and pass a test. It turns to shared
 // code only when the component has none.
 func (e *evaluator) search(from *unit, word string, test func(*unit) bool) []*unit {
 	for _, c := range e.corpora() {
-		units := slices.DeleteFunc(e.units(from, c.mentioning(word)), func(u *unit) bool { return !test(u) })
+		units := slices.DeleteFunc(e.units(from, c.using(catalog.Definition, word)), func(u *unit) bool { return !test(u) })
 		if len(units) > 0 {
 			return units
 		}
@@ -68,7 +73,7 @@ func (e *evaluator) moduleUnits(from *unit, module, member string) []*unit {
 func (e *evaluator) holding(from *unit, files []string, word string) []*unit {
 	if len(files) > 1 {
 		files = e.sifted(files, func(file string, words catalog.Sieve) bool {
-			return !words.Lacks(catalog.Fold(word)) || path.Base(stem(file)) == "index"
+			return words.Has(catalog.Mention, word) || path.Base(stem(file)) == "index"
 		})
 	}
 	return e.units(from, files)
@@ -94,7 +99,7 @@ func (e *evaluator) mentioningIn(key, section string) []*unit {
 	own := e.corpus(e.component)
 	files := slices.Concat(own.mentioning(key), own.mentioning(catalog.NameWords(key)...))
 	files = e.sifted(files, func(file string, words catalog.Sieve) bool {
-		lacks := func(word string) bool { return words.Lacks(catalog.Fold(word)) }
+		lacks := func(word string) bool { return !words.Has(catalog.Mention, word) }
 		return section == "" || !lacks(section) || !slices.ContainsFunc(catalog.NameWords(section), lacks) || catalog.Fold(moduleName(file)) == catalog.Fold(section)
 	})
 	slices.Sort(files)
