@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -248,16 +249,18 @@ func (s *Sign) ShownBy(dependency string) bool {
 
 // IsSignWord reports whether an identifier in code shows any framework.
 func IsSignWord(word []byte) bool {
-	if len(word) < len("RedisHash") || word[0] < 'A' || word[0] > 'Z' {
-		return false
-	}
+	return len(word) >= len("RedisHash") && isCapital(word[0]) && signWords()[string(word)]
+}
+
+var signWords = sync.OnceValue(func() map[string]bool {
+	words := map[string]bool{}
 	for _, sign := range [...]*Sign{jdbc, mongo, redis, rabbit, kafka, jms, pulsar, rocket, cassandra, elastic, neo4j, couchbase, mail, eureka, oauth} {
-		if sign.HasWord(string(word)) {
-			return true
+		for word := range strings.FieldsSeq(sign.Words) {
+			words[word] = true
 		}
 	}
-	return false
-}
+	return words
+})
 
 // HasWord reports whether an identifier in code shows the framework.
 func (s *Sign) HasWord(word string) bool {

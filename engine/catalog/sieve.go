@@ -13,87 +13,57 @@ type Usage uint64
 // The usages.
 const (
 	Mention    Usage = iota // in any case
+	Naming                  // with a capital, if it has one
 	Definition              // of a global, a function, a type or a key
 	Store                   // into an object's field, by an assignment or a call that is handed it
-	// capitalDefinition keeps the type Object apart from the keyword object.
-	capitalDefinition
+	// capitalised is added to the usages that keep the type Object apart from the keyword object.
+	capitalised
 )
 
 // NewSieve returns the sieve of a text.
 func NewSieve(text []byte) Sieve {
-	s := make(Sieve, len(text)/32+4)
-	var last []byte
+	s, at := make(Sieve, len(text)/32+4), wordPlace{}
 	for line := range bytes.Lines(text) {
-		last = s.addLine(line, last)
+		at.enter(line)
+		for at.start, at.end = range wordsIn(line) {
+			s.addWord(&at)
+			at.previous = line[at.start:at.end]
+		}
 	}
 	return s
 }
 
-// addLine is told the last word so far, and returns the next.
-func (s Sieve) addLine(line, previous []byte) []byte {
-	for start, end := range wordsIn(line) {
-		word, fold := line[start:end], Fold(line[start:end])
-		before, after := line[max(start, 1)-1], nextMark(line[end:])
-		s.add(Mention, fold)
-		if isQuote(before) {
-			s.add(Definition, fold)
-			s.add(capitalDefinition, fold)
-		} else if mayDefine(line, start, previous, after) {
-			s.add(definitionOf(word[0]), fold)
-		}
-		if (before == '.' || before == '>' || before == ':' || before == '[' || isQuote(before)) && after != '(' && after != '.' {
-			s.add(Store, fold)
-		}
-		previous = word
+func (s Sieve) addWord(at *wordPlace) {
+	fold, first := Fold(at.line[at.start:at.end]), at.line[at.start]
+	before, after := at.line[max(at.start, 1)-1], nextMark(at.line[at.end:])
+	if s.add(Mention, fold); isCapital(first) {
+		s.add(Naming+capitalised, fold)
 	}
-	return previous
+	if isQuote(before) && at.isFirstArgument() {
+		s.add(Definition, fold)
+		s.add(Definition+capitalised, fold)
+	} else if at.mayDefine(after) {
+		s.add(Definition.of(first), fold)
+	}
+	if (before == '.' || before == '>' || before == ':' || before == '[' || isQuote(before)) && after != '(' && after != '.' {
+		s.add(Store, fold)
+	}
 }
 
-// mayDefine is told the word before this one, and the next character but spaces.
-func mayDefine(line []byte, start int, previous []byte, after byte) bool {
-	switch string(previous) {
-	case "class", "interface", "enum", "record", "struct", "union", "trait", "protocol", "actor", "object", "type", "typealias", "module", "namespace", "mod",
-		"extension", "impl", "def", "func", "fn", "fun", "function", "const", "let", "var", "val", "static", "mut", "local", "global", "define", "as", "for":
-		return true
-	}
-	if after == '=' || after == ':' || after == '.' {
-		return after != '.'
-	}
-	if start > longestPath || bytes.IndexByte(line[:start], '(') > 0 || bytes.HasPrefix(line, []byte("import ")) {
-		return false
-	}
-	before := bytes.TrimSpace(line[:start])
-	first, listed := len(before) == 0, bytes.HasSuffix(before, []byte(","))
+// of returns the usage under which a word is filed, given its first letter.
+func (u Usage) of(first byte) Usage {
 	switch {
-	case line[0] > ' ': // at the margin, where C needs no keyword
-		return !inWord(after) || listed
-	case line[0] == '\t' && line[1] > ' ': // where Go declares a group
-		return (first || listed) && after != '('
+	case (u == Naming || u == Definition) && isCapital(first):
+		return u + capitalised
+	case u == Naming:
+		return Mention
 	}
-	return first && (after == ',' || after == '\n') // one of several that are assigned at once
+	return u
 }
 
-// nextMark is the first character of a text but spaces, with a newline for none and a space for ==.
-func nextMark(text []byte) byte {
-	for i, c := range text {
-		switch {
-		case c == '=' && i+1 < len(text) && text[i+1] == '=':
-			return ' '
-		case c > ' ' || c == '\n':
-			return c
-		}
-	}
-	return '\n'
-}
+func isCapital(c byte) bool { return c-'A' < 26 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
-
-func definitionOf(first byte) Usage {
-	if first-'A' < 26 {
-		return capitalDefinition
-	}
-	return Definition
-}
 
 func (s Sieve) add(usage Usage, fold uint64) {
 	slot, bits := s.place(usage, fold)
@@ -102,8 +72,8 @@ func (s Sieve) add(usage Usage, fold uint64) {
 
 // Has is false if the text surely does not use a word so.
 func (s Sieve) Has(usage Usage, word string) bool {
-	if usage == Definition && word != "" {
-		usage = definitionOf(word[0])
+	if word != "" {
+		usage = usage.of(word[0])
 	}
 	slot, bits := s.place(usage, Fold(word))
 	return s[slot]&bits == bits

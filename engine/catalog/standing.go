@@ -29,7 +29,7 @@ func (s *scan) standingAt(start, end int) standing {
 	if s.calledAt(start, end) || s.isRenamed(start, after) {
 		how |= named | called
 	}
-	if s.text[start]-'A' < 26 || strings.IndexByte(`{:.[-"'`, after) >= 0 {
+	if isCapital(s.text[start]) || strings.IndexByte(`{:.[-"'`, after) >= 0 {
 		how |= named
 	}
 	switch s.text[max(start, 1)-1] {
@@ -64,7 +64,7 @@ func (s *scan) calledAt(start, end int) bool {
 	case '/':
 		return s.text[end] == ' ' || bytes.HasPrefix(s.text[end:], []byte("/*")) || bytes.HasPrefix(s.text[end:], []byte("//"))
 	case '{':
-		return s.text[start]-'A' < 26 // a literal of a type
+		return isCapital(s.text[start]) // a literal of a type
 	}
 	return false
 }

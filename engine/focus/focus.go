@@ -45,7 +45,7 @@ func (e *Edit) Near() (texts [2][]byte) {
 		if o.editsImports(e.edited[side]) && !o.keepUsers(kept, e.names, o.names) {
 			kept = nil
 		}
-		texts[side] = o.with(kept, call)
+		texts[side] = o.with(kept, o.variablesOf)
 	}
 	return texts
 }
@@ -63,7 +63,7 @@ func (o *outline) wide(blocks []int, names []string) []byte {
 	if !o.keepUsers(kept, names, o.names) {
 		kept = nil
 	}
-	return o.with(kept, function)
+	return o.with(kept, o.names)
 }
 
 // maxNames bounds the searches for names, each of which reads the whole file.
@@ -112,13 +112,20 @@ func (o *outline) choose(blocks []int) []bool {
 	return kept
 }
 
-// with returns the text of the kept blocks and of those that they use, up to a
-// kind. Nil keeps everything.
-func (o *outline) with(kept []bool, upTo kind) []byte {
+// variablesOf is names, for all blocks but functions.
+func (o *outline) variablesOf(i int) []string {
+	if o.blocks[i].kind == function {
+		return nil
+	}
+	return o.names(i)
+}
+
+// with returns the text of the kept blocks and of those that they use. Nil keeps everything.
+func (o *outline) with(kept []bool, defines func(block int) []string) []byte {
 	if kept == nil {
 		return []byte(o.text)
 	}
-	o.keepUsed(kept, upTo)
+	o.keepUsed(kept, defines)
 	var narrow bytes.Buffer
 	for i, b := range o.blocks {
 		if kept[i] || b.kind == header || b.kind == footer || b.kind == imports {
@@ -149,14 +156,14 @@ func (o *outline) keepUsers(kept []bool, names []string, passesOn func(block int
 }
 
 // keepUsed adds the blocks that define what the kept ones mention, and so on.
-func (o *outline) keepUsed(kept []bool, upTo kind) {
+func (o *outline) keepUsed(kept []bool, defines func(block int) []string) {
 	var queue []int
 	definers := map[string][]int{}
 	for i, b := range o.blocks {
 		if kept[i] && b.kind != comment {
 			queue = append(queue, i)
-		} else if b.kind >= statement && b.kind <= upTo {
-			for _, name := range o.names(i) {
+		} else if b.kind >= statement {
+			for _, name := range defines(i) {
 				definers[name] = append(definers[name], i)
 			}
 		}

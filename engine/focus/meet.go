@@ -28,21 +28,7 @@ func Meet(language string, text []byte, sources, sinks []int) []byte {
 	if len(met) == 0 {
 		return nil
 	}
-	return o.with(o.choose(met), call)
-}
-
-// Around returns the declarations of a file that hold some offsets, all that
-// use them, and all that those use.
-func Around(language string, text []byte, offsets []int) []byte {
-	o := skim(language, text)
-	if o == nil {
-		return text
-	}
-	blocks := o.blocksAt(offsets)
-	if o.reachesAll(blocks) {
-		return text
-	}
-	return o.wide(blocks, o.namesOf(blocks))
+	return o.with(o.choose(met), o.sets)
 }
 
 func (o *outline) blocksAt(offsets []int) []int {

@@ -42,7 +42,7 @@ func (g *gate) opens(text []byte) bool {
 			continue
 		}
 		for _, name := range g.names {
-			if spells(text[i:], name) {
+			if name[0] == lower(c) && spells(text[i:], name) {
 				return true
 			}
 		}

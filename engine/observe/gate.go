@@ -58,7 +58,7 @@ func (f *file) part(text []byte) *file {
 func isMost(part, whole int) bool { return 4*part >= 3*whole }
 
 func (f *file) standIn(code []byte) *file {
-	part := &file{side: f.side, path: f.path, entry: tree.Entry{Path: f.path, Kind: tree.File}, role: f.role, language: f.language, text: code}
+	part := &file{side: f.side, path: f.path, entry: tree.Entry{Path: f.path, Kind: tree.File}, role: f.role, language: f.language, importer: f.importer, text: code}
 	part.loaded.Store(true)
 	part.strip.Do(func() { part.stripped = code })
 	return part

@@ -137,7 +137,7 @@ func (e *evaluator) registeredPrefix(t ref) []value {
 	if !t.unit.table.BindsByCall() {
 		return nil
 	}
-	for _, u := range e.mentioning(t.unit, t.name()) {
+	for _, u := range e.using(t.unit, catalog.Naming, t.name()) {
 		for _, call := range u.Calls {
 			if !u.table.Knows(u.Name(call.Callee), catalog.Bind) || !u.namesType(call, t.name()) {
 				continue

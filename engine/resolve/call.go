@@ -138,7 +138,7 @@ func (e *evaluator) tooDeep() bool {
 func (e *evaluator) implemented(f value, args []summary.Value, caller frame) []value {
 	name, owner := f.scope.name(), f.scope.unit.ownerOf(f.scope.index)
 	var found []value
-	for _, u := range e.mentioning(f.scope.unit, name, owner) {
+	for _, u := range e.using(f.scope.unit, catalog.Naming, name, owner) {
 		for _, i := range u.scopes[name] {
 			if u.inherits(u.Scopes[i].Parent, owner) {
 				found = append(found, e.invoke(scopeValue(ref{u, i}), args, caller)...)

@@ -32,7 +32,7 @@ func (e *evaluator) callers(function ref) []ref {
 func (e *evaluator) mayCall(c *corpus, target ref) []*unit {
 	var files []string
 	if name := target.name(); name != "" {
-		files = c.mentioning(name)
+		files = c.using(catalog.Naming, name)
 	}
 	if target.unit.exportsWhole(target.index) {
 		files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(files, c.mentioning(lastWord(moduleName(target.unit.path)))))))

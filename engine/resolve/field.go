@@ -153,7 +153,7 @@ func (e *evaluator) setOutside(t ref, name string) []value {
 	}
 	return e.once(question{ref: t, name: "set " + name}, func() []value {
 		var found []value
-		for _, u := range e.mentioning(t.unit, t.name()) {
+		for _, u := range e.using(t.unit, catalog.Naming, t.name()) {
 			found = slices.Concat(found, e.builtWith(u, t, name), e.overridden(u, t, name))
 		}
 		for _, u := range e.using(t.unit, catalog.Store, name) {

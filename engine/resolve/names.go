@@ -69,7 +69,7 @@ func (e *evaluator) inFile(at frame, name string) []value {
 // elsewhere evaluates the assignments that other files of a folder make to its global.
 func (e *evaluator) elsewhere(u *unit, name string) []value {
 	var found []value
-	for _, other := range e.mentioning(u, name) {
+	for _, other := range e.using(u, catalog.Naming, name) {
 		if other != u && path.Dir(other.path) == path.Dir(u.path) {
 			found = append(found, e.definitions(frame{unit: other}, other.globals(name))...)
 		}

@@ -86,8 +86,8 @@ func (e *evaluator) supplied(at frame, param summary.Def, position int) []value 
 		return append(found, e.calledBack(at, param, position, frame{at.unit, 0, at.bound}, at.unit.Calls[index])...)
 	}
 	units := []*unit{at.unit}
-	if len(found) == 0 && function.name() != "" {
-		units = e.mentioning(at.unit, function.name())
+	if len(found) == 0 && function.name() != "" && at.unit.Scopes[param.Scope].Kind != summary.ConstructorScope {
+		units = e.using(at.unit, catalog.Naming, function.name())
 	}
 	for _, u := range units {
 		for _, index := range u.handed()[function.name()] {

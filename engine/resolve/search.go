@@ -26,13 +26,8 @@ func (e *evaluator) units(from *unit, files []string) []*unit {
 	return units
 }
 
-// mentioning lists the files that may hold some words: the component's own, and
-// the shared ones too when the search starts among those.
-func (e *evaluator) mentioning(from *unit, words ...string) []*unit {
-	return e.using(from, catalog.Mention, words...)
-}
-
-// using is mentioning, for one way of using the words.
+// using lists the files that may use some words in one way: the component's own,
+// and the shared ones too when the search starts among those.
 func (e *evaluator) using(from *unit, usage catalog.Usage, words ...string) []*unit {
 	files := e.corpus(e.component).using(usage, words...)
 	if !e.owns(from) {
