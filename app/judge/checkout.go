@@ -47,11 +47,11 @@ func OpenCheckout(ctx context.Context, dir string, commits fact.Commits) (*Check
 	return c, nil
 }
 
-// Close ends the checkout's git processes.
+// Close ends the checkout's git processes. They only read, so it does not wait for them.
 func (c *Checkout) Close() {
-	c.Repo.Close()
+	go c.Repo.Close()
 	if c.Account != nil {
-		c.Account.Close()
+		go c.Account.Close()
 	}
 }
 

@@ -73,7 +73,7 @@ func Checkout(judging *judge.Judge, dir string, judged func(*judge.Checkout, jud
 		if err != nil {
 			return err
 		}
-		defer func() { go checkout.Close() }()
+		defer checkout.Close()
 		return use(Work{Workspace: checkout.Workspace, Unpulled: checkout.Unpulled, Judged: func(edit judge.Edit) fact.Verdict {
 			judged(checkout, edit)
 			return edit.Answer

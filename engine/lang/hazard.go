@@ -58,10 +58,20 @@ func disguised(src []byte, dialect tokens.Dialect) error {
 		return errors.New("it is not UTF-8, and has no byte order mark to say what it is")
 	case dialect == tokens.Python && bytes.Contains(opening, []byte("coding")) && escapingCodec().Match(opening):
 		return errors.New("it declares an encoding in which comments can hold code")
-	case (dialect == tokens.Java || dialect == tokens.CSharp || dialect == tokens.JavaScript) && bytes.Contains(src, []byte(`\u00`)) && escapedName().Match(src):
+	case (dialect == tokens.Java || dialect == tokens.CSharp || dialect == tokens.JavaScript) && escapesLetter(src) && escapedName().Match(src):
 		return errors.New("it spells a name with a Unicode escape")
 	}
 	return nil
+}
+
+// escapesLetter is a quick test for a Unicode escape in the range of the ASCII letters.
+func escapesLetter(src []byte) bool {
+	for found := true; found; {
+		if _, src, found = bytes.Cut(src, []byte(`\u00`)); len(src) > 0 && '4' <= src[0] && src[0] <= '7' {
+			return true
+		}
+	}
+	return false
 }
 
 var (

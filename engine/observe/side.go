@@ -2,6 +2,7 @@ package observe
 
 import (
 	"errors"
+	"strings"
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/resolve"
@@ -14,7 +15,8 @@ type side struct {
 	tree     tree.Tree
 	resolver func() *resolve.Resolver
 	listings
-	files sync.Map // path -> *file
+	files   sync.Map // path -> *file
+	folders sync.Map // path -> tree.Entry
 }
 
 func newSide(o *observation, files tree.Tree) *side {
@@ -62,11 +64,30 @@ func (s *side) fileIn(files tree.Tree, name string, entry tree.Entry) *file {
 
 // resolve returns the entry that a path names through any symlinks.
 func (s *side) resolve(name string) tree.Entry {
-	entry, _, err := tree.Resolve(s.tree, name)
+	if dir := tree.Parent(name); dir != "" {
+		folder := s.folder(dir)
+		if folder.Kind != tree.Dir {
+			return tree.Entry{}
+		}
+		name = strings.TrimPrefix(folder.Path+name[len(dir):], "/")
+	}
+	entry, err := tree.Stat(s.tree, name)
+	if entry.Kind == tree.Symlink {
+		entry, _, err = tree.Resolve(s.tree, name)
+	}
 	if !errors.Is(err, tree.ErrEscapes) {
 		s.failure.set(err)
 	}
 	return entry
+}
+
+// folder is resolve, remembered: imports are looked for in the same few folders.
+func (s *side) folder(dir string) tree.Entry {
+	known, ok := s.folders.Load(dir)
+	if !ok {
+		known, _ = s.folders.LoadOrStore(dir, s.resolve(dir))
+	}
+	return known.(tree.Entry)
 }
 
 func (s *side) listAll() []tree.Entry {

@@ -3,6 +3,7 @@
 package build
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
@@ -47,12 +48,13 @@ func Code(tree *syntax.Tree, dialect syntax.Dialect, src []byte) (summary.Code, 
 
 func lineStarts(src []byte) []int {
 	starts := make([]int, 1, len(src)/32+1)
-	for i, c := range src {
-		if c == '\n' {
-			starts = append(starts, i+1)
+	for start := 0; ; starts = append(starts, start) {
+		end := bytes.IndexByte(src[start:], '\n')
+		if end < 0 {
+			return starts
 		}
+		start += end + 1
 	}
-	return starts
 }
 
 func (b *builder) span(n *syntax.Node) summary.Span {
@@ -68,7 +70,10 @@ func (b *builder) span(n *syntax.Node) summary.Span {
 // each its line.
 func (b *builder) place(words []summary.Word) []summary.Word {
 	slices.SortFunc(words, func(x, y summary.Word) int {
-		return cmp.Or(cmp.Compare(x.Start, y.Start), cmp.Compare(y.End, x.End))
+		if x.Start != y.Start {
+			return int(x.Start - y.Start)
+		}
+		return int(y.End - x.End)
 	})
 	words = slices.CompactFunc(words, func(x, y summary.Word) bool { return x.Start == y.Start })
 	line := 0

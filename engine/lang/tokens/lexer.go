@@ -102,6 +102,8 @@ func (l *lexer) next() {
 	case isDigit(c):
 		l.emit(number, l.numberLength())
 	case isLetter(c) && l.plainWord():
+	case c == '.' || c == ',' || c == ';' || c == '(' || c == ')' || c == '{' || c == '}': // these begin nothing longer
+		l.mark()
 	case l.comment(), l.quoted():
 	case isLetter(c) || c == '@' && l.is(Ruby|CSharp) || c == '\\' && l.is(PHP):
 		l.emit(word, l.wordLength())
