@@ -90,6 +90,11 @@ func (t *storedTree) load(dirs []string) error {
 	return err
 }
 
+// Fetch implements [tree.Fetcher]. A folder that cannot be read fails when it is listed.
+func (t *storedTree) Fetch(folders []tree.Entry) {
+	_, _ = t.repo.listFolders(slices.DeleteFunc(slices.Clone(folders), func(e tree.Entry) bool { return e.Kind != tree.Dir || e.ID == "" }))
+}
+
 func (t *storedTree) entry(dir string) tree.Entry {
 	if dir == "" {
 		return tree.Entry{Kind: tree.Dir, ID: t.root}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -43,7 +45,7 @@ func (p Program) Main(session any, args []string) int {
 
 func (p Program) run(session any, args []string) error {
 	answered := false // by help or the version
-	parser := kong.Must(p.Commands, kong.Name(p.Name), kong.Description(p.Description),
+	parser := kong.Must(p.grammar(args), kong.Name(p.Name), kong.Description(p.Description),
 		p.Vars, kong.Vars{"version": p.Name + " " + fact.Engine},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(p.Out, p.Err), kong.Exit(func(int) { answered = true }))
@@ -55,4 +57,21 @@ func (p Program) run(session any, args []string) error {
 		return fmt.Errorf("%w (see %s --help)", err, p.Name)
 	}
 	return command.Run(session)
+}
+
+// grammar leaves out the commands that args do not name, since reading them all
+// takes a tenth of a hook's time.
+func (p Program) grammar(args []string) any {
+	var kept []reflect.StructField
+	named := false
+	for field := range reflect.TypeOf(p.Commands).Elem().Fields() {
+		_, isCommand := field.Tag.Lookup("cmd")
+		if !isCommand || len(args) > 0 && args[0] == strings.ToLower(field.Name) {
+			kept, named = append(kept, field), named || isCommand
+		}
+	}
+	if !named {
+		return p.Commands
+	}
+	return reflect.New(reflect.StructOf(kept)).Interface()
 }

@@ -20,7 +20,7 @@ type Catalog struct {
 	id    func() string
 	own   []fact.ClientCall
 	hosts map[string]bool
-	// stems holds the starts of each host and of its plural, as tails are hashed.
+	// stems holds how the hosts start.
 	stems [tails]bool
 	// families holds a *family for each name that has been met.
 	families *sync.Map
@@ -45,9 +45,7 @@ func New(own []fact.ClientCall, nodes ...fact.Node) *Catalog {
 	for _, node := range nodes {
 		for _, host := range node.Hosts {
 			c.hosts[host] = true
-			for length := range min(len(host)+1, stemLength) {
-				c.stems[tailOf([]byte(host + "s")[:length+1])] = true
-			}
+			c.addStems(host)
 		}
 	}
 	c.id = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %#v", own, c.hosts))) })
@@ -101,7 +99,7 @@ func (c *Catalog) IsHost(text string) bool { return c.hosts[text] }
 
 // startsWithHost reports whether the name that a text begins with is a node's host.
 func (c *Catalog) startsWithHost(text []byte) bool {
-	if !c.hasStem(text) {
+	if !c.stems[stemOf(text)] {
 		return false
 	}
 	const longestHost = 253
@@ -118,20 +116,33 @@ func (c *Catalog) NamesHost(name string) bool {
 // namesHost runs on every word in capitals, so it first looks for a part of the
 // word that starts as some host does.
 func (c *Catalog) namesHost(word []byte) bool {
-	for part := range bytes.SplitSeq(word, []byte("_")) {
-		if c.hasStem(part) {
+	for rest := word; len(rest) > 0; {
+		part, after, _ := bytes.Cut(rest, []byte("_"))
+		if c.stems[stemOf(part)] || c.stems[stemOf(rest)] {
 			return slices.ContainsFunc(HostsNamedBy(string(word)), c.IsHost)
 		}
+		rest = after
 	}
 	return false
 }
 
-func (c *Catalog) hasStem(text []byte) bool {
-	length := 0
-	for length < min(len(text), stemLength) && inWord(text[length]) && text[length] != '_' {
-		length++
+// addStems notes how a host starts, and how the names start that suggest it.
+func (c *Catalog) addStems(host string) {
+	for _, suffix := range [...]string{"", "service", "api", "svc", "server"} {
+		if name, ok := strings.CutSuffix(host, suffix); ok {
+			for _, form := range [...]string{name, name + "s", strings.TrimSuffix(strings.TrimRight(name, "-_"), "s")} {
+				c.stems[stemOf([]byte(form))] = true
+			}
+		}
 	}
-	return length > 0 && c.stems[tailOf(text[:length])]
 }
 
-const stemLength = 4
+// stemOf hashes the first four letters of a name, in any case and with any separators.
+func stemOf(text []byte) (stem uint32) {
+	for i, taken := 0, 0; i < len(text) && taken < 4 && (inWord(text[i]) || text[i] == '-' || text[i] == '.'); i++ {
+		if inWord(text[i]) && text[i] != '_' {
+			stem, taken = stem*41+uint32(text[i]&31), taken+1
+		}
+	}
+	return stem % tails
+}

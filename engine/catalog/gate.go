@@ -44,7 +44,7 @@ func newGate(family string, own []fact.ClientCall) *gate {
 	}
 	g.addGuesses()
 	for _, p := range ownPatterns(own) {
-		g.addNeed(p.row, []byte(strings.Join(p.segments, ".")), nil)
+		g.addNeed(p.row.Role, []byte(strings.Join(p.segments, ".")), nil)
 	}
 	for row, patterns := range rowsOf(family) {
 		if gated(row.Role) {
@@ -53,7 +53,7 @@ func newGate(family string, own []fact.ClientCall) *gate {
 				anyOf = g.addAll(strings.Fields(spawnedClients))
 			}
 			for pattern := range expandBraces(patterns) {
-				g.addNeed(row, pattern, anyOf)
+				g.addNeed(row.Role, pattern, anyOf)
 			}
 		}
 	}
@@ -101,17 +101,17 @@ func (g *gate) addAll(names []string) (terms []term) {
 
 func inPattern(c rune) bool { return c < 0x80 && inWord(byte(c)) || c == '*' }
 
-func (g *gate) addNeed(row *Row, pattern []byte, anyOf []term) {
-	n, first := need{as: mentioned, connects: connects(row.Role), anyOf: anyOf}, len(g.others)
+func (g *gate) addNeed(role Role, pattern []byte, anyOf []term) {
+	n, first := need{as: mentioned, connects: connects(role), anyOf: anyOf}, len(g.others)
 	if bytes.HasPrefix(pattern, []byte("^$.")) {
 		g.others = append(g.others, dollar)
 	}
 	dot := bytes.LastIndexByte(pattern, '.')
 	g.addOthers(pattern[:dot+1], folded)
 	if g.addOthers(pattern[dot+1:], g.lastFit) {
-		n.as = standingOf(pattern, row)
+		n.as = standingOf(pattern, role)
 	}
-	if row.Role == Stub && dot < 0 {
+	if role == Stub && dot < 0 {
 		n.anyOf = g.addAll(strings.Fields(stubWords))
 	}
 	if last := len(g.others) - 1; last >= first {
@@ -137,11 +137,11 @@ func (g *gate) addOthers(segments []byte, how fit) bool {
 }
 
 // standingOf says how a pattern's last word must stand for it to match.
-func standingOf(pattern []byte, row *Row) standing {
+func standingOf(pattern []byte, role Role) standing {
 	switch {
 	case Use(pattern[0]) == Annotated:
 		return annotating
-	case Use(pattern[0]) == Assigned || Use(pattern[0]) == Keyed || row.Role == Environ || row.Role == Settings:
+	case Use(pattern[0]) == Assigned || Use(pattern[0]) == Keyed || role == Environ || role == Settings:
 		return mentioned
 	case bytes.IndexByte(pattern, '.') >= 0:
 		return called | reached

@@ -98,12 +98,12 @@ type Condition struct {
 }
 
 // parseRow reads a table's line: a role, a pattern and options.
-func parseRow(line string) (row *Row, pattern string, err error) {
+func parseRow(line string) (row Row, pattern string, err error) {
 	fields := strings.Fields(line)
 	if len(fields) < 2 {
-		return nil, "", fmt.Errorf("row %q has no pattern", line)
+		return row, "", fmt.Errorf("row %q has no pattern", line)
 	}
-	row = &Row{Role: Role(fields[0]), At: []string{"0"}}
+	row = Row{Role: Role(fields[0]), At: []string{"0"}}
 	switch client := fact.Client(fields[0]); client {
 	case fact.HTTP, fact.GRPC, fact.Database, fact.Cache, fact.Broker, fact.Socket, fact.SDK:
 		row.Role, row.Client = Connect, client
@@ -111,7 +111,7 @@ func parseRow(line string) (row *Row, pattern string, err error) {
 	for _, option := range fields[2:] {
 		name, value, _ := strings.Cut(option, "=")
 		if !row.set(name, value) {
-			return nil, "", fmt.Errorf("row %q has the unknown option %q", line, name)
+			return row, "", fmt.Errorf("row %q has the unknown option %q", line, name)
 		}
 	}
 	return row, fields[1], nil

@@ -33,7 +33,7 @@ func newTable(family string, own []fact.ClientCall) *Table {
 	t := &Table{Family: family, own: ownPatterns(own), byName: map[string][]pattern{}}
 	for row, patterns := range rowsOf(family) {
 		for one := range expandBraces(patterns) {
-			t.add(parsePattern(string(one), row))
+			t.add(parsePattern(string(one), &row))
 		}
 	}
 	return t
@@ -50,8 +50,8 @@ func ownPatterns(calls []fact.ClientCall) (patterns []pattern) {
 
 // rowsOf yields a family's rows and the common ones, each with its patterns. It
 // panics on a bad table, which is part of the program: a test reads them all.
-func rowsOf(family string) iter.Seq2[*Row, string] {
-	return func(yield func(*Row, string) bool) {
+func rowsOf(family string) iter.Seq2[Row, string] {
+	return func(yield func(Row, string) bool) {
 		for _, name := range [...]string{family, "common"} {
 			text, err := tableFiles.ReadFile("tables/" + name + ".txt")
 			if err != nil {

@@ -7,7 +7,6 @@
 package focus
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/tree"
@@ -38,7 +37,7 @@ func Compare(language string, base, head []byte) *Edit {
 }
 
 // Near returns each side's edited declarations and the variables that they use.
-// Like Wide, it keeps the imports and the types around them, so that it parses.
+// Like Wide, it keeps their imports and the types around them, so that it parses.
 func (e *Edit) Near() (texts [2][]byte) {
 	for side, o := range e.sides {
 		kept := o.choose(e.edited[side])
@@ -125,14 +124,30 @@ func (o *outline) with(kept []bool, defines func(block int) []string) []byte {
 	if kept == nil {
 		return []byte(o.text)
 	}
-	o.keepUsed(kept, defines)
-	var narrow bytes.Buffer
-	for i, b := range o.blocks {
-		if kept[i] || b.kind == header || b.kind == footer || b.kind == imports {
-			narrow.WriteString(o.text[b.start:b.end])
+	used := o.keepUsed(kept, defines)
+	for _, b := range o.blocks {
+		if b.kind == header {
+			for word := range words(o.textOf(b)) {
+				used[word] = true
+			}
 		}
 	}
-	return narrow.Bytes()
+	var narrow []byte
+	for i, b := range o.blocks {
+		if kept[i] || b.kind == header || b.kind == footer || b.kind == imports && needsImport(o.textOf(b), used) {
+			narrow = append(narrow, o.text[b.start:b.end]...)
+		}
+	}
+	return narrow
+}
+
+func needsImport(text string, used map[string]bool) bool {
+	for word := range words(text) {
+		if used[word] && !isKeyword(word) {
+			return true
+		}
+	}
+	return importsEverything(text)
 }
 
 // keepUsers adds the blocks that mention the names, and those that mention what
@@ -155,29 +170,45 @@ func (o *outline) keepUsers(kept []bool, names []string, passesOn func(block int
 	return true
 }
 
-// keepUsed adds the blocks that define what the kept ones mention, and so on.
-func (o *outline) keepUsed(kept []bool, defines func(block int) []string) {
+// keepUsed adds the blocks that define what the kept ones mention, and so on. It
+// returns all the words that are mentioned.
+func (o *outline) keepUsed(kept []bool, defines func(block int) []string) map[string]bool {
 	var queue []int
-	definers := map[string][]int{}
 	for i, b := range o.blocks {
 		if kept[i] && b.kind != comment {
 			queue = append(queue, i)
-		} else if b.kind >= statement {
-			for _, name := range defines(i) {
-				definers[name] = append(definers[name], i)
-			}
 		}
 	}
-	for ; len(queue) > 0 && len(definers) > 0; queue = queue[1:] {
+	used, definers := map[string]bool{}, map[string][]int{}
+	if len(queue) > 0 {
+		definers = o.definers(defines)
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
 		for word := range words(o.textOf(o.blocks[queue[0]])) {
+			if used[word] {
+				continue
+			}
+			used[word] = true
 			for _, i := range definers[word] {
 				if !kept[i] {
 					kept[i], queue = true, append(queue, i)
 				}
 			}
-			delete(definers, word)
 		}
 	}
+	return used
+}
+
+func (o *outline) definers(defines func(block int) []string) map[string][]int {
+	definers := make(map[string][]int, len(o.blocks))
+	for i, b := range o.blocks {
+		if b.kind >= statement {
+			for _, name := range defines(i) {
+				definers[name] = append(definers[name], i)
+			}
+		}
+	}
+	return definers
 }
 
 func (o *outline) blockAt(offset int) int {

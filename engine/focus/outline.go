@@ -2,7 +2,6 @@ package focus
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 )
 
@@ -159,7 +158,10 @@ func isAnnotation(line string) bool {
 
 func kindOf(line string) kind {
 	head := line[:strings.IndexAny(line+"(", "(={")]
-	leading := slices.Collect(words(head))
+	declaresType, last := false, ""
+	for word := range words(head) {
+		declaresType, last = declaresType || namesType(last), word
+	}
 	switch firstWord(line) {
 	case "import", "from", "require", "require_relative", "require_once", "include", "use", "using", "package":
 		return imports
@@ -171,13 +173,13 @@ func kindOf(line string) kind {
 	switch {
 	case strings.Contains(line, "require(") || strings.HasPrefix(line, "<?"):
 		return imports
-	case slices.ContainsFunc(leading[:max(0, len(leading)-1)], namesType):
+	case declaresType:
 		return header
 	case strings.Contains(head, ".") && !strings.Contains(strings.TrimSpace(head), " ") && strings.HasPrefix(line[len(head):], "("):
 		return call
 	case strings.Contains(line, "=>") || strings.Contains(line, "function"):
 		return function
-	case strings.HasPrefix(line[len(head):], "(") && len(leading) > 0 && !isKeyword(leading[len(leading)-1]):
+	case strings.HasPrefix(line[len(head):], "(") && last != "" && !isKeyword(last):
 		return function
 	}
 	return statement

@@ -137,7 +137,7 @@ func bears(b settings.Bearing, c change) bool {
 
 // movesOwnCalls reports whether an edit bears on a call in its own file.
 func (o *observation) movesOwnCalls(c change) bool {
-	return either(func(f *file) bool { return f.signs().Connects() })(c) && wide(o.differs((*file).connects, resolve.Footprint))(c)
+	return wide(o.differs((*file).connects, resolve.Footprint))(c)
 }
 
 // differs returns the gate that opens if the two sides have another digest of

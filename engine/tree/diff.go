@@ -11,11 +11,21 @@ type Change struct {
 	Base, Head Entry
 }
 
+// A Fetcher is a tree that shares its folders with others, so that one round trip can serve both.
+type Fetcher interface {
+	// Fetch is a hint that some entries are about to be listed, in one tree or another.
+	Fetch(folders []Entry)
+}
+
 // Diff returns the files that differ, sorted by path. It never enters a folder
 // that is the same on both sides, so its cost follows the change.
 func Diff(base, head Tree) ([]Change, error) {
 	var changes []Change
+	var folders []Entry
 	for dirs := []string{""}; len(dirs) > 0; {
+		if fetcher, ok := base.(Fetcher); ok {
+			fetcher.Fetch(folders)
+		}
 		before, err := base.List(dirs...)
 		if err != nil {
 			return nil, err
@@ -24,11 +34,11 @@ func Diff(base, head Tree) ([]Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		dirs = nil
+		dirs, folders = nil, nil
 		for i := range before {
 			for _, change := range differing(before[i], after[i]) {
 				if change.Base.Kind == Dir || change.Head.Kind == Dir {
-					dirs = append(dirs, change.Path)
+					dirs, folders = append(dirs, change.Path), append(folders, change.Base, change.Head)
 				}
 				change.Base, change.Head = unlessDir(change.Base), unlessDir(change.Head)
 				if !change.Base.Same(change.Head) {
