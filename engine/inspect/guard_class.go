@@ -27,7 +27,7 @@ type filter struct {
 
 func (h *handlers) addClass(at int) {
 	scope := &h.Scopes[at]
-	c := &class{links: []string{fold(scope.Name)}, serves: among(" controller view resource endpoint ", lastWord(scope.Name))}
+	c := &class{links: []string{fold(unqualified(scope.Name))}, serves: among(" controller view resource endpoint ", lastWord(scope.Name))}
 	c.protection, c.route, _ = h.annotated(scope)
 	h.readBases(scope, c)
 	h.readMembers(at, c)

@@ -36,22 +36,24 @@ var appliers = [...]string{`("/`, `('/`, "(`/", `"GET /`, `"POST /`, `"PUT /`, `
 // class or function with one of the folded names.
 func Declares(text []byte, names map[string]bool) bool {
 	for line := range bytes.Lines(text) {
-		if method, ok := bytes.CutPrefix(line, []byte("func (")); ok {
-			_, rest, _ := bytes.Cut(method, []byte(")"))
-			line = append([]byte("func"), rest...)
-		}
-		declaring := false
-		for word := range catalog.Words(line) {
-			if declaring && names[fold(string(word))] {
-				return true
-			}
-			switch string(word) {
-			case "class", "module", "interface", "trait", "def", "function", "func", "fun", "fn", "const", "exports":
-				declaring = true
-			default:
-				declaring = false
-			}
+		if slices.ContainsFunc(declared(line), func(name string) bool { return names[fold(unqualified(name))] }) {
+			return true
 		}
 	}
 	return false
+}
+
+// declared returns the names that follow a line's declaring keywords.
+func declared(line []byte) (names []string) {
+	if method, ok := bytes.CutPrefix(line, []byte("func (")); ok {
+		_, rest, _ := bytes.Cut(method, []byte(") "))
+		line = append([]byte("func "), rest...)
+	}
+	for _, keyword := range [...]string{"class ", "module ", "interface ", "trait ", "def ", "function ", "func ", "fun ", "fn ", "const ", "exports."} {
+		if _, rest, found := bytes.Cut(line, []byte(keyword)); found {
+			name := strings.ReplaceAll(string(rest), "::", ".") + " "
+			names = append(names, name[:strings.IndexAny(name, " \t\r\n(<:;={[")])
+		}
+	}
+	return names
 }

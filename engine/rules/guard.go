@@ -155,9 +155,11 @@ func (c *handlerChange) movedDown(wide handlerPair, lost []fact.Guard) bool {
 	keeps := func(h *fact.Handler) bool {
 		return h.Path == wide.after.Path && holds(wide.after, h) && len(missing(lost, h.Guards)) == 0
 	}
-	tookAlong := func(h *fact.Handler) bool { return h.Kind == fact.ActionHandler && !h.IsFunction() && keeps(h) }
+	// A guard with exceptions was for the methods that it covered. Any other is also for subclasses.
+	partial := wide.after.Kind == fact.ClassHandler && lost[0].Conditional
+	tookAlong := func(h *fact.Handler) bool { return h.Kind == fact.ActionHandler && (partial || !h.IsFunction()) && keeps(h) }
 	return slices.ContainsFunc(c.gone, tookAlong) ||
-		slices.ContainsFunc(c.pairs, func(pair handlerPair) bool { return pair.before != nil && keeps(pair.after) })
+		slices.ContainsFunc(c.pairs, func(pair handlerPair) bool { return pair.before != nil && (keeps(pair.after) || partial && tookAlong(pair.before)) })
 }
 
 // movedInto reports whether each lost guard is now applied by something that the
