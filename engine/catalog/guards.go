@@ -21,7 +21,7 @@ const (
 	openers = " allowanonymous permitall allowany loginnotrequired skipauth skipauthentication skipauthorization noauth" +
 		" allowunauthenticated allowunauthenticatedaccess allowunauthorized unprotected ispublic publicroute "
 	// mayOpen are openers with some arguments, or in some places.
-	mayOpen = " withoutmiddleware skipbeforeaction preauthorize appguard anonymous ignoring "
+	mayOpen = " withoutmiddleware skipbeforeaction preauthorize appguard anonymous ignoring securityautoconfiguration dependencyoverrides "
 	// checks are the frameworks' guards that a handler calls in its own body.
 	checks = " authorize denyaccessunlessgranted checkobjectpermissions verifyjwtinrequest "
 	// accessRules end a line of a filter chain.
@@ -43,7 +43,7 @@ const (
 	selfEvident = " echojwt auth authn authz jwt rbac protected roles permissions authenticated authenticator authorizer authorized authorised "
 	// harmless words mark something else: documentation, or another kind of protection.
 	harmless = " optional csrf xsrf authenticity forgery throttler throttle rate limiter limit captcha recaptcha swagger principal" +
-		" controller router routes service schema validation client config url header headers mock skip no not without "
+		" controller router routes service schema validation client config url header headers mock skip no not without reset "
 )
 
 // IsGuard reports whether the lower-case words of a name are those of an auth guard.
@@ -57,7 +57,7 @@ func IsGuard(words []string) bool {
 	}
 	first, last, folded := words[0], words[len(words)-1], strings.Join(words, "")
 	switch {
-	case has(harmless), first == "api" && last == "auth" && !strings.Contains(folded, "key"):
+	case has(harmless), first == "validate" && has(" login signin "), first == "api" && last == "auth" && !strings.Contains(folded, "key"):
 		return false
 	case has(" authenticate authorize authorise "):
 		return true
@@ -105,6 +105,15 @@ func IsAccessRule(name string) bool { return among(accessRules, name) }
 
 // IsGuardList reports whether all that a folded name is given counts as a guard.
 func IsGuardList(name string) bool { return among(guardLists, name) }
+
+// IsGuardOnRoute reports the words of a name that is a guard between a route's path
+// and its handler, as admin and isDoctor are, and too common to be one anywhere else.
+func IsGuardOnRoute(words []string) bool {
+	if len(words) == 1 {
+		return among(" admin staff superuser can permit allow restrict ", words[0])
+	}
+	return len(words) > 1 && among(" is can ", words[0]) && !hasAny(words, " valid exists existing json id enabled not guest ready ") && !hasAny(words, harmless)
+}
 
 // IsCredential reports whether a parameter of a type with a folded name can be had only by one who is signed in.
 func IsCredential(name string) bool { return among(credentials, name) }
@@ -170,6 +179,8 @@ func RouteRoleOf(language, name string) RouteRole {
 		return Layer
 	case language == "Rust" && name == "resource", among(" Ruby Rust ", language) && among(" namespace scope ", name):
 		return Group
+	case language == "Go" && among(" handlerfunc methodfunc ", name):
+		return Serve
 	case language == "PHP" && name == "can":
 		return Protect
 	}
@@ -179,7 +190,7 @@ func RouteRoleOf(language, name string) RouteRole {
 		return Serve
 	case "group", "route", "with", "prefix", "pathprefix", "mapgroup", "apirouter", "fastapi", "authenticate", "authenticated", "newserver":
 		return Group
-	case "use", "mount", "includerouter", "registerblueprint", "beforerequest", "addhook", "addmiddleware", "apply", "useglobalguards":
+	case "use", "mount", "includerouter", "registerblueprint", "beforerequest", "addhook", "addmiddleware", "usemiddleware", "addendpointfilter", "addinterceptor", "apply", "useglobalguards":
 		return Layer
 	case "requireauthorization", "middleware", "useauthorization", "useauthentication":
 		return Protect

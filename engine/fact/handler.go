@@ -1,6 +1,9 @@
 package fact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Handler is code that an auth guard can protect: a function, a route, or
 // something wider that guards others.
@@ -43,7 +46,9 @@ func (h *Handler) Declares() string {
 func (h *Handler) IsFunction() bool { return strings.HasPrefix(h.Keys[0], "function ") }
 
 // IsRouted reports whether an annotation gives a function its route.
-func (h *Handler) IsRouted() bool { return strings.HasPrefix(h.Keys[len(h.Keys)-1], "route ") }
+func (h *Handler) IsRouted() bool {
+	return slices.ContainsFunc(h.Keys, func(key string) bool { return strings.HasPrefix(key, "route ") })
+}
 
 // IsMount reports whether it is the place where a router is hung under a path.
 func (h *Handler) IsMount() bool { return h.Kind == RouterHandler && h.Serves }
@@ -69,6 +74,7 @@ const (
 	ActionHandler  HandlerKind = "action"  // one function or route
 	ClassHandler   HandlerKind = "class"   // its methods and subclasses
 	RouterHandler  HandlerKind = "router"  // a router, a mount or a setting for the whole program
+	SwitchHandler  HandlerKind = "switch"  // a line that can turn off the guards of a whole program
 	MatcherHandler HandlerKind = "matcher" // a line of a filter chain; the first that matches decides
 )
 

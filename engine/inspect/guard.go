@@ -106,7 +106,9 @@ type reading struct {
 	in summary.Span
 	// listed is true where any name is a guard's, and quoted where a string names one.
 	listed, quoted bool
-	depth          int
+	// onRoute is true between a path and its handler.
+	onRoute bool
+	depth   int
 }
 
 // protections reads values that stand where middleware does.
@@ -155,7 +157,7 @@ func (h *handlers) quoted(text string, how reading) protection {
 		return protection{}
 	}
 	kind, _, _ := strings.Cut(text, ":")
-	if first, _, _ := strings.Cut(kind, "."); among(" auth can role permission verified ability abilities ", first) {
+	if first, _, _ := strings.Cut(kind, "."); among(" auth admin can role permission verified ability abilities ", first) {
 		return h.guarded(text, nil, how.in)
 	}
 	return h.named(unqualified(kind), nil, how)
@@ -174,7 +176,8 @@ func (h *handlers) guardName(v summary.Value) string {
 	switch qualifier := h.Name(v.Parts[0]); {
 	case v.Text == "class":
 		return qualifier
-	case among(" required require middleware handler wrap verify check verifier withconfig ", fold(v.Text)) && qualifier != "":
+	case among(" required require middleware handler wrap verify check verifier withconfig ", fold(v.Text)) && qualifier != "",
+		strings.HasSuffix(v.Text, "ServerInterceptor") && isGuard(qualifier):
 		return qualifier + ".middleware"
 	case among(" new bearer basic default ", fold(v.Text)) && isGuard(qualifier):
 		return qualifier
@@ -186,7 +189,7 @@ func (h *handlers) named(name string, args []summary.Value, how reading) protect
 	switch {
 	case catalog.IsOpener(fold(name)):
 		return h.opened(name, how.in)
-	case isGuard(name), how.listed && name != "" && !strings.HasPrefix(fold(name), "thrott"):
+	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !strings.HasPrefix(fold(name), "thrott"):
 		return h.guarded(name, args, how.in)
 	}
 	return protection{uses: []string{fold(name)}}

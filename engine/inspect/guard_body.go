@@ -23,10 +23,25 @@ func (h *handlers) checks(scope int) (p protection) {
 			p.guards = append(p.guards, guessed(h.guarded(flag, nil, span).guards)...)
 		}
 	}
-	p.guards = append(p.guards, h.refusals(scope)...)
+	p.guards = slices.Concat(p.guards, inline(h.bareCalls(scope).guards), h.refusals(scope))
 	if h.redirectsStrangers(scope) {
 		p.guards = append(p.guards, inline(h.guarded("redirect", nil, h.Scopes[scope].Span).guards)...)
 	}
+	return p
+}
+
+// bareCalls reads the guards that Ruby calls by a name alone on its line, such as load_and_authorize_resource.
+func (h *handlers) bareCalls(scope int) (p protection) {
+	if h.Language != "Ruby" {
+		return p
+	}
+	for _, word := range h.wordsIn(h.Scopes[scope].Span) {
+		if !word.Literal && !strings.HasSuffix(word.Text, "?") && lineOf(h.text, word) == word.Text && h.ScopeAt(int(word.Start)) == scope &&
+			word.Text != "current_user" && word.Text != "protected" {
+			p.add(h.named(word.Text, nil, reading{in: word.Span()}))
+		}
+	}
+	p.uses = nil
 	return p
 }
 

@@ -32,6 +32,10 @@ func (h *handlers) addClass(at int) {
 	h.readBases(scope, c)
 	h.readMembers(at, c)
 	h.readFilters(at, c)
+	c.add(h.bareCalls(at))
+	if h.Language == "C#" && h.says("partial", scope.Start-len("public sealed partial "), scope.End) {
+		c.uses = append(c.uses, c.links[0]) // its other parts
+	}
 	h.classes[at] = c
 	name := h.Symbol(at)
 	handler := fact.Handler{Kind: fact.ClassHandler, Name: name, Keys: []string{"class " + name}, Route: c.route, Links: slices.Clone(c.links), Serves: c.serves}
@@ -97,7 +101,7 @@ func (h *handlers) filter(at int) (f filter) {
 		f.protection = h.protections(call.Args, reading{in: call.Span, quoted: true})
 	case name == "include" && len(call.Args) > 0:
 		f.uses = []string{fold(h.Name(call.Args[0]))}
-	case h.Language == "Ruby":
+	case h.Language == "Ruby", name == "authorizeresource":
 		f.protection = h.named(h.Name(call.Callee), nil, reading{in: call.Span})
 	}
 	if name == "skipbeforeaction" && f.guards != nil {

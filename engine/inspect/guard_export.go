@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -71,4 +72,21 @@ func (h *handlers) addProcedures() {
 			}
 		}
 	}
+}
+
+// addPage reads a Razor page, which its own directives route to and guard.
+func (h *handlers) addPage() {
+	if path.Ext(h.path) != ".razor" && path.Ext(h.path) != ".cshtml" {
+		return
+	}
+	var p protection
+	for i, line := range strings.Split(string(h.text), "\n") {
+		if attribute, ok := strings.CutPrefix(strings.TrimSpace(line), "@attribute ["); ok {
+			name := strings.TrimRight(attribute, "]")
+			name, _, _ = strings.Cut(name, "(")
+			p.add(h.named(unqualified(name), nil, reading{in: summary.Span{Line: i + 1}}))
+		}
+	}
+	name := path.Base(h.path)
+	h.add(fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"page " + name}, Serves: true}, 0, summary.Span{Line: 1}, p)
 }

@@ -58,7 +58,9 @@ func Handlers(path string, text []byte, code *summary.Code) []fact.Handler {
 	h.addRoutes()
 	h.addMatchers()
 	h.addSettings()
+	h.addSwitches()
 	h.addProcedures()
+	h.addPage()
 	return h.found
 }
 
@@ -92,7 +94,11 @@ func (h *handlers) annotated(scope *summary.Scope) (p protection, route string, 
 			p, route = h.inherited(router, call.Start, ""), router.route()+route
 		}
 		if h.Language == "Python" {
-			p.add(h.protections(keyedOnly(call.Args), reading{in: call.Span}))
+			for _, option := range keyedOnly(call.Args) {
+				if option.Key == "auth" || holdsMiddleware(option.Key) {
+					p.add(h.protection(option, reading{in: call.Span}))
+				}
+			}
 		}
 	}
 	return p, route, routed
@@ -125,7 +131,7 @@ func (h *handlers) addFunction(at int) {
 		route, handler.Links = c.route+route, append(handler.Links, c.links...)
 		if routed || h.isAction(scope) {
 			handler.Serves = routed || c.serves
-			p.add(c.protecting(scope.Name))
+			p.add(h.unlessOverridden(c.protecting(scope.Name), p))
 		}
 	}
 	if slices.ContainsFunc(p.guards, isChain) {
@@ -136,11 +142,34 @@ func (h *handlers) addFunction(at int) {
 	}
 	handler.Keys = []string{"function " + name + " " + h.signature(scope) + route, "function " + name}
 	if routed {
-		handler.Route, handler.Keys = route, append(handler.Keys, "route "+h.verbOf(scope)+" "+route)
-	} else if calls := h.calls[at]; len(calls) > 0 {
+		handler.Route, handler.Keys = route, append(handler.Keys, "route "+h.verbOf(scope)+" "+withoutParameters(route))
+	}
+	// Many routes are served by the same few calls, unless those take its parameters.
+	if calls := h.calls[at]; len(calls) > 0 && (!routed || slices.ContainsFunc(calls, h.takesVariable)) {
 		handler.Keys = append(handler.Keys, "body "+h.shapeOfAll(calls))
 	}
 	h.add(handler, at, scope.Span, p)
+}
+
+// unlessOverridden drops the annotations of a class that Spring replaces with the method's own.
+func (h *handlers) unlessOverridden(class, method protection) protection {
+	if among(" Java Kotlin ", h.Language) {
+		class.guards = slices.DeleteFunc(class.guards, func(g fact.Guard) bool {
+			return slices.ContainsFunc(method.guards, func(own fact.Guard) bool { return own.Name == g.Name && !own.Guessed })
+		})
+	}
+	return class
+}
+
+// withoutParameters makes /visits/:id, /visits/{visit} and /visits/<int:pk> one path.
+func withoutParameters(route string) string {
+	segments := strings.Split(route, "/")
+	for i, segment := range segments {
+		if strings.IndexAny(segment, ":{<") == 0 {
+			segments[i] = "*"
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 // takesRequest knows a handler that is routed to from elsewhere, by its signature.
@@ -158,6 +187,10 @@ func (h *handlers) takesRequest(scope *summary.Scope) bool {
 			return param.Name == "res" && at != scope.Params[0] || among(" http.ResponseWriter gin.Context echo.Context fiber.Ctx ", param.Type)
 		}
 	})
+}
+
+func (h *handlers) takesVariable(call int) bool {
+	return slices.ContainsFunc(h.Calls[call].Args, func(arg summary.Value) bool { return arg.Kind == summary.Local })
 }
 
 // shapeOfAll knows a function by its last few calls, whatever it is named.

@@ -39,6 +39,9 @@ func (h *handlers) addMatcher(call summary.Call, matched []summary.Value, rule s
 		return
 	}
 	verb, patterns := h.patternsIn(matched)
+	if patterns == nil {
+		patterns = h.reachOfChain(call)
+	}
 	line := summary.Span{Line: h.ownLine(call)}
 	for _, pattern := range patterns {
 		name := strings.TrimSpace(verb + " " + pattern)
@@ -71,8 +74,19 @@ func (h *handlers) patternsIn(args []summary.Value) (verb string, patterns []str
 			patterns = append(patterns, h.Dotted(arg))
 		}
 	}
-	if patterns == nil {
-		patterns = []string{"/**"}
-	}
 	return verb, patterns
+}
+
+// reachOfChain is what anyRequest takes: every path, unless securityMatcher confines its chain.
+func (h *handlers) reachOfChain(line summary.Call) []string {
+	for scope := line.Scope; scope > 0; scope = h.Scopes[scope].Parent {
+		for _, at := range h.calls[scope] {
+			if call := h.Calls[at]; among(" securityMatcher antMatcher ", h.Name(call.Callee)) && call.Callee.Kind == summary.Member {
+				if _, patterns := h.patternsIn(call.Args); patterns != nil {
+					return patterns
+				}
+			}
+		}
+	}
+	return []string{"/**"}
 }

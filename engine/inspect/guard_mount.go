@@ -40,7 +40,7 @@ func (h *handlers) serve(r *router, call summary.Call, verb string) {
 			at = 0
 		}
 		handler := args[at]
-		p.add(h.protections(slices.Delete(args, at, at+1), how))
+		p.add(h.protections(slices.Delete(args, at, at+1), reading{in: call.Span, onRoute: true}))
 		p.add(h.handledBy(r, handler, call))
 	}
 	r.layers = append(r.layers, layer{protection: p})
@@ -87,6 +87,9 @@ func (h *handlers) handledBy(r *router, handler summary.Value, call summary.Call
 		} else if name != "" && (p.isEmpty() || !isGuard(name)) {
 			r.links = append(r.links, fold(name), moduleName(h.imports[name].Module))
 			h.mountOn(r, part, call)
+			if h.Language == "Python" && strings.HasSuffix(r.verb, "path") {
+				p.uses = append(p.uses, fold(name)) // a Django view's guards are its route's
+			}
 		}
 	}
 	return p

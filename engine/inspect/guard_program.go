@@ -66,3 +66,14 @@ func (h *handlers) globalGuards(module summary.Call) (p protection) {
 	}
 	return p
 }
+
+// addSwitches lists the lines that can turn a program's guards off.
+func (h *handlers) addSwitches() {
+	for i, word := range h.Words {
+		excludes := word.Text == "SecurityAutoConfiguration" && !inImport(h.Code, word)
+		if excludes || word.Text == "dependency_overrides" && i+1 < len(h.Words) && isGuard(h.Words[i+1].Text) {
+			opener := h.opened(word.Text, word.Span())
+			h.add(fact.Handler{Kind: fact.SwitchHandler, Name: word.Text, Keys: []string{"switch " + word.Text}}, h.ScopeAt(int(word.Start)), word.Span(), opener)
+		}
+	}
+}

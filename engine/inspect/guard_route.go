@@ -105,7 +105,7 @@ func (h *handlers) made(at int) *router {
 	h.byCall[at] = r
 	name, receiver := fold(h.Name(call.Callee)), ownerOf(call)
 	role := h.roleOf(call, name)
-	if role == catalog.NoRoute && receiver.Kind != summary.Result || receiver.Kind == summary.Self {
+	if role == catalog.NoRoute && receiver.Kind != summary.Result && h.Name(receiver) != "Route" || receiver.Kind == summary.Self {
 		h.wrap(at)
 		h.handOver(r, call)
 		return h.newRouter(r)
@@ -153,6 +153,8 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 	switch {
 	case name == "middleware":
 		plausible = h.Language != "Go" // there auth.Middleware(next) is the guard itself
+	case name == "addinterceptor":
+		plausible = h.Scopes[call.Scope].Name == "addInterceptors" // and not a client's
 	case name == "can":
 		plausible = strings.HasPrefix(callee, "Route.")
 	case name == "apply":
@@ -210,6 +212,9 @@ func (h *handlers) layer(on *router, call summary.Call, role catalog.RouteRole) 
 	switch how := (reading{in: call.Span, quoted: role != catalog.Layer, listed: catalog.IsGuardList(fold(name))}); {
 	case role == catalog.Layer:
 		l.protection = h.protections(call.Args, how)
+		for _, class := range call.TypeArgs {
+			l.add(h.named(unqualified(class), nil, how))
+		}
 		if fold(name) == "use" {
 			l.prefix = strings.TrimSuffix(h.pathIn(call.Args), "/*")
 		}

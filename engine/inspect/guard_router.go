@@ -144,7 +144,7 @@ func (h *handlers) describeRoute(handler *fact.Handler, r *router) {
 	handler.Serves, handler.Calls = true, r.callees
 	handler.Name = verb + " " + cmp.Or(handler.Route, "/")
 	target := strings.Join(r.links, " ")
-	handler.Keys = []string{handler.Name + " " + target, handler.Name}
+	handler.Keys = []string{handler.Name + " " + target, withoutParameters(handler.Name)}
 	if target != "" {
 		handler.Keys = append(handler.Keys, verb+" to "+target)
 	}

@@ -37,7 +37,7 @@ func Mentions(path string, text []byte, code *summary.Code, symbol string, own b
 // or where a variable of the same name hides the symbol.
 func introduces(code *summary.Code, word summary.Word, own bool) bool {
 	at := int(word.Start)
-	return slices.ContainsFunc(code.Imports, func(i summary.Import) bool { return holds(i.Span, at) }) ||
+	return inImport(code, word) ||
 		slices.ContainsFunc(code.Defs, func(def summary.Def) bool {
 			local := def.Kind == summary.Var || def.Kind == summary.Param
 			return def.Name == word.Text && (own && holds(def.Span, at) || local && holds(code.Scopes[def.Scope].Span, at))

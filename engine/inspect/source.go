@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"strings"
@@ -126,4 +127,17 @@ func (s *source) stringsIn(v summary.Value) []string {
 		}
 	}
 	return texts
+}
+
+func inImport(code *summary.Code, word summary.Word) bool {
+	return slices.ContainsFunc(code.Imports, func(i summary.Import) bool { return holds(i.Span, int(word.Start)) })
+}
+
+// lineOf returns the text of a word's line, without the space around it.
+func lineOf(text []byte, word summary.Word) string {
+	const farthest = 200
+	start := min(int(word.Start), len(text))
+	before, after := text[max(0, start-farthest):start], text[start:min(len(text), start+farthest)]
+	after, _, _ = bytes.Cut(after, []byte("\n"))
+	return strings.TrimSpace(string(before[bytes.LastIndexByte(before, '\n')+1:]) + string(after))
 }

@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"bytes"
 	"slices"
 	"sync/atomic"
 
@@ -18,7 +19,7 @@ func (o *observation) observeGuards() {
 	var loosened atomic.Bool
 	loosened.Store(o.Scope == Exhaustive)
 	each(len(o.changes), func(i int) {
-		if !loosened.Load() && near(change.mayLoosen)(o.changes[i]) && wide(change.loosens)(o.changes[i]) {
+		if !loosened.Load() && o.changes[i].mayLoosen() && wide(change.loosens)(o.changes[i]) {
 			loosened.Store(true)
 		}
 	})
@@ -29,8 +30,14 @@ func (o *observation) observeGuards() {
 	}
 }
 
-// mayLoosen reports whether the base may have a guard, or the head switch one off or leave one behind.
+// mayLoosen is the test on text alone. A list of paths may be edited far from the permitAll that takes it.
 func (c change) mayLoosen() bool {
+	listsPaths := func(part change) bool { return bytes.Contains(part.head.text, []byte(`"/`)) }
+	return near(change.touchesGuard)(c) || near(listsPaths)(c) && bytes.Contains(c.head.text, []byte("permitAll"))
+}
+
+// touchesGuard reports whether the base may have a guard, or the head switch one off or leave one behind.
+func (c change) touchesGuard() bool {
 	guarded, _ := c.base.mayGuard()
 	_, opens := c.head.mayGuard()
 	return guarded || opens || c.dropsApplier()
@@ -56,7 +63,7 @@ func (c change) dropsApplier() bool {
 // loosens reports whether a file's guards may protect less than they did.
 func (c change) loosens() bool {
 	before, after := c.base.handlers(), c.head.handlers()
-	opened := func(h fact.Handler) bool { return h.Opener != nil }
+	opened := func(h fact.Handler) bool { return h.Opener != nil || h.Conduct == fact.Empty }
 	return slices.ContainsFunc(altered(before, after), mayBeGuarded) || slices.ContainsFunc(altered(after, before), opened)
 }
 

@@ -3,7 +3,6 @@ package rules
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -18,8 +17,8 @@ var guardRemoved = &Rule{
 		"It also trips when a handler gains a waiver such as `[AllowAnonymous]`, `@Public()`, `permitAll()` or `skip_before_action`, and when a guard's own code is emptied.\n\n" +
 		"It is silent when the guard moved to the class, the router, a base class or an annotation of the project's own, was swapped for another guard, or went with its handler or its route. " +
 		"A guard that only asks for a sign-in does not replace one that asks for a role or a permission. The rule does not compare two roles.\n\n" +
-		"Three changes ask for review instead: a handler drops a 401, a 403 or a call such as `requireAdmin()` from its own code and calls nothing new; " +
-		"a guard begins to read a setting such as `SKIP_AUTH`; or a new `permitAll()` opens a single path that only the catch-all guarded. " +
+		"Some changes ask for review instead: a handler drops a 401, a 403 or a call such as `requireAdmin()` from its own code and calls nothing new; " +
+		"a guard begins to read a setting such as `SKIP_AUTH`; the program excludes `SecurityAutoConfiguration` or overrides a guard in `dependency_overrides`; or a new `permitAll()` opens a single path that only the catch-all guarded. " +
 		"Such a `permitAll()` is silent if the change adds the path's handler, or the path is usually public, as a health check is.",
 	Fix:   "Put the guard back, or move it to the handler's class or router. If the handler is meant to be public, an architect can add a waiver.",
 	Scope: Change,
@@ -49,29 +48,43 @@ type loss struct {
 // exposes says how a handler came to be less guarded, if it did.
 func (c *handlerChange) exposes(pair handlerPair) (loss, bool) {
 	before, after := pair.before, pair.after
-	if before == nil || before.Opener != nil && after.Opener != nil || c.retired(pair) {
-		return loss{}, false
-	}
 	l := loss{Violation{Node: pair.node, Subject: after.Name, Site: after.Site, Severity: pair.severity}, after.Site}
 	switch {
+	case before == nil && after.Kind == fact.SwitchHandler:
+		l.Severity, l.Summary = fact.Review, fmt.Sprintf("%s can switch off the guards of the whole program.", after.Name)
+	case c.emptied(pair):
+		l.Summary = fmt.Sprintf("The guard %s no longer checks anything: it only passes the request on.", after.Name)
+	case before == nil, before.Opener != nil && after.Opener != nil, c.retired(pair):
+		return l, false
 	case after.Opener != nil:
 		l.showAt(after.Opener)
 		l.Summary = fmt.Sprintf("%s is opened to anyone, by %s.", after.Name, after.Opener.Name)
 		// A change that guards a whole program has to exempt what was public before.
 		return l, slices.ContainsFunc(before.Guards, isFirm) || !pair.firm() && !c.movedFrom(pair, nil)
-	case after.Conduct == fact.Empty && before.Conduct != fact.Empty && before.Conduct != "" && !slices.ContainsFunc(after.Guards, isFirm):
-		l.Summary = fmt.Sprintf("The guard %s no longer checks anything: it only passes the request on.", after.Name)
-		return l, true
 	case after.Conduct == fact.Switchable && before.Conduct == fact.Checks:
 		l.Severity, l.Summary = fact.Review, fmt.Sprintf("The guard %s now reads a setting that may switch it off.", after.Name)
-		return l, true
+	default:
+		lost := c.lost(pair)
+		if len(lost) == 0 {
+			return l, false
+		}
+		l.describe(after, lost[0])
 	}
-	lost := c.lost(pair)
-	if len(lost) == 0 {
-		return loss{}, false
-	}
-	l.describe(after, lost[0])
 	return l, true
+}
+
+// emptied reports whether a guard that checked does nothing now, or is shadowed by a new one that does nothing.
+func (c *handlerChange) emptied(guard handlerPair) bool {
+	if guard.after.Conduct != fact.Empty || slices.ContainsFunc(guard.after.Guards, isFirm) {
+		return false
+	}
+	if guard.before != nil {
+		return guard.before.Conduct == fact.Checks || guard.before.Conduct == fact.Switchable
+	}
+	return slices.ContainsFunc(c.pairs, func(user handlerPair) bool {
+		return user.before != nil && user.after.Path == guard.after.Path &&
+			slices.ContainsFunc(user.before.Guards, func(g fact.Guard) bool { return g.Name == guard.after.Name })
+	})
 }
 
 func (l *loss) showAt(guard *fact.Guard) {
@@ -101,86 +114,5 @@ func (c *handlerChange) retired(pair handlerPair) bool {
 	}
 	return !slices.ContainsFunc(c.pairs, func(other handlerPair) bool {
 		return other.after.Serves && slices.Contains(other.after.Links, pair.after.Declares())
-	})
-}
-
-// lost returns the guards that a handler no longer has, and that nothing makes up for.
-// A check in its own code counts only where no firmer guard is lost.
-func (c *handlerChange) lost(pair handlerPair) []fact.Guard {
-	all := missing(pair.before.Guards, pair.after.Guards)
-	lost := slices.DeleteFunc(slices.Clone(all), func(g fact.Guard) bool { return g.Guessed })
-	if len(lost) == 0 {
-		lost = slices.DeleteFunc(all, func(g fact.Guard) bool { return !g.Inline || !pair.drops(g) })
-	}
-	if len(lost) == 0 || pair.replaces(lost, true) || c.movedFrom(pair, lost) || c.movedDown(pair, lost) || c.movedInto(pair, lost) || c.mountedBehind(pair, lost) {
-		return nil
-	}
-	return lost
-}
-
-// drops reports whether a handler simply does without a check: it calls nothing
-// new, and keeps no guard that asks as much.
-func (pair handlerPair) drops(check fact.Guard) bool {
-	isNew := func(callee string) bool { return !slices.Contains(pair.before.Calls, callee) }
-	suffices := func(g fact.Guard) bool { return isFirm(g) && (g.Demand == 0 || g.Demand >= check.Demand) }
-	return (pair.after.Serves || pair.after.Conduct != "") && !slices.ContainsFunc(pair.after.Calls, isNew) && !slices.ContainsFunc(pair.after.Guards, suffices)
-}
-
-func isFirm(g fact.Guard) bool { return !g.Guessed }
-
-// missing are the guards of one list that the other lacks. One with no
-// arguments is implied by the same guard with some.
-func missing(guards, from []fact.Guard) []fact.Guard {
-	return slices.DeleteFunc(slices.Clone(guards), func(g fact.Guard) bool {
-		return slices.ContainsFunc(from, func(other fact.Guard) bool {
-			return other.Name == g.Name && (g.Shape == "" || other.Shape == g.Shape) && (g.Conditional || !other.Conditional)
-		})
-	})
-}
-
-// movedFrom reports whether what a handler lost may be what another gained.
-func (c *handlerChange) movedFrom(loser handlerPair, lost []fact.Guard) bool {
-	return slices.ContainsFunc(c.gainers, func(gainer handlerPair) bool {
-		return gainer.node == loser.node && gainer.replaces(lost, false) &&
-			(covers(gainer.after, loser.after) || gainer.before != nil && holds(loser.after, gainer.after))
-	})
-}
-
-// movedDown reports whether the guards that a class or router lost are still on
-// something that it holds, or went with it. Any of its handlers that lost them is a finding itself.
-func (c *handlerChange) movedDown(wide handlerPair, lost []fact.Guard) bool {
-	if wide.after.Kind == fact.ActionHandler || wide.after.Kind == fact.MatcherHandler {
-		return false
-	}
-	keeps := func(h *fact.Handler) bool {
-		return h.Path == wide.after.Path && holds(wide.after, h) && len(missing(lost, h.Guards)) == 0
-	}
-	// A guard with exceptions was for the methods that it covered. Any other is also for subclasses.
-	partial := wide.after.Kind == fact.ClassHandler && lost[0].Conditional
-	tookAlong := func(h *fact.Handler) bool { return h.Kind == fact.ActionHandler && (partial || !h.IsFunction()) && keeps(h) }
-	return slices.ContainsFunc(c.gone, tookAlong) ||
-		slices.ContainsFunc(c.pairs, func(pair handlerPair) bool { return pair.before != nil && (keeps(pair.after) || partial && tookAlong(pair.before)) })
-}
-
-// movedInto reports whether each lost guard is now applied by something that the
-// handler uses, such as a base class or an annotation of the project's own, or is
-// that thing under a new name.
-func (c *handlerChange) movedInto(loser handlerPair, lost []fact.Guard) bool {
-	carried := c.carriers.guards(loser.node, loser.after, loser.after.Uses)
-	return !slices.ContainsFunc(missing(lost, carried), func(g fact.Guard) bool {
-		calls := func(called fact.Guard) bool { return called.Guessed && called.Name == g.Name }
-		renames := func(pair handlerPair) bool {
-			return pair.node == loser.node && pair.before != nil && strings.HasSuffix("."+pair.before.Name, "."+g.Name) && pair.after.Name != pair.before.Name &&
-				slices.Contains(loser.after.Uses, pair.after.Declares())
-		}
-		return !slices.ContainsFunc(carried, calls) && !slices.ContainsFunc(c.pairs, renames)
-	})
-}
-
-// mountedBehind reports whether a handler's router is mounted behind the lost guards anyway.
-func (c *handlerChange) mountedBehind(loser handlerPair, lost []fact.Guard) bool {
-	return slices.ContainsFunc(c.pairs, func(mount handlerPair) bool {
-		return mount.node == loser.node && mount.after.IsMount() && mount.after.Path != loser.after.Path &&
-			!loser.after.IsMount() && len(mount.after.Links) > 0 && covers(mount.after, loser.after) && len(missing(lost, mount.after.Guards)) == 0
 	})
 }

@@ -22,10 +22,10 @@ func carriersOf(p *Pass, handlers []fact.Handler) carriers {
 	return all
 }
 
-// named returns what a user may mean by a name: its own file's, if that has any.
+// named returns what a user may mean by a name: its own file's function, if it has one.
 func (c carriers) named(node, name string, user *fact.Handler) []*fact.Handler {
 	found := slices.DeleteFunc(slices.Clone(c[[2]string{node, name}]), func(h *fact.Handler) bool { return h == user })
-	elsewhere := func(h *fact.Handler) bool { return h.Path != user.Path }
+	elsewhere := func(h *fact.Handler) bool { return h.Path != user.Path || !h.IsFunction() }
 	if own := slices.DeleteFunc(slices.Clone(found), elsewhere); len(own) > 0 {
 		return own
 	}

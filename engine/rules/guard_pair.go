@@ -41,6 +41,9 @@ func (pair handlerPair) firm() bool {
 	return slices.ContainsFunc(pair.gains(), isFirm)
 }
 
+// mostKeys is the length of the longest [fact.Handler.Keys].
+const mostKeys = 4
+
 // A handlerChange is what a change does to handlers.
 type handlerChange struct {
 	// pairs holds the head's handlers by kind, which puts actions first.
@@ -67,11 +70,12 @@ func pairHandlers(p *Pass) *handlerChange {
 		}
 	}
 	for _, place := range []func(fact.Site) string{func(s fact.Site) string { return s.Path }, p.NodeAt} {
-		for rank := range 3 {
+		for rank := range mostKeys {
 			c.pairBy(rank, place)
 		}
 	}
 	c.pairMounted(p)
+	c.pairViews(p)
 	c.carriers = carriersOf(p, head)
 	c.addCarried(carriersOf(p, base))
 	c.pairMatchers(p, base, head)
@@ -126,11 +130,29 @@ func (c *handlerChange) pairMounted(p *Pass) {
 				continue
 			}
 			name := verb + " " + mount.after.Route + pair.after.Route
-			if at := slices.IndexFunc(c.gone, func(h *fact.Handler) bool { return h.Name == name && p.NodeAt(h.Site) == pair.node }); at >= 0 {
-				c.pairs[i].before = c.gone[at]
-				c.gone = slices.Delete(c.gone, at, at+1)
-			}
+			c.takeGone(i, func(h *fact.Handler) bool { return h.Name == name && p.NodeAt(h.Site) == pair.node })
 		}
+	}
+}
+
+// pairViews pairs a function with the class that it becomes, as visit_list does with VisitList.
+func (c *handlerChange) pairViews(p *Pass) {
+	for i, pair := range c.pairs {
+		if pair.before != nil || pair.after.Kind != fact.ClassHandler || !pair.after.Serves {
+			continue
+		}
+		was := func(h *fact.Handler) bool {
+			return h.Serves && h.IsFunction() && h.Declares() == pair.after.Declares() && p.NodeAt(h.Site) == pair.node
+		}
+		c.takeGone(i, was)
+	}
+}
+
+// takeGone pairs a new handler with the first of those gone that fits.
+func (c *handlerChange) takeGone(pair int, fits func(*fact.Handler) bool) {
+	if at := slices.IndexFunc(c.gone, fits); at >= 0 {
+		c.pairs[pair].before = c.gone[at]
+		c.gone = slices.Delete(c.gone, at, at+1)
 	}
 }
 

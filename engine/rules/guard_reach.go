@@ -21,6 +21,9 @@ func covers(guarded, handler *fact.Handler) bool {
 			// Its namesake in an interface, or in the service behind it.
 			return guarded.Path != handler.Path && namesFunction(guarded, handler) && (guarded.Route == "" || shareAny(guarded.Links[1:], handler.Links))
 		}
+		if handler.Kind == fact.ClassHandler { // the route that leads to it, or its method
+			return slices.Contains(guarded.Links, handler.Declares()) && (!guarded.IsFunction() || slices.Contains([]string{"get", "dispatch"}, guarded.Declares()))
+		}
 		return guarded.IsFunction() != handler.IsFunction() && namesFunction(guarded, handler)
 	}
 	if guarded.Path == handler.Path {
@@ -33,6 +36,9 @@ func covers(guarded, handler *fact.Handler) bool {
 func holds(wide, handler *fact.Handler) bool {
 	if wide.Kind == fact.ClassHandler {
 		return slices.Contains(handler.Links, wide.Declares()) || wide.Name == "ApplicationController"
+	}
+	if wide.IsMount() && wide.Path == handler.Path { // its neighbours are not under it
+		return wide.Route != "" && strings.HasPrefix(handler.Route+"/", wide.Route+"/") || !handler.IsMount() && wide.Route == ""
 	}
 	return wide.Kind != fact.ActionHandler && (wide.Path == handler.Path || covers(wide, handler))
 }
