@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -15,7 +16,7 @@ const (
 	// plainWords say nothing about where an address leads.
 	plainWords = " base api server service svc http https grpc rest internal default remote port name connection conn string env get next public react app vite vue "
 	// shownWords mark an address that is shown to a browser or listened on, not called.
-	shownWords = " cors origin origins redirect callback return logout login issuer audience link links public external advertised listen bind self allowed website homepage docs swagger image avatar logo "
+	shownWords = " cors origin origins redirect callback return logout login issuer audience link links public external advertised listen bind self allowed website homepage docs swagger springdoc openapi directives image avatar logo "
 	// displayWords are in the name of a call that logs, prints or renders.
 	displayWords = " log logger logging slog console print println printf fprintf puts echo render template html jsonify res error exception "
 	// inspectingWords begin the name of a call that only looks at a text, or listens at it.
@@ -70,6 +71,11 @@ func NamesSettings(name string) bool {
 	return slices.ContainsFunc(split(name), func(word string) bool { return among(settingsWords, word) })
 }
 
+// NamesVariables reports a name such as env_production, under which variables are listed.
+func NamesVariables(name string) bool {
+	return slices.ContainsFunc(split(name), func(word string) bool { return among(" env environ environment variables ", word) })
+}
+
 // NamesVariable reports a text spelled like an environment variable.
 func NamesVariable(text string) bool {
 	return strings.Contains(text, "_") && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
@@ -92,7 +98,8 @@ func HostsNamedBy(name string) []string {
 	}
 	var hosts []string
 	for _, separator := range []string{"-", "", "_"} {
-		stem := strings.Join(words, separator)
+		stem := strings.Replace(strings.Join(words, separator), separator+"database", separator+"db", 1)
+		hosts = append(hosts, strings.Join(words, separator))
 		for _, one := range []string{stem, stem + "s", strings.TrimSuffix(stem, "s")} {
 			hosts = append(hosts, one, one+separator+"service", one+separator+"api", one+separator+"svc", one+separator+"server")
 		}
@@ -139,11 +146,20 @@ func SectionKeys() []string {
 
 // Getter returns the field that an accessor such as getBaseUrl reads, or else the name itself.
 func Getter(name string) (field string, ok bool) {
-	if words := split(name); len(words) > 1 && words[0] == "get" {
-		field = strings.TrimLeft(name[strings.Index(strings.ToLower(name), "get")+len("get"):], "_")
-		return strings.ToLower(field[:1]) + field[1:], true
+	field, ok = accessed("get", name)
+	return cmp.Or(field, name), ok
+}
+
+// Setter returns the field that an accessor such as setBaseUrl writes.
+func Setter(name string) (field string, ok bool) { return accessed("set", name) }
+
+func accessed(verb, name string) (field string, ok bool) {
+	name = strings.TrimLeft(name, "_")
+	if len(name) <= len(verb) || !strings.EqualFold(name[:len(verb)], verb) || isLetter(name[len(verb)]) {
+		return "", false
 	}
-	return name, false
+	field = strings.TrimLeft(name[len(verb):], "_")
+	return strings.ToLower(field[:min(1, len(field))]) + field[min(1, len(field)):], field != ""
 }
 
 // NamesText reports a type whose values are texts or numbers.
@@ -159,6 +175,9 @@ func NamesMap(typeName string) bool { return among(" map dictionary dict ", last
 
 // NamesContent reports the member by which a holder gives what it holds.
 func NamesContent(name string) bool { return name == "Value" || name == "CurrentValue" }
+
+// NamesOwnType reports the member by which an object gives its type.
+func NamesOwnType(name string) bool { return among(" class __class__ constructor ", name) }
 
 // NamesSpelling reports a method that turns its object into text or a URL.
 func NamesSpelling(name string) bool {
@@ -297,9 +316,10 @@ func NamesLabelTaker(function string) bool {
 		len(words) > 1 && among(" with register find remove delete authorize authorized ", words[0])
 }
 
-// NamesDisplay reports a callee that shows its arguments to a person or a browser.
+// NamesDisplay reports a callee that shows its arguments to a person or a
+// browser, as a Server in an API's description does.
 func NamesDisplay(callee string) bool {
-	return slices.ContainsFunc(split(callee), func(word string) bool { return among(displayWords, word) || among(shownWords, word) })
+	return strings.HasPrefix(callee, "Server(") || slices.ContainsFunc(split(callee), func(word string) bool { return among(displayWords, word) || among(shownWords, word) })
 }
 
 // NamesBaseURL reports the option that gives a request its base address.

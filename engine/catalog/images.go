@@ -18,6 +18,9 @@ const (
 	toolImages = " exporter express commander ui admin manager insight console connect connector init setup migrate migrations backup fluentd logstash "
 	// roleWords say that a name is a deployed thing, but not which.
 	roleWords = " service services svc srv api app application server deployment deploy depl container microservice ms prod production staging dev v1 v2 v3 "
+	// storeRoleWords are parts of what any program may call its own store.
+	storeRoleWords = " db data sql pg source store storage cache session queue broker bus mq amqp rabbit bootstrap primary replica read write master " +
+		"main app spring config setting option connection string jdbc dsn context celery prod dev local doc "
 	// waitCommands take an address only to wait until it answers.
 	waitCommands = " wait waitfor dockerize nc until while sleep isready echo printf ping "
 	// uncalledWords mark an address that a program announces or is probed at.
@@ -94,6 +97,14 @@ func LikelyStore(nodes []string, caller string, client fact.Client, port int, hi
 		}
 	}
 	return ""
+}
+
+// NamesOtherStore reports a setting, such as WAREHOUSE_DSN, that says whose store
+// it is and names neither the caller nor that store's node.
+func NamesOtherStore(setting, caller, store string) bool {
+	return slices.ContainsFunc(subject(setting), func(word string) bool {
+		return !hasPart(word, storeRoleWords) && StoreImage(word) == "" && !hasPart(caller+store, strings.TrimSuffix(word, "s"))
+	})
 }
 
 // hasPart reports whether any word of a list is inside a name.

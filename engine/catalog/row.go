@@ -45,6 +45,8 @@ const (
 	Lookup   Role = "lookup"   // reads one entry of its receiver
 	List     Role = "list"     // makes a list of its arguments
 	Record   Role = "record"   // makes a record of its keyword arguments
+	Extend   Role = "extend"   // makes a list of its first argument's items and its other arguments
+	Insert   Role = "insert"   // puts its last argument in its receiver, under its first if it has two
 	Keys     Role = "keys"     // lists the keys of a map
 	Values   Role = "values"   // lists its values
 	Pairs    Role = "pairs"    // lists each key with its value

@@ -32,6 +32,13 @@ func (e *evaluator) injected(u *unit, def summary.Def, assigned []value) []value
 			return e.firstSet([]piece{fixed(found), func() []value { return e.defaults(u, def, assigned) }})
 		}
 	}
+	for _, annotation := range u.annotated(annotations, catalog.Lookup) {
+		if token, _ := annotation.expression("0"); token.Kind == summary.Member { // the key of the object to inject
+			if found := e.eval(annotation.at, token.Parts[0]); len(found) == 1 && found[0].form == record {
+				return found
+			}
+		}
+	}
 	for _, annotation := range u.annotated(annotations, catalog.Connect) {
 		return []value{{form: library, names: []string{def.Name}, client: &clientCall{use: annotation}}}
 	}

@@ -17,7 +17,7 @@ func (e *evaluator) result(at frame, index int) []value {
 		if found := e.moduleValue(u, module, moduleName(module)); found != nil {
 			return found
 		}
-		return []value{{form: library, names: []string{moduleName(module)}, qualified: catalog.Segments(module)}}
+		return []value{{form: library, names: []string{importedName(module, moduleName(module))}, qualified: catalog.Segments(module)}}
 	}
 	qualified := u.callee(call)
 	if clients := u.clientCallsAs(at, index, qualified); len(clients) > 0 {

@@ -27,7 +27,8 @@ func (e *evaluator) calledBack(at frame, param summary.Def, position int, caller
 	// In urls.forEach(url => ...), it is one of the receiver's items.
 	return each(e.eval(caller, call.Callee.Parts[0]), func(receiver value) []value {
 		switch isLast := position == len(function.Params)-1; {
-		case receiver.form == list, receiver.form == text, receiver.form == setting, receiver.form == record && isLast:
+		case receiver.form == list, receiver.form == text, receiver.form == setting, receiver.form == record && isLast,
+			receiver.form == library && len(mutationsOf(receiver.holder)) > 0:
 			return e.items(receiver)
 		}
 		return nil

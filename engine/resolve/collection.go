@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/resolve/settings"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -54,8 +55,14 @@ func (e *evaluator) items(object value) []value {
 			}
 		}
 		return append(found, e.assigned(object, "")...)
+	case object.form == library:
+		if found := e.assigned(object, ""); len(found) > 0 {
+			return found
+		}
 	case object.form == setting && len(object.names) == 0:
 		return []value{{}}
+	case object.form == setting && object.name() != settings.Any:
+		return []value{object.below(settings.Any)}
 	}
 	return []value{object}
 }

@@ -76,7 +76,7 @@ func held(holder ref, values []value) []value {
 	for i, v := range values {
 		switch v.form {
 		case record, list, instance, library:
-			if v.holder.unit == nil || len(assignments(holder)) > 0 {
+			if v.holder.unit == nil || len(mutationsOf(holder)) > 0 {
 				values[i].holder = holder
 			}
 		}
@@ -162,97 +162,4 @@ func (e *evaluator) typesNamed(u *unit, written string) []ref {
 		}
 	}
 	return types
-}
-
-// filled evaluates what calls write into a variable or field that they are
-// handed, as in flag.StringVar(&addr, ...) or a helper of the project's own.
-func (e *evaluator) filled(u *unit, name string, fits func(call summary.Call, arg summary.Value) bool) []value {
-	if e.shallow {
-		return nil
-	}
-	var found []value
-	for _, index := range slices.Compact(slices.Clone(u.handed()[name])) {
-		call := u.Calls[index]
-		position := slices.IndexFunc(call.Args, func(arg summary.Value) bool { return u.Name(arg) == name })
-		fills := slices.ContainsFunc(call.Args, isLiteral) || catalog.NamesConnector(u.Name(call.Callee))
-		if len(call.Args) < 2 || !fills || !fits(call, call.Args[position]) {
-			continue
-		}
-		found = append(found, e.once(question{ref: ref{u, index}, name: "fills " + name}, func() []value {
-			return through(u.step(call.Span, call.Scope, "sets "+name), e.written(frame{unit: u, scope: call.Scope}, index, position))
-		})...)
-	}
-	return found
-}
-
-func isLiteral(v summary.Value) bool { return v.Kind == summary.Literal }
-
-// written is what a call assigns to its argument at a position.
-func (e *evaluator) written(at frame, index, position int) []value {
-	call := at.unit.Calls[index]
-	for match := range at.unit.table.Find(catalog.Called, at.unit.callee(call)) {
-		if match.Out != nil && position == 0 {
-			return e.apply(newUse(at, call, match))
-		}
-	}
-	return each(e.glance(at, call.Callee), func(f value) []value {
-		if f.form != function || position >= len(f.scope.unit.Scopes[f.scope.index].Params) {
-			return nil
-		}
-		u := f.scope.unit
-		param := u.Scopes[f.scope.index].Params[position]
-		inside := frame{unit: u, bound: &binding{function: f.scope, args: call.Args, caller: at}}
-		var found []value
-		for i := param + 1; i < len(u.Defs) && u.encloses(f.scope.index, u.Defs[i].Scope); i++ {
-			if u.Defs[i].Kind != summary.Field && u.Defs[i].Name == u.Defs[param].Name {
-				found = append(found, e.definition(inside, i)...)
-			}
-		}
-		return e.either(found)
-	})
-}
-
-// assignments lists the definitions that set a field on what a definition holds.
-func assignments(holder ref) []int {
-	if holder.unit == nil {
-		return nil
-	}
-	return holder.unit.assignedTo()[holder.unit.Defs[holder.index].Name].within(holder)
-}
-
-// fieldDefs are the definitions that set fields on objects of one name.
-type fieldDefs []int
-
-func (defs fieldDefs) within(holder ref) []int {
-	u, held := holder.unit, holder.unit.Defs[holder.index]
-	return slices.DeleteFunc(slices.Clone(defs), func(i int) bool {
-		return held.Kind != summary.Field && held.Kind != summary.Global && !u.encloses(held.Scope, u.Defs[i].Scope)
-	})
-}
-
-func (u *unit) indexAssignedTo() map[string]fieldDefs {
-	targets := map[string]fieldDefs{}
-	for i, def := range u.Defs {
-		if name := u.Name(def.Target); def.Kind == summary.Field && name != "" {
-			targets[name] = append(targets[name], i)
-		}
-	}
-	return targets
-}
-
-// assigned evaluates what is later assigned to an object's field, or to any of
-// them if the name is empty.
-func (e *evaluator) assigned(object value, name string) []value {
-	u := object.holder.unit
-	var found []value
-	for _, def := range assignments(object.holder) {
-		if name == "" || catalog.Fold(u.Defs[def].Name) == catalog.Fold(name) {
-			at := frame{unit: u}
-			if object.at.unit == u {
-				at = object.at
-			}
-			found = append(found, e.definition(at, def)...)
-		}
-	}
-	return found
 }

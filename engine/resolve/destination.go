@@ -51,7 +51,7 @@ func (e *evaluator) addressArgument(c *clientCall) []value {
 			doubt = found
 		}
 	}
-	if c.Based {
+	if c.Based || c.Page {
 		doubt = append(doubt, e.baseOption(c)...)
 	}
 	if keyed := e.options(keywords(c)); len(keyed) > 0 && (len(doubt) == 0 || anyHost(keyed)) && c.Keys == nil {

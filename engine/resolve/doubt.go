@@ -20,6 +20,8 @@ func (e *evaluator) doubts(c *clientCall, v value, a address.Address) bool {
 		return false
 	case v.form == unset && !v.configured && !catalog.NamesAddress(name) && e.left > 0:
 		return false
+	case c.Page && catalog.NamesInput(name): // a service worker passes on the page's own request
+		return false
 	case a.Scheme != "":
 		return !c.doubtful
 	case c.Unlisted:
@@ -66,7 +68,12 @@ func (e *evaluator) unresolved(c *clientCall, v value, a address.Address) findin
 	if host := e.hostNamedBy(v.names); host != "" && (!data || len(v.names) == 1) {
 		f.Grade, f.Host, f.Port = fact.Guessed, host, a.Port
 	} else if !data {
-		f.Endpoint = e.atLikelyStore(f.Endpoint, a)
+		f.Endpoint = e.atLikelyStore(f.Endpoint, a, v.settingName())
+	}
+	if f.Host == "" {
+		if f.Host = e.settings.Example(e.component, v.settingName()); f.Host != "" {
+			f.Grade = fact.Guessed
+		}
 	}
 	return f
 }
@@ -84,12 +91,21 @@ func (e *evaluator) hostNamedBy(names []string) string {
 }
 
 // atLikelyStore guesses which node a store is whose address is a developer's
-// machine, or is set outside the repository.
-func (e *evaluator) atLikelyStore(endpoint fact.Endpoint, a address.Address) fact.Endpoint {
-	if node := catalog.LikelyStore(e.project.Components(), e.component, endpoint.Client, a.Port, a.Scheme+" "+endpoint.Shape); node != "" {
+// machine, or is set outside the repository, unless the setting's name says otherwise.
+func (e *evaluator) atLikelyStore(endpoint fact.Endpoint, a address.Address, setting string) fact.Endpoint {
+	node := catalog.LikelyStore(e.project.Components(), e.component, endpoint.Client, a.Port, a.Scheme+" "+endpoint.Shape)
+	if node != "" && !catalog.NamesOtherStore(setting, e.component, node) {
 		endpoint.Grade, endpoint.Scheme, endpoint.Host, endpoint.Port = fact.Guessed, "", strings.ToLower(node), 0
 	}
 	return endpoint
+}
+
+// settingName is the key that a value is read from, or "".
+func (v value) settingName() string {
+	if v.configured || catalog.NamesVariable(v.name()) {
+		return v.name()
+	}
+	return ""
 }
 
 // minified reports a bundled library, whose every request is to an unknown address.

@@ -42,9 +42,9 @@ func (e *evaluator) edited(at frame, variable int, values []value) []value {
 	if !slices.ContainsFunc(values, func(v value) bool { return v.form == text }) {
 		return values
 	}
-	for _, def := range slices.Backward(assignments(ref{u, variable})) {
-		if catalog.KeyOf(u.Defs[def].Name) == catalog.HostKey {
-			if hosts := asHosts(each(e.definition(at, def), e.texts)); len(hosts) > 0 {
+	for _, m := range slices.Backward(mutationsOf(ref{u, variable})) {
+		if catalog.KeyOf(m.name) == catalog.HostKey {
+			if hosts := asHosts(each(e.mutated(at, m), e.texts)); len(hosts) > 0 {
 				return hosts
 			}
 		}

@@ -93,7 +93,7 @@ func (e *evaluator) findingsAt(c *clientCall, v value, a address.Address) []find
 // reaching is the endpoint at a known host.
 func (e *evaluator) reaching(c *clientCall, v value, a address.Address) finding {
 	f := e.located(c, v.trail)
-	f.Endpoint = e.at(f.Endpoint, a)
+	f.Endpoint = e.at(f.Endpoint, a, v.settingName())
 	if f.Scheme == "" {
 		f.Scheme = c.Scheme
 	}
@@ -110,8 +110,8 @@ func (e *evaluator) reaching(c *clientCall, v value, a address.Address) finding 
 	return f
 }
 
-// at points an endpoint at an address.
-func (e *evaluator) at(endpoint fact.Endpoint, a address.Address) fact.Endpoint {
+// at points an endpoint at an address, which may be that of a named setting.
+func (e *evaluator) at(endpoint fact.Endpoint, a address.Address, setting string) fact.Endpoint {
 	endpoint.Grade, endpoint.Scheme, endpoint.Host, endpoint.Port = fact.Resolved, a.Scheme, a.Host, a.Port
 	if endpoint.Client == "" {
 		endpoint.Client = cmp.Or(a.Client(), fact.Socket)
@@ -121,7 +121,7 @@ func (e *evaluator) at(endpoint fact.Endpoint, a address.Address) fact.Endpoint 
 		endpoint.Callee, endpoint.Trace = callee, slices.Concat(endpoint.Trace, steps)
 	}
 	if a.Local() && endpoint.Callee == nil {
-		return e.atLikelyStore(endpoint, a)
+		return e.atLikelyStore(endpoint, a, setting)
 	}
 	return endpoint
 }
@@ -162,10 +162,10 @@ func (e *evaluator) configuredEndpoints(connections []settings.Connection) []fin
 		for _, a := range address.Parse(c.Address) {
 			endpoint.Client = cmp.Or(c.Client, a.Client(), fact.HTTP)
 			if a.Known() {
-				found = append(found, finding{Endpoint: e.at(endpoint, a), weak: a.Local()})
+				found = append(found, finding{Endpoint: e.at(endpoint, a, ""), weak: a.Local()})
 			} else if a.Host != "" {
 				endpoint.Grade = fact.Unresolved
-				found = append(found, finding{Endpoint: e.atLikelyStore(endpoint, a), weak: true})
+				found = append(found, finding{Endpoint: e.atLikelyStore(endpoint, a, ""), weak: true})
 			}
 		}
 	}

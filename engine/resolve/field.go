@@ -29,7 +29,7 @@ func (e *evaluator) field(object value, name string) []value {
 	if property, ok := catalog.Getter(name); ok {
 		return e.field(object, property)
 	}
-	if catalog.NamesContent(name) {
+	if catalog.NamesContent(name) || catalog.NamesOwnType(name) {
 		return []value{object}
 	}
 	if found := e.either(append(e.assigned(object, name), e.setOutside(object.scope, name)...)); len(found) > 0 {

@@ -59,6 +59,10 @@ func (e *evaluator) apply(u use) []value {
 		return e.fallback(u)
 	case catalog.List:
 		return []value{{form: list, parts: u.call.Args, at: u.at}}
+	case catalog.Extend:
+		if len(u.call.Args) > 0 {
+			return append(slices.Clone(e.eval(u.at, u.call.Args[0])), value{form: list, parts: u.call.Args[1:], at: u.at})
+		}
 	case catalog.Record:
 		return []value{{form: record, parts: keyed(u.call.Args), at: u.at}}
 	case catalog.Keys, catalog.Values, catalog.Pairs:

@@ -85,7 +85,7 @@ func (e *evaluator) libraryMember(object value, name string) []value {
 	if len(found) > 0 {
 		return e.either(found)
 	}
-	if catalog.NamesSpelling(name) && len(assignments(object.holder)) > 0 {
+	if catalog.NamesSpelling(name) && len(mutationsOf(object.holder)) > 0 {
 		return []value{object} // a builder's text has the address that its fields were given
 	}
 	return []value{{form: library, names: extend(object.names, name), qualified: extend(object.qualified, name), client: object.client}}

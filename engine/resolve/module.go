@@ -19,8 +19,16 @@ func (e *evaluator) imported(u *unit, imported summary.Import) []value {
 		if found := e.importedFromProject(u, imported); len(found) > 0 {
 			return found
 		}
-		return []value{{form: library, names: []string{imported.As}, qualified: qualified}}
+		return []value{{form: library, names: []string{importedName(imported.Module, imported.As)}, qualified: qualified}}
 	})
+}
+
+// importedName is what an import is taken to be called: data is settings, under any name.
+func importedName(module, as string) string {
+	if strings.HasSuffix(module, ".json") {
+		return "settings"
+	}
+	return as
 }
 
 func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []value {

@@ -82,6 +82,11 @@ func (e *evaluator) groups(object value, keys []string) []value {
 	for _, key := range keys {
 		found = append(found, each(e.member(object, key), e.texts)...)
 	}
+	for _, part := range object.parts {
+		if part.Key == "" && object.form == record {
+			found = append(found, each(slices.DeleteFunc(slices.Clone(e.eval(object.at, part)), func(v value) bool { return v.form == record }), e.texts)...)
+		}
+	}
 	found = slices.DeleteFunc(found, func(v value) bool {
 		return v.form == text && v.gap == unknown && !strings.ContainsAny(v.text, ":=/") || v.form != text && !catalog.NamesAddress(v.name())
 	})
@@ -119,8 +124,8 @@ func (e *evaluator) keys(object value) []string {
 			}
 		}
 	}
-	for _, def := range assignments(object.holder) {
-		keys = append(keys, object.holder.unit.Defs[def].Name)
+	for _, m := range mutationsOf(object.holder) {
+		keys = append(keys, m.name)
 	}
 	if object.form == instance || object.form == class {
 		u := object.scope.unit

@@ -54,6 +54,36 @@ func (e *evaluator) preset(key []string, written bool) []value {
 	})
 }
 
+// exportedVariable finds the remote hosts that the component's own code gives a
+// variable: in a start script, a process file or a description of its infrastructure.
+func (e *evaluator) exportedVariable(name string) []value {
+	return e.once(question{name: "exported " + name}, func() []value {
+		var found []value
+		for _, file := range e.corpus(e.component).mentioning(name) {
+			if u := e.unit(file); u != nil {
+				found = append(found, e.exportedIn(u, name)...)
+			}
+		}
+		return slices.DeleteFunc(each(found, e.texts), func(v value) bool { return !v.hasHost() || local(v) })
+	})
+}
+
+func (e *evaluator) exportedIn(u *unit, name string) []value {
+	found := e.definitions(frame{unit: u}, u.defsNamed(name, func(def summary.Def) bool {
+		return def.Name == name && (u.table.Script() || catalog.NamesVariables(u.Name(def.Target)))
+	}))
+	for _, entry := range u.entries()[catalog.Fold(name)] {
+		if entry.value.Key == name && catalog.NamesVariables(entry.parent) && (entry.value.Kind == summary.Literal || entry.value.Kind == summary.Concat) {
+			found = append(found, e.entryValue(u, entry)...)
+		}
+	}
+	return found
+}
+
+func (e *evaluator) entryValue(u *unit, entry entry) []value {
+	return through(u.step(entry.Span, entry.scope, "sets "+entry.value.Key), e.eval(frame{unit: u, scope: entry.scope}, entry.value))
+}
+
 // writtenUnder evaluates the definitions and record entries that a key may name.
 func (e *evaluator) writtenUnder(u *unit, key []string) []value {
 	name := last(key)
@@ -63,7 +93,7 @@ func (e *evaluator) writtenUnder(u *unit, key []string) []value {
 	var found []value
 	for _, entry := range u.entries()[catalog.Fold(name)] {
 		if within(entry.parent) || within(moduleName(u.path)) {
-			found = append(found, through(u.step(entry.Span, entry.scope, "sets "+name), e.eval(frame{unit: u, scope: entry.scope}, entry.value))...)
+			found = append(found, e.entryValue(u, entry)...)
 		}
 	}
 	return append(found, e.definitions(frame{unit: u}, u.defsNamed(name, func(def summary.Def) bool {

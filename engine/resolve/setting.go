@@ -61,9 +61,12 @@ func (e *evaluator) read(u use) []value {
 		case u.Role == catalog.Template:
 			return e.expand(key.text)
 		}
-		name, _, _ := strings.Cut(key.text, ",") // a struct tag's options follow its name
+		name, options, _ := strings.Cut(key.text, ",") // a struct tag's options follow its name
 		v := settingOf(u.Role, u.Prefix+name)
 		v.trail = u.at.unit.step(u.call.Span, u.call.Scope, "reads "+name)
+		if _, fallback, ok := strings.Cut(options, "default="); ok {
+			return e.firstSet([]piece{fixed([]value{v}), fixed(literal(fallback))})
+		}
 		return []value{v}
 	})
 	return e.orDefault(found, u)
@@ -92,7 +95,7 @@ func (e *evaluator) lookUpEntry(u use) []value {
 	case key == nil:
 		return nil
 	case object.form <= unsupplied || object.form == library:
-		if first, _ := u.expression("0"); first.Kind != summary.Literal || catalog.ShowsAddress(first.Text) {
+		if first, _ := u.expression("0"); first.Kind != summary.Literal && len(mutationsOf(object.holder)) == 0 || catalog.ShowsAddress(first.Text) {
 			return nil
 		}
 		if slices.ContainsFunc(object.names, catalog.NamesSettings) {
@@ -106,6 +109,9 @@ func (e *evaluator) lookUpEntry(u use) []value {
 // expression languages.
 func (e *evaluator) expand(template string) []value {
 	var pieces []piece
+	if before, inner, _, ok := cutPlaceholder(template); ok && strings.HasPrefix(before, "#{") {
+		template = "${" + inner + "}" // the expression only splits or converts it
+	}
 	template = strings.NewReplacer("%env(", "${", ")%", "}", "#{environment.", "${", "#{systemEnvironment.", "${", "#{", "${").Replace(template)
 	for {
 		before, inner, after, ok := cutPlaceholder(template)
@@ -162,6 +168,9 @@ func (e *evaluator) lookUp(v value) []value {
 	}
 	if found == nil && v.source != catalog.Flag {
 		found = e.preset(strings.FieldsFunc(key, func(c rune) bool { return c == '.' || c == ':' }), v.source == catalog.Property)
+	}
+	if len(found) == 0 && v.source == catalog.Variable {
+		found = e.exportedVariable(key)
 	}
 	if len(found) == 0 {
 		found = []value{{form: unset, names: []string{key}}}

@@ -28,7 +28,7 @@ func (e *evaluator) strays(reached map[string]bool, lost bool) []finding {
 			}
 			a := address.Parse(written.value.Text)[i]
 			if written.parent == "" && isInternal(a) || written.parent != "" && !e.onlyShown(written.parent) {
-				f := finding{Endpoint: e.at(fact.Endpoint{Site: u.site(written.Span, written.scope), Shape: "constant"}, a)}
+				f := finding{Endpoint: e.at(fact.Endpoint{Site: u.site(written.Span, written.scope), Shape: "constant"}, a, "")}
 				f.Grade = fact.Guessed
 				found = append(found, f)
 			}
@@ -125,9 +125,11 @@ func (t *textFinder) addCall(index int, holder entry, dropped bool) {
 		e.parent = first
 	case catalog.NamesVariable(first) || t.table.Knows(name, shapingRoles...):
 		e.parent, dropped = holder.parent, dropped || holder.Line == 0
-		t.addAll(call.Callee.Parts, e, dropped)
 	}
-	t.addAll(call.Args, e, dropped || strings.Contains(first, " ") || catalog.NamesDisplay(t.Dotted(call.Callee)) || catalog.NamesInspection(name))
+	callee := t.Dotted(call.Callee)
+	dropped = dropped || catalog.NamesDisplay(callee) || catalog.NamesUncalledAddress(callee) || catalog.NamesInspection(name)
+	t.addAll(call.Callee.Parts, e, dropped)
+	t.addAll(call.Args, e, dropped || strings.Contains(first, " "))
 }
 
 var shapingRoles = []catalog.Role{catalog.Format, catalog.Variable, catalog.Flag, catalog.Fallback, catalog.Pass, catalog.URL, catalog.List, catalog.Record}

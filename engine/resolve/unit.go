@@ -27,8 +27,8 @@ type unit struct {
 	entries func() map[uint64][]entry
 	// handed lists the calls that are given a variable or field, by its name.
 	handed func() map[string][]int
-	// assignedTo lists the definitions that set a field, by the name of its object.
-	assignedTo func() map[string]fieldDefs
+	// mutations lists what is put in each object, by the object's name.
+	mutations func() map[string][]mutation
 	// preset lists the calls that give a key its value, by the key's Fold.
 	preset func() map[uint64][]use
 	// closures gives the call that each closure is an argument of.
@@ -70,7 +70,7 @@ func newUnit(path string, file *summary.File, c *catalog.Catalog) *unit {
 		u.callsTo[u.Name(call.Callee)] = append(u.callsTo[u.Name(call.Callee)], i)
 	}
 	u.entries, u.handed = sync.OnceValue(u.indexEntries), sync.OnceValue(u.indexHanded)
-	u.assignedTo, u.preset = sync.OnceValue(u.indexAssignedTo), sync.OnceValue(u.indexPresets)
+	u.mutations, u.preset = sync.OnceValue(u.indexMutations), sync.OnceValue(u.indexPresets)
 	u.appends = sync.OnceValue(u.indexAppends)
 	u.closures, u.offsets = sync.OnceValue(u.indexClosures), sync.OnceValue(u.indexOffsets)
 	return u

@@ -61,6 +61,33 @@ func (s *Settings) dotenv(file string) []located {
 	return variables
 }
 
+// Example is the node that a variable leads to in the component's example of a
+// dotenv file, or "". It suggests where a setting goes that nothing here sets.
+func (s *Settings) Example(component, name string) string {
+	if name == "" {
+		return ""
+	}
+	defer s.lock()()
+	return s.program(component).examples()[name]
+}
+
+func (p *program) examples() map[string]string {
+	nodes := map[string]string{}
+	for _, file := range p.files().owned[p.component] {
+		if !isExample(file) || p.config(file).Format != summary.Dotenv {
+			continue
+		}
+		for _, b := range p.config(file).Bindings {
+			for _, a := range address.Parse(b.Text) {
+				if node := p.nodeOf(a); node != "" && node != p.component {
+					nodes[b.Key] = strings.ToLower(node)
+				}
+			}
+		}
+	}
+	return nodes
+}
+
 func (s *Settings) namesNode(text string) bool {
 	return slices.ContainsFunc(address.Parse(text), func(a address.Address) bool { return s.project.Named(a.Host) != "" })
 }

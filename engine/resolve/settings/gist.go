@@ -76,6 +76,7 @@ func (p *program) gist() string {
 	for _, c := range slices.Concat(p.routed(), p.discovered(), p.commanded(), p.overflow) {
 		fmt.Fprintln(&out, c.Shape, c.Address)
 	}
+	fmt.Fprintln(&out, p.examples())
 	for _, r := range p.development {
 		fmt.Fprintln(&out, r.Prefix, r.Target)
 	}

@@ -149,7 +149,7 @@ func mayDeploy(file string) bool {
 func mayConfigure(file string) bool {
 	lower := strings.ToLower(file)
 	return !strings.HasSuffix(lower, ".json") || catalog.NamesSettings(path.Dir(file)) ||
-		containsAny(path.Base(lower), "conf", "setting", "env", "ocelot", "krakend", "gateway", "route", "proxy", "package.", "composer.")
+		containsAny(path.Base(lower), "conf", "setting", "env", "ocelot", "krakend", "gateway", "route", "service", "endpoint", "url", "host", "proxy", "package.", "composer.")
 }
 
 // isShareable reports a file that the programs below its folder may all load.

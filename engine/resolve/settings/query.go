@@ -2,6 +2,8 @@ package settings
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -50,13 +52,38 @@ func (q *query) property(key string) []Setting {
 	return q.winners(q.matching(key, func(*entry) bool { return true }))
 }
 
-// propertyOrTail allows for a prefix that the program adds out of sight: a
-// section it was handed, a variable prefix, or the name of an environment.
+// propertyOrTail allows for a list of values, and for a prefix that the program adds
+// out of sight: a section it was handed, a variable prefix, or the name of an environment.
 func (q *query) propertyOrTail(key string) []Setting {
 	if found := q.property(key); len(found) > 0 {
 		return found
 	}
+	var items []Setting
+	for i := 0; q.entries[fold(key)+strconv.Itoa(i)] != nil && i < maxAlternatives; i++ {
+		items = append(items, q.property(key+strconv.Itoa(i))...)
+	}
+	if items != nil {
+		return items
+	}
 	return q.winners(q.tails()[fold(key)])
+}
+
+// each gives a field of every item of a section. With no field, it gives the
+// items that are addresses, or else the section's own value, which may be a list.
+func (q *query) each(section, field string) []Setting {
+	var found []Setting
+	prefix, suffix := fold(section), fold(field)
+	for _, key := range q.keys {
+		if rest, ok := strings.CutPrefix(key, prefix); ok && rest != suffix && strings.HasSuffix(rest, suffix) {
+			found = append(found, slices.DeleteFunc(q.property(key), func(s Setting) bool {
+				return suffix == "" && !catalog.ShowsAddress(s.Text) && q.project.Named(s.Text) == ""
+			})...)
+		}
+	}
+	if found == nil {
+		return q.propertyOrTail(section + field)
+	}
+	return found
 }
 
 // indexTails files each entry under those ends of its key that could stand for it.

@@ -6,6 +6,7 @@
 package settings
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -98,11 +99,19 @@ func (s *Settings) Variable(component, name string) []Setting {
 }
 
 // Property is Variable for a key in any spelling, from the environment, the
-// command line or a settings file. The key may lack the start of the one set.
+// command line or a settings file. The key may lack the start of the one set, and
+// may have Any in it once.
 func (s *Settings) Property(component, key string) []Setting {
 	defer s.lock()()
-	return s.program(component).query().propertyOrTail(key)
+	q := s.program(component).query()
+	if section, field, ok := strings.Cut(key, Any); ok {
+		return q.each(section, field)
+	}
+	return q.propertyOrTail(key)
 }
+
+// Any stands in a key for each item of a list or a map.
+const Any = "*"
 
 // Flag returns the values of a command-line option.
 func (s *Settings) Flag(component, name string) []Setting {
