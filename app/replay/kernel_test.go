@@ -91,7 +91,7 @@ func TestAnUpgradeDoesNotChangeThePast(t *testing.T) {
 	replayer, past := holding(old), replaytest.Refusal()
 	snapshot, err := canon.Marshal(past.Snapshot, nil)
 	must(t, err)
-	decided, err := replayer.onKernel(t.Context(), recorded(t, past, old), snapshot)
+	decided, err := replayer.stored.decide(t.Context(), recorded(t, past, old), snapshot)
 	must(t, err)
 	past.Verdict = fact.Verdict{}
 	must(t, canon.Unmarshal(decided, &past.Verdict))

@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync"
 
 	"github.com/plumbgate/plumbgate/app/replay/kernel"
 	"github.com/plumbgate/plumbgate/app/replay/rerun"
@@ -19,44 +18,19 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-// maxSandboxes bounds the compiled kernels that are kept, at tens of MB each.
-const maxSandboxes = 4
-
 // ErrNoSnapshot means that the event records no decision, or came from a list.
 var ErrNoSnapshot = errors.New("the event has no snapshot to replay")
-
-// A Result is the outcome of one replay.
-type Result struct {
-	// Kernel is the stored kernel that ran. It is zero if this build's own code did.
-	Kernel chain.Hash
-	// Unpinned is set if the build that decided had no kernel. This build's code
-	// then stood in, and a difference may come from an upgrade.
-	Unpinned bool
-	// Differences is empty if the replay is identical.
-	Differences []Difference
-}
-
-// Event returns the access event that records this result.
-func (r Result) Event() chain.Replay {
-	if len(r.Differences) > 0 {
-		return chain.Replay{Different: 1}
-	}
-	return chain.Replay{Identical: 1}
-}
 
 // A Replayer replays events. It is safe for concurrent use. Keep one, as it
 // takes seconds to compile a stored kernel.
 type Replayer struct {
-	load func(context.Context, chain.Hash) ([]byte, error)
-	own  chain.Hash
-
-	mu        sync.Mutex
-	sandboxes map[chain.Hash]*sandbox
+	own    chain.Hash
+	stored kernels
 }
 
 // New returns a replayer that gets stored kernels from load.
 func New(load func(ctx context.Context, digest chain.Hash) ([]byte, error)) *Replayer {
-	return &Replayer{load: load, own: chain.Sum(kernel.Built()), sandboxes: map[chain.Hash]*sandbox{}}
+	return &Replayer{own: chain.Sum(kernel.Built()), stored: kernels{load: load, sandboxes: map[chain.Hash]*sandbox{}}}
 }
 
 // A decision is the part of a body that replay reads, as it was stored: an older
@@ -87,13 +61,17 @@ func (r *Replayer) Replay(ctx context.Context, e *chain.Event) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Unpinned: e.Kernel == chain.Hash{}}
+	return r.replay(ctx, e, recorded)
+}
+
+func (r *Replayer) replay(ctx context.Context, e *chain.Event, recorded decision) (result Result, err error) {
+	result.Unpinned = e.Kernel == chain.Hash{}
 	var verdict []byte
 	if result.Unpinned || e.Kernel == r.own {
 		verdict, err = rerun.Decide(e.Type, recorded.Snapshot)
 	} else {
 		result.Kernel = e.Kernel
-		verdict, err = r.onKernel(ctx, e, recorded.Snapshot)
+		verdict, err = r.stored.decide(ctx, e, recorded.Snapshot)
 	}
 	if err != nil {
 		return result, err
@@ -110,11 +88,11 @@ type Observer func(ctx context.Context, recorded *fact.Snapshot) (*fact.Snapshot
 // show. Only today's Observe is at hand, so after an upgrade the snapshot may
 // differ where the engine now sees more.
 func (r *Replayer) Deep(ctx context.Context, e *chain.Event, observe Observer) (Result, error) {
-	result, err := r.Replay(ctx, e)
-	if err != nil {
-		return result, err
-	}
 	recorded, err := decisionOf(e)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := r.replay(ctx, e, recorded)
 	if err != nil {
 		return result, err
 	}
@@ -133,40 +111,4 @@ func (r *Replayer) Deep(ctx context.Context, e *chain.Event, observe Observer) (
 	differences, err := compare("snapshot", recorded.Snapshot, again)
 	result.Differences = append(result.Differences, differences...)
 	return result, err
-}
-
-func (r *Replayer) onKernel(ctx context.Context, e *chain.Event, snapshot []byte) (verdict []byte, err error) {
-	box, err := r.sandbox(ctx, e.Kernel)
-	if err == nil {
-		verdict, err = box.decide(ctx, e.Type, snapshot)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("kernel %s: %w", e.Kernel.Short(), err)
-	}
-	return verdict, nil
-}
-
-func (r *Replayer) sandbox(ctx context.Context, digest chain.Hash) (*sandbox, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if box := r.sandboxes[digest]; box != nil {
-		return box, nil
-	}
-	code, err := r.load(ctx, digest)
-	if err != nil {
-		return nil, err
-	}
-	if chain.Sum(code) != digest {
-		return nil, errors.New("the stored code does not match its digest")
-	}
-	box, err := newSandbox(ctx, code)
-	if err != nil {
-		return nil, err
-	}
-	// Those still running finish undisturbed, and are then collected.
-	if len(r.sandboxes) == maxSandboxes {
-		clear(r.sandboxes)
-	}
-	r.sandboxes[digest] = box
-	return box, nil
 }

@@ -48,9 +48,12 @@ func newSandbox(ctx context.Context, packed []byte) (*sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	code, err := io.ReadAll(io.LimitReader(unpacker, maxModule))
+	code, err := io.ReadAll(io.LimitReader(unpacker, maxModule+1))
 	if err != nil {
 		return nil, err
+	}
+	if len(code) > maxModule {
+		return nil, errors.New("it is over 64 MB")
 	}
 	config := wazero.NewRuntimeConfig().WithMemoryLimitPages(maxMemory / wasmPage).WithCloseOnContextDone(true)
 	s := &sandbox{runtime: wazero.NewRuntimeWithConfig(ctx, config), idle: make(chan *instance, runtime.GOMAXPROCS(0))}

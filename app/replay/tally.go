@@ -12,11 +12,8 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-// How much of a replay that went wrong is kept and shown.
-const (
-	maxShownEvents      = 20
-	maxShownDifferences = 20
-)
+// maxShownEvents bounds the replays that went wrong and are kept to be shown.
+const maxShownEvents = 20
 
 // A Tally sums up the replay of a whole chain, in constant memory.
 type Tally struct {
@@ -86,23 +83,4 @@ func (t *Tally) String() string {
 		}
 	}
 	return text.String()
-}
-
-// String says "is identical", or lists the differences on lines of their own.
-func (r Result) String() string {
-	if len(r.Differences) == 0 {
-		return "is identical"
-	}
-	lines := []string{"differs:"}
-	if r.Unpinned {
-		lines[0] = "differs (the build that decided it had no kernel, so this build's rules stood in):"
-	}
-	for i, difference := range r.Differences {
-		if i == maxShownDifferences {
-			lines = append(lines, fmt.Sprintf("and %d more", len(r.Differences)-i))
-			break
-		}
-		lines = append(lines, difference.String())
-	}
-	return strings.Join(lines, "\n  ")
 }

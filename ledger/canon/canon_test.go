@@ -98,3 +98,24 @@ func TestTheSpellingIsAStoredFormat(t *testing.T) {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }
+
+func FuzzUnmarshal(f *testing.F) {
+	f.Add([]byte(`{"path":"a␛00","number":"␛int:9007199254740993","names":{"␛ff":"␛"},"Untyped":[{"␛part:1":1.5}],"next":null,"when":"2027-01-02T03:04:05+01:00"}`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var read, back sample
+		if canon.Unmarshal(data, &read) != nil {
+			return
+		}
+		first, err := canon.Marshal(read, nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := canon.Unmarshal(first, &back); err != nil {
+			t.Fatalf("%s: %v", first, err)
+		}
+		second, _ := canon.Marshal(back, nil)
+		if canonical, _ := jcs.Transform(first); !bytes.Equal(first, second) || !bytes.Equal(first, canonical) {
+			t.Fatalf("wrote %s\nthen  %s\nfor   %s", first, second, canonical)
+		}
+	})
+}

@@ -2,8 +2,6 @@ package chain
 
 import (
 	"crypto/sha256"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -16,14 +14,10 @@ const (
 	excerptRef = "excerpt"
 )
 
-const (
-	// maxNesting allows a body to refer to a snapshot, and that to a policy.
-	maxNesting = 2
-	// maxExpanded stops a crafted event from repeating one part without end.
-	maxExpanded = 512 << 20
+// maxNesting allows a body to refer to a snapshot, and that to a policy.
+const maxNesting = 2
 
-	erasedPrefix = "[erased excerpt "
-)
+const erasedPrefix = "[erased excerpt "
 
 // Attachments are what events refer to by digest.
 type Attachments struct {
@@ -41,7 +35,7 @@ type Excerpt struct {
 }
 
 func (x Excerpt) digest() Hash {
-	return Sum(append(x.Salt[:len(x.Salt):len(x.Salt)], x.Text...))
+	return Sum(slices.Concat(x.Salt, x.Text))
 }
 
 func (x Excerpt) matches(digest Hash) bool {
@@ -91,92 +85,6 @@ func References(contents ...[]byte) (parts, excerpts []Hash) {
 		}
 	}
 	return parts, excerpts
-}
-
-// An Attacher joins events to their attachments, checking each attachment once.
-type Attacher struct {
-	*Attachments
-	// WithoutParts leaves snapshots and policies out, for lists.
-	WithoutParts bool
-
-	sound map[Hash]bool
-}
-
-// Attach checks all that e refers to, and makes it part of e's data.
-func (a *Attacher) Attach(e *Event) error {
-	if a.sound == nil {
-		a.sound = map[Hash]bool{}
-	}
-	if cause := a.check(e.data, maxNesting); cause != "" {
-		return faultf(e.Tenant, e.Seq, "%s", cause)
-	}
-	e.attached = a.Attachments
-	return nil
-}
-
-func (a *Attacher) check(content []byte, nesting int) (cause string) {
-	parts, excerpts := References(content)
-	for _, digest := range excerpts {
-		excerpt, found := a.Excerpts[digest]
-		if !found {
-			return fmt.Sprintf("excerpt %s was removed with no erasure event", digest.Short())
-		}
-		if !excerpt.matches(digest) {
-			return fmt.Sprintf("excerpt %s does not match its digest, so it was edited or swapped", digest.Short())
-		}
-	}
-	for _, digest := range parts {
-		if a.WithoutParts || a.sound[digest] {
-			continue
-		}
-		part, found := a.Parts[digest]
-		if !found || nesting == 0 {
-			return fmt.Sprintf("snapshot part %s is missing", digest.Short())
-		}
-		if Sum(part) != digest {
-			return fmt.Sprintf("snapshot part %s does not match its digest, so it was edited or swapped", digest.Short())
-		}
-		if cause := a.check(part, nesting-1); cause != "" {
-			return cause
-		}
-		a.sound[digest] = true
-	}
-	return ""
-}
-
-func (a *Attachments) expand(content []byte, nesting int) ([]byte, error) {
-	size := len(content)
-	return canon.Expand(content, func(ref canon.Ref) ([]byte, error) {
-		value, err := a.resolve(ref, nesting)
-		if size += len(value); size > maxExpanded {
-			return nil, errors.New("the event is over 512 MB with its parts in place")
-		}
-		return value, err
-	})
-}
-
-func (a *Attachments) resolve(ref canon.Ref, nesting int) ([]byte, error) {
-	if ref.Sort != partRef && ref.Sort != excerptRef {
-		return nil, nil
-	}
-	digest, err := ParseHash(ref.ID)
-	if err != nil {
-		return nil, err
-	}
-	if part, loaded := a.Parts[digest]; ref.Sort == partRef {
-		if !loaded || nesting == 0 {
-			return []byte("null"), nil
-		}
-		return a.expand(part, nesting-1)
-	}
-	excerpt, loaded := a.Excerpts[digest]
-	if !loaded {
-		return nil, fmt.Errorf("excerpt %s was not loaded", digest.Short())
-	}
-	if excerpt.ErasedBy != 0 {
-		return canon.AppendString(nil, erasedText(digest)), nil
-	}
-	return canon.AppendString(nil, string(excerpt.Text)), nil
 }
 
 // Reach lists, each once, all that bodies refer to directly or through parts.

@@ -31,6 +31,20 @@ type bundleLine struct {
 	End string `json:"end,omitempty"`
 }
 
+// isSpelled reports whether text is the line's one spelling. No other is taken, so
+// that none can show a person, or another parser, something that was not verified.
+func (l bundleLine) isSpelled(text []byte) bool {
+	members := 0
+	for _, present := range []bool{l.Kernel != nil, l.Part != nil, l.Excerpt != nil, l.Event != nil, l.Page != 0, l.End != ""} {
+		if present {
+			members++
+		}
+	}
+	var spelled bytes.Buffer
+	err := newLineEncoder(&spelled).Encode(l)
+	return err == nil && members == 1 && bytes.Equal(bytes.TrimSuffix(spelled.Bytes(), []byte("\n")), text)
+}
+
 type kernelLine struct {
 	Digest  Hash   `json:"digest"`
 	Content []byte `json:"content"`

@@ -3,13 +3,12 @@ package chain
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"io/fs"
 	"sync"
 
 	"github.com/plumbgate/plumbgate/ledger/canon"
@@ -35,11 +34,15 @@ type BundleReader struct {
 
 // NewBundleReader reads a bundle's header.
 func NewBundleReader(r io.Reader) (*BundleReader, error) {
-	b := &BundleReader{lines: bufio.NewScanner(r), line: 1}
+	b := &BundleReader{lines: bufio.NewScanner(asUTF8(r))}
 	b.lines.Buffer(make([]byte, 0, 64<<10), maxLine)
 	var header bundleHeader
-	if !b.lines.Scan() || json.Unmarshal(b.lines.Bytes(), &header) != nil || header.Format == 0 {
-		return nil, cmp.Or(b.lines.Err(), errors.New(`this is not a bundle from "plumbgate-server ledger export"`))
+	text, err := b.scan()
+	if _, unread := errors.AsType[*fs.PathError](err); unread {
+		return nil, err
+	}
+	if err != nil || json.Unmarshal(text, &header) != nil || header.Format == 0 {
+		return nil, errors.New(`this is not a bundle from "plumbgate-server ledger export"`)
 	}
 	if header.Format != bundleFormat {
 		return nil, fmt.Errorf("the bundle has format %d, which needs a newer plumbgate", header.Format)
@@ -111,12 +114,12 @@ func (b *BundleReader) pages(tenant string) Pages {
 }
 
 func (b *BundleReader) readPage(tenant string, page *Page) (more bool, err error) {
-	for lines, weight := 0, 0; weight < maxPage; lines, weight = lines+1, weight+len(b.lines.Bytes()) {
+	for lines, weight := 0, 0; weight < maxPage; lines++ {
 		line, err := b.readLine()
 		switch {
 		case err != nil:
 			return false, err
-		case line.End != "" && weight == 0:
+		case line.End != "" && lines == 0:
 			return false, b.readEnd(line.End)
 		case line.Page == b.last && len(page.Records) > 0:
 			if lines != linesNeeded(page) {
@@ -127,6 +130,7 @@ func (b *BundleReader) readPage(tenant string, page *Page) (more bool, err error
 		if err := b.add(tenant, page, line); err != nil {
 			return false, err
 		}
+		weight += len(b.lines.Bytes())
 	}
 	return false, errors.New("the page is over 1 GB")
 }
@@ -146,22 +150,28 @@ func linesNeeded(page *Page) int {
 	return len(bodies) + len(kernels) + len(parts) + len(excerpts)
 }
 
+func (b *BundleReader) scan() ([]byte, error) {
+	b.line++
+	switch scanned := b.lines.Scan(); {
+	case errors.Is(b.lines.Err(), bufio.ErrTooLong):
+		return nil, errors.New("it is over 256 MB")
+	case b.lines.Err() != nil:
+		return nil, b.lines.Err()
+	case !scanned:
+		return nil, errors.New("the file ends before the chain does")
+	}
+	return b.lines.Bytes(), nil
+}
+
 func (b *BundleReader) readLine() (line bundleLine, err error) {
-	if b.line++; !b.lines.Scan() {
-		return line, cmp.Or(b.lines.Err(), errors.New("the file ends before the chain does"))
-	}
-	if err := json.Unmarshal(b.lines.Bytes(), &line); err != nil {
+	text, err := b.scan()
+	if err != nil {
 		return line, err
 	}
-	// A line has one spelling, so none can show a person, or another parser,
-	// something that was not verified.
-	var spelled bytes.Buffer
-	if err := newLineEncoder(&spelled).Encode(line); err != nil {
+	if err := json.Unmarshal(text, &line); err != nil {
 		return line, err
 	}
-	members := []bool{line.Kernel != nil, line.Part != nil, line.Excerpt != nil, line.Event != nil, line.Page != 0, line.End != ""}
-	present := slices.DeleteFunc(members, func(has bool) bool { return !has })
-	if len(present) != 1 || !bytes.Equal(spelled.Bytes()[:spelled.Len()-1], b.lines.Bytes()) {
+	if !line.isSpelled(text) {
 		return line, errors.New("it is not as it was written")
 	}
 	return line, nil
@@ -191,8 +201,9 @@ func (b *BundleReader) readEnd(note string) error {
 	if err != nil {
 		return err
 	}
-	if b.end = found[0]; b.end.note != note {
+	if found[0].note != note {
 		return errors.New("it is not one checkpoint")
 	}
+	b.end = found[0]
 	return nil
 }

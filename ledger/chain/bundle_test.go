@@ -65,9 +65,10 @@ func verify(data []byte, key chain.PublicKey) (summary chain.Summary, err error)
 func TestEveryByteOfABundleCounts(t *testing.T) {
 	signer := chain.NewSigner()
 	data := smallBundle(t, signer)
-	for _, saved := range [][]byte{data, bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n")), append(slices.Clip(data), '\n')} {
-		_, err := verify(saved, signer.Public())
-		must(t, err)
+	for how, saved := range savings(string(data)) {
+		if _, err := verify([]byte(saved), signer.Public()); err != nil {
+			t.Errorf("%s: %v", how, err)
+		}
 	}
 	for i := range len(data) - 1 {
 		edited := slices.Clone(data)

@@ -1,6 +1,7 @@
 package chain
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"errors"
 	"fmt"
@@ -11,8 +12,11 @@ import (
 )
 
 const (
-	noteName     = "plumbgate"
-	originPrefix = "plumbgate/"
+	noteName       = "plumbgate"
+	originPrefix   = "plumbgate/"
+	signatureStart = "— " + noteName + " "
+	// noteLines are the origin, the seq, the hash, an empty line and the signature.
+	noteLines = 5
 )
 
 // A Checkpoint is a signed statement that a chain had a hash at a seq. Kept
@@ -36,19 +40,21 @@ func (s *Signer) Checkpoint(tenant string, seq int64, hash Hash) string {
 
 // FindCheckpoints returns the checkpoints in a text, such as the saved summaries
 // of check runs. Their signatures are checked when a chain is verified.
-func FindCheckpoints(text string) ([]Checkpoint, error) {
-	var lines []string
-	for line := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
-		lines = append(lines, strings.TrimSpace(line))
-	}
-	var found []Checkpoint
-	for i, line := range lines {
-		if !strings.HasPrefix(line, "— "+noteName+" ") {
+func FindCheckpoints(text string) (found []Checkpoint, err error) {
+	var recent [noteLines]string
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		copy(recent[:], recent[1:])
+		// A mail or a comment may quote it.
+		line = strings.TrimSpace(strings.TrimLeft(line, "> \t"))
+		recent[noteLines-1] = line
+		if !strings.HasPrefix(line, signatureStart) {
 			continue
 		}
-		checkpoint, err := parseCheckpoint(lines[max(0, i-4) : i+1])
+		checkpoint, err := parseCheckpoint(recent)
 		if err != nil {
-			return nil, fmt.Errorf("the checkpoint that ends on line %d is malformed: %w", i+1, err)
+			return nil, fmt.Errorf("the checkpoint that ends on line %d is malformed: %w", number, err)
 		}
 		found = append(found, checkpoint)
 	}
@@ -58,15 +64,18 @@ func FindCheckpoints(text string) ([]Checkpoint, error) {
 	return found, nil
 }
 
-func parseCheckpoint(lines []string) (Checkpoint, error) {
+func parseCheckpoint(lines [noteLines]string) (Checkpoint, error) {
 	tenant, ok := strings.CutPrefix(lines[0], originPrefix)
-	if !ok || len(lines) != 5 {
+	if !ok {
 		return Checkpoint{}, errors.New("it does not start by naming a chain")
 	}
-	seq, err := strconv.ParseUint(lines[1], 10, 63)
-	hash, hashErr := ParseHash(lines[2])
-	checkpoint := Checkpoint{Tenant: tenant, Seq: int64(seq), Hash: hash, note: strings.Join(lines, "\n") + "\n"}
-	return checkpoint, errors.Join(CheckTenant(tenant), err, hashErr)
+	seq, err := strconv.ParseInt(lines[1], 10, 64)
+	if err != nil || seq < 1 {
+		return Checkpoint{}, fmt.Errorf("%.40q is not a seq", lines[1])
+	}
+	hash, err := ParseHash(lines[2])
+	checkpoint := Checkpoint{Tenant: tenant, Seq: seq, Hash: hash, note: strings.Join(lines[:], "\n") + "\n"}
+	return checkpoint, cmp.Or(CheckTenant(tenant), err)
 }
 
 func (c Checkpoint) signedByAny(keys []PublicKey) bool {

@@ -33,6 +33,11 @@ const (
 	KindAccess      Kind = "access"      // evidence was replayed or exported
 )
 
+// Kinds lists them all.
+func Kinds() []Kind {
+	return []Kind{KindVerdict, KindEnforcement, KindChange, KindPlatform, KindAccess}
+}
+
 // A Type names one shape of body. Names are unique across kinds.
 type Type struct {
 	Kind Kind
@@ -121,12 +126,6 @@ func (e *Event) About(actor string) Subject {
 	about := e.Subject
 	about.Actor, about.Refers = actor, e.Seq
 	return about
-}
-
-// Data returns the event's body as JSON in canon's escaping, with its parts and
-// excerpts in place. A part that was not loaded is null.
-func (e *Event) Data() ([]byte, error) {
-	return e.attached.expand(e.data, maxNesting)
 }
 
 // Decode returns the event's body, which must be a T.

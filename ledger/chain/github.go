@@ -14,7 +14,7 @@ type Check struct {
 }
 
 // Type implements [Body].
-func (Check) Type() Type { return Type{Kind: KindEnforcement, Name: "check.published"} }
+func (Check) Type() Type { return Type{KindEnforcement, "check.published"} }
 
 // Comments are what a pull request's conversation was brought to show.
 type Comments struct {
@@ -25,7 +25,7 @@ type Comments struct {
 }
 
 // Type implements [Body].
-func (Comments) Type() Type { return Type{Kind: KindEnforcement, Name: "comments.published"} }
+func (Comments) Type() Type { return Type{KindEnforcement, "comments.published"} }
 
 // An Explanation is a model's prose on findings. It decides nothing.
 type Explanation struct {
@@ -39,7 +39,7 @@ type Note struct {
 }
 
 // Type implements [Body].
-func (Explanation) Type() Type { return Type{Kind: KindEnforcement, Name: "explanation.written"} }
+func (Explanation) Type() Type { return Type{KindEnforcement, "explanation.written"} }
 
 // An Acceptance is a person's yes to findings that asked for review. The
 // Subject's Actor is that person.
@@ -68,7 +68,7 @@ type Accepted struct {
 }
 
 // Type implements [Body].
-func (Acceptance) Type() Type { return Type{Kind: KindChange, Name: "findings.accepted"} }
+func (Acceptance) Type() Type { return Type{KindChange, "findings.accepted"} }
 
 // A Merge brought a change onto a governed branch. The Subject's Commit is the
 // branch's new commit, and its Actor merged or pushed.
@@ -88,7 +88,7 @@ type Merge struct {
 }
 
 // Type implements [Body].
-func (Merge) Type() Type { return Type{Kind: KindChange, Name: "merge"} }
+func (Merge) Type() Type { return Type{KindChange, "merge"} }
 
 // A Bypass is a merge or a direct push that had no passing verdict.
 type Bypass struct {
@@ -97,7 +97,7 @@ type Bypass struct {
 }
 
 // Type implements [Body].
-func (Bypass) Type() Type { return Type{Kind: KindChange, Name: "bypass"} }
+func (Bypass) Type() Type { return Type{KindChange, "bypass"} }
 
 // MergeOf returns the merge in an event that is a [Merge] or a [Bypass].
 func MergeOf(event *Event) (Merge, error) {
@@ -123,7 +123,7 @@ type PolicyChange struct {
 }
 
 // Type implements [Body].
-func (PolicyChange) Type() Type { return Type{Kind: KindChange, Name: "policy.published"} }
+func (PolicyChange) Type() Type { return Type{KindChange, "policy.published"} }
 
 // An Impact is what a proposed central policy would do to other repositories.
 type Impact struct {
@@ -131,7 +131,7 @@ type Impact struct {
 }
 
 // Type implements [Body].
-func (Impact) Type() Type { return Type{Kind: KindEnforcement, Name: "impact.assessed"} }
+func (Impact) Type() Type { return Type{KindEnforcement, "impact.assessed"} }
 
 // An Installation is a change in what the App may see of an account.
 type Installation struct {
@@ -143,7 +143,7 @@ type Installation struct {
 }
 
 // Type implements [Body].
-func (Installation) Type() Type { return Type{Kind: KindChange, Name: "installation.changed"} }
+func (Installation) Type() Type { return Type{KindChange, "installation.changed"} }
 
 // A Failure is a change that the server could not judge.
 type Failure struct {
@@ -151,4 +151,4 @@ type Failure struct {
 }
 
 // Type implements [Body].
-func (Failure) Type() Type { return Type{Kind: KindPlatform, Name: "evaluation.failed"} }
+func (Failure) Type() Type { return Type{KindPlatform, "evaluation.failed"} }

@@ -18,17 +18,19 @@ type epoch struct {
 // Admit checks that e's key had the right to sign it, and follows e if it is a
 // Keys event. Those must come in order; other events may come in any.
 func (r *Keyring) Admit(e *Event) error {
-	if e.Is(Keys{}) && e.Seq > r.last().seq {
+	switch {
+	case !e.Is(Keys{}):
+		return r.authorise(e)
+	case e.Seq > r.last().seq:
 		return r.follow(e)
+	case slices.ContainsFunc(r.epochs, func(at epoch) bool { return at.hash == e.Hash }):
+		return nil // it was followed already
 	}
-	// A Keys event that was followed already passes, and no other from that time.
-	if e.Is(Keys{}) && !slices.ContainsFunc(r.epochs, func(at epoch) bool { return at.hash == e.Hash }) {
-		return faultf(e.Tenant, e.Seq, "the change of keys does not follow from the one before")
-	}
-	if e.Is(Keys{}) {
-		return nil
-	}
-	return r.authorise(e)
+	return outOfLine(e)
+}
+
+func outOfLine(e *Event) error {
+	return faultf(e.Tenant, e.Seq, "the change of keys does not follow from the one before")
 }
 
 func (r *Keyring) authorise(e *Event) error {
@@ -55,7 +57,7 @@ func (r *Keyring) follow(e *Event) error {
 		}
 	}
 	if keys.Previous != r.last().hash {
-		return faultf(e.Tenant, e.Seq, "the change of keys does not follow from the one before")
+		return outOfLine(e)
 	}
 	// Clipping keeps copies of a ring independent.
 	r.epochs = append(slices.Clip(r.epochs), epoch{e.Seq, e.Hash, e.Key, keys.Active})

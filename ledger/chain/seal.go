@@ -30,7 +30,7 @@ func (s *Signer) Prepare(draft Draft) (*Pending, error) {
 		return nil, err
 	}
 	of := draft.Body.Type()
-	if !slices.Contains([]Kind{KindVerdict, KindEnforcement, KindChange, KindPlatform, KindAccess}, of.Kind) || of.Name == "" {
+	if !slices.Contains(Kinds(), of.Kind) || of.Name == "" {
 		return nil, fmt.Errorf("%T has the invalid event type %v", draft.Body, of)
 	}
 	p := &Pending{signer: s, Header: Header{

@@ -25,7 +25,7 @@ type Survey struct {
 }
 
 // Type implements [Body].
-func (Survey) Type() Type { return Type{Kind: KindVerdict, Name: "survey"} }
+func (Survey) Type() Type { return Type{KindVerdict, "survey"} }
 
 // A Requirement says whether a branch's protection asks for the check.
 type Requirement string

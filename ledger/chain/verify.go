@@ -54,7 +54,8 @@ type Summary struct {
 	Checkpoints int
 }
 
-// An openedPage is a page's events up to the first that fails by itself.
+// An openedPage is a page's events up to the first that fails by itself. The page
+// is nil if it could not be read.
 type openedPage struct {
 	page   *Page
 	events []*Event
@@ -66,34 +67,45 @@ type openedPage struct {
 // [*Fault] for the first seq at which that shows.
 func (v *Verifier) Verify(ctx context.Context, pages Pages) (Summary, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	inOrder := make(chan *openedPage, runtime.GOMAXPROCS(0))
-	group.Go(func() error {
-		defer close(inOrder)
-		for page, err := range pages {
-			opened := &openedPage{page: page, err: err, done: make(chan struct{})}
-			select {
-			case inOrder <- opened:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			group.Go(func() error { v.open(ctx, opened); return nil })
-		}
-		return nil
-	})
-	walk := newWalk(v)
+	inOrder, walk := make(chan *openedPage, runtime.GOMAXPROCS(0)), newWalk(v)
+	group.Go(func() error { return openPages(ctx, pages, inOrder) })
 	group.Go(func() error { return v.walkPages(ctx, walk, inOrder) })
-	if err := group.Wait(); err != nil {
-		return walk.Summary, err
+	err := group.Wait()
+	if err == nil {
+		err = walk.finish()
 	}
-	err := walk.finish()
 	return walk.Summary, err
+}
+
+// openPages opens each page on a goroutine of its own, as many as inOrder has room for.
+func openPages(ctx context.Context, pages Pages, inOrder chan<- *openedPage) error {
+	defer close(inOrder)
+	for page, err := range pages {
+		opened := &openedPage{page: page, err: err, done: make(chan struct{})}
+		select {
+		case inOrder <- opened:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		go func() {
+			defer close(opened.done)
+			if page != nil {
+				opened.events, opened.err = open(page)
+			}
+		}()
+	}
+	return ctx.Err()
 }
 
 func (v *Verifier) walkPages(ctx context.Context, walk *walk, inOrder <-chan *openedPage) error {
 	var inspectors errgroup.Group
 	inspectors.SetLimit(runtime.GOMAXPROCS(0))
 	for opened := range inOrder {
-		<-opened.done
+		select {
+		case <-opened.done:
+		case <-ctx.Done():
+			return cmp.Or(inspectors.Wait(), ctx.Err())
+		}
 		if err := walk.page(opened); err != nil {
 			return cmp.Or(err, inspectors.Wait())
 		}
@@ -113,25 +125,20 @@ func (v *Verifier) inspect(ctx context.Context, events []*Event) error {
 	return ctx.Err()
 }
 
-func (v *Verifier) open(ctx context.Context, opened *openedPage) {
-	defer close(opened.done)
-	if opened.err != nil {
-		return
-	}
-	attacher := Attacher{Attachments: &opened.page.Attachments}
-	for _, record := range opened.page.Records {
+// open checks what a page's events can show by themselves, up to the first that fails.
+func open(page *Page) (events []*Event, err error) {
+	attacher := Attacher{Attachments: &page.Attachments}
+	for _, record := range page.Records {
 		event, err := record.Open()
-		if err == nil {
-			err = attacher.Attach(event)
+		if err != nil {
+			return events, err
 		}
-		if err == nil {
-			err = ctx.Err()
+		if err := attacher.Attach(event); err != nil {
+			return events, err
 		}
-		if opened.err = err; err != nil {
-			return
-		}
-		opened.events = append(opened.events, event)
+		events = append(events, event)
 	}
+	return events, nil
 }
 
 // String describes a chain that verified.

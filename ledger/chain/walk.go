@@ -111,23 +111,23 @@ func (w *walk) noteErasure(e *Event) error {
 }
 
 func (w *walk) noteEmptied(opened *openedPage) {
-	isNew := func(digest Hash, excerpt Excerpt) bool {
-		return excerpt.ErasedBy != 0 && w.emptied[tombstone{digest, excerpt.ErasedBy}] == 0
-	}
-	unseen := false
-	for digest, excerpt := range opened.page.Excerpts {
-		unseen = unseen || isNew(digest, excerpt)
-	}
-	if !unseen {
+	if len(w.newlyEmptied(opened.page.Excerpts)) == 0 {
 		return
 	}
 	for _, e := range opened.events {
-		for digest, excerpt := range e.Excerpts() {
-			if isNew(digest, excerpt) {
-				w.emptied[tombstone{digest, excerpt.ErasedBy}] = e.Seq
-			}
+		for _, gone := range w.newlyEmptied(e.Excerpts()) {
+			w.emptied[gone] = e.Seq
 		}
 	}
+}
+
+func (w *walk) newlyEmptied(excerpts map[Hash]Excerpt) (found []tombstone) {
+	for digest, excerpt := range excerpts {
+		if gone := (tombstone{digest, excerpt.ErasedBy}); gone.by != 0 && w.emptied[gone] == 0 {
+			found = append(found, gone)
+		}
+	}
+	return found
 }
 
 // finish makes the checks that only the whole chain can pass.

@@ -89,7 +89,8 @@ type span struct {
 }
 
 func (s span) load(ctx context.Context, db querier) ([]chain.Record, error) {
-	rows, _ := db.Query(ctx, `SELECT `+recordColumns+` FROM evidence e
-		WHERE tenant = $1 AND seq BETWEEN $2 AND $3 ORDER BY seq LIMIT $4`, indexed(s.tenant), s.from, s.to, s.size)
+	// A plan that was cached without knowing the size could sort the rest of the chain.
+	rows, _ := db.Query(ctx, `SELECT `+recordColumns+` FROM evidence e WHERE tenant = $1 AND seq BETWEEN $2 AND $3 ORDER BY seq LIMIT $4`,
+		pgx.QueryExecModeCacheDescribe, indexed(s.tenant), s.from, s.to, s.size)
 	return pgx.CollectRows(rows, scanRecord)
 }
