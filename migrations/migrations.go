@@ -68,8 +68,7 @@ func upQueue(ctx context.Context, pool *pgxpool.Pool) error {
 }
 
 func newProvider(pool *pgxpool.Pool) (*goose.Provider, error) {
-	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), files,
-		goose.WithDisableGlobalRegistry(true), goose.WithAllowOutofOrder(true))
+	return goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(pool), files, goose.WithDisableGlobalRegistry(true))
 }
 
 // Grant gives an existing role what a server needs and no more: it may add

@@ -7,7 +7,8 @@ CREATE TABLE installation (
     login      text NOT NULL,
     tenant     text NOT NULL, -- the account's login at first sight, which outlives a change of name
     active     boolean NOT NULL,
-    listed_at  timestamptz -- when its repositories were last listed
+    listed_at  timestamptz, -- when the last listing of its repositories began
+    listed     boolean NOT NULL DEFAULT false -- one has finished
 );
 
 CREATE TABLE repository (
@@ -18,10 +19,24 @@ CREATE TABLE repository (
     clone_url       text NOT NULL,
     private         boolean NOT NULL,
     active          boolean NOT NULL,
+    deleted         boolean NOT NULL DEFAULT false, -- as opposed to hidden from the App
     changed_at      timestamptz NOT NULL DEFAULT now(),
-    swept_at        timestamptz
+    swept_at        timestamptz,
+    survey_due      timestamptz, -- null until the first survey is planned
+    survey_cause    text NOT NULL DEFAULT '',
+    survey_failure  text NOT NULL DEFAULT '' -- why the last attempt failed, if it did
 );
+CREATE INDEX repository_by_name ON repository (lower(full_name));
 CREATE INDEX repository_by_sweep ON repository (installation_id, swept_at NULLS FIRST) WHERE active;
+
+-- The files of other repositories that a repository's policy has been read from.
+CREATE TABLE reliance (
+    repo_id bigint NOT NULL,
+    source  text NOT NULL, -- a name in the same account, in lower case
+    path    text NOT NULL,
+    kind    text NOT NULL,
+    PRIMARY KEY (source, path, repo_id)
+);
 
 -- An evaluation draws a ticket before it asks GitHub anything, so of two
 -- results the one with the higher ticket saw the later state.
