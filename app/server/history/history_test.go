@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/server/history"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -154,5 +155,32 @@ func TestSeveralMergesInOnePushAreNoBypass(t *testing.T) {
 		return err == nil && aged.RowsAffected() > 0
 	})
 	want[chain.Merge](r, 2)
+	want[chain.Bypass](r, 0)
+}
+
+func TestAHeadThatWasJudgedOnlyOnceItHadLandedHasNoVerdict(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Leak())
+	r.Settle()
+	pull.Reset(r.Alice, r.Shop.Tip("main"))
+	r.Expect(pull, "success")
+	pull.Merge(r.Dana)
+	if got := want[chain.Bypass](r, 1)[0].Body; !strings.Contains(got.Cause, "without a verdict") {
+		t.Errorf("body = %+v", got)
+	}
+	want[chain.Merge](r, 0)
+}
+
+func TestAMergeStaysAsItWasFirstRecorded(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Clean())
+	r.Settle()
+	pull.Merge(r.Dana)
+	want[chain.Merge](r, 1)
+	_, err := r.DB.Exec(r.Context(), "DELETE FROM standing")
+	r.Must(err)
+	r.Must(r.Gate.Queue.Add(r.Context(), history.Closed{Installation: r.Installation.ID, Repo: r.Shop.ID, Pull: pull.Number}))
 	want[chain.Bypass](r, 0)
 }

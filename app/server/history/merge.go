@@ -14,6 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 // Closed is the job of recording a pull request's merge, if it was merged.
@@ -44,39 +45,54 @@ type landing struct {
 	merge   chain.Merge
 }
 
-func (r *Recorder) recordMerge(ctx context.Context, repo *estate.Repo, number int, by string) (l landing, err error) {
+// recordMerge leaves a merge as it was first recorded, whatever has been judged or accepted since.
+func (r *Recorder) recordMerge(ctx context.Context, repo *estate.Repo, number int, by string) (landing, error) {
 	pull, err := repo.Pull(ctx, number)
 	if err != nil || !pull.IsMerged() {
+		return landing{}, err
+	}
+	if l, err := r.recorded(ctx, repo, pull.Target(), pull.MergeCommitSHA, number); l.subject.PR != 0 || err != nil {
 		return l, err
 	}
 	report, err := r.reportAtMerge(ctx, repo, pull)
 	if err != nil {
-		return l, err
+		return landing{}, err
 	}
-	approvers, err := repo.GitHub.Approvers(ctx, repo.FullName, number)
-	if err != nil && !github.Unavailable(err) {
-		return l, fmt.Errorf("list reviews: %w", err)
+	l, err := landingOf(ctx, repo, pull, report)
+	if err != nil {
+		return landing{}, err
 	}
-	l.subject = repo.Subject(number, pull.MergeCommitSHA)
-	l.subject.Actor, l.subject.Refers = cmp.Or(pull.MergedBy.Login, by), report.Record.Seq
-	l.merge = chain.Merge{
-		Branch: pull.Target(), Head: pull.Head.SHA, Author: pull.User.Login,
-		Decision: report.Verdict.Decision, Mode: report.Verdict.Mode, Approvers: approvers, Acceptors: report.Acceptors(),
-	}
-	verdict, governed, err := r.governs(ctx, repo, pull.Target(), report)
-	if !governed {
+	l.subject.Actor = cmp.Or(pull.MergedBy.Login, by)
+	verdict, err := r.governing(ctx, repo, pull.Target(), report)
+	if err != nil || !verdict.Governed {
 		return l, err
 	}
 	l.merge.Mode = verdict.Mode
 	return l, r.record(ctx, repo, l.subject, l.merge, bypassCause(report, verdict.Mode))
 }
 
-// recorded looks in the ledger for a pull request's merge that made this push.
-func (r *Recorder) recorded(ctx context.Context, repo *estate.Repo, p push) (landing, error) {
-	events, err := r.landings(ctx, repo, p.After)
+func landingOf(ctx context.Context, repo *estate.Repo, pull github.Pull, report publish.Report) (landing, error) {
+	approvers, err := repo.GitHub.Approvers(ctx, repo.FullName, pull.Number)
+	if err != nil && !github.Unavailable(err) {
+		return landing{}, fmt.Errorf("list reviews: %w", err)
+	}
+	subject := repo.Subject(pull.Number, pull.MergeCommitSHA)
+	subject.Refers = report.Record.Seq
+	return landing{subject, chain.Merge{
+		Branch: pull.Target(), Head: pull.Head.SHA, Author: pull.User.Login,
+		Decision: report.Verdict.Decision, Approvers: approvers, Acceptors: report.Acceptors(),
+	}}, nil
+}
+
+// recorded looks in the ledger for the merge that made a commit a branch's tip:
+// that of one pull request or, for zero, of any.
+func (r *Recorder) recorded(ctx context.Context, repo *estate.Repo, branch, commit string, pull int) (landing, error) {
+	events, err := r.landings(ctx, repo, commit)
 	for _, event := range events {
-		merge, err := chain.MergeOf(event)
-		if err != nil || event.Subject.PR != 0 && merge.Branch == p.Branch {
+		if event.Subject.PR == 0 || pull != 0 && event.Subject.PR != pull {
+			continue
+		}
+		if merge, err := chain.MergeOf(event); err != nil || merge.Branch == branch {
 			return landing{event.Subject, merge}, err
 		}
 	}
@@ -94,21 +110,29 @@ func (r *Recorder) reportAtMerge(ctx context.Context, repo *estate.Repo, pull gi
 	if err != nil || !judged || standing.MergeGroup == "" && standing.Head != pull.Head.SHA {
 		return publish.Report{}, err
 	}
+	verdict, err := store.GetOf[chain.Verdict](ctx, r.Gate.Ledger, repo.Tenant(), standing.VerdictSeq)
+	if err != nil {
+		return publish.Report{}, err
+	}
+	// A head that was judged only once it had landed was judged as no change at all.
+	if commits := verdict.Body.Snapshot.Commits; commits.MergeBase == commits.Head {
+		return publish.Report{}, nil
+	}
 	return r.Gate.Report(ctx, standing)
 }
 
-// governs reports whether a branch is guarded and has a policy, with a verdict
-// that shows the mode. For want of one, it judges no change at the branch's tip.
-func (r *Recorder) governs(ctx context.Context, repo *estate.Repo, name string, report publish.Report) (fact.Verdict, bool, error) {
+// governing is a verdict that shows whether a policy governs a branch, and in which
+// mode: the report's, or for want of one, that on the branch's tip if it is guarded.
+func (r *Recorder) governing(ctx context.Context, repo *estate.Repo, name string, report publish.Report) (fact.Verdict, error) {
 	if report.Record.Seq != 0 {
-		return report.Verdict, report.Verdict.Governed, nil
+		return report.Verdict, nil
 	}
 	branch, err := guarded(ctx, repo, name)
 	if !branch.Guarded {
-		return fact.Verdict{}, false, err
+		return fact.Verdict{}, err
 	}
-	result, err := r.Gate.Judge(ctx, repo, fact.Commits{Base: branch.Tip, Head: branch.Tip, MergeBase: branch.Tip})
-	return result.Verdict, result.Verdict.Governed, err
+	result, err := r.judgeAt(ctx, repo, branch.Tip)
+	return result.Verdict, err
 }
 
 // guarded takes a branch that is gone as unguarded.

@@ -2,19 +2,16 @@ package history
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/app/server/mirror"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -43,31 +40,35 @@ func (r *Recorder) pushed(ctx context.Context, job *river.Job[push]) error {
 	if wait := time.Until(job.CreatedAt.Add(eventLag)); p.By == "" && wait > 0 {
 		return river.JobSnooze(wait)
 	}
-	return r.Gate.Estate.Work(ctx, p.Repo, func(repo *estate.Repo) error {
-		if overtaken, err := r.overtaken(ctx, repo, p); overtaken || err != nil {
-			return err
-		}
-		branch, err := guarded(ctx, repo, p.Branch)
-		if err != nil {
-			return err
-		}
-		standings, err := r.Gate.OpenPulls(ctx, repo)
-		isBase := slices.ContainsFunc(standings, func(s gate.Standing) bool { return s.BaseRef == p.Branch })
-		if err != nil || !branch.Guarded && !isBase {
-			return err
-		}
-		if err := r.examine(ctx, repo, p, branch.Guarded, time.Until(job.CreatedAt.Add(mergeLag))); err != nil {
-			return err
-		}
-		if p.By != "" && p.After != branch.Tip {
-			return nil // a late event must not set the tip back
-		}
-		return r.noteTip(ctx, repo, p.Branch, p.After)
-	})
+	patience := job.CreatedAt.Add(mergeLag)
+	return r.Gate.Estate.Work(ctx, p.Repo, func(repo *estate.Repo) error { return r.follow(ctx, repo, p, patience) })
 }
 
-// examine is patient for that long with a push that no pull request accounts for.
-func (r *Recorder) examine(ctx context.Context, repo *estate.Repo, p push, isGuarded bool, patience time.Duration) error {
+// follow examines a push to a branch that is guarded, or is the base of an open pull request.
+func (r *Recorder) follow(ctx context.Context, repo *estate.Repo, p push, patience time.Time) error {
+	if overtaken, err := r.overtaken(ctx, repo, p); overtaken || err != nil {
+		return err
+	}
+	branch, err := guarded(ctx, repo, p.Branch)
+	if err != nil {
+		return err
+	}
+	standings, err := r.Gate.OpenPulls(ctx, repo)
+	isBase := slices.ContainsFunc(standings, func(s gate.Standing) bool { return s.BaseRef == p.Branch })
+	if err != nil || !branch.Guarded && !isBase {
+		return err
+	}
+	if err := r.examine(ctx, repo, p, branch.Guarded, patience); err != nil {
+		return err
+	}
+	if p.By != "" && p.After != branch.Tip {
+		return nil // a late event must not set the tip back
+	}
+	return r.noteTip(ctx, repo, p.Branch, p.After)
+}
+
+// examine is patient until then with a push that no pull request accounts for.
+func (r *Recorder) examine(ctx context.Context, repo *estate.Repo, p push, isGuarded bool, patience time.Time) error {
 	m, err := r.measure(ctx, repo, p)
 	if err != nil {
 		return err
@@ -82,8 +83,8 @@ func (r *Recorder) examine(ctx context.Context, repo *estate.Repo, p push, isGua
 	l, err := r.mergeOf(ctx, repo, p)
 	switch {
 	case err != nil:
-	case l.subject.PR == 0 && patience > 0 && !isAbsent(p.Before):
-		return river.JobSnooze(patience)
+	case l.subject.PR == 0 && time.Now().Before(patience) && !isAbsent(p.Before):
+		return river.JobSnooze(max(time.Until(patience), 0))
 	case governed && l.subject.PR == 0:
 		err = r.recordDirect(ctx, m, l.subject, p.cause())
 	case governed && m.compared:
@@ -95,41 +96,10 @@ func (r *Recorder) examine(ctx context.Context, repo *estate.Repo, p push, isGua
 	return r.recordPolicy(ctx, m, l)
 }
 
-// A move is a push with the verdict on what it changed.
-type move struct {
-	push
-	judge.Result
-	repo *estate.Repo
-	// compared is false if the earlier tip does not exist, or no longer does. Only
-	// the policy at the later one is then known.
-	compared bool
-	// lent are the changed files that other repositories read as policy.
-	lent []fact.Document
-}
-
-func (m move) changesPolicy() bool {
-	return m.Snapshot.TouchesPolicy() || !m.compared && m.Verdict.Governed || len(m.lent) > 0
-}
-
-func (r *Recorder) measure(ctx context.Context, repo *estate.Repo, p push) (m move, err error) {
-	m = move{push: p, repo: repo}
-	if !isAbsent(p.Before) {
-		m.Result, err = r.Gate.Judge(ctx, repo, p.commits())
-		m.compared = !errors.Is(err, mirror.ErrNoCommit)
-	}
-	if !m.compared {
-		m.Result, err = r.Gate.Judge(ctx, repo, fact.Commits{Base: p.After, Head: p.After, MergeBase: p.After})
-	}
-	if err == nil && p.Branch == repo.DefaultBranch {
-		m.lent, err = m.lentEdits(ctx)
-	}
-	return m, err
-}
-
 // mergeOf finds the pull request whose merge a push was, and records that merge
 // in case its own event is lost. Failing that, the landing names only the pusher.
 func (r *Recorder) mergeOf(ctx context.Context, repo *estate.Repo, p push) (landing, error) {
-	if l, err := r.recorded(ctx, repo, p); l.subject.PR != 0 || err != nil {
+	if l, err := r.recorded(ctx, repo, p.Branch, p.After, 0); l.subject.PR != 0 || err != nil {
 		return l, err
 	}
 	pulls, err := repo.GitHub.LatelyClosedPulls(ctx, repo.FullName, p.Branch)

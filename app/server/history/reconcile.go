@@ -51,6 +51,6 @@ const ghost = "ghost"
 // landings are the merges and bypasses that name a commit.
 func (r *Recorder) landings(ctx context.Context, repo *estate.Repo, commit string) ([]*chain.Event, error) {
 	return r.Gate.Ledger.List(ctx, store.Query{
-		Tenant: repo.Tenant(), Types: []string{chain.Merge{}.Type().Name, chain.Bypass{}.Type().Name}, Repos: []int64{repo.ID}, Commit: commit,
+		Tenant: repo.Tenant(), Types: chain.Types(chain.Merge{}, chain.Bypass{}), Repos: []int64{repo.ID}, Commit: commit,
 	})
 }

@@ -55,9 +55,10 @@ func (r *Recorder) strays(ctx context.Context, repo *estate.Repo, p push) (stray
 			return nil, err
 		}
 		if !accounted {
-			if strays = append(strays, commit.SHA); len(strays) == maxStrays {
-				break
-			}
+			strays = append(strays, commit.SHA)
+		}
+		if len(strays) == maxStrays {
+			break
 		}
 	}
 	return strays, nil
