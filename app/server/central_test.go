@@ -122,6 +122,10 @@ func TestACentralPolicyThatCannotBeReadNeverPasses(t *testing.T) {
 	s.Orders.Rerun(run, r.Alice)
 	r.Expect(pull, "success")
 
+	// It was once deleted, and then restored.
+	_, err := r.DB.Exec(r.Context(), `UPDATE repository SET deleted = true WHERE id = $1`, s.Central.ID)
+	r.Must(err)
+	r.Must(r.Gate.Estate.Relist(r.Context(), r.Installation.ID, 0))
 	r.Installation.Remove(s.Central.Repo)
 	wantIn(t, r.Expect(pull, "action_required").Summary, "AR-INPUT-001", "no longer installed")
 	r.Installation.Add(s.Central.Repo)

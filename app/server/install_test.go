@@ -105,8 +105,8 @@ func TestRenameIsFollowedEvenByALateEvent(t *testing.T) {
 	}
 	repos, err := r.Gate.Estate.Repos(r.Context(), r.Installation.ID)
 	r.Must(err)
-	if named, err := r.Gate.Estate.RepoNamed(r.Context(), r.Installation.ID, "ACME/Store"); err != nil || named.ID != only(t, repos).ID {
-		t.Errorf("by its new name: %+v, %v", named, err)
+	if name := only(t, repos).FullName; name != "acme/store" {
+		t.Errorf("it is known as %s", name)
 	}
 }
 

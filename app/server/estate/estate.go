@@ -3,6 +3,7 @@
 package estate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -40,6 +41,10 @@ type Installation struct {
 	Tenant string
 }
 
+func (i Installation) account() github.Account {
+	return github.Account{ID: i.AccountID, Login: i.Login}
+}
+
 func (e *Estate) serves(ctx context.Context, account github.Account) (bool, error) {
 	if len(e.Accounts) > 0 {
 		return slices.ContainsFunc(e.Accounts, func(login string) bool { return account.Is(strings.TrimSpace(login)) }), nil
@@ -53,9 +58,12 @@ func (e *Estate) serves(ctx context.Context, account github.Account) (bool, erro
 func (e *Estate) Installations(ctx context.Context) ([]Installation, error) {
 	rows, _ := e.DB.Query(ctx, `SELECT id, account_id, login, tenant FROM installation WHERE active ORDER BY id`)
 	known, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Installation])
+	if err != nil {
+		return nil, err
+	}
 	var served []Installation
 	for _, installation := range known {
-		ok, err := e.serves(ctx, github.Account{ID: installation.AccountID, Login: installation.Login})
+		ok, err := e.serves(ctx, installation.account())
 		if err != nil {
 			return nil, err
 		}
@@ -63,17 +71,20 @@ func (e *Estate) Installations(ctx context.Context) ([]Installation, error) {
 			served = append(served, installation)
 		}
 	}
-	return served, err
+	return served, nil
 }
 
 // Repo finds a repository by GitHub's id, even one that the App has left.
 func (e *Estate) Repo(ctx context.Context, id int64) (*Repo, error) {
-	return e.one(ctx, `r.id = $1`, id)
-}
-
-// RepoNamed finds a repository of an installation by "owner/name".
-func (e *Estate) RepoNamed(ctx context.Context, installation int64, fullName string) (*Repo, error) {
-	return e.one(ctx, `i.id = $1 AND lower(r.full_name) = lower($2) AND r.active ORDER BY r.changed_at DESC`, installation, fullName)
+	repos, err := e.all(ctx, `r.id = $1`, id)
+	if len(repos) == 0 {
+		return nil, cmp.Or(err, ErrUnknown)
+	}
+	// The operator may have struck the account off since it was learnt.
+	if served, err := e.serves(ctx, repos[0].Installation.account()); !served {
+		return nil, cmp.Or(err, ErrUnknown)
+	}
+	return repos[0], nil
 }
 
 // Repos lists an installation's repositories by name.
@@ -81,22 +92,7 @@ func (e *Estate) Repos(ctx context.Context, installation int64) ([]*Repo, error)
 	return e.all(ctx, `i.id = $1 AND r.active ORDER BY r.full_name`, installation)
 }
 
-func (e *Estate) one(ctx context.Context, where string, args ...any) (*Repo, error) {
-	repos, err := e.all(ctx, where, args...)
-	if err != nil {
-		return nil, err
-	}
-	if len(repos) == 0 {
-		return nil, ErrUnknown
-	}
-	// The operator may have struck the account off since it was learnt.
-	served, err := e.serves(ctx, github.Account{ID: repos[0].Installation.AccountID, Login: repos[0].Installation.Login})
-	if err == nil && !served {
-		err = ErrUnknown
-	}
-	return repos[0], err
-}
-
+// all lists the repositories that meet a condition on r and their installation i.
 func (e *Estate) all(ctx context.Context, where string, args ...any) ([]*Repo, error) {
 	rows, _ := e.DB.Query(ctx, `
 		SELECT r.id, r.full_name, r.default_branch, r.clone_url, r.private, r.active AND i.active, i.id, i.account_id, i.login, i.tenant
@@ -120,9 +116,10 @@ func (e *Estate) Work(ctx context.Context, id int64, work func(*Repo) error) err
 	} else if err != nil {
 		return err
 	}
-	switch err = work(repo); {
+	err = work(repo)
+	switch {
 	case github.Uninstalled(err):
-		return errors.Join(err, e.setActive(ctx, repo.Installation.ID, false))
+		return errors.Join(err, e.deactivate(ctx, repo.Installation.ID))
 	case !github.Unavailable(err):
 		return err
 	case !repo.Active:

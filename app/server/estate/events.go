@@ -26,7 +26,7 @@ func (e *Estate) onInstallation(ctx context.Context, envelope webhook.Envelope, 
 	var err error
 	switch envelope.Action {
 	case "deleted", "suspend":
-		err = e.setActive(ctx, id, false)
+		err = e.deactivate(ctx, id)
 	default:
 		err = e.start(ctx, id, event.Repositories)
 	}
@@ -78,12 +78,15 @@ func (e *Estate) onRepository(ctx context.Context, envelope webhook.Envelope, _ 
 
 // leave spares a repository that another installation has taken over.
 func (e *Estate) leave(ctx context.Context, installation int64, repos ...github.Repository) error {
-	var ids []int64
+	_, err := e.DB.Exec(ctx, `UPDATE repository SET active = false WHERE installation_id = $1 AND id = ANY($2)`, installation, idsOf(repos))
+	return err
+}
+
+func idsOf(repos []github.Repository) (ids []int64) {
 	for _, repo := range repos {
 		ids = append(ids, repo.ID)
 	}
-	_, err := e.DB.Exec(ctx, `UPDATE repository SET active = false WHERE installation_id = $1 AND id = ANY($2)`, installation, ids)
-	return err
+	return ids
 }
 
 // record leaves a trace of the times at which the App could not see a change.

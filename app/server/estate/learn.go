@@ -72,8 +72,8 @@ func (e *Estate) saveInstallation(ctx context.Context, install github.Install) (
 	return err == nil, err
 }
 
-func (e *Estate) setActive(ctx context.Context, installation int64, active bool) error {
-	_, err := e.DB.Exec(ctx, `UPDATE installation SET active = $2 WHERE id = $1`, installation, active)
+func (e *Estate) deactivate(ctx context.Context, installation int64) error {
+	_, err := e.DB.Exec(ctx, `UPDATE installation SET active = false WHERE id = $1`, installation)
 	return err
 }
 
@@ -112,28 +112,17 @@ func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Dura
 	}
 	repos, err := e.App.Installation(installation).Repositories(ctx)
 	if github.Uninstalled(err) {
-		return errors.Join(err, e.setActive(ctx, installation, false))
+		return errors.Join(err, e.deactivate(ctx, installation))
 	} else if err != nil {
 		return err
 	}
 	if err := e.saveRepos(ctx, installation, repos...); err != nil {
 		return err
 	}
+	// Only a listing shows that a repository was restored: an event may be from before it was deleted.
 	_, err = e.DB.Exec(ctx, `
-		WITH finished AS (UPDATE installation SET listed = true WHERE id = $1)
-		UPDATE repository SET active = false WHERE installation_id = $1 AND active AND changed_at < $2`, installation, started)
-	return err
-}
-
-// Unswept lists the repositories of an installation that were never swept, and
-// the n that were swept longest ago.
-func (e *Estate) Unswept(ctx context.Context, installation int64, n int) ([]*Repo, error) {
-	return e.all(ctx, `i.id = $1 AND r.active AND (r.swept_at IS NULL OR r.id IN (
-		SELECT id FROM repository WHERE installation_id = $1 AND active ORDER BY swept_at LIMIT $2))`, installation, n)
-}
-
-// MarkSwept sends the repository to the back of the line for [Estate.Unswept].
-func (r *Repo) MarkSwept(ctx context.Context) error {
-	_, err := r.estate.DB.Exec(ctx, `UPDATE repository SET swept_at = now() WHERE id = $1`, r.ID)
+		WITH finished AS (UPDATE installation SET listed = true WHERE id = $1),
+			restored AS (UPDATE repository SET deleted = false WHERE deleted AND id = ANY($3))
+		UPDATE repository SET active = false WHERE installation_id = $1 AND active AND changed_at < $2`, installation, started, idsOf(repos))
 	return err
 }

@@ -68,9 +68,3 @@ func (r *Repo) MayQuote(ctx context.Context, names ...string) (bool, error) {
 		return !slices.ContainsFunc(public, func(other *Repo) bool { return strings.EqualFold(other.Name(), name) })
 	}), err
 }
-
-// AskForSurvey has the next sweep record what stands on the default branch.
-func (r *Repo) AskForSurvey(ctx context.Context, cause string) error {
-	_, err := r.estate.DB.Exec(ctx, `UPDATE repository SET survey_due = 'epoch', survey_cause = $2 WHERE id = $1`, r.ID, cause)
-	return err
-}

@@ -56,34 +56,6 @@ func (r *Repo) Pull(ctx context.Context, number int) (github.Pull, error) {
 	return pull, r.update(ctx, pull.Base.Repo)
 }
 
-// A Branch is a branch as it is now.
-type Branch struct {
-	Tip string
-	// Guarded marks the default branch and protected ones, where the required check is earned.
-	Guarded bool
-}
-
-// Branch reads a branch. With no name, that is the default one.
-func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
-	if err := r.learnDefaultBranch(ctx); err != nil {
-		return Branch{}, err
-	}
-	name = cmp.Or(name, r.DefaultBranch)
-	branch, err := r.GitHub.Branch(ctx, r.FullName, name)
-	if err != nil {
-		return Branch{}, fmt.Errorf("read the branch %s: %w", name, err)
-	}
-	return Branch{Tip: branch.Commit.SHA, Guarded: branch.Protected || name == r.DefaultBranch}, nil
-}
-
-// learnDefaultBranch is for a repository that only an installation event has named.
-func (r *Repo) learnDefaultBranch(ctx context.Context) error {
-	if r.DefaultBranch != "" {
-		return nil
-	}
-	return r.learn(ctx)
-}
-
 func (r *Repo) learn(ctx context.Context) error {
 	seen, err := r.GitHub.Repository(ctx, r.FullName)
 	if err != nil {
