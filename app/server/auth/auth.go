@@ -36,9 +36,6 @@ var (
 )
 
 const (
-	sessionCookie = "plumbgate_session"
-	attemptCookie = "plumbgate_signin"
-
 	attemptLife = 10 * time.Minute
 	// sessionLife is that of GitHub's token.
 	sessionLife   = 8 * time.Hour
@@ -77,7 +74,7 @@ func (d *Door) Begin(w http.ResponseWriter, next string) (string, error) {
 // Finish takes GitHub's callback, starts a session, and returns the path to go on to.
 func (d *Door) Finish(w http.ResponseWriter, r *http.Request) (string, error) {
 	attempt, _ := url.ParseQuery(d.cookie(r, attemptCookie))
-	d.setCookie(w, attemptCookie, "", -time.Second)
+	d.clearCookie(w, attemptCookie)
 	if !same(attempt.Get("state"), r.FormValue("state")) || r.FormValue("code") == "" {
 		return "", ErrNotCompleted
 	}
@@ -102,7 +99,7 @@ func (d *Door) Finish(w http.ResponseWriter, r *http.Request) (string, error) {
 
 // SignOut ends the request's session on every replica.
 func (d *Door) SignOut(w http.ResponseWriter, r *http.Request) error {
-	d.setCookie(w, sessionCookie, "", -time.Second)
+	d.clearCookie(w, sessionCookie)
 	return d.end(r.Context(), d.cookie(r, sessionCookie))
 }
 
@@ -124,27 +121,4 @@ func localPath(next string) string {
 
 func same(expected, given string) bool {
 	return expected != "" && subtle.ConstantTimeCompare([]byte(expected), []byte(given)) == 1
-}
-
-// cookieName keeps a sibling subdomain from setting the cookie, where there is TLS.
-func (d *Door) cookieName(name string) string {
-	if d.secure {
-		return "__Host-" + name
-	}
-	return name
-}
-
-func (d *Door) setCookie(w http.ResponseWriter, name, value string, life time.Duration) {
-	http.SetCookie(w, &http.Cookie{
-		Name: d.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		Secure: d.secure, HttpOnly: true, SameSite: http.SameSiteLaxMode,
-	})
-}
-
-func (d *Door) cookie(r *http.Request, name string) string {
-	cookie, err := r.Cookie(d.cookieName(name))
-	if err != nil {
-		return ""
-	}
-	return cookie.Value
 }

@@ -35,23 +35,21 @@ func (d *Door) cipher(secret string) cipher.AEAD {
 	return aead
 }
 
-func (d *Door) store(ctx context.Context, s *session, statement string, more ...any) error {
-	plain, err := json.Marshal(s)
-	if err != nil {
-		return err
-	}
-	sealed := d.cipher(s.secret).Seal(nil, nil, plain, nil)
-	_, err = d.estate.DB.Exec(ctx, statement, append([]any{d.derive("id", s.secret), sealed}, more...)...)
+func (d *Door) seal(s *session) []byte {
+	plain, _ := json.Marshal(s) // it holds nothing that JSON cannot
+	return d.cipher(s.secret).Seal(nil, nil, plain, nil)
+}
+
+// create also sweeps away the sessions that have expired.
+func (d *Door) create(ctx context.Context, s *session) error {
+	_, err := d.estate.DB.Exec(ctx, `WITH swept AS (DELETE FROM console_session WHERE expires < $3)
+		INSERT INTO console_session (id, sealed, expires) VALUES ($1, $2, $4)`, d.derive("id", s.secret), d.seal(s), d.now(), d.now().Add(sessionLife))
 	return err
 }
 
-func (d *Door) create(ctx context.Context, s *session) error {
-	return d.store(ctx, s, `WITH swept AS (DELETE FROM console_session WHERE expires < $3)
-		INSERT INTO console_session (id, sealed, expires) VALUES ($1, $2, $4)`, d.now(), d.now().Add(sessionLife))
-}
-
 func (d *Door) update(ctx context.Context, s *session) error {
-	return d.store(ctx, s, `UPDATE console_session SET sealed = $2 WHERE id = $1`)
+	_, err := d.estate.DB.Exec(ctx, `UPDATE console_session SET sealed = $2 WHERE id = $1`, d.derive("id", s.secret), d.seal(s))
+	return err
 }
 
 func (d *Door) end(ctx context.Context, secret string) error {

@@ -41,10 +41,11 @@ func (c *Console) chain(r *Request) (err error) {
 
 func (c *Console) guards(r *Request, page *chainPage) error {
 	ring, err := c.gate.Ledger.Keys(r.Context())
-	if page.Keys = ring.Active(); err != nil {
+	if err != nil {
 		return err
 	}
-	page.SelfChecks, err = c.gate.Ledger.List(r.Context(), store.Query{Tenant: chain.Platform, Types: report.Types(chain.SelfCheck{}), Limit: 5})
+	page.Keys = ring.Active()
+	page.SelfChecks, err = c.gate.Ledger.List(r.Context(), store.Query{Tenant: chain.Platform, Types: chain.Types(chain.SelfCheck{}), Limit: 5})
 	if err != nil {
 		return err
 	}

@@ -27,29 +27,37 @@ type viewed struct {
 	Notice *notice
 }
 
+// onEvent handles a route whose pattern has a {seq}.
 func onEvent(handle func(*Request, viewed) error) Handler {
-	return func(r *Request) (err error) {
-		var v viewed
-		if v.Event, err = r.Event(); err != nil {
+	return func(r *Request) error {
+		event, err := r.Event()
+		if err != nil {
 			return err
 		}
-		if v.data, err = v.Data(); err != nil {
-			return err
-		}
-		var body struct {
-			Snapshot *struct {
-				Inputs []fact.Input `json:"inputs"`
-			} `json:"snapshot"`
-		}
-		if err = canon.Unmarshal(v.data, &body); err == nil && body.Snapshot != nil {
-			v.Replayable = v.Kind == chain.KindVerdict
-			v.Unseen, err = r.unseen(body.Snapshot.Inputs)
-		}
+		v, err := r.view(event)
 		if err != nil {
 			return err
 		}
 		return handle(r, v)
 	}
+}
+
+func (r *Request) view(event *chain.Event) (v viewed, err error) {
+	v.Event = event
+	if v.data, err = event.Data(); err != nil {
+		return v, err
+	}
+	var body struct {
+		Snapshot *struct {
+			Inputs []fact.Input `json:"inputs"`
+		} `json:"snapshot"`
+	}
+	if err := canon.Unmarshal(v.data, &body); err != nil || body.Snapshot == nil {
+		return v, err
+	}
+	v.Replayable = event.Kind == chain.KindVerdict
+	v.Unseen, err = r.unseen(body.Snapshot.Inputs)
+	return v, err
 }
 
 // IsVerdict says that the event has a page under /verdicts.
@@ -75,7 +83,8 @@ func (v viewed) excerpts() (all []excerpt) {
 func (c *Console) later(r *Request, v viewed) (l listing, err error) {
 	q := r.Query()
 	q.Refers, q.Oldest, q.Limit = v.Seq, true, pageSize
-	if l.Events, err = c.gate.Ledger.List(r.Context(), q); len(l.Events) == pageSize {
+	l.Events, err = c.gate.Ledger.List(r.Context(), q)
+	if len(l.Events) == pageSize {
 		l.Newer = r.Path("events") + "?refers=" + r.PathValue("seq")
 	}
 	return l, err
@@ -122,15 +131,4 @@ func (c *Console) erase(r *Request, v viewed) error {
 		return err
 	}
 	return r.Redirect(r.Path("events", receipt.Seq))
-}
-
-const maxReason = 1000
-
-// reason is kept for good, so any secret in it is masked first.
-func (f *form) reason() string {
-	reason := f.text("reason")
-	if reason == "" || len([]rune(reason)) > maxReason {
-		f.refuse("Give a reason, in at most %s characters.", number(maxReason))
-	}
-	return f.console.gate.Scrubber.Text(reason)
 }

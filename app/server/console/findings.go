@@ -37,7 +37,8 @@ func (p *verdictPage) group() {
 	for _, f := range findings[:len(findings)-p.Omitted] {
 		at := slices.IndexFunc(p.Nodes, func(n nodeFindings) bool { return n.Node == f.NodeID })
 		if at < 0 {
-			at, p.Nodes = len(p.Nodes), append(p.Nodes, nodeFindings{Node: f.NodeID})
+			at = len(p.Nodes)
+			p.Nodes = append(p.Nodes, nodeFindings{Node: f.NodeID})
 		}
 		p.Nodes[at].Findings = append(p.Nodes[at].Findings, finding{f, p.trace(f), p.Accepted[f.Fingerprint], digests[f.EvidenceExcerpt]})
 	}

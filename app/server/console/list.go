@@ -1,16 +1,18 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/app/server/report"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/rules"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
+
+const pageSize = 50
 
 // A listing is one page of events, newest first. Pages are told apart by seq,
 // so a far one costs no more than the first.
@@ -31,8 +33,26 @@ func (c *Console) list(r *Request, types ...string) (l listing, err error) {
 		return l, err
 	}
 	l.turn(r, q)
-	l.Repos, err = r.repositories(`r.active = $3`, true, maxSuggested)
+	l.Repos, err = r.repositories(maxSuggested, `r.active`)
 	return l, err
+}
+
+// filter narrows what the viewer may see by the fields of a list's form.
+func (r *Request) filter(types ...string) (q store.Query, err error) {
+	f := &form{Request: r}
+	q = r.Query(types...)
+	q.Kind, q.Actor, q.PR, q.Merged = chain.Kind(f.text("kind")), f.text("actor"), int(f.count("pr")), f.commit("merged")
+	q.From, q.To = f.period()
+	q.Before, q.After, q.Refers = f.count("before"), f.count("after"), f.count("refers")
+	for _, name := range []string{chain.LabelDecision, chain.LabelRule, chain.LabelNode} {
+		if value := f.text(name); value != "" {
+			q.Labels = append(q.Labels, chain.Label{Name: name, Value: value})
+		}
+	}
+	if name := f.text("repo"); name != "" {
+		q.Repos, err = r.reposNamed(name)
+	}
+	return q, cmp.Or(err, f.err)
 }
 
 // turn drops the event that was read only to learn whether there is a further page.
@@ -41,7 +61,8 @@ func (l *listing) turn(r *Request, q store.Query) {
 		return
 	}
 	hasNewer, hasOlder := q.Before != 0, len(l.Events) > pageSize
-	if l.Events = l.Events[:min(len(l.Events), pageSize)]; q.Oldest {
+	l.Events = l.Events[:min(len(l.Events), pageSize)]
+	if q.Oldest {
 		slices.Reverse(l.Events)
 		hasNewer, hasOlder = hasOlder, true
 	}
@@ -66,7 +87,7 @@ func rows(events []*chain.Event) (made []row) {
 // Values are those of the event's labels of one name.
 func (v row) Values(name string) (values []string) {
 	for _, label := range v.Labels {
-		if label.Name == name && label.Value != "" {
+		if label.Name == name {
 			values = append(values, label.Value)
 		}
 	}
@@ -74,7 +95,7 @@ func (v row) Values(name string) (values []string) {
 }
 
 func (c *Console) verdicts(r *Request) error {
-	l, err := c.list(r, report.Types(chain.Verdict{})...)
+	l, err := c.list(r, chain.Types(chain.Verdict{})...)
 	if err != nil {
 		return err
 	}
@@ -94,5 +115,5 @@ func (c *Console) events(r *Request) error {
 	return r.Show(views, "events", "Events", struct {
 		listing
 		Kinds []chain.Kind
-	}{l, []chain.Kind{chain.KindVerdict, chain.KindEnforcement, chain.KindChange, chain.KindPlatform, chain.KindAccess}})
+	}{l, chain.Kinds()})
 }

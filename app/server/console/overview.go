@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/plumbgate/plumbgate/app/server/report"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -46,8 +45,12 @@ func (c *Console) overview(r *Request) error {
 	o.From = q.From.Format(time.DateOnly)
 
 	var group errgroup.Group
+	group.SetLimit(together)
 	group.Go(func() error { return c.chart(r, q, days, &o) })
-	group.Go(func() error { return c.rank(r, q, &o) })
+	group.Go(func() (err error) { o.Rules, err = c.most(r, q, chain.LabelRule); return err })
+	group.Go(func() (err error) { o.Nodes, err = c.most(r, q, chain.LabelNode); return err })
+	group.Go(func() (err error) { o.Bypasses, err = c.bypasses(r, q); return err })
+	group.Go(func() (err error) { o.Recent, err = c.recent(r); return err })
 	group.Go(func() (err error) { o.Waivers, err = c.liveWaivers(r); return err })
 	if err := group.Wait(); err != nil {
 		return err
@@ -60,46 +63,47 @@ func (c *Console) today() time.Time { return c.gate.Now().UTC().Truncate(24 * ti
 func (c *Console) chart(r *Request, q store.CountQuery, days int, o *overview) error {
 	q.Label, q.Daily = chain.LabelDecision, true
 	counts, err := c.gate.Ledger.Counts(r.Context(), q)
+	if err != nil {
+		return err
+	}
 	o.Chart.Title = "Verdicts on each day, by decision"
 	for day := range days {
 		o.Chart.Labels = append(o.Chart.Labels, q.From.AddDate(0, 0, day).Format("2 Jan"))
 	}
 	for _, decision := range decisions {
-		series, sum := Series{words(decision), tone(decision), make([]float64, days)}, store.Count{Value: string(decision)}
+		series := Series{words(decision), tone(decision), make([]float64, days)}
+		sum := store.Count{Value: string(decision)}
 		for _, count := range counts {
 			if day := int(count.Day.Sub(q.From).Hours() / 24); count.Value == sum.Value && day < days {
-				series.Values[day], sum.Events = float64(count.Events), sum.Events+count.Events
+				series.Values[day] = float64(count.Events)
+				sum.Events += count.Events
 			}
 		}
-		o.Chart.Series, o.Decisions, o.Total = append(o.Chart.Series, series), append(o.Decisions, sum), o.Total+sum.Events
+		o.Chart.Series, o.Decisions = append(o.Chart.Series, series), append(o.Decisions, sum)
+		o.Total += sum.Events
 	}
-	return err
+	return nil
 }
 
-func (c *Console) rank(r *Request, q store.CountQuery, o *overview) (err error) {
-	if o.Rules, err = c.most(r, q, chain.LabelRule); err != nil {
-		return err
-	}
-	if o.Nodes, err = c.most(r, q, chain.LabelNode); err != nil {
-		return err
-	}
-	latest := r.Query(q.Type)
-	latest.Limit = leaders
-	recent, err := c.gate.Ledger.List(r.Context(), latest)
-	if o.Recent = rows(recent); err != nil {
-		return err
-	}
-	q.Type = report.Types(chain.Bypass{})[0]
-	bypasses, err := c.gate.Ledger.Counts(r.Context(), q)
-	for _, count := range bypasses {
-		o.Bypasses += count.Events
-	}
-	return err
-}
-
+// most gives the commonest values of a label.
 func (c *Console) most(r *Request, q store.CountQuery, label string) ([]store.Count, error) {
 	q.Label = label
 	counts, err := c.gate.Ledger.Counts(r.Context(), q)
-	counts = slices.DeleteFunc(counts, func(count store.Count) bool { return count.Value == "" })
 	return counts[:min(len(counts), leaders)], err
+}
+
+func (c *Console) bypasses(r *Request, q store.CountQuery) (int64, error) {
+	q.Type = chain.Bypass{}.Type().Name
+	counts, err := c.gate.Ledger.Counts(r.Context(), q)
+	if len(counts) == 0 {
+		return 0, err
+	}
+	return counts[0].Events, err
+}
+
+func (c *Console) recent(r *Request) ([]row, error) {
+	q := r.Query(chain.Types(chain.Verdict{})...)
+	q.Limit = leaders
+	events, err := c.gate.Ledger.List(r.Context(), q)
+	return rows(events), err
 }

@@ -26,7 +26,8 @@ type notice struct {
 
 // answer shows an event's own page again, under a notice.
 func (c *Console) answer(r *Request, v viewed, n notice) error {
-	if v.Notice, r.status = &n, n.Status; v.IsVerdict() {
+	v.Notice, r.status = &n, n.Status
+	if v.IsVerdict() {
 		return c.verdict(r, v)
 	}
 	return c.event(r, v)
@@ -38,12 +39,13 @@ func (c *Console) replay(r *Request, v viewed) error {
 		return Invalid("This event cannot be replayed in that way.")
 	}
 	result, failure := c.rerun(r, v.Event, deep)
-	record := result.Event()
-	if failure != nil {
-		record = chain.Replay{Failed: 1}
+	record := chain.Replay{Failed: 1}
+	if failure == nil {
+		record = result.Event()
 	}
 	record.Deep = deep
-	if _, err := c.gate.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Tenant, Subject: v.About(r.Viewer.Account.Login), Body: record}); err != nil {
+	draft := chain.Draft{Tenant: r.Tenant, Subject: v.About(r.Viewer.Account.Login), Body: record}
+	if _, err := c.gate.Ledger.Append(r.Context(), draft); err != nil {
 		return err
 	}
 	if failure != nil {
@@ -80,11 +82,13 @@ func noticeOf(result replay.Result, deep bool) notice {
 	if result.Kernel != (chain.Hash{}) {
 		n.Text += fmt.Sprintf(", on kernel %s, which first made it", result.Kernel.Short())
 	}
-	if n.Text += "."; deep {
+	n.Text += "."
+	if deep {
 		n.Text += " The commits were fetched and observed again too."
 	}
 	if len(result.Differences) > 0 {
-		if n.Tone, n.Title = Bad, "Different."; result.Unpinned || deep {
+		n.Tone, n.Title = Bad, "Different."
+		if result.Unpinned || deep {
 			n.Text += " This build's engine took part, so an upgrade can be the cause."
 		}
 	}

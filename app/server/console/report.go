@@ -20,7 +20,7 @@ const (
 	sectionLines = 500
 
 	defaultDays = 90
-	// together is how many sections are read at once.
+	// together is how many queries a page makes at once.
 	together = 4
 )
 
@@ -49,7 +49,8 @@ func (c *Console) asked(r *Request) (report.Report, error) {
 	f, views := &form{Request: r}, report.Views()
 	from, to := f.period()
 	to = cmp.Or(to, c.today().AddDate(0, 0, 1))
-	if from = cmp.Or(from, to.AddDate(0, 0, -defaultDays)); !from.Before(to) {
+	from = cmp.Or(from, to.AddDate(0, 0, -defaultDays))
+	if !from.Before(to) {
 		f.refuse("The period ends before it starts.")
 	}
 	view := slices.IndexFunc(views, func(v report.View) bool { return v.ID == cmp.Or(r.Field("view"), views[0].ID) })

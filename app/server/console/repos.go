@@ -18,19 +18,20 @@ type repository struct {
 // maxSuggested bounds the repositories that a form offers. Any other can be typed.
 const maxSuggested = 200
 
-// repositories lists by name those that the viewer may see and that meet a condition on r and $3.
-func (r *Request) repositories(condition string, argument any, limit int) ([]repository, error) {
+// repositories lists by name those that the viewer may see and that meet a condition
+// on r. Its arguments start at $4.
+func (r *Request) repositories(limit int, condition string, args ...any) ([]repository, error) {
 	rows, _ := r.console.gate.DB.Query(r.Context(), `
 		SELECT r.id, r.full_name, r.default_branch FROM repository r JOIN installation i ON i.id = r.installation_id
-		WHERE i.tenant = $1 AND ($2::bigint[] IS NULL OR r.id = ANY ($2)) AND `+condition+` ORDER BY r.full_name LIMIT $4`,
-		r.Tenant, r.Repos(), argument, limit)
+		WHERE i.tenant = $1 AND ($2::bigint[] IS NULL OR r.id = ANY ($2)) AND `+condition+` ORDER BY r.full_name LIMIT $3`,
+		append([]any{r.Tenant, r.Repos(), limit}, args...)...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[repository])
 }
 
 // reposNamed takes a name with or without its owner. The list is never nil.
 func (r *Request) reposNamed(name string) ([]int64, error) {
 	name = name[strings.LastIndex(name, "/")+1:]
-	found, err := r.repositories(`lower(split_part(r.full_name, '/', 2)) = lower($3)`, name, maxSuggested)
+	found, err := r.repositories(maxSuggested, `lower(split_part(r.full_name, '/', 2)) = lower($4)`, name)
 	ids := []int64{}
 	for _, repo := range found {
 		ids = append(ids, repo.ID)

@@ -82,13 +82,14 @@ func (c *Console) standing(r *Request, event *chain.Event, verdict chain.Verdict
 		return s, nil
 	}
 	shown, err := c.gate.Report(r.Context(), now)
-	if s.Accepted = shown.Accepted; now.Open {
+	s.Accepted = shown.Accepted
+	if now.Open {
 		s.Pending = len(shown.Pending())
 	}
 	return s, err
 }
 
-// maxDrawn is the most boxes that can be taken in. Past it only the findings' nodes and their neighbours are drawn.
+// maxDrawn is the most boxes that can be taken in.
 const maxDrawn = 30
 
 func (p *verdictPage) draw() {
@@ -96,9 +97,14 @@ func (p *verdictPage) draw() {
 	if policy := p.Body.Snapshot.Base.Policy; policy != nil && len(p.Unseen) == 0 {
 		p.Policy, drawn = policy, policy
 	}
-	if p.Diagram = diagram.Of(drawn, findings[:len(findings)-p.Omitted]...); len(p.Diagram.Boxes) <= maxDrawn {
-		return
+	p.Diagram = diagram.Of(drawn, findings[:len(findings)-p.Omitted]...)
+	if len(p.Diagram.Boxes) > maxDrawn {
+		p.focus(findings)
 	}
+}
+
+// focus keeps only the findings' nodes, and those that they call.
+func (p *verdictPage) focus(findings []fact.Finding) {
 	involved, joined := map[string]bool{}, map[string]bool{}
 	for _, f := range findings {
 		involved[f.NodeID] = true

@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -30,7 +29,7 @@ const (
 
 // A verification is a row of console_verification.
 type verification struct {
-	Tenant, Actor    string
+	Actor            string
 	Length, Verified int64
 	State, Detail    string
 	UpdatedAt        time.Time
@@ -38,7 +37,7 @@ type verification struct {
 
 func (c *Console) lastVerification(ctx context.Context, tenant string) (*verification, error) {
 	rows, _ := c.gate.DB.Query(ctx, `
-		SELECT tenant, actor, length, verified, CASE WHEN state = $2 AND updated_at < now() - $3::interval THEN $4 ELSE state END, detail, updated_at
+		SELECT actor, length, verified, CASE WHEN state = $2 AND updated_at < now() - $3::interval THEN $4 ELSE state END, detail, updated_at
 		FROM console_verification WHERE tenant = $1`, tenant, running, abandoned, interrupted)
 	found, err := pgx.CollectOneRow(rows, pgx.RowToAddrOfStructByPos[verification])
 	if errors.Is(err, pgx.ErrNoRows) {
@@ -49,64 +48,94 @@ func (c *Console) lastVerification(ctx context.Context, tenant string) (*verific
 
 // verify starts a verification, unless some replica is running one.
 func (c *Console) verify(r *Request) error {
-	v := verification{Tenant: r.Tenant, Actor: r.Viewer.Account.Login}
+	length, err := c.gate.Ledger.Length(r.Context(), r.Tenant)
+	if err != nil {
+		return err
+	}
+	run := &verifying{Console: c, tenant: r.Tenant, actor: r.Viewer.Account.Login, replays: r.Field("replay") != ""}
 	started, err := c.gate.DB.Exec(r.Context(), `
-		INSERT INTO console_verification AS old (tenant, actor, length, verified, state, detail)
-		SELECT $1, $2, coalesce(max(seq), 0), 0, $3, '' FROM evidence WHERE tenant = $1
-		ON CONFLICT (tenant) DO UPDATE SET actor = $2, length = excluded.length, verified = 0, state = $3, detail = '', updated_at = now()
-		WHERE old.state <> $3 OR old.updated_at < now() - $4::interval`, v.Tenant, v.Actor, running, abandoned)
+		INSERT INTO console_verification AS old (tenant, actor, length, verified, state, detail) VALUES ($1, $2, $3, 0, $4, '')
+		ON CONFLICT (tenant) DO UPDATE SET actor = $2, length = $3, verified = 0, state = $4, detail = '', updated_at = now()
+		WHERE old.state <> $4 OR old.updated_at < now() - $5::interval`, run.tenant, run.actor, length, running, abandoned)
 	if err != nil {
 		return err
 	}
 	if started.RowsAffected() > 0 {
-		go c.watch(context.WithoutCancel(r.Context()), v, r.Field("replay") != "")
+		go run.watch(context.WithoutCancel(r.Context()))
 	}
 	return r.Redirect(r.Path("chain"))
 }
 
-// watch runs a verification, and stores its progress until it ends.
-func (c *Console) watch(ctx context.Context, v verification, replays bool) {
-	var reached atomic.Int64
-	ended := make(chan verification)
-	go func(v verification) { ended <- c.walk(ctx, v, replays, &reached) }(v)
-	for v.State = running; v.State == running; {
+// A verifying is a verification that this replica is running.
+type verifying struct {
+	*Console
+	tenant, actor string
+	replays       bool
+
+	verified atomic.Int64
+	tally    replay.Tally
+}
+
+// watch runs the verification, and stores its progress until it ends.
+func (v *verifying) watch(ctx context.Context) {
+	var state, detail string
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		state, detail = v.outcome(v.walk(ctx))
+	}()
+	for {
 		select {
-		case v = <-ended:
+		case <-ended:
+			v.note(ctx, state, detail)
+			return
 		case <-time.After(heartbeat):
-		}
-		_, err := c.gate.DB.Exec(ctx, `UPDATE console_verification SET verified = $2, length = greatest(length, $2), state = $3, detail = $4, updated_at = now()
-			WHERE tenant = $1`, v.Tenant, reached.Load(), v.State, visible(v.Detail))
-		if err != nil {
-			c.gate.Log.Warn("cannot store a verification's progress", "tenant", v.Tenant, "error", err)
+			v.note(ctx, running, "")
 		}
 	}
 }
 
-func (c *Console) walk(ctx context.Context, v verification, replays bool, reached *atomic.Int64) verification {
-	var tally replay.Tally
-	verifier := chain.Verifier{Tenant: v.Tenant, Verified: func(page *chain.Page) error {
-		reached.Add(int64(len(page.Records)))
+func (v *verifying) note(ctx context.Context, state, detail string) {
+	_, err := v.gate.DB.Exec(ctx, `
+		UPDATE console_verification SET verified = $2, length = greatest(length, $2), state = $3, detail = $4, updated_at = now()
+		WHERE tenant = $1`, v.tenant, v.verified.Load(), state, visible(detail))
+	if err != nil {
+		v.gate.Log.Warn("cannot store a verification's progress", "tenant", v.tenant, "error", err)
+	}
+}
+
+// walk verifies the chain, and records the replays if there were any.
+func (v *verifying) walk(ctx context.Context) (chain.Summary, error) {
+	verifier := chain.Verifier{Tenant: v.tenant, Verified: func(page *chain.Page) error {
+		v.verified.Add(int64(len(page.Records)))
 		return nil
 	}}
-	if replays {
-		verifier.Inspect = c.replayer.Inspector(ctx, &tally)
+	if v.replays {
+		verifier.Inspect = v.replayer.Inspector(ctx, &v.tally)
 	}
-	summary, err := c.gate.Ledger.Verify(ctx, verifier)
-	if err == nil && tally.Replay != (chain.Replay{}) {
-		_, err = c.gate.Ledger.Append(ctx, chain.Draft{Tenant: v.Tenant, Subject: chain.Subject{Actor: v.Actor}, Body: tally.Replay})
+	summary, err := v.gate.Ledger.Verify(ctx, verifier)
+	if err == nil && v.tally.Replay != (chain.Replay{}) {
+		_, err = v.gate.Ledger.Append(ctx, chain.Draft{Tenant: v.tenant, Subject: chain.Subject{Actor: v.actor}, Body: v.tally.Replay})
 	}
 	if err != nil {
-		c.gate.Log.Error("a chain did not verify", "tenant", v.Tenant, "error", err)
-		if v.State, v.Detail = interrupted, problemOf(err).Detail; isFault(err) {
-			v.State = broken
-		}
-		return v
+		v.gate.Log.Error("a chain did not verify", "tenant", v.tenant, "error", err)
 	}
-	if v.State, v.Detail = intact, c.gate.Ledger.Checkpoint(v.Tenant, summary.Seq, summary.Hash); replays {
-		v.Detail = fmt.Sprintf("%s\n\n%s", &tally, v.Detail)
+	return summary, err
+}
+
+func (v *verifying) outcome(summary chain.Summary, err error) (state, detail string) {
+	switch {
+	case isFault(err):
+		return broken, problemOf(err).Detail
+	case err != nil:
+		return interrupted, problemOf(err).Detail
 	}
-	if tally.Different+tally.Failed > 0 {
-		v.State = different
+	detail = v.gate.Ledger.Checkpoint(v.tenant, summary.Seq, summary.Hash)
+	if v.replays {
+		detail = v.tally.String() + "\n\n" + detail
 	}
-	return v
+	if v.tally.Different+v.tally.Failed > 0 {
+		return different, detail
+	}
+	return intact, detail
 }

@@ -33,7 +33,10 @@ func (c *Console) liveWaivers(r *Request) (w liveWaivers, err error) {
 	if err != nil {
 		return w, err
 	}
-	repos, err := r.repositories(`r.active AND r.id = ANY ($3)`, ids, len(ids))
+	repos, err := r.repositories(len(ids), `r.active AND r.id = ANY ($4)`, ids)
+	if err != nil {
+		return w, err
+	}
 	w.Unread = max(len(repos)-maxWaiving, 0)
 	for _, repo := range repos[:len(repos)-w.Unread] {
 		policy, seq, err := c.latestPolicy(r, repo)
@@ -45,7 +48,7 @@ func (c *Console) liveWaivers(r *Request) (w liveWaivers, err error) {
 		}
 	}
 	slices.SortStableFunc(w.Live, func(a, b liveWaiver) int { return cmp.Compare(a.Expires, b.Expires) })
-	return w, err
+	return w, nil
 }
 
 // waiving lists the repositories in which any verdict has seen a waiver that is still to expire.
@@ -64,26 +67,28 @@ func (c *Console) waiving(r *Request) (ids []int64, err error) {
 
 // latestPolicy is the base's of the default branch's last verdict, or the head's if that change has since landed.
 func (c *Console) latestPolicy(r *Request, repo repository) (*fact.Policy, int64, error) {
-	q := r.Query(report.Types(chain.Verdict{}, chain.Merge{}, chain.Bypass{})...)
+	q := r.Query(chain.Types(chain.Verdict{}, chain.Merge{}, chain.Bypass{})...)
 	q.Repos, q.Limit = []int64{repo.ID}, 4
 	for event, err := range c.gate.Ledger.All(r.Context(), q) {
 		if err != nil {
 			return nil, 0, err
 		}
-		landed, seq := !event.Is(chain.Verdict{}), event.Seq
-		if landed {
-			if seq = event.Subject.Refers; seq == 0 {
-				continue
-			}
+		seq := event.Seq
+		if !event.Is(chain.Verdict{}) {
+			seq = event.Subject.Refers
 		}
-		switch _, verdict, err := c.gate.Verdict(r.Context(), r.Tenant, seq); {
+		if seq == 0 {
+			continue // it landed without a verdict
+		}
+		verdict, err := store.GetOf[chain.Verdict](r.Context(), c.gate.Ledger, r.Tenant, seq)
+		switch {
 		case err != nil:
 			return nil, 0, err
-		case verdict.BaseRef != repo.DefaultBranch:
-		case landed:
-			return verdict.Snapshot.HeadPolicy(), seq, nil
+		case verdict.Body.BaseRef != repo.DefaultBranch:
+		case seq == event.Seq:
+			return verdict.Body.Snapshot.Base.Policy, seq, nil
 		default:
-			return verdict.Snapshot.Base.Policy, seq, nil
+			return verdict.Body.Snapshot.HeadPolicy(), seq, nil
 		}
 	}
 	return nil, 0, nil

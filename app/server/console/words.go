@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 	"html/template"
+	"slices"
 	"strings"
 	"time"
 
@@ -33,29 +34,37 @@ const (
 	Plain Tone = "plain"
 )
 
+// tones gives the words, as [words] spells them, that have a colour.
+var tones = map[Tone][]string{
+	Good: {
+		"allowed", "success", "passed", "identical", "intact", "accepted", "findings accepted", "fixed", "merged",
+		"approved", "covered", "sound", "pass", "qualified", "agreed", "active", "required", "enforced",
+	},
+	Warn: {
+		"review required", "review", "action required", "observe", "merged in observe mode", "waived", "exception", "self-approved",
+		"borderline", "other engine", "not approved", "not required", "any source", "ungoverned", "interrupted",
+	},
+	Bad: {
+		"refused", "error", "failure", "evaluation failed", "failed", "bypass", "bypassed", "undeclared", "different",
+		"broken", "alarm", "diverged", "flagged", "violation", "below threshold", "quality failed",
+	},
+	Info: {"running", "live", "bootstrap"},
+}
+
 func tone(word any) Tone {
-	switch strings.ToLower(words(word)) {
-	case "allowed", "success", "passed", "identical", "intact", "accepted", "findings accepted", "fixed", "merged", "approved", "covered", "sound", "pass", "qualified", "agreed", "active", "required", "enforced":
-		return Good
-	case "review required", "review", "action required", "observe", "merged in observe mode", "waived", "exception", "self-approved", "borderline", "other engine", "not approved", "not required", "any source", "ungoverned", "interrupted":
-		return Warn
-	case "refused", "error", "failure", "evaluation failed", "failed", "bypass", "bypassed", "undeclared", "different", "broken", "alarm", "diverged", "flagged", "violation", "below threshold", "quality failed":
-		return Bad
-	case "running", "live", "bootstrap":
-		return Info
+	spelled := strings.ToLower(words(word))
+	for tone, toned := range tones {
+		if slices.Contains(toned, spelled) {
+			return tone
+		}
 	}
 	return Plain
 }
 
 // words makes a name such as review_required or check.published fit to read.
-func words(name any) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '.' {
-			return ' '
-		}
-		return r
-	}, fmt.Sprint(name))
-}
+func words(name any) string { return separators.Replace(fmt.Sprint(name)) }
+
+var separators = strings.NewReplacer("_", " ", ".", " ")
 
 // number groups the digits of a count.
 func number(count any) string {

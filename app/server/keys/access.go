@@ -75,7 +75,7 @@ func (d *Door) Guard(perSecond rate.Limit, burst int, next http.Handler) http.Ha
 	var limiters sync.Map // by key id
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		key, err := d.bearer(r)
-		if errors.Is(err, pgx.ErrNoRows) {
+		if errors.Is(err, errNoKey) {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="plumbgate"`)
 			http.Error(w, "this needs an agent key that is in force, as Authorization: Bearer KEY", http.StatusUnauthorized)
 			return
@@ -84,7 +84,8 @@ func (d *Door) Guard(perSecond rate.Limit, burst int, next http.Handler) http.Ha
 			http.Error(w, "the key could not be checked: try again", http.StatusServiceUnavailable)
 			return
 		}
-		if limiter, _ := limiters.LoadOrStore(key.ID, rate.NewLimiter(perSecond, burst)); !limiter.(*rate.Limiter).Allow() {
+		limiter, _ := limiters.LoadOrStore(key.ID, rate.NewLimiter(perSecond, burst))
+		if !limiter.(*rate.Limiter).Allow() {
 			w.Header().Set("Retry-After", "1")
 			http.Error(w, "this key is over its rate: try again in a second", http.StatusTooManyRequests)
 			return
@@ -93,11 +94,10 @@ func (d *Door) Guard(perSecond rate.Limit, burst int, next http.Handler) http.Ha
 	})
 }
 
-// bearer gives [pgx.ErrNoRows] for a request with no key in force.
 func (d *Door) bearer(r *http.Request) (*Key, error) {
 	words := strings.Fields(r.Header.Get("Authorization"))
 	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") || !strings.HasPrefix(words[1], prefix) {
-		return nil, pgx.ErrNoRows
+		return nil, errNoKey
 	}
 	key, err := one(d.DB.Query(r.Context(), `SELECT `+columns+` FROM agent_key WHERE digest = $1 AND revoked_at IS NULL`, digest(words[1])))
 	if err == nil && (key.UsedAt == nil || time.Since(*key.UsedAt) > time.Minute) {

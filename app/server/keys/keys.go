@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -76,12 +75,12 @@ type Order struct {
 	By string
 }
 
-var validName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`) })
+var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`)
 
 // Issue makes a key and returns its secret, which cannot be had again. The key
 // works only once the ledger has recorded it.
 func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error) {
-	if !validName().MatchString(order.Name) {
+	if !validName.MatchString(order.Name) {
 		return "", refuse("a key's name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit")
 	}
 	repos, err := r.scope(ctx, order)
@@ -92,7 +91,7 @@ func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error
 	return secret, pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error {
 		key, err := one(tx.Query(ctx, `INSERT INTO agent_key (tenant, name, digest, repos, issued_by) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT DO NOTHING RETURNING `+columns, order.Tenant, order.Name, digest(secret), repos, order.By))
-		if errors.Is(err, pgx.ErrNoRows) {
+		if errors.Is(err, errNoKey) {
 			return refuse("%s already has a key named %q: revoke it first", order.Tenant, order.Name)
 		} else if err != nil {
 			return err
@@ -114,6 +113,9 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 		return nil, refuse("the App is not installed on an account whose tenant is %q", order.Tenant)
 	}
 	for _, name := range order.Repos {
+		if name == "" {
+			return nil, refuse("a repository's name is empty")
+		}
 		id, err := r.Find(ctx, &Key{Tenant: order.Tenant}, name)
 		if errors.Is(err, ErrNoRepo) {
 			return nil, refuse("the App is not installed on a repository of %s named %q", order.Tenant, name)
@@ -131,7 +133,7 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 func (r *Ring) Revoke(ctx context.Context, tenant, name, by string) error {
 	key, err := one(r.DB.Query(ctx, `UPDATE agent_key SET revoked_at = coalesce(revoked_at, now())
 		WHERE id = (SELECT max(id) FROM agent_key WHERE tenant = $1 AND name = $2) RETURNING `+columns, tenant, storable(name)))
-	if errors.Is(err, pgx.ErrNoRows) {
+	if errors.Is(err, errNoKey) {
 		return refuse("%s has no key named %q", tenant, name)
 	} else if err != nil {
 		return err
@@ -153,8 +155,15 @@ func (r *Ring) record(ctx context.Context, key *Key, by string, body chain.Body)
 	return err
 }
 
-func one(rows pgx.Rows, _ error) (*Key, error) { // the rows report the error too
-	return pgx.CollectOneRow(rows, pgx.RowToAddrOfStructByPos[Key])
+var errNoKey = errors.New("no such key")
+
+// one reads the key that a query returns. Its rows report its error too.
+func one(rows pgx.Rows, _ error) (*Key, error) {
+	key, err := pgx.CollectOneRow(rows, pgx.RowToAddrOfStructByPos[Key])
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, errNoKey
+	}
+	return key, err
 }
 
 func digest(secret string) []byte {

@@ -14,8 +14,7 @@ import (
 
 // A sample is the period's last verdict in a repository with one value of a label.
 type sample struct {
-	*chain.Event
-	chain.Verdict
+	store.Entry[chain.Verdict]
 	// verdicts counts those that it stands for.
 	verdicts int64
 }
@@ -27,13 +26,14 @@ func (e evidence) samples(ctx context.Context, scope Scope, label string, wanted
 		return err
 	}
 	for _, count := range counts {
-		q := scope.Query(Types(chain.Verdict{})...)
-		q.Repos, q.Labels, q.Limit = []int64{count.RepoID}, []chain.Label{{Name: label, Value: count.Value}}, 1
-		s, err := e.sample(ctx, q)
-		if s.verdicts = count.Events; err == nil {
-			err = see(s)
-		}
+		last, err := store.GetOf[chain.Verdict](ctx, e.Ledger, scope.Tenant, count.Last)
 		if err != nil {
+			return err
+		}
+		if last.Subject.RepoID != count.RepoID || !slices.Contains(last.Labels, chain.Label{Name: label, Value: count.Value}) {
+			return store.Misled(scope.Tenant, last.Seq)
+		}
+		if err := see(sample{last, count.Events}); err != nil {
 			return err
 		}
 	}
@@ -54,53 +54,29 @@ func (e evidence) countByRepo(ctx context.Context, scope Scope, label string, wa
 	return slices.DeleteFunc(counts, unwanted), err
 }
 
-func (e evidence) sample(ctx context.Context, q store.Query) (s sample, err error) {
-	found, err := e.List(ctx, q)
-	if err != nil {
-		return s, err
-	}
-	if len(found) == 0 {
-		return s, fmt.Errorf(`the listing of %s counts verdicts that it lacks: run "ledger rebuild"`, q.Tenant)
-	}
-	if s.Event, err = e.Get(ctx, q.Tenant, found[0].Seq); err == nil {
-		s.Verdict, err = chain.Decode[chain.Verdict](s.Event)
-	}
-	return s, err
-}
-
 func (s sample) line(subject, detail, outcome string) Line {
 	return Line{Time: s.Time, Repo: s.Subject.Repo, Subject: subject, Detail: detail, Outcome: outcome, Events: []int64{s.Seq}}
 }
 
-func (s sample) extent() string {
-	return fmt.Sprintf("Verdicts on %s under this policy: %d.", s.BaseRef, s.verdicts)
-}
-
 func (e evidence) covered(ctx context.Context, scope Scope, emit Emit) error {
-	return e.samples(ctx, scope, chain.LabelPolicy, func(string) bool { return true }, func(s sample) error {
-		for _, line := range s.nodes() {
-			if err := emit(line); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return e.samples(ctx, scope, chain.LabelPolicy, func(string) bool { return true }, func(s sample) error { return emit.All(s.nodes()) })
 }
 
 // nodes has a line for each node with code in the repository, and one for the rest.
 func (s sample) nodes() (lines []Line) {
-	policy, outcome := s.Snapshot.Base.Policy, "covered"
+	policy, outcome := s.Body.Snapshot.Base.Policy, "covered"
 	if policy.Mode == fact.Observe {
 		outcome = string(fact.Observe)
 	}
 	hasCode := map[string]bool{}
 	for _, m := range policy.Mapping {
-		hasCode[m.Node] = hasCode[m.Node] || m.Repo == "" || m.Repo == s.Snapshot.Repo
+		hasCode[m.Node] = hasCode[m.Node] || m.Repo == "" || m.Repo == s.Body.Snapshot.Repo
 	}
 	var others []string
 	for _, node := range policy.Nodes {
 		if hasCode[node.ID] {
-			lines = append(lines, s.line(node.ID, "Controls: "+cmp.Or(Controls(policy, node), "none")+". "+s.extent(), outcome))
+			detail := fmt.Sprintf("Controls: %s. Verdicts on %s under this policy: %d.", cmp.Or(Controls(policy, node), "none"), s.Body.BaseRef, s.verdicts)
+			lines = append(lines, s.line(node.ID, detail, outcome))
 		} else {
 			others = append(others, node.ID)
 		}
@@ -130,7 +106,7 @@ func (e evidence) waivers(ctx context.Context, scope Scope, emit Emit) error {
 	}
 	seen, first := map[known]bool{}, scope.From.Format(time.DateOnly)
 	return e.samples(ctx, scope, chain.LabelWaivers, func(lastDay string) bool { return lastDay >= first }, func(s sample) error {
-		for _, w := range Live(s.Snapshot.Base.Policy, scope.From) {
+		for _, w := range Live(s.Body.Snapshot.Base.Policy, scope.From) {
 			if key := (known{s.Subject.RepoID, w}); !seen[key] {
 				seen[key] = true
 				detail := fmt.Sprintf("For %s, until %s: %s", cmp.Or(distinct([]string{w.Node, w.Path}), "everything"), w.Expires, w.Reason)

@@ -2,57 +2,75 @@ package report
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/checks/render"
+	"github.com/plumbgate/plumbgate/ledger/canon"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
 // Describe says in a line what an event records.
 func Describe(e *chain.Event) string {
-	return cmp.Or(
-		as(e, func(b chain.Verdict) string { return render.Headline(b.Verdict) }),
-		as(e, func(b chain.Check) string { return b.Title }),
-		as(e, func(b chain.Comments) string { return fmt.Sprintf("A summary, and %d inline", len(b.Inline)) }),
-		as(e, func(b chain.Acceptance) string { return cmp.Or(b.Reason, "With the check run's button") }),
-		as(e, func(b chain.Merge) string { return fmt.Sprintf("Into %s as %.7s", b.Branch, e.Subject.Commit) }),
-		as(e, func(b chain.Bypass) string { return b.Merge.Branch + ": " + b.Cause }),
-		as(e, func(b chain.PolicyChange) string { return b.Branch + ": " + strings.Join(b.Changes, " ") }),
-		as(e, func(b chain.Installation) string { return strings.TrimSpace(b.Action + " " + listed(b.Repos, ", ")) }),
-		as(e, func(b chain.Failure) string { return b.Cause }),
-		as(e, func(b chain.Erasure) string { return b.Reason }),
-		as(e, func(b chain.Export) string { return "As " + b.Form }),
-		as(e, func(b chain.Keys) string { return fmt.Sprintf("Active signing keys: %d", len(b.Active)) }),
-		as(e, func(b chain.SelfCheck) string {
-			return cmp.Or(strings.Join(b.Problems, "; "), "The evidence is guarded")
-		}),
-		as(e, func(b chain.Attestation) string { return render.Headline(b.Verdict) + ", through " + b.Via }),
-		as(e, chain.Divergence.String),
-		as(e, replayed),
-		plainMembers(e),
-	)
+	for _, describe := range describers {
+		if text := describe(e); text != "" {
+			return text
+		}
+	}
+	return plainMembers(e)
 }
 
-// as is empty for an event of another type.
-func as[B chain.Body](e *chain.Event, describe func(B) string) string {
-	if body, err := chain.Decode[B](e); err == nil {
+var describers = []func(*chain.Event) string{
+	describer(func(b chain.Verdict) string { return render.Headline(b.Verdict) }),
+	describer(func(b chain.Check) string { return b.Title }),
+	describer(func(b chain.Comments) string { return fmt.Sprintf("A summary, and %d inline", len(b.Inline)) }),
+	describer(func(b chain.Acceptance) string { return cmp.Or(b.Reason, "With the check run's button") }),
+	describer(func(b chain.Merge) string { return "Into " + b.Branch }),
+	describer(func(b chain.Bypass) string { return b.Merge.Branch + ": " + b.Cause }),
+	describer(func(b chain.PolicyChange) string { return b.Branch + ": " + strings.Join(b.Changes, " ") }),
+	describer(func(b chain.Installation) string { return strings.TrimSpace(b.Action + " " + listed(b.Repos, ", ")) }),
+	describer(func(b chain.Failure) string { return b.Cause }),
+	describer(func(b chain.Erasure) string { return b.Reason }),
+	describer(func(b chain.Export) string { return "As " + b.Form }),
+	describer(func(b chain.Keys) string { return fmt.Sprintf("Active signing keys: %d", len(b.Active)) }),
+	describer(func(b chain.SelfCheck) string {
+		return cmp.Or(strings.Join(b.Problems, "; "), "The evidence is guarded")
+	}),
+	describer(func(b chain.Attestation) string { return render.Headline(b.Verdict) + ", through " + b.Via }),
+	describer(func(b chain.Survey) string {
+		return fmt.Sprintf("Standing violations on %s: %d", b.Branch, len(b.Verdict.Findings))
+	}),
+	describer(chain.Divergence.String),
+	describer(replayed),
+}
+
+// describer returns a function that gives no text for an event of another type.
+func describer[B chain.Body](describe func(B) string) func(*chain.Event) string {
+	return func(e *chain.Event) string {
+		var zero B
+		if !e.Is(zero) {
+			return ""
+		}
+		body, err := chain.Decode[B](e)
+		if err != nil {
+			return ""
+		}
 		return describe(body)
 	}
-	return ""
 }
 
 func replayed(r chain.Replay) string {
-	text := fmt.Sprintf("%d identical, %d different, %d could not run", r.Identical, r.Different, r.Failed)
-	switch (chain.Replay{Identical: r.Identical, Different: r.Different, Failed: r.Failed}) {
-	case chain.Replay{Identical: 1}:
+	var text string
+	switch {
+	case r.Identical+r.Different+r.Failed != 1:
+		text = fmt.Sprintf("%d identical, %d different, %d could not run", r.Identical, r.Different, r.Failed)
+	case r.Identical == 1:
 		text = "Identical"
-	case chain.Replay{Different: 1}:
+	case r.Different == 1:
 		text = "Different"
-	case chain.Replay{Failed: 1}:
+	default:
 		text = "Could not run"
 	}
 	if r.Deep {
@@ -67,13 +85,16 @@ func plainMembers(e *chain.Event) string {
 	for _, label := range e.Labels {
 		parts = append(parts, label.Name+": "+label.Value)
 	}
-	var members map[string]json.RawMessage
-	if data, err := e.Data(); len(parts) == 0 && err == nil && json.Unmarshal(data, &members) == nil {
-		for _, name := range slices.Sorted(maps.Keys(members)) {
-			var text string
-			if json.Unmarshal(members[name], &text) == nil && text != "" {
-				parts = append(parts, fmt.Sprintf("%s: %.200s", name, text))
-			}
+	if len(parts) > 0 {
+		return listed(parts, ", ")
+	}
+	var members map[string]any
+	if data, err := e.Data(); err != nil || canon.Unmarshal(data, &members) != nil {
+		return ""
+	}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		if text, _ := members[name].(string); text != "" {
+			parts = append(parts, fmt.Sprintf("%s: %.200s", name, text))
 		}
 	}
 	return listed(parts, ", ")

@@ -4,6 +4,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -22,6 +23,9 @@ type Scope struct {
 func (s Scope) Query(types ...string) store.Query {
 	return store.Query{Tenant: s.Tenant, From: s.From, To: s.To, Types: types, Limit: s.Batch}
 }
+
+// LastDay is the last day that the scope includes.
+func (s Scope) LastDay() time.Time { return s.To.AddDate(0, 0, -1) }
 
 // A Topic is one of an auditor's questions. The frameworks' views are made of topics.
 type Topic string
@@ -47,8 +51,37 @@ type Section struct {
 	Lines Lines
 }
 
+// errEnough stops a section early.
+var errEnough = errors.New("enough lines")
+
+// First returns a section's first lines, and whether it has more.
+func (s Section) First(ctx context.Context, scope Scope, limit int) (lines []Line, more bool, err error) {
+	scope.Batch = limit + 1
+	err = s.Lines(ctx, scope, func(line Line) error {
+		if len(lines) == limit {
+			return errEnough
+		}
+		lines = append(lines, line)
+		return nil
+	})
+	if errors.Is(err, errEnough) {
+		return lines, true, nil
+	}
+	return lines, false, err
+}
+
 // Emit takes a section's next line.
 type Emit func(Line) error
+
+// All emits some lines in turn.
+func (emit Emit) All(lines []Line) error {
+	for _, line := range lines {
+		if err := emit(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // A Line is one piece of evidence. Every section's have one shape, so that the
 // report is one spreadsheet. Any field may be empty.
@@ -83,37 +116,16 @@ type Lines = func(ctx context.Context, scope Scope, emit Emit) error
 // completes the line of each.
 func Each[B chain.Body](ledger *store.Ledger, fill func(line *Line, e *chain.Event, body B)) Lines {
 	return func(ctx context.Context, scope Scope, emit Emit) error {
-		return visit(ctx, ledger, scope.Query(), func(event *chain.Event, body B) error {
-			line := LineOf(event)
-			fill(&line, event, body)
-			return emit(line)
-		})
-	}
-}
-
-// visit shows see each event of one type that a query selects.
-func visit[B chain.Body](ctx context.Context, ledger *store.Ledger, q store.Query, see func(*chain.Event, B) error) error {
-	var zero B
-	q.Types = Types(zero)
-	for event, err := range ledger.All(ctx, q) {
-		if err != nil {
-			return err
+		for entry, err := range store.AllOf[B](ctx, ledger, scope.Query()) {
+			if err != nil {
+				return err
+			}
+			line := LineOf(entry.Event)
+			fill(&line, entry.Event, entry.Body)
+			if err := emit(line); err != nil {
+				return err
+			}
 		}
-		body, err := chain.Decode[B](event)
-		if err == nil {
-			err = see(event, body)
-		}
-		if err != nil {
-			return err
-		}
+		return nil
 	}
-	return nil
-}
-
-// Types names the types of some bodies, for a query.
-func Types(bodies ...chain.Body) (names []string) {
-	for _, body := range bodies {
-		names = append(names, body.Type().Name)
-	}
-	return names
 }

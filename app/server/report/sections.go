@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -46,7 +45,8 @@ func released(line *Line, e *chain.Event, change chain.PolicyChange) {
 	line.Subject = fmt.Sprintf("%s at %.7s", change.Branch, e.Subject.Commit)
 	line.Detail = strings.Join(change.Changes, " ")
 	line.People = people(by("written", change.Author), by("approved", change.Approvers...), by("accepted", change.Acceptors...), by("released", e.Subject.Actor))
-	if line.Outcome = "approved"; len(change.Approvers)+len(change.Acceptors) == 0 {
+	line.Outcome = "approved"
+	if len(change.Approvers)+len(change.Acceptors) == 0 {
 		line.Outcome = "not approved"
 	}
 }
@@ -57,18 +57,21 @@ func accepted(line *Line, e *chain.Event, acceptance chain.Acceptance) {
 		rules = append(rules, finding.RuleID)
 	}
 	line.Subject, line.Detail, line.People = distinct(rules), acceptance.Reason, by("accepted", e.Subject.Actor)
-	switch line.Outcome = "accepted"; {
+	switch {
 	case acceptance.SelfApproved:
 		line.Outcome = "self-approved"
 	case acceptance.Exception:
 		line.Outcome = "exception"
+	default:
+		line.Outcome = "accepted"
 	}
 }
 
 func merged(line *Line, e *chain.Event, merge chain.Merge) {
 	line.Subject = fmt.Sprintf("%s at %.7s", merge.Branch, e.Subject.Commit)
 	line.People = people(by("written", merge.Author), by("approved", merge.Approvers...), by("accepted", merge.Acceptors...), by("landed", e.Subject.Actor))
-	if line.Outcome = cmp.Or(string(merge.Decision), "no verdict"); merge.Mode == fact.Observe {
+	line.Outcome = cmp.Or(string(merge.Decision), "no verdict")
+	if merge.Mode == fact.Observe {
 		line.Detail = "Observe mode: the verdict could not block."
 	}
 }
@@ -80,7 +83,7 @@ func bypassed(line *Line, e *chain.Event, bypass chain.Bypass) {
 
 func (e evidence) described(bodies ...chain.Body) Lines {
 	return func(ctx context.Context, scope Scope, emit Emit) error {
-		return e.describeAll(ctx, scope.Query(Types(bodies...)...), func(_ *chain.Event, line Line) error { return emit(line) })
+		return e.describeAll(ctx, scope.Query(chain.Types(bodies...)...), func(_ *chain.Event, line Line) error { return emit(line) })
 	}
 }
 
@@ -88,16 +91,17 @@ func (e evidence) alarms(ctx context.Context, scope Scope, emit Emit) error {
 	q := scope.Query()
 	q.Kind = chain.KindPlatform
 	return e.describeAll(ctx, q, func(event *chain.Event, line Line) error {
-		if line.Outcome = "alarm"; event.Is(chain.Failure{}) {
+		if event.Is(chain.Failure{}) {
 			return nil
 		}
+		line.Outcome = "alarm"
 		return emit(line)
 	})
 }
 
 // failedSelfChecks are of the server's own chain, whose seqs mean nothing in a tenant's.
 func (e evidence) failedSelfChecks(ctx context.Context, scope Scope, emit Emit) error {
-	q := scope.Query(Types(chain.SelfCheck{})...)
+	q := scope.Query(chain.Types(chain.SelfCheck{})...)
 	q.Tenant, q.Labels = chain.Platform, []chain.Label{{Name: "outcome", Value: "failed"}}
 	return e.describeAll(ctx, q, func(event *chain.Event, line Line) error {
 		line.Subject, line.Outcome, line.Events = fmt.Sprintf("Event %d of %s", event.Seq, chain.Platform), "failed", []int64{}
@@ -117,21 +121,4 @@ func (e evidence) describeAll(ctx context.Context, q store.Query, see func(*chai
 		}
 	}
 	return nil
-}
-
-func by(verb string, logins ...string) string {
-	if who := distinct(logins); who != "" {
-		return verb + " by " + who
-	}
-	return ""
-}
-
-func people(parts ...string) string { return strings.Join(present(parts), "; ") }
-
-func distinct(names []string) string {
-	return strings.Join(slices.Compact(present(slices.Sorted(slices.Values(names)))), ", ")
-}
-
-func present(texts []string) []string {
-	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }

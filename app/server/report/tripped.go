@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -12,33 +11,24 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// maxListed keeps a cell well within the 32,767 characters that a spreadsheet allows.
-const maxListed = 20
-
 func (e evidence) tripped(decision fact.Decision) Lines {
 	return func(ctx context.Context, scope Scope, emit Emit) error {
 		q := scope.Query()
 		q.Labels = []chain.Label{{Name: chain.LabelDecision, Value: string(decision)}}
-		return visit(ctx, e.Ledger, q, func(event *chain.Event, body chain.Verdict) error {
-			s := sequel{Line: LineOf(event), open: publish.Objections(body.Verdict)}
-			var rules, summaries []string
-			for _, f := range s.open {
-				rules, summaries = append(rules, f.RuleID), append(summaries, fmt.Sprintf("%s: %s", f.Path, f.Summary))
-			}
-			s.Subject, s.Detail, s.Outcome = distinct(rules), listed(summaries, "\n"), "not merged"
-			if err := s.follow(ctx, e.Ledger, event); err != nil {
+		for verdict, err := range store.AllOf[chain.Verdict](ctx, e.Ledger, q) {
+			if err != nil {
 				return err
 			}
-			return emit(s.Line)
-		})
+			s := sequelOf(verdict)
+			if err := s.follow(ctx, e.Ledger, verdict.Event); err != nil {
+				return err
+			}
+			if err := emit(s.Line); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
-}
-
-func listed(items []string, separator string) string {
-	if len(items) > maxListed {
-		items = append(items[:maxListed:maxListed], fmt.Sprintf("and %d more", len(items)-maxListed))
-	}
-	return strings.Join(items, separator)
 }
 
 // A sequel is what became of a verdict's findings, up to today.
@@ -50,21 +40,31 @@ type sequel struct {
 	waived, accepted bool
 }
 
+func sequelOf(verdict store.Entry[chain.Verdict]) *sequel {
+	s := &sequel{Line: LineOf(verdict.Event), open: publish.Objections(verdict.Body.Verdict)}
+	var rules, summaries []string
+	for _, f := range s.open {
+		rules, summaries = append(rules, f.RuleID), append(summaries, fmt.Sprintf("%s: %s", f.Path, f.Summary))
+	}
+	s.Subject, s.Detail, s.Outcome = distinct(rules), listed(summaries, "\n"), "not merged"
+	return s
+}
+
 // follow reads the change's later events until none of its findings is open.
 func (s *sequel) follow(ctx context.Context, ledger *store.Ledger, verdict *chain.Event) error {
 	q := store.Query{
-		Tenant: verdict.Tenant, Types: Types(chain.Verdict{}, chain.Acceptance{}, chain.Merge{}, chain.Bypass{}),
+		Tenant: verdict.Tenant, Types: chain.Types(chain.Verdict{}, chain.Acceptance{}, chain.Merge{}, chain.Bypass{}),
 		Repos: []int64{verdict.Subject.RepoID}, PR: verdict.Subject.PR, After: verdict.Seq, Oldest: true,
 	}
 	if q.PR == 0 {
 		q.Refers = verdict.Seq
 	}
 	for event, err := range ledger.All(ctx, q) {
-		before := len(s.open)
-		if err == nil {
-			err = s.settle(event)
-		}
 		if err != nil {
+			return err
+		}
+		before := len(s.open)
+		if err := s.settle(event); err != nil {
 			return err
 		}
 		if len(s.open) < before {
@@ -128,7 +128,8 @@ func (s *sequel) acceptedBy(login string, acceptance chain.Acceptance) {
 
 // close settles some findings. The outcome is "fixed" only if all of them were.
 func (s *sequel) close(settled func(fact.Finding) bool) {
-	switch s.open = slices.DeleteFunc(s.open, settled); {
+	s.open = slices.DeleteFunc(s.open, settled)
+	switch {
 	case len(s.open) > 0:
 	case s.waived:
 		s.Outcome = "waived"

@@ -128,13 +128,15 @@ func (s *Surveyor) standingPage(r *console.Request) error {
 	var records []record
 	for _, h := range holdings {
 		if view.Repo == "" || view.Repo == h.FullName {
-			records, view.Partial = append(records, h.record), view.Partial || h.Partial && len(h.Verdict.Findings) > 0
+			records = append(records, h.record)
+			view.Partial = view.Partial || h.Partial && len(h.Verdict.Findings) > 0
 		}
 	}
 	all := violations(records, s.Gate.Now())
 	from, _ := strconv.Atoi(r.FormValue("from"))
 	from = min(max(from, 0), len(all))
-	if view.Total, view.Violations = len(all), all[from:]; len(view.Violations) > perPage {
+	view.Total, view.Violations = len(all), all[from:]
+	if len(view.Violations) > perPage {
 		view.Violations, view.Next = view.Violations[:perPage], from+perPage
 	}
 	return r.Show(views, "standing", "Standing violations", view)

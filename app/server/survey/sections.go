@@ -17,7 +17,7 @@ import (
 // period can be shorter than the time between two.
 func (s *Surveyor) atEnd(ctx context.Context, scope report.Scope) ([]record, error) {
 	from := slices.MinFunc([]time.Time{scope.From, scope.To.Add(-2 * week)}, time.Time.Compare)
-	records, err := s.latest(ctx, store.Query{Tenant: scope.Tenant, From: from, To: scope.To, Limit: 1000}, 0)
+	records, err := s.latest(ctx, store.CountQuery{Tenant: scope.Tenant, From: from, To: scope.To})
 	return slices.SortedFunc(maps.Values(records), func(a, b record) int {
 		return cmp.Or(cmp.Compare(a.Event.Subject.Repo, b.Event.Subject.Repo), cmp.Compare(a.Event.Seq, b.Event.Seq))
 	}), err

@@ -71,13 +71,16 @@ func (s *Surveyor) requirement(ctx context.Context, repo *estate.Repo) (chain.Re
 // compare adds what only the last survey can tell: each finding's age, and the
 // history since then that the ledger lacks.
 func (s *Surveyor) compare(ctx context.Context, repo *estate.Repo, body *chain.Survey) error {
-	earlier, err := s.latest(ctx, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Limit: 1}, 1)
+	var last record
+	earlier, err := store.ListOf[chain.Survey](ctx, s.Gate.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Limit: 1})
 	if err != nil {
 		return err
 	}
-	last := earlier[repo.ID]
+	if len(earlier) > 0 {
+		last = record{earlier[0].Event, earlier[0].Body}
+	}
 	body.Since = ages(last.Survey, *body)
-	if last.Event != nil && last.Verdict.Governed && last.Branch == body.Branch {
+	if last.Verdict.Governed && last.Branch == body.Branch {
 		body.Unrecorded, err = s.History.Reconcile(ctx, repo, last.Event.Subject.Commit, last.Event.Time)
 	}
 	return err
@@ -100,29 +103,4 @@ func ages(last, now chain.Survey) map[string]string {
 		since[f.Fingerprint] = cmp.Or(since[f.Fingerprint], gone[words(f)], now.Snapshot.Date)
 	}
 	return since
-}
-
-// A record is a survey as the ledger has it. Its Event is nil where there is none.
-type record struct {
-	Event *chain.Event
-	chain.Survey
-}
-
-// latest finds each repository's newest survey among a query's, and stops once it has enough.
-func (s *Surveyor) latest(ctx context.Context, query store.Query, enough int) (map[int64]record, error) {
-	query.Types = []string{chain.Survey{}.Type().Name}
-	found := map[int64]record{}
-	for event, err := range s.Gate.Ledger.All(ctx, query) {
-		if err != nil {
-			return nil, err
-		}
-		if _, has := found[event.Subject.RepoID]; has {
-			continue
-		}
-		body, err := chain.Decode[chain.Survey](event)
-		if found[event.Subject.RepoID] = (record{event, body}); err != nil || len(found) == enough {
-			return found, err
-		}
-	}
-	return found, nil
 }

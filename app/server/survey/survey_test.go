@@ -3,6 +3,7 @@ package survey_test
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -161,8 +162,9 @@ func TestTheEstateIsShownAsEachPersonMaySeeIt(t *testing.T) {
 	member := r.SignIn(erin)
 	_, estate := member.Get("/estate/acme")
 	_, standing := member.Get("/standing/acme")
+	_, events := member.Get("/events/acme")
 	wantIn(t, estate+standing, true, "acme/orders-service", "AR-CTRL-DB-BOUNDARY-001", "src/persist.py")
-	wantIn(t, estate+standing, false, "payments", "acme/plain", "acme/shop", "storefront", ".plumbgate")
+	wantIn(t, estate+standing+events, false, "payments", "acme/plain", "acme/shop", "storefront", ".plumbgate")
 	if status, _ := member.Post("/estate/acme", nil); status != http.StatusNotFound {
 		t.Errorf("a member asked for a survey: %d", status)
 	}
@@ -178,4 +180,14 @@ func TestASettingAloneIsNoCallWhereTheCodeIsKnown(t *testing.T) {
 	if unused := strings.Count(page, ">no call found</span>"); unused != 2 {
 		t.Errorf("%d relationships have no call, in:\n%s", unused, page)
 	}
+}
+
+func TestAViolationLinksToItsFileWhateverItsName(t *testing.T) {
+	t.Parallel()
+	r := servertest.Prepare(t)
+	r.Shop.Push("main", r.Append(path.Dir(servertest.Persist)+"/100%.py", "def save(trade):\n"+servertest.LeakLine))
+	r.Start()
+	after(r, time.Hour)
+	_, page := r.SignIn(r.Alice).Get("/standing/acme")
+	wantIn(t, page, true, "/src/100%25.py#L2")
 }

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/auth"
 	"github.com/plumbgate/plumbgate/checks/publish"
-	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
@@ -45,11 +42,11 @@ func (s *Surveyor) holdings(ctx context.Context, grant auth.Grant) ([]holding, e
 		return nil, err
 	}
 	all = slices.DeleteFunc(all, func(h holding) bool { return !grant.Sees(h.ID) })
-	ids, readable := []int64{}, map[string]bool{}
+	readable := map[string]bool{}
 	for _, h := range all {
-		ids, readable[strings.ToLower(path.Base(h.FullName))] = append(ids, h.ID), true
+		readable[strings.ToLower(path.Base(h.FullName))] = true
 	}
-	records, err := s.latest(ctx, store.Query{Tenant: grant.Tenant, Repos: ids, From: time.Now().Add(-horizon), Limit: len(ids)}, len(ids))
+	records, err := s.latest(ctx, store.CountQuery{Tenant: grant.Tenant, Repos: grant.Repos(), From: time.Now().Add(-horizon)})
 	for i := range all {
 		h := &all[i]
 		h.record = records[h.ID]
@@ -58,56 +55,4 @@ func (s *Surveyor) holdings(ctx context.Context, grant auth.Grant) ([]holding, e
 		}
 	}
 	return all, err
-}
-
-// The words of [record.Governance].
-const (
-	enforced   = "enforced"
-	observed   = "observe"
-	ungoverned = "ungoverned"
-)
-
-// Governance says in a word or two what the policy does in the repository.
-func (r record) Governance() string {
-	switch {
-	case r.Event == nil:
-		return "not surveyed"
-	case !r.Verdict.Governed:
-		return ungoverned
-	case r.Verdict.Mode == fact.Observe:
-		return observed
-	}
-	return enforced
-}
-
-// A violation is a finding of a survey.
-type violation struct {
-	fact.Finding
-	In    *chain.Event
-	Since string
-	// Days is its age on the day for which it is shown.
-	Days int
-}
-
-// Outcome is the finding's severity, unless a waiver holds.
-func (v violation) Outcome() string {
-	if v.Waiver != nil {
-		return "waived"
-	}
-	return string(v.Severity)
-}
-
-// violations lists the findings of surveys, oldest first, with their age at a moment.
-func violations(records []record, at time.Time) []violation {
-	var all []violation
-	for _, r := range records {
-		for _, f := range r.Verdict.Findings {
-			first, _ := time.Parse(time.DateOnly, r.Since[f.Fingerprint])
-			all = append(all, violation{f, r.Event, r.Since[f.Fingerprint], max(0, int(at.Sub(first).Hours()/24))})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b violation) int {
-		return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(b.Severity.Rank(), a.Severity.Rank()))
-	})
-	return all
 }
