@@ -38,6 +38,15 @@ func (w *workTree) Files() ([]tree.Entry, error) {
 	return tree.Files(scanned)
 }
 
+// Peek implements [tree.Peeker].
+func (w *workTree) Peek() tree.Tree { return onDisk{w} }
+
+// onDisk lists single folders without git. All files together are still git's
+// to list, which passes over what it ignores.
+type onDisk struct{ *workTree }
+
+func (d onDisk) List(dirs ...string) ([][]tree.Entry, error) { return d.Folder.List(dirs...) }
+
 // Read takes from git what is committed: a sparse checkout has no such file.
 func (w *workTree) Read(entries ...tree.Entry) ([]tree.Blob, error) {
 	for _, entry := range entries {

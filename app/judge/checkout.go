@@ -31,25 +31,35 @@ func OpenCheckout(ctx context.Context, dir string, commits fact.Commits) (*Check
 	if err != nil {
 		return nil, err
 	}
-	work, err := At(repo, commits)
+	checkout, err := checkoutOf(repo, commits)
 	if err != nil {
 		repo.Close()
+	}
+	return checkout, err
+}
+
+func checkoutOf(repo *git.Repo, commits fact.Commits) (*Checkout, error) {
+	work, err := At(repo, commits)
+	if err != nil {
 		return nil, err
 	}
-	c := &Checkout{Workspace: work, Repo: repo}
-	if c.Account, err = repo.PulledAccount(); err != nil {
-		repo.Close()
+	account, err := repo.PulledAccount()
+	if err != nil {
 		return nil, err
 	}
-	if c.Account != nil {
-		work.Name, work.Elsewhere = c.Account.Repo, c.Account.Open
+	if account != nil {
+		work.Name, work.Elsewhere = account.Repo, account.Open
 	}
-	return c, nil
+	return &Checkout{Workspace: work, Repo: repo, Account: account}, nil
 }
 
 // Close ends the checkout's git processes. They only read, so it does not wait for them.
 func (c *Checkout) Close() {
 	go c.Repo.Close()
+	c.closeAccount()
+}
+
+func (c *Checkout) closeAccount() {
 	if c.Account != nil {
 		go c.Account.Close()
 	}

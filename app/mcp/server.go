@@ -68,15 +68,13 @@ func (t *Tools) Server() *sdk.Server {
 // Checkout returns the tools for the repository that holds dir, read afresh on
 // each call. They tell judged of each verdict.
 func Checkout(judging *judge.Judge, dir string, judged func(*judge.Checkout, judge.Edit)) *Tools {
+	standby := &judge.Standby{Dir: dir}
 	return &Tools{Judge: judging, Open: func(ctx context.Context, _ Place, use func(Work) error) error {
-		checkout, err := judge.OpenCheckout(ctx, dir, fact.Commits{})
-		if err != nil {
-			return err
-		}
-		defer checkout.Close()
-		return use(Work{Workspace: checkout.Workspace, Unpulled: checkout.Unpulled, Judged: func(edit judge.Edit) fact.Verdict {
-			judged(checkout, edit)
-			return edit.Answer
-		}})
+		return standby.Use(ctx, func(checkout *judge.Checkout) error {
+			return use(Work{Workspace: checkout.Workspace, Unpulled: checkout.Unpulled, Judged: func(edit judge.Edit) fact.Verdict {
+				judged(checkout, edit)
+				return edit.Answer
+			}})
+		})
 	}}
 }

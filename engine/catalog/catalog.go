@@ -72,6 +72,9 @@ func (c *Catalog) family(language string) *family {
 	return found.(*family)
 }
 
+// Related reports whether files in two languages can use each other's names.
+func Related(language, other string) bool { return familyOf(language) == familyOf(other) }
+
 func familyOf(language string) string {
 	switch language {
 	case "Go", "Python", "Rust", "PHP":

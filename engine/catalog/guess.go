@@ -316,6 +316,12 @@ func NamesLabelTaker(function string) bool {
 		len(words) > 1 && among(" with register find remove delete authorize authorized ", words[0])
 }
 
+// NamesPrinter reports a callee such as log.Infof or fmt.Println.
+func NamesPrinter(callee string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(callee, "this."), ".")
+	return among(" log logger logging slog console ", lastWord(first)) || among(" print println printf fprintf errorf puts ", lastWord(callee))
+}
+
 // NamesDisplay reports a callee that shows its arguments to a person or a
 // browser, as a Server in an API's description does.
 func NamesDisplay(callee string) bool {

@@ -49,10 +49,6 @@ func New(project Project) *Resolver { return &Resolver{Project: project} }
 // the project's. For a package it is one of its files. A path into another node
 // counts even where nothing is there, since a build may put it there.
 func (r *Resolver) Resolve(file string, code *summary.Code, imported summary.Import) string {
-	return memo(r, file, imported.Module+" "+imported.Name+" "+imported.As, func() string { return r.resolve(file, code, imported) })
-}
-
-func (r *Resolver) resolve(file string, code *summary.Code, imported summary.Import) string {
 	if found := r.existing(file, code, imported); found != "" {
 		return found
 	}
@@ -68,16 +64,24 @@ func (r *Resolver) resolve(file string, code *summary.Code, imported summary.Imp
 	return named
 }
 
-// Likely is for an import that does not resolve. It is a file of no node that is
-// named as the import ends, or lies in a folder that is: builds link a shared
-// library in more ways than can be followed.
-func (r *Resolver) Likely(file string, code *summary.Code, imported summary.Import) string {
-	if r.Component(file) == "" || isStandard(code.Language, imported.Module) {
+// Shared is the file of no node that an import brings in, or "". That may be only
+// one that is named as the import ends, or lies in a folder that is: builds link
+// a shared library in more ways than can be followed.
+func (r *Resolver) Shared(file string, code *summary.Code, imported summary.Import) string {
+	if r.Component(file) == "" || isStandard(code.Language, imported.Module) || len(r.Sources("")) == 0 {
 		return ""
 	}
 	shared := memo(r, "shared", "", r.sharedByName)
 	module := imported.Module[strings.LastIndexAny(imported.Module, `./\:`)+1:]
-	return cmp.Or(shared[fold(imported.Name)], shared[fold(module)])
+	likely := cmp.Or(shared[fold(imported.Name)], shared[fold(module)])
+	if likely == "" && isNamespaced(code.Language, imported) {
+		return "" // a search for its package finds only nodes' files
+	}
+	found := cmp.Or(r.Resolve(file, code, imported), likely)
+	if found == "" || r.Component(found) != "" {
+		return ""
+	}
+	return found
 }
 
 // isStandard reports a module that comes with its language.
@@ -106,6 +110,9 @@ func (r *Resolver) sharedByName() map[string]string {
 }
 
 func (r *Resolver) existing(file string, code *summary.Code, imported summary.Import) string {
+	if isNamespaced(code.Language, imported) {
+		return r.namespaced(file, code, imported)
+	}
 	dir := path.Dir(file)
 	switch code.Language {
 	case "Go":
@@ -119,10 +126,6 @@ func (r *Resolver) existing(file string, code *summary.Code, imported summary.Im
 	case "Rust":
 		if !strings.HasPrefix(imported.Module, "./") {
 			return r.rust(file, imported)
-		}
-	case "Java", "Kotlin", "Scala", "Groovy", "C#", "Razor", "PHP":
-		if !strings.HasPrefix(imported.Module, "./") {
-			return r.namespaced(file, code, imported)
 		}
 	case "C", "C++", "Objective-C":
 		return r.nearest(dir, imported.Module, "")

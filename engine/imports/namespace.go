@@ -12,6 +12,10 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
+func isNamespaced(language string, imported summary.Import) bool {
+	return syntax.Among(" Java Kotlin Scala Groovy C# Razor PHP ", language) && !strings.HasPrefix(imported.Module, "./")
+}
+
 // namespaced resolves in the languages whose files declare their own package:
 // those of the JVM, C# and PHP. Names of files and folders only suggest where to
 // look, and the declaration decides.

@@ -55,6 +55,15 @@ func (s *side) Connecting(names []string) []string {
 	return chosen(names, survey(s, names, studied, func(f *file) bool { return f.connects() && s.Summary(f.path) != nil }))
 }
 
+// Language is the name of a source file's language.
+func (s *side) Language(name string) string { return s.file(name).language.Name }
+
+// Parse summarises some files on all cores.
+func (s *side) Parse(names []string) {
+	s.Load(names)
+	each(len(names), func(i int) { s.file(names[i]).summary() })
+}
+
 // Sieves tells which words each of some files may have.
 func (s *side) Sieves(names []string) []catalog.Sieve {
 	return survey(s, names, func(f *file) bool { return f.study().sieve.known("") }, (*file).sieve)

@@ -92,7 +92,7 @@ func (o *observation) admitSubmodule(f *file) {
 // linkedFolder judges the files behind a symlink as if they stood in its place.
 func (o *observation) linkedFolder(link *file) []change {
 	var behind []change
-	for _, entry := range o.head.walk(link.entry.Path) {
+	for _, entry := range o.head.walk(link.entry.Path, nil) {
 		name := path.Join(link.path, strings.TrimPrefix(entry.Path, link.entry.Path))
 		if _, ignored := o.index.Ignored(name); ignored {
 			continue

@@ -28,9 +28,8 @@ func (o *observation) observeEndpoints() {
 		}
 		return []ownedEndpoints{{f.node(), f.side.resolver().EndpointsIn(f.path)}}
 	})
-	for _, found := range local[1] {
-		// Where an address is lost, the node's constants may suggest it.
-		whole[found.node] = whole[found.node] || found.node != "" && slices.ContainsFunc(found.endpoints, isUnresolved)
+	for _, node := range losingAddresses(local[0], local[1]) {
+		whole[node] = node != "" // its constants may suggest them
 	}
 	if len(o.policy.Flows) > 0 {
 		// Only a search of the whole node shows that a flow's last call is gone.
@@ -51,7 +50,21 @@ func (o *observation) observeEndpoints() {
 	}
 }
 
-func isUnresolved(e fact.Endpoint) bool { return e.Grade == fact.Unresolved }
+// losingAddresses returns the nodes that have more unresolved calls in the head.
+func losingAddresses(base, head []ownedEndpoints) []string {
+	gained := map[string]int{}
+	for side, all := range [2][]ownedEndpoints{base, head} {
+		for _, found := range all {
+			for _, e := range found.endpoints {
+				if e.Grade == fact.Unresolved {
+					gained[found.node] += 2*side - 1
+				}
+			}
+		}
+	}
+	maps.DeleteFunc(gained, func(_ string, count int) bool { return count <= 0 })
+	return slices.Collect(maps.Keys(gained))
+}
 
 // ownedEndpoints are the calls written in one file of a node.
 type ownedEndpoints struct {
@@ -121,10 +134,14 @@ func (o *observation) extend(r *reach, c change) {
 	}
 	exports := o.differs(func(f *file) bool { return f.signs().Exports() }, resolve.Exports)
 	// Once a node is to be searched, its other files need not say so too.
-	if !r.holds(node) && near(exports)(c) {
-		r.add(node == "", node) // any node may link code that belongs to none
+	// Any node may link code that belongs to none, and make its calls.
+	if !r.holds(node) && (near(exports)(c) || o.isShared(c.head) && o.movesOwnCalls(c)) {
+		r.add(node == "", node)
 	}
 }
+
+// isShared reports a file whose calls may be another node's than its own.
+func (o *observation) isShared(f *file) bool { return f.node() == "" || o.index.Symbols(f.path) != nil }
 
 // bears reports whether an edit of source changes what it shows the settings.
 func bears(b settings.Bearing, c change) bool {

@@ -17,7 +17,7 @@ import (
 // observeImports finds the uses of other nodes' code that the change adds or
 // removes. An ignored file that it newly imports becomes part of the change.
 func (o *observation) observeImports() {
-	resolvers := [2]*imports.Resolver{imports.New(o.base), imports.New(o.head)}
+	resolvers := [2]*imports.Resolver{imports.New(o.base.peek()), imports.New(o.head.peek())}
 	var found [2][]fact.Import
 	for changes := slices.Clone(o.changes); len(changes) > 0; {
 		resolved := make([][2][]fact.Import, len(changes))
@@ -28,9 +28,7 @@ func (o *observation) observeImports() {
 			}
 		})
 		for _, imported := range slices.Concat(used...) {
-			if o.head.Component(imported.Target) == "" {
-				o.noteLink(imported)
-			}
+			o.noteLink(imported)
 		}
 		changes = nil
 		for _, sides := range resolved {
@@ -68,7 +66,7 @@ func (c change) usesMore() func(summary.Import) bool {
 }
 
 // imports resolves those that only one side of a file has, since the rest would
-// subtract, and what the head newly uses or uses more.
+// subtract, and the shared code that the head newly uses or uses more.
 func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import, used []fact.Import) {
 	codes := [2]*summary.Code{c.base.references(), c.head.references()}
 	had, usesMore := importedBy(codes[0]), c.usesMore()
@@ -76,11 +74,7 @@ func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import,
 		if had[keyOf(imported)] && !usesMore(imported) {
 			continue
 		}
-		target := resolvers[1].Resolve(c.head.path, codes[1], imported)
-		if target == "" {
-			target = resolvers[1].Likely(c.head.path, codes[1], imported)
-		}
-		if target != "" {
+		if target := resolvers[1].Shared(c.head.path, codes[1], imported); target != "" {
 			used = append(used, fact.Import{Site: fact.Site{Path: c.head.path}, Target: target})
 		}
 	}

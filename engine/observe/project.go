@@ -78,9 +78,9 @@ func isReadableCode(name string) bool {
 // passed over if a node owns whatever is put in it.
 func (s *side) candidates(node string) (entries []tree.Entry) {
 	if node == "" {
-		entries, err := tree.Walk(s.tree, func(dir string) bool { return s.Component(dir+"/any") == "" || s.Component(dir+"/any/any") == "" }, "")
-		s.failure.set(err)
-		return entries
+		return s.walk("", func(dir string) bool {
+			return (s.Component(dir+"/any") == "" || s.Component(dir+"/any/any") == "") && s.mayHoldCode(dir)
+		})
 	}
 	for _, root := range s.index.Roots(node) {
 		if root == "." {

@@ -2,9 +2,12 @@ package observe
 
 import (
 	"errors"
+	"path"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/resolve"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -23,6 +26,15 @@ func newSide(o *observation, files tree.Tree) *side {
 	s := &side{observation: o, tree: files}
 	s.resolver = sync.OnceValue(func() *resolve.Resolver { return resolve.New(s, o.catalog) })
 	s.all, s.byOwner = sync.OnceValue(s.listAll), sync.OnceValue(s.groupByOwner)
+	return s
+}
+
+// peek is the side as imports see it. Nearly every edit has some, so they do not
+// wait for git to look at a whole working tree.
+func (s *side) peek() *side {
+	if files := tree.Peek(s.tree); files != s.tree {
+		return newSide(s.observation, files)
+	}
 	return s
 }
 
@@ -96,9 +108,9 @@ func (s *side) listAll() []tree.Entry {
 	return entries
 }
 
-// walk returns the files under a folder.
-func (s *side) walk(dir string) []tree.Entry {
-	entries, err := tree.Walk(s.tree, nil, dir)
+// walk returns the files under a folder, as [tree.Walk] does.
+func (s *side) walk(dir string, enter func(dir string) bool) []tree.Entry {
+	entries, err := tree.Walk(s.tree, enter, dir)
 	s.failure.set(err)
 	return entries
 }
@@ -110,5 +122,14 @@ func (s *side) under(root string) []tree.Entry {
 	if entry.Kind == tree.File {
 		return []tree.Entry{entry}
 	}
-	return s.walk(root)
+	return s.walk(root, s.mayHoldCode)
+}
+
+// mayHoldCode is false for a folder of vendored libraries, which may be most of a tree.
+func (s *side) mayHoldCode(dir string) bool {
+	if name := path.Base(dir); name != "node_modules" && name != "vendor" && name != ".venv" && name != "venv" {
+		return true
+	}
+	mapsInto := func(m fact.Mapping) bool { return strings.Contains(m.Path, path.Base(dir)) }
+	return !s.exempt(dir+"/any/any") || slices.ContainsFunc(s.policy.Mapping, mapsInto)
 }

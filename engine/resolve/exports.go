@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 // Exports digests what other files could take an address from in this one:
 // constants and fields that seem to hold one, functions that return one, calls
-// that hand one on, and client calls that others may supply. It ignores
+// that hand one on, and clients that others may call through. It ignores
 // positions, and is empty where there is nothing to take.
 func Exports(c *catalog.Catalog, file *summary.File) string {
 	u := newUnit("", file, c)
@@ -54,19 +55,34 @@ func (u *unit) exportedDefs() []string {
 func (u *unit) exportedCalls() []string {
 	var parts []string
 	for index, call := range u.Calls {
-		qualified := u.callee(call)
-		args := call.Args
-		if clients := u.clientCallsAs(frame{unit: u}, index, qualified); len(clients) > 0 {
-			args = args[:min(len(args), 3)]
-		} else if _, reads := u.table.First(useOf(call), qualified, settingRoles...); !reads {
-			args = slices.DeleteFunc(slices.Clone(args), func(arg summary.Value) bool { return !u.seemsAddress(arg, call.Scope) })
-			if len(args) == 0 {
-				continue
-			}
+		if args, exported := u.handedOn(index); exported {
+			parts = append(parts, u.Symbol(call.Scope)+" calls "+u.Dotted(call.Callee)+u.deepShape(summary.Value{Kind: summary.List, Parts: args}))
 		}
-		parts = append(parts, u.Symbol(call.Scope)+" calls "+u.Dotted(call.Callee)+u.deepShape(summary.Value{Kind: summary.List, Parts: args}))
 	}
 	return parts
+}
+
+// handedOn returns the arguments of a call that can bear on calls in other files.
+func (u *unit) handedOn(index int) (args []summary.Value, exported bool) {
+	call := u.Calls[index]
+	qualified := u.callee(call)
+	if clients := u.clientCallsAs(frame{unit: u}, index, qualified); len(clients) > 0 {
+		return call.Args[:min(len(call.Args), 3)], slices.ContainsFunc(clients, (*clientCall).outlivesItself)
+	}
+	if _, reads := u.table.First(useOf(call), qualified, settingRoles...); reads {
+		return call.Args, true
+	}
+	// What these make is looked at where it goes next.
+	if match, builds := u.table.First(useOf(call), qualified, catalog.Pass, catalog.Format, catalog.Concat, catalog.Join, catalog.URL, catalog.Replace); builds && match.Specific {
+		return nil, false
+	}
+	args = slices.DeleteFunc(slices.Clone(call.Args), func(arg summary.Value) bool { return !u.seemsAddress(arg, call.Scope) })
+	return args, len(args) > 0 && !catalog.NamesPrinter(u.Dotted(call.Callee))
+}
+
+// outlivesItself reports a call that makes a client or a channel, through which other files may call.
+func (c *clientCall) outlivesItself() bool {
+	return c.Client == fact.GRPC || c.Role == catalog.Stub || c.Client == fact.HTTP && !catalog.NamesRequest("", c.name)
 }
 
 // settingRoles are the roles of calls that take a value from settings.

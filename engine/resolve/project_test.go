@@ -59,6 +59,8 @@ func (p project) Text(path string) []byte { return p[path] }
 
 func (p project) Load([]string) {}
 
+func (p project) Parse([]string) {}
+
 func (p project) Connecting(paths []string) []string { return paths }
 
 func (p project) Sieves(paths []string) []catalog.Sieve {

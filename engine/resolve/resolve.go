@@ -20,6 +20,10 @@ type Project interface {
 	settings.Project
 	// Connecting returns those of some source files that may hold a client call.
 	Connecting(paths []string) []string
+	// Language is the name of a source file's language.
+	Language(path string) string
+	// Parse is a hint that the summaries of some files are about to be asked for.
+	Parse(paths []string)
 	// Sieves tells which words each of some source files may have.
 	Sieves(paths []string) []catalog.Sieve
 }

@@ -17,9 +17,11 @@ func (e *evaluator) corpora() []*corpus {
 
 // units parses files, keeping those whose names a file can use.
 func (e *evaluator) units(from *unit, files []string) []*unit {
+	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !catalog.Related(e.project.Language(file), from.Language) })
+	e.project.Parse(files)
 	var units []*unit
 	for _, file := range files {
-		if u := e.unit(file); u != nil && u.table == from.table {
+		if u := e.unit(file); u != nil {
 			units = append(units, u)
 		}
 	}
@@ -97,9 +99,10 @@ func (e *evaluator) mentioningIn(key, section string) []*unit {
 		lacks := func(word string) bool { return !words.Has(catalog.Mention, word) }
 		return section == "" || !lacks(section) || !slices.ContainsFunc(catalog.NameWords(section), lacks) || catalog.Fold(moduleName(file)) == catalog.Fold(section)
 	})
-	slices.Sort(files)
+	files = slices.Compact(slices.Sorted(slices.Values(files)))
+	e.project.Parse(files)
 	var units []*unit
-	for _, file := range slices.Compact(files) {
+	for _, file := range files {
 		if u := e.unit(file); u != nil && !u.table.Script() {
 			units = append(units, u)
 		}
