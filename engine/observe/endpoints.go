@@ -28,14 +28,9 @@ func (o *observation) observeEndpoints() {
 		}
 		return []ownedEndpoints{{f.node(), f.side.resolver().EndpointsIn(f.path)}}
 	})
-	for _, node := range losingAddresses(local[0], local[1]) {
-		whole[node] = node != "" // its constants may suggest them
-	}
-	if len(o.policy.Flows) > 0 {
-		// Only a search of the whole node shows that a flow's last call is gone.
-		for _, node := range losingCalls(local[0], local[1]) {
-			whole[node] = whole[node] || len(o.index.Flows(node)) > 0
-		}
+	// Only a search shows that a flow's last call is gone, and what the node's constants then suggest.
+	for _, node := range append(losingCalls(local[0], local[1]), losingAddresses(local[0], local[1])...) {
+		whole[node] = node != ""
 	}
 	maps.DeleteFunc(whole, func(_ string, searched bool) bool { return !searched })
 	nodes := slices.Sorted(maps.Keys(whole))
