@@ -15,7 +15,8 @@ import (
 // have no build file of their own, and stores.
 func (s *Survey) settle(deployed []settings.Deployed) {
 	// What compose builds comes first, as a later description may have no source.
-	slices.SortStableFunc(deployed, func(a, b settings.Deployed) int { return min(1, len(b.Context)) - min(1, len(a.Context)) })
+	isBuilt := func(d settings.Deployed) int { return min(1, len(d.Context)) }
+	slices.SortStableFunc(deployed, func(a, b settings.Deployed) int { return isBuilt(b) - isBuilt(a) })
 	stems, mapped := s.folders.byStem(), s.mapped()
 	runs, divided := map[*Node]bool{}, map[*Node]bool{}
 	var stores []settings.Deployed
@@ -123,8 +124,8 @@ func typeOf(client fact.Client) string {
 }
 
 // dropLibraries removes the projects that nothing runs and that have nothing to
-// start from, or that were divided into programs. One named as a part of a program, as Orders.Domain is of
-// Orders.API, goes to that program.
+// start from, or that were divided into programs. One named as a part of a
+// program, as Orders.Domain is of Orders.API, goes to that program.
 func (s *Survey) dropLibraries(runs, divided map[*Node]bool) {
 	isLibrary := func(node *Node) bool {
 		return !runs[node] && (divided[node] || !s.folders[node.Paths[0]].ships && !s.folders[node.Paths[0]].starts)

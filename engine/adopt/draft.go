@@ -145,7 +145,7 @@ func (d *Draft) config(architectures []string) string {
 			fmt.Fprintf(&out, "    - {id: %s, file: %s}\n", slug(file), scalar(file))
 		}
 	}
-	out.WriteString(d.mapping())
+	out.WriteString(d.Mapping())
 	if len(d.Unmapped) > 0 {
 		out.WriteString("# This source belongs to no node. Map or ignore it, then delete the rule below,\n# so that a change to source outside every node asks for review:\n")
 		for _, folder := range d.Unmapped {
@@ -156,7 +156,8 @@ func (d *Draft) config(architectures []string) string {
 	return out.String()
 }
 
-func (d *Draft) mapping() string {
+// Mapping is the config's entries for the nodes' folders. It is empty if there are none.
+func (d *Draft) Mapping() string {
 	var out strings.Builder
 	for _, node := range d.Nodes {
 		for _, folder := range node.Paths {

@@ -26,10 +26,6 @@ type Proposal struct {
 // Config is the config that the repository lacks.
 func (p *Proposal) Config() File { return File{policy.ConfigPath, p.config(p.Architectures)} }
 
-// Mapping is the proposed entries alone, to paste into a config. It is empty if
-// there are none.
-func (p *Proposal) Mapping() string { return p.mapping() }
-
 // Propose maps the surveyed programs to the nodes of the repository's own
 // architecture. It returns nil if there is none.
 func (s *Survey) Propose() (*Proposal, error) {
@@ -58,10 +54,9 @@ func isConfig(file string) bool {
 
 // architectures finds CALM architectures, under any name that suggests one.
 func (s *Survey) architectures() []string {
-	unruled := policy.NewIndex(nil, "")
 	return slices.DeleteFunc(slices.Clone(s.files), func(file string) bool {
 		lower := strings.ToLower(file)
-		reason, _ := unruled.Ignored(file)
+		reason, _ := s.unruled.Ignored(file)
 		suggests := strings.Contains(lower, "calm") || strings.Contains(lower, "arch")
 		if !suggests || !slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(lower)) || reason != "" && reason != "documentation" {
 			return true

@@ -23,6 +23,8 @@ type Survey struct {
 	name    string
 	files   []string
 	folders folders
+	// unruled knows what is ignored under no policy at all.
+	unruled *policy.Index
 
 	nodes []*Node
 	// byHost has each node under its id and its hosts.
@@ -37,12 +39,12 @@ func NewSurvey(ctx context.Context, observer *observe.Observer, whole observe.Re
 		return nil, err
 	}
 	s := &Survey{observer: observer, whole: whole, name: name, byHost: map[string]*Node{}}
-	unruled := policy.NewIndex(nil, "")
+	s.unruled = policy.NewIndex(nil, "")
 	for _, entry := range entries {
 		s.files = append(s.files, entry.Path)
 	}
 	s.folders = readFolders(slices.DeleteFunc(slices.Clone(s.files), func(file string) bool {
-		_, ignored := unruled.Ignored(file)
+		_, ignored := s.unruled.Ignored(file)
 		return ignored || strings.HasPrefix(file, ".") && strings.Contains(file, "/")
 	}))
 	s.addProjects()
@@ -160,9 +162,9 @@ func (s *Survey) unmapped(d *Draft) []string {
 			}
 		}
 	}
-	found, unruled := map[string]bool{}, policy.NewIndex(nil, "")
+	found := map[string]bool{}
 	for _, file := range s.files {
-		if _, ignored := unruled.Ignored(file); !ignored && isSource(file) && !within(mapped, file) {
+		if _, ignored := s.unruled.Ignored(file); !ignored && isSource(file) && !within(mapped, file) {
 			for !above[path.Dir(file)] {
 				file = path.Dir(file)
 			}

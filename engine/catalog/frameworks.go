@@ -27,60 +27,6 @@ type Convention struct {
 	Default string
 }
 
-// A Sign is what shows that a program uses a framework. Both fields are lists
-// between spaces.
-type Sign struct {
-	// Dependencies are parts of the names of libraries.
-	Dependencies string
-	// Words are identifiers in its code.
-	Words string
-}
-
-var (
-	jdbc = &Sign{"data-jpa jdbc ojdbc r2dbc mybatis jooq hibernate flyway liquibase mysql postgresql mariadb",
-		"JpaRepository CrudRepository ListCrudRepository PagingAndSortingRepository R2dbcRepository JdbcTemplate NamedParameterJdbcTemplate JdbcClient EntityManager PanacheRepository PanacheEntity"}
-	mongo     = &Sign{"mongo", "MongoRepository ReactiveMongoRepository MongoTemplate ReactiveMongoTemplate"}
-	redis     = &Sign{"redis jedis lettuce", "RedisTemplate StringRedisTemplate ReactiveRedisTemplate RedisHash RedisConnectionFactory"}
-	rabbit    = &Sign{"amqp rabbit", "RabbitListener RabbitTemplate AmqpTemplate RabbitMessagingTemplate"}
-	kafka     = &Sign{"kafka", "KafkaListener KafkaTemplate EnableKafkaStreams StreamBridge"}
-	jms       = &Sign{"activemq artemis jms", "JmsListener JmsTemplate"}
-	pulsar    = &Sign{"pulsar", "PulsarListener PulsarTemplate"}
-	rocket    = &Sign{"rocketmq", "RocketMQTemplate RocketMQMessageListener"}
-	cassandra = &Sign{"cassandra", "CassandraRepository CassandraTemplate"}
-	elastic   = &Sign{"elasticsearch", "ElasticsearchRepository ElasticsearchOperations"}
-	neo4j     = &Sign{"neo4j", "Neo4jRepository Neo4jClient"}
-	couchbase = &Sign{"couchbase", "CouchbaseRepository"}
-	mail      = &Sign{"starter-mail quarkus-mailer", "JavaMailSender"}
-	eureka    = &Sign{"eureka", "EnableEurekaClient"}
-	oauth     = &Sign{"oauth2 spring-cloud-security oidc", "EnableResourceServer"}
-	rails     = &Sign{Dependencies: "rails activerecord"}
-)
-
-// RoutesToAll shows a gateway that by default routes to every application that
-// Registers, and RoutesToAllKey ends the setting that makes another do so. The
-// applications of the Platform are not what it is there for.
-var (
-	RoutesToAll = &Sign{Dependencies: "zuul"}
-	Registers   = &Sign{Dependencies: "eureka consul-discovery consul-all nacos-discovery zookeeper-discovery"}
-	Platform    = &Sign{Dependencies: "eureka-server config-server turbine hystrix-dashboard admin-server admin-starter-server zipkin-server"}
-)
-
-// ConfigServer shows a program that hands its files to other applications.
-var ConfigServer = &Sign{Dependencies: "config-server"}
-
-// NamesConfigServer reports a folded key with which a program asks a ConfigServer.
-func NamesConfigServer(key string) bool {
-	return key == "springcloudconfiguri" || key == "springconfigimport" || key == "springcloudconfigdiscoveryserviceid"
-}
-
-// DatabaseDriver shows a program that has a database.
-var DatabaseDriver = &Sign{Dependencies: "mysql postgresql mariadb mssql-jdbc ojdbc psycopg asyncpg pymysql pymongo jackc/pgx lib/pq npgsql mongo"}
-
-// RoutesToAllKey is described with RoutesToAll.
-const RoutesToAllKey = "discovery.locator.enabled"
-
-func needs(dependencies string) *Sign { return &Sign{Dependencies: dependencies} }
-
 // Conventions is the table. Adding a framework is adding rows here.
 var Conventions = []Convention{
 	// Gateways.
@@ -235,23 +181,6 @@ func (c *Convention) Address(value string) (string, bool) {
 	return address, ok && address != "no://op" && address != "true" && address != "false"
 }
 
-// ShownBy reports whether a word of a dependency's name starts the sign. Dots
-// count as dashes, as in the aliases of a Gradle version catalog.
-func (s *Sign) ShownBy(dependency string) bool {
-	dependency = "-" + strings.ToLower(strings.ReplaceAll(dependency, ".", "-"))
-	for part := range strings.FieldsSeq(s.Dependencies) {
-		if i := strings.LastIndex(dependency, part); i > 0 && !isLetter(dependency[i-1]) {
-			return true
-		}
-	}
-	return false
-}
-
-// IsSignWord reports whether an identifier in code shows any framework.
-func IsSignWord(word []byte) bool {
-	return len(word) >= len("RedisHash") && isCapital(word[0]) && signWords()[string(word)]
-}
-
 var signWords = sync.OnceValue(func() map[string]bool {
 	words := map[string]bool{}
 	for _, sign := range [...]*Sign{jdbc, mongo, redis, rabbit, kafka, jms, pulsar, rocket, cassandra, elastic, neo4j, couchbase, mail, eureka, oauth} {
@@ -261,13 +190,3 @@ var signWords = sync.OnceValue(func() map[string]bool {
 	}
 	return words
 })
-
-// HasWord reports whether an identifier in code shows the framework.
-func (s *Sign) HasWord(word string) bool {
-	for known := range strings.FieldsSeq(s.Words) {
-		if known == word {
-			return true
-		}
-	}
-	return false
-}

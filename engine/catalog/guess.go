@@ -55,6 +55,9 @@ func NamesAddress(name string) bool { return endsLikeAddress(name) }
 // MayNameAddress also accepts looser names, such as ORDERS_API.
 func MayNameAddress(name string) bool { return NamesAddress(name) || among(looseWords, lastWord(name)) }
 
+// NamesURL is NamesAddress without the words that also name a postal address.
+func NamesURL(name string) bool { return endsWithAny(name, "url uri endpoint") }
+
 // NamesPort reports a name such as DB_PORT.
 func NamesPort(name string) bool { return lastWord(name) == "port" }
 
@@ -304,9 +307,6 @@ func endsLikeAddress[Text string | []byte](word Text) bool {
 	}
 	return false
 }
-
-// NamesURL is NamesAddress without the words that also name a postal address.
-func NamesURL(name string) bool { return endsWithAny(name, "url uri endpoint") }
 
 // NamesLabelTaker reports a call such as NewPublisher or registerClient, to
 // which a bare word is a topic or an account rather than a host.

@@ -116,37 +116,3 @@ func (i *image) copy(text string, line int) {
 }
 
 func isOption(word string) bool { return strings.HasPrefix(word, "--") }
-
-// A statement is a line and those that continue it.
-type statement struct {
-	text string
-	span summary.Span
-}
-
-// continuedLines joins the lines that end in a backslash, keeping the line
-// breaks, and drops # comments.
-func continuedLines(text string) []statement {
-	var statements []statement
-	var open strings.Builder
-	first, last := 0, 0
-	for number, line := range numberedLines(text) {
-		if line[0] == '#' {
-			continue
-		}
-		if first == 0 {
-			first, last = number, number
-		}
-		open.WriteString(strings.Repeat("\n", number-last))
-		line, continued := strings.CutSuffix(line, `\`)
-		open.WriteString(line)
-		if last = number; !continued {
-			statements = append(statements, statement{open.String(), summary.Span{Line: first, EndLine: last}})
-			open.Reset()
-			first = 0
-		}
-	}
-	if first > 0 {
-		statements = append(statements, statement{open.String(), summary.Span{Line: first, EndLine: last}})
-	}
-	return statements
-}

@@ -6,19 +6,9 @@ package manifest
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
-)
-
-// The limits on one file, far above what people write by hand.
-const (
-	maxSize  = 8 << 20
-	maxDepth = 100
-	maxNodes = 500_000
-	// maxKeyBytes bounds the dotted keys, each of which repeats its parents.
-	maxKeyBytes = 64 << 20
 )
 
 // Summarize reads the config file at a path for which [Reads] holds.
@@ -89,20 +79,3 @@ func isTemplate(path, text string) bool {
 	hasActions := strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "<%")
 	return hasTemplateSuffix(path) || hasActions && !isCompose(baseName(path))
 }
-
-// errLimit marks a file that may be valid, and so is never taken for a template.
-var errLimit = errors.New("past the limit")
-
-func tooLarge(what string, limit int) error {
-	return fmt.Errorf("%s %w of %d MB", what, errLimit, limit>>20)
-}
-
-func tooNested(line int) error {
-	return fmt.Errorf("line %d: it nests %w of %d levels", line, errLimit, maxDepth)
-}
-
-func lineError(line int, format string, args ...any) error {
-	return fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
-}
-
-func atLine(line int) summary.Span { return summary.Span{Line: line, EndLine: line} }

@@ -78,15 +78,6 @@ func (d *directive) location() string {
 	return "/"
 }
 
-// pathPrefix is the literal start of a path pattern.
-func pathPrefix(pattern string) string {
-	pattern = strings.TrimPrefix(pattern, "^")
-	if i := strings.IndexAny(pattern, `*(.[{$?\`); i >= 0 {
-		pattern = pattern[:i]
-	}
-	return "/" + strings.TrimPrefix(pattern, "/")
-}
-
 func parseNginx(text string) ([]*directive, error) {
 	var directives []*directive
 	lines, depth := indexLines(text), 0

@@ -1,12 +1,6 @@
 package manifest
 
-import (
-	"fmt"
-	"sort"
-	"strings"
-
-	"github.com/plumbgate/plumbgate/engine/summary"
-)
+import "github.com/plumbgate/plumbgate/engine/summary"
 
 // A node is a value of a YAML, JSON, TOML or XML document. Its methods accept
 // nil, which is a value that is absent.
@@ -95,35 +89,4 @@ func (n *node) walk(visit func(*node) bool) {
 			child.walk(visit)
 		}
 	}
-}
-
-// lineStarts finds the line of an offset in a text.
-type lineStarts []int
-
-func indexLines(text string) lineStarts {
-	starts := make(lineStarts, 1, strings.Count(text, "\n")+1)
-	for i := range len(text) {
-		if text[i] == '\n' {
-			starts = append(starts, i+1)
-		}
-	}
-	return starts
-}
-
-func (s lineStarts) line(offset int) int { return sort.SearchInts(s, offset+1) }
-
-// A budget stops a document that expands or nests without bound.
-type budget struct{ nodes int }
-
-func (b *budget) isSpent() bool { return b.nodes > maxNodes }
-
-func (b *budget) spend(depth, line int) error {
-	b.nodes++
-	switch {
-	case depth > maxDepth:
-		return tooNested(line)
-	case b.isSpent():
-		return fmt.Errorf("line %d: it expands %w of %d values", line, errLimit, maxNodes)
-	}
-	return nil
 }

@@ -33,6 +33,9 @@ func (r *reader) build(root *node) {
 	for _, group := range root.get("tool", "poetry", "group").fields() {
 		r.dependencyTables(group, group.key != "main")
 	}
+	for _, library := range root.get("libraries").fields() { // a Gradle version catalog
+		r.coordinate(cmp.Or(library.text, library.str("module"), library.str("group")+":"+library.str("name")), false, library.span)
+	}
 }
 
 func (r *reader) dependencyTables(holder *node, development bool) {

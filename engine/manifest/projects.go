@@ -31,7 +31,7 @@ func (r *reader) pom(text string) error {
 // catalog keeps its alias, such as libs.spring.kafka, as its name.
 func (r *reader) gradle(text string) error {
 	r.Format = summary.Build
-	breaks := strings.NewReplacer("${", "${", "{", ";")
+	breaks := strings.NewReplacer("${", "${", "{", ";") // a block starts a statement, an interpolation does not
 	for number, line := range numberedLines(blankComments(text, `"'`)) {
 		for statement := range strings.SplitSeq(breaks.Replace(line), ";") {
 			r.gradleStatement(strings.TrimSpace(statement), atLine(number))

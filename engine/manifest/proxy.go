@@ -106,3 +106,12 @@ func (r *reader) developmentProxy(root *node) {
 		}
 	}
 }
+
+// pathPrefix is the literal start of a path pattern.
+func pathPrefix(pattern string) string {
+	pattern = strings.TrimPrefix(pattern, "^")
+	if i := strings.IndexAny(pattern, `*(.[{$?\`); i >= 0 {
+		pattern = pattern[:i]
+	}
+	return "/" + strings.TrimPrefix(pattern, "/")
+}

@@ -1,9 +1,6 @@
 package manifest
 
-import (
-	"iter"
-	"strings"
-)
+import "strings"
 
 // endOfString returns the offset after the string that opens at start, or the
 // end of the line if it is not closed.
@@ -56,36 +53,6 @@ func endOf(text string, start int, closer string) int {
 	return len(text)
 }
 
-// tooDeep returns the line at which brackets nest past the limit, or zero. It
-// guards the libraries that recurse without a limit of their own.
-func tooDeep(text, openers, closers string) int {
-	depth := 0
-	for i := range len(text) {
-		if strings.IndexByte(openers, text[i]) >= 0 {
-			depth++
-		} else if strings.IndexByte(closers, text[i]) >= 0 {
-			depth = max(0, depth-1)
-		}
-		if depth > maxDepth {
-			return strings.Count(text[:i], "\n") + 1
-		}
-	}
-	return 0
-}
-
-// numberedLines yields each line that is not blank, trimmed, with its number.
-func numberedLines(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range strings.Lines(text) {
-			number++
-			if line = strings.TrimSpace(line); line != "" && !yield(number, line) {
-				return
-			}
-		}
-	}
-}
-
 // cutComment drops a # comment that stands outside quotes and starts a word.
 func cutComment(line string) string {
 	for i := 0; i < len(line); i++ {
@@ -118,59 +85,6 @@ func quoted(line string) []string {
 		}
 	}
 	return found
-}
-
-// A word is one word of a command line, and the offset at which it starts.
-type word struct {
-	text   string
-	offset int
-}
-
-// shellWords splits a command as a shell does, with ; & and | as words of
-// their own. References to variables stay as they are.
-func shellWords(command string) []word {
-	var words []word
-	for i := 0; i < len(command); {
-		switch c := command[i]; {
-		case isSpace(c) || c == '\\' && strings.HasPrefix(command[i+1:], "\n"):
-			i++
-		case c == ';' || c == '&' || c == '|':
-			words = append(words, word{";", i})
-			i++
-		default:
-			text, end := shellWord(command, i)
-			words = append(words, word{text, i})
-			i = end
-		}
-	}
-	return words
-}
-
-func shellWord(command string, i int) (string, int) {
-	var text strings.Builder
-	var quote byte
-	for ; i < len(command); i++ {
-		switch c := command[i]; {
-		case c == '\\' && quote != '\'' && i+1 < len(command):
-			if i++; command[i] != '\n' {
-				text.WriteByte(command[i])
-			}
-		case quote == 0 && (c == '"' || c == '\''):
-			quote = c
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote == 0 && (isSpace(c) || endsCommand(command[i:])):
-			return text.String(), i
-		default:
-			text.WriteByte(c)
-		}
-	}
-	return text.String(), i
-}
-
-// endsCommand tells "a; b" and "a&&b" from the ; and & inside an address.
-func endsCommand(rest string) bool {
-	return rest == ";" || hasAnyPrefix(rest, "; ", ";\n", "&&", "||")
 }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -58,47 +57,6 @@ func size(value summary.Value) int {
 		total += size(part)
 	}
 	return total
-}
-
-// A hole is a template expression. In the text, its number stands in its place
-// between two private-use characters, which every syntax takes for letters.
-type hole struct {
-	source string
-	value  summary.Value
-}
-
-const holeStart, holeEnd = "\ue000", "\ue001"
-
-// cut records a template expression and returns the mark that stands for it.
-func (r *reader) cut(source string, value summary.Value) string {
-	r.holes = append(r.holes, hole{source, value})
-	return holeStart + strconv.Itoa(len(r.holes)-1) + holeEnd
-}
-
-// pieces splits a text at its marks. A stretch between them is a literal hole.
-func (r *reader) pieces(text string) []hole {
-	var pieces []hole
-	for {
-		before, rest, _ := strings.Cut(text, holeStart)
-		number, after, _ := strings.Cut(rest, holeEnd)
-		i, err := strconv.Atoi(number)
-		if err != nil || i < 0 || i >= len(r.holes) {
-			return append(pieces, hole{text, literal(text)})
-		}
-		pieces, text = append(pieces, hole{before, literal(before)}, r.holes[i]), after
-	}
-}
-
-// written restores a text's template expressions.
-func (r *reader) written(text string) string {
-	if len(r.holes) == 0 {
-		return text
-	}
-	var out strings.Builder
-	for _, piece := range r.pieces(text) {
-		out.WriteString(piece.source)
-	}
-	return out.String()
 }
 
 // value reads a text's references and template expressions.

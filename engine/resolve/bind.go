@@ -180,10 +180,3 @@ func (u *unit) namesType(call summary.Call, name string) bool {
 	receiver := call.Callee.Parts
 	return len(receiver) > 0 && receiver[0].Kind == summary.Result && u.namesType(u.Calls[receiver[0].Ref], name)
 }
-
-func (e *evaluator) operandTexts(u use, where []string) []value {
-	if operand := e.operand(u, where); operand != nil {
-		return each(operand(), e.texts)
-	}
-	return nil
-}

@@ -12,7 +12,7 @@ import (
 // is spelled with an if.
 func (e *evaluator) either(values []value) []value {
 	isWritten := func(v value) bool { return v.form != setting && !v.configured }
-	configured := slices.DeleteFunc(slices.Clone(values), isWritten)
+	configured := without(values, isWritten)
 	var written, apart []value
 	for _, v := range values {
 		switch {
@@ -92,7 +92,7 @@ func (u *unit) indexOffsets() map[string][]int {
 
 // withoutAbsent drops nulls and what nothing supplies, unless there is nothing else.
 func withoutAbsent(values []value) []value {
-	kept := slices.DeleteFunc(slices.Clone(values), value.absent)
+	kept := without(values, value.absent)
 	if len(kept) == 0 {
 		return distinct(values)
 	}

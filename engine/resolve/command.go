@@ -100,7 +100,7 @@ func (c *clientCall) addressIn(word value, option string, first bool) []value {
 		word.text = attached
 		return asHosts([]value{word})
 	case strings.HasPrefix(word.text, "-") || slices.Contains(c.Skip, option):
-	case c.Bare && first || catalog.ShowsAddress(word.text+"  "):
+	case c.Bare && first || catalog.ShowsAddress(word.text):
 		return []value{word}
 	}
 	return nil

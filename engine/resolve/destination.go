@@ -75,7 +75,7 @@ func (e *evaluator) baseOption(c *clientCall) []value {
 }
 
 func keywords(c *clientCall) value {
-	return value{form: record, at: c.at, parts: slices.DeleteFunc(slices.Clone(c.call.Args), func(arg summary.Value) bool { return arg.Key == "" })}
+	return value{form: record, at: c.at, parts: without(c.call.Args, func(arg summary.Value) bool { return arg.Key == "" })}
 }
 
 // vendor is the host that a library knows, unless its options name another.

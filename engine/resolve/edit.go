@@ -33,7 +33,7 @@ func (e *evaluator) replace(u use) []value {
 func (e *evaluator) edited(at frame, variable int, values []value) []value {
 	u := at.unit
 	if appended := u.appends()[variable]; len(appended) > 0 && !slices.ContainsFunc(values, func(v value) bool { return v.form != text && !v.absent() }) {
-		start := slices.DeleteFunc(slices.Clone(values), value.absent)
+		start := without(values, value.absent)
 		if len(start) == 0 {
 			start = literal("")
 		}

@@ -141,13 +141,15 @@ func (e *evaluator) routed(c *clientCall, v value, path string) []finding {
 }
 
 // located begins an endpoint at the call that supplies its address, or at the
-// client call itself.
+// client call itself. A supplier in shared code counts only for a client there,
+// and only until one in the component's own is met.
 func (e *evaluator) located(c *clientCall, t trail) finding {
 	f := finding{from: c, configured: t.configured, Endpoint: fact.Endpoint{Site: c.site(), Client: c.Client, Shape: c.name}}
 	f.Trace = slices.Concat([]fact.Step{{Site: f.Site, Note: "calls " + c.name}}, t.steps)
+	owned := e.owns(c.at.unit)
 	for _, s := range t.supplies {
-		if u, call := s.call.unit, s.call.unit.Calls[s.call.index]; e.owns(u) || !e.owns(c.at.unit) && (f.supplier.unit == nil || !e.owns(f.supplier.unit)) {
-			f.Site, f.supplier = u.site(call.Span, call.Scope), s.call
+		if u, call := s.call.unit, s.call.unit.Calls[s.call.index]; e.owns(u) || !owned {
+			f.Site, f.supplier, owned = u.site(call.Span, call.Scope), s.call, e.owns(u)
 		}
 	}
 	return f

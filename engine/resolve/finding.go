@@ -21,31 +21,33 @@ type finding struct {
 	replaces fact.Site
 }
 
+// A spot is one call among those on a line.
+type spot struct {
+	fact.Site
+	start int
+}
+
 // endpoints keeps the best findings at each site, once each and in order.
 func (e *evaluator) endpoints(found []finding) []fact.Endpoint {
-	type call struct {
-		fact.Site
-		start int
-		host  string
-		port  int
-	}
-	firm, seen, replaced := map[call]bool{}, map[call]bool{}, map[fact.Site]bool{}
-	for _, f := range found {
-		at := call{Site: f.Site, start: f.start()}
-		firm[at], replaced[f.replaces] = firm[at] || !f.weak && f.Host != "", true
-	}
+	found = withoutWeak(found)
 	slices.SortStableFunc(found, func(a, b finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Host, b.Host), cmp.Compare(b.Grade, a.Grade),
 			cmp.Compare(b.Scheme, a.Scheme), cmp.Compare(b.Port, a.Port))
 	})
+	type call struct {
+		spot
+		host string
+		port int
+	}
 	var endpoints []fact.Endpoint
+	seen := map[call]bool{}
 	for _, f := range found {
-		key := call{f.Site, f.start(), f.Scheme + "://" + f.Host, f.Port}
-		vague := call{f.Site, key.start, f.Host, 0}
-		if f.weak && (firm[call{Site: f.Site, start: key.start}] || replaced[f.Site]) || seen[key] || seen[vague] && (f.Grade == fact.Guessed || f.Scheme == "" && f.Port == 0) {
+		exact, sameHost := call{f.spot(), f.Scheme + "://" + f.Host, f.Port}, call{f.spot(), f.Host, 0}
+		saysLess := f.Grade == fact.Guessed || f.Scheme == "" && f.Port == 0
+		if seen[exact] || seen[sameHost] && saysLess {
 			continue
 		}
-		seen[key], seen[vague] = true, true
+		seen[exact], seen[sameHost] = true, true
 		if f.Caller.Names == nil {
 			f.Caller = fact.Party{Path: f.Path, Symbol: f.Symbol}
 		}
@@ -54,13 +56,21 @@ func (e *evaluator) endpoints(found []finding) []fact.Endpoint {
 	return endpoints
 }
 
-// start tells apart two calls on one line.
-func (f finding) start() int {
+// withoutWeak drops the weak findings of a call that has a host, or that a generated client replaces.
+func withoutWeak(found []finding) []finding {
+	firm, replaced := map[spot]bool{}, map[fact.Site]bool{}
+	for _, f := range found {
+		firm[f.spot()], replaced[f.replaces] = firm[f.spot()] || !f.weak && f.Host != "", true
+	}
+	return slices.DeleteFunc(found, func(f finding) bool { return f.weak && (firm[f.spot()] || replaced[f.Site]) })
+}
+
+func (f finding) spot() spot {
 	switch {
 	case f.supplier.unit != nil:
-		return f.supplier.unit.Calls[f.supplier.index].Start
+		return spot{f.Site, f.supplier.unit.Calls[f.supplier.index].Start}
 	case f.from != nil && f.from.at.unit.path == f.Path:
-		return f.from.call.Start
+		return spot{f.Site, f.from.call.Start}
 	}
-	return 0
+	return spot{Site: f.Site}
 }

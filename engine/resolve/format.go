@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +29,7 @@ func (e *evaluator) filledURI(c *clientCall, template value) []value {
 	if count == 0 || len(args) < 2 || template.hasHost() || template.text[0] == '/' {
 		return []value{template}
 	}
-	variables := slices.DeleteFunc(slices.Clone(e.eval(c.at, args[len(args)-1])), func(v value) bool { return v.form != record })
+	variables := without(e.eval(c.at, args[len(args)-1]), func(v value) bool { return v.form != record })
 	return e.fill(template, func(name string, n int) piece {
 		switch position := len(args) - count + n; {
 		case len(variables) > 0:

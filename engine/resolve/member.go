@@ -70,8 +70,6 @@ func (e *evaluator) memberOf(object value, name string) []value {
 		if object.configured {
 			return []value{object}
 		}
-	}
-	if object.form == unset {
 		return []value{{form: unset}}
 	}
 	return unknownNamed(extend(object.names, name)...)

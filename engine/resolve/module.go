@@ -33,7 +33,7 @@ func importedName(module, as string) string {
 
 func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []value {
 	name := imported.Name
-	if name == "" || name == "default" || name == "*" {
+	if name == "" || name == defaultExport || name == "*" {
 		return e.moduleValue(u, imported.Module, imported.As)
 	}
 	if found := e.inModule(e.moduleUnits(u, imported.Module, name), name); len(found) > 0 {

@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -48,7 +47,7 @@ func mutationsOf(holder ref) []mutation {
 		return nil
 	}
 	u, held := holder.unit, holder.unit.Defs[holder.index]
-	return slices.DeleteFunc(slices.Clone(u.mutations()[held.Name]), func(m mutation) bool {
+	return without(u.mutations()[held.Name], func(m mutation) bool {
 		return held.Kind != summary.Field && held.Kind != summary.Global && !u.encloses(held.Scope, m.scope)
 	})
 }

@@ -18,7 +18,7 @@ func (e *evaluator) symbol(at frame, name string) []value {
 		return e.imported(u, imported)
 	}
 	if fields := u.fields(owner, name); owner != "" && len(fields) > 0 && !e.defining(u, fields) &&
-		(len(u.globals(name)) == 0 && u.Defs[fields[0]].Name == name) {
+		len(u.globals(name)) == 0 && u.Defs[fields[0]].Name == name {
 		return each(e.self(at), func(self value) []value { return e.member(self, name) })
 	}
 	if found := e.inFile(at, name); len(found) > 0 {

@@ -83,8 +83,8 @@ func (e *evaluator) groups(object value, keys []string) []value {
 		found = append(found, each(e.member(object, key), e.texts)...)
 	}
 	for _, part := range object.parts {
-		if part.Key == "" && object.form == record {
-			found = append(found, each(slices.DeleteFunc(slices.Clone(e.eval(object.at, part)), func(v value) bool { return v.form == record }), e.texts)...)
+		if part.Key == "" && object.form == record && !object.built {
+			found = append(found, each(without(e.eval(object.at, part), func(v value) bool { return v.form == record }), e.texts)...)
 		}
 	}
 	found = slices.DeleteFunc(found, func(v value) bool {
@@ -175,7 +175,7 @@ func withScheme(hosts, schemes []value) []value {
 func withPort(hosts, ports []value) []value {
 	var with []value
 	for _, host := range hosts {
-		fitting := slices.DeleteFunc(slices.Clone(ports), func(port value) bool { return !host.goesWith(port.trail) })
+		fitting := without(ports, func(port value) bool { return !host.goesWith(port.trail) })
 		found := address.Parse(host.text)
 		if len(fitting) == 1 && len(found) == 1 && found[0].Known() && found[0].Port == 0 && strings.HasSuffix(strings.ToLower(host.text), found[0].Host) {
 			if port, err := strconv.Atoi(fitting[0].text); err == nil && port > 0 {

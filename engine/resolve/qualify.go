@@ -83,7 +83,7 @@ func (u *unit) qualifyType(written string) []string {
 		return append([]string{opaque}, name...)
 	}
 	module := catalog.Segments(imported.Module)
-	if imported.Name != "" && imported.Name != "default" {
+	if imported.Name != "" && imported.Name != defaultExport {
 		module = append(module, imported.Name)
 	}
 	return append(module, name[1:]...)

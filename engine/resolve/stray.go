@@ -23,7 +23,7 @@ func (e *evaluator) strays(reached map[string]bool, lost bool) []finding {
 	for _, u := range e.spelling(isNew) {
 		for _, written := range e.looseTexts(u) {
 			i := slices.IndexFunc(address.Parse(written.value.Text), isNew)
-			if i < 0 || !catalog.ShowsAddress(written.value.Text+"  ") {
+			if i < 0 || !catalog.ShowsAddress(written.value.Text) {
 				continue
 			}
 			a := address.Parse(written.value.Text)[i]

@@ -15,23 +15,30 @@ func (e *evaluator) stub(c *clientCall) []finding {
 	var found []finding
 	var opened fact.Site
 	for _, channel := range e.eval(c.at, c.call.Args[0]) {
-		if channel.client == nil || !channel.client.connects() {
-			continue
+		if channel.client != nil && channel.client.connects() {
+			opened, found = channel.client.site(), append(found, e.along(channel, c)...)
 		}
-		opened = channel.client.site()
-		for _, v := range through(channel.trail, e.destinations(channel.client)) {
-			for _, f := range e.findingsFor(channel.client, v) {
-				if f.Grade == fact.Resolved && (!f.weak || f.Callee != nil) {
-					found = append(found, f.builtAt(c))
-				}
+	}
+	switch {
+	case len(found) == 0:
+		return e.served(c, opened)
+	case opened.Path == c.at.unit.path:
+		return nil // the channel is already a call of its own
+	}
+	return found
+}
+
+// along lists the hosts that a generated client surely reaches by a channel.
+func (e *evaluator) along(channel value, c *clientCall) []finding {
+	var found []finding
+	for _, v := range through(channel.trail, e.destinations(channel.client)) {
+		for _, f := range e.findingsFor(channel.client, v) {
+			if f.Grade == fact.Resolved && (!f.weak || f.Callee != nil) {
+				found = append(found, f.builtAt(c))
 			}
 		}
 	}
-	if len(found) > 0 {
-		// A channel opened in this file is already a call of its own.
-		return slices.DeleteFunc(found, func(finding) bool { return opened.Path == c.at.unit.path })
-	}
-	return e.served(c, opened)
+	return found
 }
 
 func (f finding) builtAt(c *clientCall) finding {
@@ -48,8 +55,7 @@ func (e *evaluator) served(c *clientCall, opened fact.Site) []finding {
 	}
 	if server, steps := e.settings.Server(service); server != nil {
 		f.Callee, f.Trace = server, append(f.Trace, steps...)
-		f.Host = cmp.Or(e.project.Component(server.Path), last(server.Names), service)
-		f.Host = strings.ToLower(f.Host)
+		f.Host = strings.ToLower(server.Names[0])
 		return []finding{f}
 	}
 	if host := e.hostNamedBy([]string{service}); host != "" && (opened.Path != "" || e.settings.IsService(service) || catalog.NamesChannel(c.at.unit.Name(c.call.Args[0]))) {

@@ -49,7 +49,7 @@ func (e *evaluator) textsOf(at frame, v summary.Value) []value { return each(e.e
 
 func (e *evaluator) libraryText(v value) []value {
 	if v.built {
-		return e.options(value{form: record, parts: v.parts, at: v.at, holder: v.holder})
+		return e.options(value{form: record, built: true, parts: v.parts, at: v.at, holder: v.holder})
 	}
 	if v.client != nil && v.client.connects() && (v.client.Builder || last(v.qualified) == v.client.name) {
 		return nil // a client, which has its own address; what it returns is data

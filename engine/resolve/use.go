@@ -116,3 +116,11 @@ func (e *evaluator) operand(u use, where []string) piece {
 	}
 	return nil
 }
+
+// operandTexts evaluates that argument as text.
+func (e *evaluator) operandTexts(u use, where []string) []value {
+	if operand := e.operand(u, where); operand != nil {
+		return each(operand(), e.texts)
+	}
+	return nil
+}

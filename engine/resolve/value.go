@@ -1,12 +1,10 @@
 package resolve
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
-	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -84,79 +82,6 @@ type binding struct {
 	outer    *binding
 }
 
-// A trail is how a value was found.
-type trail struct {
-	// steps run from the use towards the source.
-	steps []fact.Step
-	// supplies are the calls that were chosen to fill parameters, innermost first.
-	supplies []supply
-	// pick is the first item that was chosen from a collection.
-	pick    pick
-	guessed bool
-	// configured marks what comes from a setting, be it set or not.
-	configured bool
-}
-
-// A supply is the choice of one caller of a function.
-type supply struct{ function, call ref }
-
-// A pick is the choice of one item, so that a loop joins no host with another
-// item's port. A collection is told by its file and size, which its views share.
-type pick struct {
-	unit        *unit
-	size, index int
-}
-
-const (
-	maxSteps        = 12
-	maxAlternatives = 16_384
-	// maxUnknowns is lower, since each says the same: ask a person.
-	maxUnknowns = 32
-)
-
-// then continues a trail towards the source.
-func (t trail) then(next trail) trail {
-	steps := slices.Concat(t.steps, next.steps)
-	if len(steps) > maxSteps {
-		// The ends matter most: they are the call and the setting.
-		steps = slices.Delete(steps, maxSteps/2, len(steps)-maxSteps/2)
-	}
-	return trail{steps, slices.Concat(t.supplies, next.supplies), cmp.Or(t.pick, next.pick), t.guessed || next.guessed, t.configured || next.configured}
-}
-
-// agrees reports whether two trails assume the same callers.
-func (t trail) agrees(other trail) bool {
-	for _, a := range t.supplies {
-		for _, b := range other.supplies {
-			if a.function == b.function && a.call != b.call {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// goesWith reports whether two values can be parts of one address.
-func (t trail) goesWith(other trail) bool {
-	a, b := t.pick, other.pick
-	return t.agrees(other) && (a == b || a.unit != b.unit || a.size != b.size)
-}
-
-// through returns values as reached by way of a trail.
-func through(t trail, values []value) []value {
-	if t.steps == nil && t.supplies == nil && t.pick.unit == nil && !t.guessed && !t.configured {
-		return values
-	}
-	reached := make([]value, 0, len(values))
-	for _, v := range values {
-		if t.agrees(v.trail) {
-			v.trail = t.then(v.trail)
-			reached = append(reached, v)
-		}
-	}
-	return reached
-}
-
 // each gathers what f makes of every alternative, continuing its trail.
 func each(values []value, f func(value) []value) []value {
 	var all []value
@@ -167,6 +92,12 @@ func each(values []value, f func(value) []value) []value {
 	}
 	return distinct(all)
 }
+
+const (
+	maxAlternatives = 16_384
+	// maxUnknowns is lower, since each says the same: ask a person.
+	maxUnknowns = 32
+)
 
 // distinct drops repeats. Past the limit an unknown stands for the rest, so
 // that what is cut off asks for review.
@@ -227,6 +158,11 @@ func last(names []string) string {
 }
 
 func extend(names []string, name string) []string { return append(slices.Clip(names), name) }
+
+// without returns a copy of a list that lacks the items which pass a test.
+func without[T any](items []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), drop)
+}
 
 // definite reports whether a value says anything.
 func (v value) definite() bool { return v.form > unset }

@@ -44,7 +44,8 @@ func traitsOf(build *summary.Config) traits {
 // mount or be served.
 func isSharedFormat(file string, configs ...*summary.Config) bool {
 	return slices.ContainsFunc(configs, func(c *summary.Config) bool {
-		return c.Format == summary.Dotenv || c.Format == summary.Settings && isShareable(file) || isModuleBuild(file) || c.Format == summary.Proto
+		return c.Format == summary.Dotenv || c.Format == summary.Settings && isShareable(file) || c.Format == summary.Proto ||
+			isModuleBuild(file) || strings.HasSuffix(file, versionCatalog)
 	})
 }
 

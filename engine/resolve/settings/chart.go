@@ -2,9 +2,7 @@ package settings
 
 import (
 	"cmp"
-	"maps"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -44,7 +42,7 @@ func (s *Settings) readChart(folder string) *chart {
 }
 
 func (s *Settings) chartFiles(folder string) []string {
-	return slices.DeleteFunc(slices.Clone(s.files().under(folder)), func(file string) bool { return s.files().unitOf(file) != folder })
+	return without(s.files().under(folder), func(file string) bool { return s.files().unitOf(file) != folder })
 }
 
 func (c *chart) inherit(s *Settings, parent string) {
@@ -79,5 +77,3 @@ func (c *chart) refer(e *evaluation, ref summary.Value) []Setting {
 	}
 	return preferRemote(found)
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -34,8 +34,8 @@ func (p *program) run(c command) {
 	}
 }
 
-// options records the -Dkey=value in a variable such as JAVA_OPTS.
-func (p *program) options(e *entry) {
+// systemProperties records the -Dkey=value in a variable such as JAVA_OPTS.
+func (p *program) systemProperties(e *entry) {
 	if !strings.Contains(e.key, "JAVA") && !strings.Contains(e.key, "JVM") {
 		return
 	}

@@ -189,10 +189,5 @@ func beyond(known, more []Connection) []Connection {
 
 // withoutRepeats keeps one connection for an address that several deployments give.
 func withoutRepeats(connections []Connection) []Connection {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(connections, func(c Connection) bool {
-		repeated := seen[c.Address]
-		seen[c.Address] = true
-		return repeated
-	})
+	return firstOfEach(connections, func(c Connection) string { return c.Address })
 }

@@ -96,15 +96,6 @@ func isPlainKey(c *catalog.Convention) bool {
 	return c.Sign.Words == "" && !strings.Contains(c.Key, "spring")
 }
 
-func (p *program) dependsOn(sign *catalog.Sign) (fact.Step, bool) {
-	for _, d := range p.dependencies {
-		if sign.ShownBy(d.Name) {
-			return step(d.file, d.Span, "depends on "+d.Name), true
-		}
-	}
-	return fact.Step{}, false
-}
-
 func (p *program) usesInCode(c *catalog.Convention) (fact.Step, bool) {
 	if c.Sign != nil && c.Sign.Words != "" {
 		for _, use := range p.code().uses {

@@ -73,14 +73,8 @@ func join(first, second []fact.Step) []fact.Step {
 	return trace[:min(len(trace), maxTrace)]
 }
 
-// distinct keeps the first setting with each text.
 func distinct(settings []Setting) []Setting {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(settings, func(s Setting) bool {
-		repeated := seen[s.Text]
-		seen[s.Text] = true
-		return repeated
-	})
+	return firstOfEach(settings, func(s Setting) string { return s.Text })
 }
 
 // through puts steps before the trace of each setting.

@@ -165,7 +165,7 @@ func buildPaths(file string, w *summary.Workload, symbols referee) (context, doc
 
 // deployable loads the files that may describe a workload.
 func (s *Settings) deployable() []string {
-	files := slices.DeleteFunc(slices.Clone(s.files().all), func(file string) bool { return !mayDeploy(file) })
+	files := without(s.files().all, func(file string) bool { return !mayDeploy(file) })
 	s.project.Load(files)
 	return files
 }

@@ -10,7 +10,7 @@ import (
 
 // image adds what a Dockerfile sets, runs and copies in.
 func (p *program) image(file string, image *summary.Workload) {
-	builders := slices.DeleteFunc(slices.Clone(p.workloads), func(w *workload) bool { return w.dockerfile != file })
+	builders := without(p.workloads, func(w *workload) bool { return w.dockerfile != file })
 	arguments := buildArguments(builders)
 	p.images = append(p.images, imageName(plain(image.Image, arguments)))
 	last := map[string]summary.Binding{}
@@ -20,7 +20,7 @@ func (p *program) image(file string, image *summary.Workload) {
 	for _, name := range sortedKeys(last) {
 		e := entry{tier: imaged, variable: true, own: true, symbols: arguments}.from(last[name], file)
 		p.add(e)
-		p.options(e)
+		p.systemProperties(e)
 	}
 	p.run(command{image.Command, arguments, file, imaged})
 	for _, input := range image.Inputs {

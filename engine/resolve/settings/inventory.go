@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/plumbgate/plumbgate/engine/catalog"
 )
 
 // An inventory sorts the config files by their paths alone.
@@ -83,14 +81,14 @@ func (s *Settings) servesConfig(component string) bool {
 
 // under lists the config files in a folder and below, or the one file at a path.
 func (v *inventory) under(name string) []string {
+	if name == "." {
+		return v.all
+	}
 	if _, ok := slices.BinarySearch(v.all, name); ok {
 		return []string{name}
 	}
 	start, _ := slices.BinarySearch(v.all, name+"/")
 	end, _ := slices.BinarySearch(v.all, name+"0") // '0' follows '/'
-	if name == "." {
-		return v.all
-	}
 	return v.all[start:end]
 }
 
@@ -103,80 +101,4 @@ func (v *inventory) unitOf(file string) string {
 		}
 	}
 	return file
-}
-
-func isChartFile(file string) bool {
-	name := path.Base(file)
-	return name == "Chart.yaml" || strings.Contains(name, "values") && isYAML(name)
-}
-
-// ancestors yields the folders above a path, nearest first, ending with ".".
-func ancestors(name string) func(func(string) bool) {
-	return func(yield func(string) bool) {
-		for name != "." && name != "/" {
-			if name = path.Dir(name); !yield(name) {
-				return
-			}
-		}
-	}
-}
-
-func isJVMBuild(file string) bool {
-	return path.Base(file) == "pom.xml" || strings.HasPrefix(path.Base(file), "build.gradle")
-}
-
-// isModuleBuild reports a build file whose dependencies pass to those that use it.
-func isModuleBuild(file string) bool { return isJVMBuild(file) || path.Ext(file) == ".csproj" }
-
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-
-func isYAML(file string) bool {
-	return containsAny(strings.ToLower(file), ".yaml", ".yml")
-}
-
-func isLoadable(file string) bool {
-	return isYAML(file) || slices.Contains([]string{".properties", ".json", ".toml", ".env", ".ini"}, path.Ext(file))
-}
-
-// mayDeploy reports whether a file, by its name, may describe a workload.
-func mayDeploy(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	return isYAML(name) || strings.HasSuffix(name, ".tpl") || name == "procfile" || strings.HasPrefix(name, "fly.") ||
-		strings.HasSuffix(name, ".json") && containsAny(strings.ToLower(file), "task", "deploy", "k8s", "kube", "patch")
-}
-
-// mayConfigure spares the parsing of JSON that is data rather than settings.
-func mayConfigure(file string) bool {
-	lower := strings.ToLower(file)
-	return !strings.HasSuffix(lower, ".json") || catalog.NamesSettings(path.Dir(file)) ||
-		containsAny(path.Base(lower), "conf", "setting", "env", "ocelot", "krakend", "gateway", "route", "service", "endpoint", "url", "host", "proxy", "package.", "composer.")
-}
-
-// isShareable reports a file that the programs below its folder may all load.
-func isShareable(file string) bool {
-	name := strings.ToLower(path.Base(file))
-	return strings.Contains(name, ".env") || catalog.NamesSettings(name) || strings.HasPrefix(name, "application") ||
-		isConfigFolder(path.Dir(file)) && isLoadable(file)
-}
-
-var configFolders = []string{"config", "configs", "conf"}
-
-func isConfigFolder(folder string) bool { return slices.Contains(configFolders, path.Base(folder)) }
-
-func hasWord(file string, words ...string) bool {
-	return slices.ContainsFunc(catalog.NameWords(path.Base(file)), func(word string) bool { return slices.Contains(words, word) })
-}
-
-func isExample(file string) bool {
-	return hasWord(file, "example", "sample", "dist") || hasWord(file, "env") && hasWord(file, "template", "tmpl", "tpl")
-}
-
-// isInUse reports a file that a program may load when it is deployed.
-func isInUse(file string) bool { return mayConfigure(file) && !isExample(file) && !isForTests(file) }
-
-// isForTests reports a file, section or profile that only tests use.
-func isForTests(name string) bool { return hasWord(name, "test", "tests", "testing", "e2e", "ci") }
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

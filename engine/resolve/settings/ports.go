@@ -23,7 +23,7 @@ func (s *Settings) indexListeners() *listeners {
 	files := map[string][]string{}
 	var all []string
 	for _, component := range s.project.Components() {
-		files[component] = slices.Concat(slices.DeleteFunc(slices.Clone(s.files().owned[component]), func(file string) bool {
+		files[component] = slices.Concat(without(s.files().owned[component], func(file string) bool {
 			return !mayName(file)
 		}), s.files().served[component])
 		all = append(all, files[component]...)

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -47,13 +46,6 @@ type program struct {
 	code  func() *code
 }
 
-type dependency struct {
-	summary.Dependency
-	file string
-	// local marks a library whose source is in the repository.
-	local bool
-}
-
 func (s *Settings) program(component string) *program {
 	if s.programs[component] == nil {
 		p := &program{Settings: s, component: component, entries: map[string][]*entry{}, upstreams: map[string][]located{}, loaded: map[string]bool{}}
@@ -87,44 +79,13 @@ func (p *program) gather() {
 	p.loadLibraries()
 }
 
-// loadLibraries adds the dependencies of the repository's own libraries that
-// the program is built with, and of theirs in turn.
-func (p *program) loadLibraries() {
-	for i := 0; i < len(p.dependencies); i++ {
-		p.dependencies[i].Name = p.aliased(p.dependencies[i])
-		name := p.dependencies[i].Name
-		for _, file := range p.files().builds[fold(name[strings.LastIndexAny(name, ":/")+1:])] {
-			if p.dependencies[i].local = true; p.project.Component(file) == "" {
-				p.load(file, false)
-			}
-		}
-	}
-}
-
-// aliased is a dependency's name, or that of the library which it stands for in
-// Gradle's version catalog.
-func (s *Settings) aliased(d dependency) string {
-	alias, ok := strings.CutPrefix(d.Name, "libs.")
-	if !ok {
-		return d.Name
-	}
-	for folder := range ancestors(d.file) {
-		for _, b := range s.config(path.Join(folder, "gradle/libs.versions.toml")).Bindings {
-			if field, ok := strings.CutPrefix(fold(b.Key), "libraries"+fold(alias)); ok && (field == "" || field == "module" || field == "name") {
-				return b.Text
-			}
-		}
-	}
-	return d.Name
-}
-
 // isForOthers reports a file in the component's folder that others are given
 // instead: one that they mount, or that it serves to all as a config server.
 func (p *program) isForOthers(file string) bool {
 	if p.files().serving[path.Dir(file)] && !strings.HasSuffix(path.Dir(file), "resources") && p.project.Component(file) == p.component {
 		return true
 	}
-	given := slices.DeleteFunc(slices.Clone(p.composeInputs()[file]), func(component string) bool { return component == "" })
+	given := without(p.composeInputs()[file], func(component string) bool { return component == "" })
 	return len(given) > 0 && !slices.Contains(given, p.component)
 }
 
@@ -237,7 +198,7 @@ func (p *program) set(bindings []summary.Binding, like entry, file string) {
 
 // from makes the entry for a binding, whose step comes before those of like.
 func (like entry) from(b summary.Binding, file string) *entry {
-	like.key, like.value = cmp.Or(like.key, b.Key), b.Value
+	like.key, like.value = b.Key, b.Value
 	like.trace = slices.Insert(slices.Clone(like.trace), 0, step(file, b.Span, "sets "+b.Key))
 	return &like
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -12,7 +11,7 @@ import (
 )
 
 func (s *Settings) indexProtos() map[string]bool {
-	files := slices.DeleteFunc(slices.Clone(s.files().all), func(file string) bool { return !strings.HasSuffix(file, ".proto") })
+	files := without(s.files().all, func(file string) bool { return !strings.HasSuffix(file, ".proto") })
 	s.project.Load(files)
 	services := map[string]bool{}
 	for _, file := range files {

@@ -109,7 +109,7 @@ func (p *program) indexTails() map[string][]*entry {
 func (q *query) matching(key string, accept func(*entry) bool) []*entry {
 	key = fold(key)
 	floor, active := q.active[key]
-	return slices.DeleteFunc(slices.Clone(q.entries[key]), func(e *entry) bool { return !accept(e) || active && e.tier <= floor })
+	return without(q.entries[key], func(e *entry) bool { return !accept(e) || active && e.tier <= floor })
 }
 
 // winners are the values of the highest tier that sets any. A developer's

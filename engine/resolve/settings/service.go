@@ -52,7 +52,7 @@ func (v service) selectFrom(u *unit) []*workload {
 			fewest = labelled
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(fewest), func(w *workload) bool { return len(w.names) == 0 || !v.selects(w) })
+	return without(fewest, func(w *workload) bool { return len(w.names) == 0 || !v.selects(w) })
 }
 
 // redirected lists the cases where a node's own host name is made to lead to

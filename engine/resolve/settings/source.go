@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -38,8 +37,4 @@ func wordsOf(uses []use) string {
 
 func showsWiring(file string, text []byte) bool {
 	return strings.HasSuffix(file, ".cs") && (isAppHost(file, text) || hasAny(text, "IResourceBuilder<", "IDistributedApplicationBuilder"))
-}
-
-func hasAny(text []byte, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return bytes.Contains(text, []byte(part)) })
 }

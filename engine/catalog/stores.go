@@ -7,7 +7,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// What deployments are made of. Each list is lower-case words between spaces.
+// How stores are named. Each list is lower-case words between spaces.
 const (
 	databaseImages = " postgres postgresql postgis pgvector timescaledb mysql mariadb percona mongo mongodb mssql sqlserver oracle cassandra scylla " +
 		"cockroach cockroachdb couchdb couchbase neo4j elasticsearch opensearch clickhouse influxdb dynamodb documentdb cosmos cosmosdb " +
@@ -16,19 +16,9 @@ const (
 	brokerImages = " rabbitmq kafka redpanda nats activemq artemis pulsar mosquitto emqx rocketmq nsq servicebus eventhubs "
 	// toolImages mark an image that is about a store without being one.
 	toolImages = " exporter express commander ui admin manager insight console connect connector init setup migrate migrations backup fluentd logstash "
-	// roleWords say that a name is a deployed thing, but not which.
-	roleWords = " service services svc srv api app application server deployment deploy depl container microservice ms prod production staging dev v1 v2 v3 "
 	// storeRoleWords are parts of what any program may call its own store.
 	storeRoleWords = " db data sql pg source store storage cache session queue broker bus mq amqp rabbit bootstrap primary replica read write master " +
 		"main app spring config setting option connection string jdbc dsn context celery prod dev local doc "
-	// waitCommands take an address only to wait until it answers.
-	waitCommands = " wait waitfor dockerize nc until while sleep isready echo printf ping "
-	// uncalledWords mark an address that a program announces or is probed at.
-	uncalledWords = " advertise announce listeners health healthcheck hc probe "
-	// uncalledParts are in the name of where a program is itself reached.
-	uncalledParts = " publicbaseurl serverrooturl serverdomain virtualhost kchostname keycloakfrontendurl "
-	// environmentNames head the sections of a settings file that covers several.
-	environmentNames = " production prod staging development dev default docker local "
 )
 
 // StoreImage is the kind of store that an image, without its registry and tag,
@@ -115,46 +105,3 @@ func hasPart(name, list string) bool {
 func isTool(name string) bool {
 	return slices.ContainsFunc(split(name), func(word string) bool { return among(toolImages, word) })
 }
-
-// NameWords cuts a name into lower-case words, in any style of spelling.
-func NameWords(name string) []string { return split(name) }
-
-// Stem is what a workload's name is about: orders, for orders-svc-v2 and for
-// ordersservice.
-func Stem(name string) string {
-	words := slices.DeleteFunc(split(name), func(word string) bool { return among(roleWords, word) })
-	return strings.TrimSuffix(strings.Join(words, ""), "service")
-}
-
-// Spellings has the node that each spelling denotes.
-type Spellings map[string]string
-
-// Claim gives a spelling to a node, or to none if another has claimed it.
-func (s Spellings) Claim(spelling, node string) {
-	if owner, taken := s[spelling]; taken && owner != node || spelling == "" {
-		node = ""
-	}
-	s[spelling] = node
-}
-
-// NamesWait reports a command such as ./wait-for-it.sh or pg_isready.
-func NamesWait(command string) bool {
-	return slices.ContainsFunc(split(command), func(word string) bool { return among(waitCommands, word) })
-}
-
-// NamesUncalledAddress reports a setting whose address is shown, announced,
-// probed or waited for, or is that of a forward proxy.
-func NamesUncalledAddress(name string) bool {
-	return among(" httpproxy httpsproxy noproxy allproxy ", joined(name)) || hasPart(name, uncalledParts) || NamesShownAddress(name) || NamesWait(name) ||
-		slices.ContainsFunc(split(name), func(word string) bool { return among(uncalledWords, word) })
-}
-
-// NamesBlank reports a value that only holds the place of a real one.
-func NamesBlank(value string) bool {
-	lower := strings.ToLower(value)
-	return strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") || strings.HasPrefix(lower, "your-") || strings.HasPrefix(lower, "your_") ||
-		among(" changeme replaceme todo tbd placeholder null none ", strings.ReplaceAll(lower, "-", ""))
-}
-
-// NamesEnvironment reports a section such as production.
-func NamesEnvironment(section string) bool { return among(environmentNames, section) }

@@ -1,0 +1,76 @@
+package resolve
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+)
+
+// A trail is how a value was found.
+type trail struct {
+	// steps run from the use towards the source.
+	steps []fact.Step
+	// supplies are the calls that were chosen to fill parameters, innermost first.
+	supplies []supply
+	// pick is the first item that was chosen from a collection.
+	pick    pick
+	guessed bool
+	// configured marks what comes from a setting, be it set or not.
+	configured bool
+}
+
+// A supply is the choice of one caller of a function.
+type supply struct{ function, call ref }
+
+// A pick is the choice of one item, so that a loop joins no host with another
+// item's port. A collection is told by its file and size, which its views share.
+type pick struct {
+	unit        *unit
+	size, index int
+}
+
+const maxSteps = 12
+
+// then continues a trail towards the source.
+func (t trail) then(next trail) trail {
+	steps := slices.Concat(t.steps, next.steps)
+	if len(steps) > maxSteps {
+		// The ends matter most: they are the call and the setting.
+		steps = slices.Delete(steps, maxSteps/2, len(steps)-maxSteps/2)
+	}
+	return trail{steps, slices.Concat(t.supplies, next.supplies), cmp.Or(t.pick, next.pick), t.guessed || next.guessed, t.configured || next.configured}
+}
+
+// agrees reports whether two trails assume the same callers.
+func (t trail) agrees(other trail) bool {
+	for _, a := range t.supplies {
+		for _, b := range other.supplies {
+			if a.function == b.function && a.call != b.call {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// goesWith reports whether two values can be parts of one address.
+func (t trail) goesWith(other trail) bool {
+	a, b := t.pick, other.pick
+	return t.agrees(other) && (a == b || a.unit != b.unit || a.size != b.size)
+}
+
+// through returns values as reached by way of a trail.
+func through(t trail, values []value) []value {
+	if t.steps == nil && t.supplies == nil && t.pick.unit == nil && !t.guessed && !t.configured {
+		return values
+	}
+	reached := make([]value, 0, len(values))
+	for _, v := range values {
+		if t.agrees(v.trail) {
+			v.trail = t.then(v.trail)
+			reached = append(reached, v)
+		}
+	}
+	return reached
+}
