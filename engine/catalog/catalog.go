@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -17,9 +18,10 @@ import (
 // A Catalog is the built-in tables together with a repository's own rows. It
 // is safe for concurrent use.
 type Catalog struct {
-	id    func() string
-	own   []fact.ClientCall
-	hosts map[string]bool
+	id       func() string
+	own      []fact.ClientCall
+	hosts    map[string]bool
+	allHosts func() string
 	// stems holds how the hosts start.
 	stems [tails]bool
 	// families holds a *family for each name that has been met.
@@ -48,7 +50,8 @@ func New(own []fact.ClientCall, nodes ...fact.Node) *Catalog {
 			c.addStems(host)
 		}
 	}
-	c.id = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %#v", own, c.hosts))) })
+	c.allHosts = sync.OnceValue(func() string { return strings.Join(slices.Sorted(maps.Keys(c.hosts)), " ") })
+	c.id = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %s", own, c.allHosts()))) })
 	return c
 }
 
@@ -99,6 +102,11 @@ const scripts = "script"
 
 // IsHost reports whether a text is exactly the host of a node.
 func (c *Catalog) IsHost(text string) bool { return c.hosts[text] }
+
+// InHost reports whether a text is a fair part of some node's host.
+func (c *Catalog) InHost(text string) bool {
+	return len(text) >= 3 && IsLabel(text) && strings.Contains(c.allHosts(), text)
+}
 
 // startsWithHost reports whether the name that a text begins with is a node's host.
 func (c *Catalog) startsWithHost(text []byte) bool {

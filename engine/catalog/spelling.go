@@ -98,3 +98,21 @@ func endsInName(text []byte) bool {
 	rest := bytes.TrimRight(text, "0123456789")
 	return len(rest) > 0 && (isLetter(rest[len(rest)-1]) || rest[len(rest)-1] == '.' || rest[len(rest)-1] == '-')
 }
+
+// IsLabel reports a text that could be part of a host's name, such as eu-west-1.
+func IsLabel(text string) bool {
+	const longestLabel = 63
+	return text != "" && len(text) <= longestLabel && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-.") == ""
+}
+
+// LabelIn returns the label that a line of code gives to a name, or "".
+func LabelIn(line []byte) string {
+	open := bytes.IndexAny(line, "\"'`")
+	if open < 0 || !bytes.ContainsAny(line[:open], "=:") {
+		return ""
+	}
+	if label, _, _ := bytes.Cut(line[open+1:], line[open:open+1]); IsLabel(string(label)) {
+		return string(label)
+	}
+	return ""
+}

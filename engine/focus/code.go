@@ -63,7 +63,7 @@ func Code(language string, text []byte) []byte {
 		}
 		code, text = append(code, line...), text[len(line):]
 	}
-	return code
+	return bytes.Clone(code) // without the room that the comments took
 }
 
 func lineLength(text []byte) int {

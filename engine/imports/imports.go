@@ -64,21 +64,25 @@ func (r *Resolver) Resolve(file string, code *summary.Code, imported summary.Imp
 	return named
 }
 
-// Shared is the file of no node that an import brings in, or "". That may be only
-// one that is named as the import ends, or lies in a folder that is: builds link
-// a shared library in more ways than can be followed.
-func (r *Resolver) Shared(file string, code *summary.Code, imported summary.Import) string {
-	if r.Component(file) == "" || isStandard(code.Language, imported.Module) || len(r.Sources("")) == 0 {
+// Linked is the file that an import brings in from the importer's own node, or
+// from code of no node. The latter may only be named as the import ends, or lie
+// in a folder that is: builds link a shared library in more ways than can be followed.
+func (r *Resolver) Linked(file string, code *summary.Code, imported summary.Import) string {
+	node := r.Component(file)
+	if node == "" || isStandard(code.Language, imported.Module) {
 		return ""
 	}
-	shared := memo(r, "shared", "", r.sharedByName)
-	module := imported.Module[strings.LastIndexAny(imported.Module, `./\:`)+1:]
-	likely := cmp.Or(shared[fold(imported.Name)], shared[fold(module)])
-	if likely == "" && isNamespaced(code.Language, imported) {
-		return "" // a search for its package finds only nodes' files
+	var found string
+	if isNamespaced(code.Language, imported) {
+		found = r.namespaced(file, code, imported, false)
+	} else {
+		found = r.existing(file, code, imported)
 	}
-	found := cmp.Or(r.Resolve(file, code, imported), likely)
-	if found == "" || r.Component(found) != "" {
+	if found == "" {
+		shared, module := memo(r, "shared", "", r.sharedByName), imported.Module[strings.LastIndexAny(imported.Module, `./\:`)+1:]
+		return cmp.Or(shared[fold(imported.Name)], shared[fold(module)])
+	}
+	if owner := r.Component(found); owner != node && owner != "" {
 		return ""
 	}
 	return found
@@ -111,7 +115,7 @@ func (r *Resolver) sharedByName() map[string]string {
 
 func (r *Resolver) existing(file string, code *summary.Code, imported summary.Import) string {
 	if isNamespaced(code.Language, imported) {
-		return r.namespaced(file, code, imported)
+		return r.namespaced(file, code, imported, true)
 	}
 	dir := path.Dir(file)
 	switch code.Language {

@@ -19,7 +19,7 @@ func isNamespaced(language string, imported summary.Import) bool {
 // namespaced resolves in the languages whose files declare their own package:
 // those of the JVM, C# and PHP. Names of files and folders only suggest where to
 // look, and the declaration decides.
-func (r *Resolver) namespaced(file string, code *summary.Code, imported summary.Import) string {
+func (r *Resolver) namespaced(file string, code *summary.Code, imported summary.Import, inOtherNodes bool) string {
 	name, own := segments(imported.Module+"."+imported.Name), segments(code.Package)
 	if !r.mayBeOurs(name, own) || slices.Equal(segments(imported.Module), own) {
 		return ""
@@ -34,6 +34,9 @@ func (r *Resolver) namespaced(file string, code *summary.Code, imported summary.
 	node := r.Component(file)
 	for found := range r.declaring(r.index(q.family, node, func() []string { return r.Sources(node) }), q) {
 		return found
+	}
+	if !inOtherNodes {
+		return ""
 	}
 	return memo(r, "anywhere", fmt.Sprint(q), func() string { return r.declaredOnce(q) })
 }

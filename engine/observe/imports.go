@@ -2,7 +2,6 @@ package observe
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -21,21 +20,16 @@ func (o *observation) observeImports() {
 	var found [2][]fact.Import
 	for changes := slices.Clone(o.changes); len(changes) > 0; {
 		resolved := make([][2][]fact.Import, len(changes))
-		used := make([][]fact.Import, len(changes))
 		each(len(changes), func(i int) {
-			if changes[i].head.parts == nil || near(change.importsDiffer)(changes[i]) {
-				resolved[i], used[i] = changes[i].imports(resolvers)
+			if c := changes[i]; c.head.parts == nil || near(change.importsDiffer)(c) {
+				resolved[i] = c.imports(resolvers)
 			}
 		})
-		for _, imported := range slices.Concat(used...) {
-			o.noteLink(imported)
-		}
 		changes = nil
 		for _, sides := range resolved {
 			found[0], found[1] = append(found[0], sides[0]...), append(found[1], sides[1]...)
 			for _, imported := range sides[1] {
 				changes = append(changes, o.unignore(imported)...)
-				o.noteLink(imported)
 			}
 		}
 		o.judge(changes)
@@ -65,19 +59,26 @@ func (c change) usesMore() func(summary.Import) bool {
 	}
 }
 
-// imports resolves those that only one side of a file has, since the rest would
-// subtract, and the shared code that the head newly uses or uses more.
-func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import, used []fact.Import) {
-	codes := [2]*summary.Code{c.base.references(), c.head.references()}
+// noteUses extends the reach by what the head newly imports, or uses more.
+func (c change) noteUses(codes [2]*summary.Code, resolver *imports.Resolver) {
+	o := c.head.side.observation
 	had, usesMore := importedBy(codes[0]), c.usesMore()
 	for _, imported := range codes[1].Imports {
-		if had[keyOf(imported)] && !usesMore(imported) {
-			continue
+		if o.reach.holds(c.head.node()) {
+			return
 		}
-		if target := resolvers[1].Shared(c.head.path, codes[1], imported); target != "" {
-			used = append(used, fact.Import{Site: fact.Site{Path: c.head.path}, Target: target})
+		if !had[keyOf(imported)] || usesMore(imported) {
+			if target := resolver.Linked(c.head.path, codes[1], imported); target != "" {
+				o.noteUse(c.head.node(), target)
+			}
 		}
 	}
+}
+
+// imports resolves those that only one side of a file has, since the rest would subtract.
+func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import) {
+	codes := [2]*summary.Code{c.base.references(), c.head.references()}
+	c.noteUses(codes, resolvers[1])
 	for side, f := range c.sides() {
 		seen := importedBy(codes[1-side])
 		for _, imported := range codes[side].Imports {
@@ -96,7 +97,7 @@ func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import,
 			}
 		}
 	}
-	return found, used
+	return found
 }
 
 func keyOf(imported summary.Import) [2]string { return [2]string{imported.Module, imported.Name} }
@@ -147,11 +148,7 @@ func (o *observation) unignore(imported fact.Import) (changes []change) {
 	if !o.head.exempt(imported.Target) || o.Scope == Standing {
 		return nil
 	}
-	names := []string{imported.Target}
-	if strings.HasSuffix(imported.Target, ".go") {
-		names = slices.DeleteFunc(o.head.Folder(path.Dir(imported.Target)), func(name string) bool { return strings.HasSuffix(name, "_test.go") })
-	}
-	for _, name := range names {
+	for _, name := range o.head.peek().packageOf(imported.Target) {
 		reason, ignored := o.index.Ignored(name)
 		skipped := slices.IndexFunc(o.snapshot.Skipped, func(s fact.Skipped) bool { return s.Path == name })
 		f := o.head.file(name)

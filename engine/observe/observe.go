@@ -77,8 +77,7 @@ type observation struct {
 	base, head *side
 	// changes are the files to judge, in the order of their paths.
 	changes []change
-	// linking are the nodes that newly import code which may make calls for them.
-	linking []string
+	reach   reach
 	// unavailable holds, by name, why a repository that was needed could not be opened.
 	unavailable sync.Map
 	failure     firstError
@@ -112,6 +111,7 @@ func (o *Observer) begin(ctx context.Context, request Request) (*observation, er
 		Format: fact.Format, Engine: fact.Engine,
 		Date: request.Date, Repo: request.Repo, Commits: request.Commits, Standing: request.Scope >= Standing,
 	}
+	run.reach.add(request.Scope != Engaged)
 	if err := run.loadPolicies(); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,8 @@ type side struct {
 	tree     tree.Tree
 	resolver func() *resolve.Resolver
 	listings
+	peeking sync.Once
+	peeked  *side
 	files   sync.Map // path -> *file
 	folders sync.Map // path -> tree.Entry
 }
@@ -32,10 +34,12 @@ func newSide(o *observation, files tree.Tree) *side {
 // peek is the side as imports see it. Nearly every edit has some, so they do not
 // wait for git to look at a whole working tree.
 func (s *side) peek() *side {
-	if files := tree.Peek(s.tree); files != s.tree {
-		return newSide(s.observation, files)
-	}
-	return s
+	s.peeking.Do(func() {
+		if s.peeked = s; tree.Peek(s.tree) != s.tree {
+			s.peeked = newSide(s.observation, tree.Peek(s.tree))
+		}
+	})
+	return s.peeked
 }
 
 // file returns the file at a path, which may be absent.

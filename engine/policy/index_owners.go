@@ -70,13 +70,14 @@ func (x *Index) Roots(node string) []string {
 
 func (x *Index) claims(file string) []claim {
 	var found []claim
-	for at := path.Clean(file); ; at = path.Dir(at) {
+	for at := path.Clean(file); ; at = at[:max(0, strings.LastIndexByte(at, '/'))] {
+		at = cmp.Or(at, ".")
 		for _, m := range x.mappings[at] {
 			if root, ok := matchRoot(m.Path, file); ok {
 				found = append(found, claim{m, root})
 			}
 		}
-		if at == "." || at == "/" {
+		if at == "." {
 			return found
 		}
 	}

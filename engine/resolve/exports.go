@@ -3,6 +3,7 @@ package resolve
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"iter"
 	"slices"
 	"strings"
 
@@ -18,6 +19,12 @@ import (
 func Exports(c *catalog.Catalog, file *summary.File) string {
 	u := newUnit("", file, c)
 	parts := slices.Concat(u.exportedDefs(), u.exportedCalls())
+	for _, imported := range u.Imports {
+		// A module of settings may pass on another's constant. A type's name has mixed case.
+		if name := imported.Name; catalog.NamesAddress(name) && catalog.Distinctive(name) && (name == strings.ToUpper(name) || name[0] >= 'a') {
+			parts = append(parts, "import "+imported.Module+" "+name)
+		}
+	}
 	for i, scope := range u.Scopes {
 		for _, returned := range scope.Returns {
 			if u.seemsAddress(returned, i) || catalog.NamesAddress(scope.Name) {
@@ -26,6 +33,43 @@ func Exports(c *catalog.Catalog, file *summary.File) string {
 		}
 	}
 	return digest(parts)
+}
+
+// Relabels reports whether a constant has another value that may be part of a host
+// which some other file builds, as a region or a shard is. One that comes or goes
+// counts if it is part of a node's host.
+func Relabels(c *catalog.Catalog, base, head *summary.File) bool {
+	return losesLabel(c, base, head) || losesLabel(c, head, base)
+}
+
+func losesLabel(c *catalog.Catalog, from, to *summary.File) bool {
+	kept := map[string][]string{}
+	for name, value := range constantsOf(to) {
+		kept[name] = append(kept[name], value.Text)
+	}
+	for name, value := range constantsOf(from) {
+		lost := value.Kind == summary.Literal && catalog.IsLabel(value.Text) && !slices.Contains(kept[name], value.Text)
+		if lost && (c.InHost(value.Text) || len(kept[name]) == 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// constantsOf yields the globals, the fields that types declare, and the entries of either.
+func constantsOf(file *summary.File) iter.Seq2[string, summary.Value] {
+	return func(yield func(string, summary.Value) bool) {
+		for _, def := range file.Defs {
+			if kind := file.Scopes[def.Scope].Kind; kind != summary.FileScope && kind != summary.TypeScope {
+				continue
+			}
+			for part := range file.Walk(def.Value) {
+				if !yield(file.Symbol(def.Scope)+" "+def.Name+" "+part.Key, part) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // digest is the same for the same parts in any order, and empty for none.
