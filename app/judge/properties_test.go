@@ -1,7 +1,9 @@
 package judge_test
 
 import (
+	"flag"
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"path"
@@ -134,33 +136,45 @@ func mentionedElsewhere(files gittest.Files, self, stem string) bool {
 	return false
 }
 
-// Each case's head is damaged in a few places, and judged against the whole:
-// edits that no case was written for, to code that every rule engages.
+var linesPerCase = flag.Int("lines", 5, "how many lines of each case are removed and put back")
+
+// Each case's head loses a line, and gets it back: edits that no case was written
+// for, to code that every rule engages.
 func TestShortcutsChangeNoVerdictOnRandomEdits(t *testing.T) {
 	t.Parallel()
-	j, random := cold(), rand.New(rand.NewPCG(2, 2))
+	j := cold()
 	for _, c := range judgetest.Own(t) {
 		whole := headOf(c)
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(whole)), func(name string) bool {
-			return strings.HasPrefix(name, "docs/") || strings.HasPrefix(name, ".plumbgate/") || whole[name] == ""
-		})
-		for range min(len(names)*3, 6) {
-			name := names[random.IntN(len(names))]
-			lines := slices.Collect(strings.Lines(whole[name]))
-			cut := random.IntN(len(lines))
+		places := placesIn(whole)
+		// A seed of its own keeps a new case from changing the edits of the others.
+		random := rand.New(rand.NewPCG(2, uint64(crc32.ChecksumIEEE([]byte(c.Name)))))
+		random.Shuffle(len(places), func(a, b int) { places[a], places[b] = places[b], places[a] })
+		for _, at := range places[:min(len(places), *linesPerCase)] {
 			damaged := maps.Clone(whole)
-			damaged[name] = strings.Join(slices.Delete(lines, cut, cut+1), "")
+			damaged[at.Path] = strings.Join(slices.Delete(slices.Collect(strings.Lines(whole[at.Path])), at.Line-1, at.Line), "")
 			for verb, edit := range map[string]judgetest.Case{
-				"removing": {Base: whole, Change: gittest.Files{name: damaged[name]}},
-				"adding":   {Base: damaged, Change: gittest.Files{name: whole[name]}},
+				"removing": {Base: whole, Change: gittest.Files{at.Path: damaged[at.Path]}},
+				"adding":   {Base: damaged, Change: gittest.Files{at.Path: whole[at.Path]}},
 			} {
 				want, got := verdictOf(t, j, edit.Landing(t), observe.Exhaustive), verdictOf(t, j, edit.Landing(t), observe.Engaged)
 				if diff := cmp.Diff(summaries(want), summaries(got)); diff != "" {
-					t.Errorf("%s: %s %s:%d (-without +with shortcuts):\n%s", c.Name, verb, name, cut+1, diff)
+					t.Errorf("%s: %s %s:%d (-without +with shortcuts):\n%s", c.Name, verb, at.Path, at.Line, diff)
 				}
 			}
 		}
 	}
+}
+
+// placesIn lists the lines that are neither blank nor policy.
+func placesIn(files gittest.Files) (places []fact.Site) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		for i, line := range slices.Collect(strings.Lines(files[name])) {
+			if strings.TrimSpace(line) != "" && !strings.HasPrefix(name, "docs/") && !strings.HasPrefix(name, ".plumbgate/") {
+				places = append(places, fact.Site{Path: name, Line: i + 1})
+			}
+		}
+	}
+	return places
 }
 
 func summaries(verdict fact.Verdict) (lines []string) {
