@@ -74,6 +74,11 @@ func TestDiffAgreesWithGit(t *testing.T) {
 			repo := open(t, r.Dir)
 			before, uncommitted := treeOf(repo, "HEAD"), repo.WorkTree()
 			onDisk := changedPaths(before, uncommitted)
+			for _, files := range []tree.Tree{before, uncommitted} {
+				if diff := cmp.Diff(must(tree.Walk(files, nil, "")), must(tree.Files(files))); diff != "" {
+					t.Errorf("%s, a walk against the flat list:\n%s", format, diff)
+				}
+			}
 			r.Commit()
 			want := strings.FieldsFunc(r.Git("diff", "--name-only", "--no-renames", "-z", "HEAD^", "HEAD"), func(c rune) bool { return c == 0 })
 			slices.Sort(want)

@@ -1,6 +1,7 @@
 package mcp_test
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -133,4 +134,26 @@ func TestOutsideAPolicyTheToolsSaySo(t *testing.T) {
 	if answer := connect(t, t.TempDir())("check_change", writing("a.py", leak)); !strings.Contains(answer, "not inside a git repository") {
 		t.Errorf("with no repository: %s", answer)
 	}
+}
+
+// Calls share a git process, which must not answer from what it saw before.
+func TestEachCallSeesTheRepositoryAsItIsNow(t *testing.T) {
+	repo := gittest.New(t)
+	call := connect(t, repo.Dir)
+	check := func(when, want string) {
+		t.Helper()
+		if got := call("check_change", writing("services/orders-service/src/new.py", leak)); !strings.Contains(got, `"decision":"`+want) {
+			t.Errorf("%s: %s", when, got)
+		}
+	}
+	check("with no policy", "allowed")
+	repo.Commit(gittest.Read(t, "../../testdata/shop"))
+	check("once a policy is committed", "refused")
+	repo.Git("gc", "--quiet", "--prune=now")
+	repo.Commit(gittest.Files{"services/orders-service/src/new.py": leak})
+	check("once the leak is old, and git has repacked", "allowed")
+	if err := cmp.Or(os.RemoveAll(repo.Dir), os.Rename(shop(t).Dir, repo.Dir)); err != nil {
+		t.Fatal(err)
+	}
+	check("in a new clone at the same place", "refused")
 }

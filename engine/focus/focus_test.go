@@ -1,6 +1,8 @@
 package focus_test
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,7 +13,8 @@ import (
 // be in both parts, one that ends in "wide" in the wide part alone, and one that
 // ends in "apart" in neither.
 var files = map[string]string{
-	"Python": `import requests  # near
+	"Python": `import requests  # wide
+import unused  # apart
 HOST = "rooms"  # near
 OTHER = 1  # apart
 
@@ -115,6 +118,7 @@ func FuzzEditedLinesAreKept(f *testing.F) {
 		base, head := sides(file)
 		f.Add(string(base), string(head))
 	}
+	f.Add("x\n", "\f")
 	f.Add("/*\nleak(x)\n*/\n", "//*\nleak(x)\n//*/\n")
 	f.Fuzz(func(t *testing.T, base, head string) {
 		for _, language := range []string{"Python", "Java"} {
@@ -130,4 +134,55 @@ func FuzzEditedLinesAreKept(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCodeDropsOnlyWhatCannotBeCode(t *testing.T) {
+	for _, c := range []struct{ language, text, want string }{
+		{"Go", "// a\n\t// b\r\nf() // c\n", "f() // c\n"},
+		{"Java", "/**\n * {@link a}\n */ class A {}\n", "/**/ class A {}\n"},
+		{"Python", "# a\nx = 1\n", "x = 1\n"},
+		// Each of these lines only looks like a comment.
+		{"Python", "x = \"\"\"\n# \"\"\"; f()\n", ""},
+		{"Python", "x = f'\\\n# '; f()\n", ""},
+		{"Go", "x := `\n/*\n`; f(); y := `\n*/`\n", ""},
+		{"Java", "f(); /* a\n// */ g();\n", ""},
+		{"Java", "// \\u000a f();\n", ""},
+		{"JavaScript", "x = `\n// ${f()}`\n", ""},
+		{"JavaScript", "// a\rf()\n// b\u2028g()\n", ""},
+		{"JavaScript", "x = <p>\n// </p>; f()\n", ""},
+		{"PHP", "// a ?><?php f();\n", ""},
+	} {
+		if got := string(focus.Code(c.language, []byte(c.text))); got != cmp.Or(c.want, c.text) {
+			t.Errorf("%s: %q became %q", c.language, c.text, got)
+		}
+	}
+}
+
+func TestMeetKeepsTheSinksThatASourceCanReach(t *testing.T) {
+	const text = `class Client:
+    def __init__(self):
+        self.base = SOURCE
+
+    def near(self):
+        SINK(self.base)
+
+    def apart(self):
+        SINK(self.other)
+
+def alone():
+    return SOURCE
+`
+	offsets := func(word string) (all []int) {
+		for _, at := range regexp.MustCompile(word).FindAllStringIndex(text, -1) {
+			all = append(all, at[0])
+		}
+		return all
+	}
+	want, _, _ := strings.Cut(text, "    def apart")
+	if got := string(focus.Meet("Python", []byte(text), offsets("SOURCE"), offsets("SINK"))); got != want {
+		t.Errorf("the part is\n%s", got)
+	}
+	if got := focus.Meet("Python", []byte(text), offsets("SOURCE")[1:], offsets("SINK")); len(got) > 0 {
+		t.Errorf("a source that reaches no sink gives\n%s", got)
+	}
 }

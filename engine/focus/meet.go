@@ -1,9 +1,6 @@
 package focus
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // Meet returns the declarations of a file in which something from one of the
 // sources may get to one of the sinks, with the variables that they use. Both
@@ -38,22 +35,4 @@ func (o *outline) blocksAt(offsets []int) []int {
 	}
 	slices.Sort(blocks)
 	return slices.Compact(blocks)
-}
-
-// sets returns the variables and fields to which a block may give a value.
-func (o *outline) sets(i int) []string {
-	switch b := o.blocks[i]; {
-	case b.kind == header, b.kind == imports && strings.Contains(o.textOf(b), " as "):
-		return withoutKeywords(o.textOf(b))
-	case b.kind == statement:
-		return o.declaredBy(b)
-	case b.kind > statement:
-		// A declaration may be taken for a function, as in var url = get() or get = () => url.
-		target, _, assigns := strings.Cut(b.lead, "=")
-		if assigns && !strings.Contains(target, "(") {
-			return append(withoutKeywords(target), o.assignedIn(b)...)
-		}
-		return o.assignedIn(b)
-	}
-	return nil
 }

@@ -21,6 +21,32 @@ func (o *outline) names(i int) []string {
 	return nil
 }
 
+// variablesOf is names, for all blocks but functions.
+func (o *outline) variablesOf(i int) []string {
+	if o.blocks[i].kind == function {
+		return nil
+	}
+	return o.names(i)
+}
+
+// sets returns the variables and fields to which a block may give a value.
+func (o *outline) sets(i int) []string {
+	switch b := o.blocks[i]; {
+	case b.kind == header, b.kind == imports && strings.Contains(o.textOf(b), " as "):
+		return withoutKeywords(o.textOf(b))
+	case b.kind == statement:
+		return o.declaredBy(b)
+	case b.kind > statement:
+		// A declaration may be taken for a function, as in var url = get() or get = () => url.
+		target, _, assigns := strings.Cut(b.lead, "=")
+		if assigns && !strings.Contains(target, "(") {
+			return append(withoutKeywords(target), o.assignedIn(b)...)
+		}
+		return o.assignedIn(b)
+	}
+	return nil
+}
+
 // declaredBy returns the words that each line of a statement starts with.
 func (o *outline) declaredBy(b block) (names []string) {
 	for line := range strings.Lines(o.textOf(b)) {
@@ -52,6 +78,9 @@ func functionNames(lead string) []string {
 
 // assignedIn returns the fields and the file's variables that a function sets.
 func (o *outline) assignedIn(b block) (names []string) {
+	if text := o.textOf(b); strings.Contains(b.lead, "constructor(") || strings.Contains(b.lead, "__construct(") {
+		names = withoutKeywords(text[:strings.IndexByte(text+"{", '{')]) // its parameters may declare fields
+	}
 	first, _ := slices.BinarySearch(o.assignments, b.start)
 	for _, at := range o.assignments[first:] {
 		if at >= b.end {

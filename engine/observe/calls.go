@@ -36,7 +36,7 @@ func (f *file) mayConnect() bool {
 	if len(text) == 0 {
 		return false
 	}
-	parsed := f.part(text).summary()
+	parsed := f.part(text).parsed()
 	return parsed == nil || resolve.Footprint(f.side.catalog, parsed) != ""
 }
 

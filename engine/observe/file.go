@@ -2,7 +2,6 @@ package observe
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -58,6 +57,7 @@ type file struct {
 	parse      sync.Once
 	summarised *summary.File
 	parseFault error
+	needed     atomic.Bool
 }
 
 // classify tells a file's role from its name. A build file that is written in
@@ -158,6 +158,13 @@ func (f *file) node() string { return f.side.Component(f.path) }
 // summary parses a loaded file. It is nil when that fails, which makes a
 // changed file of the head an unread one.
 func (f *file) summary() *summary.File {
+	f.needed.Store(true)
+	return f.parsed()
+}
+
+// parsed is summary for a gate, which must open if it is nil. Which gates run
+// depends on which opens first, so their failures must leave no trace.
+func (f *file) parsed() *summary.File {
 	f.parse.Do(func() {
 		if f.readable() || f.isManifest() && f.entry.Kind == tree.File && f.fault == nil {
 			f.summarised, f.parseFault = f.study().summary.get("", f.summarize)
@@ -175,4 +182,9 @@ func (f *file) summarize() (*summary.File, error) {
 }
 
 // unread is why the file was not judged in full, or nil.
-func (f *file) unread() error { return cmp.Or(f.fault, f.parseFault) }
+func (f *file) unread() error {
+	if f.fault == nil && f.needed.Load() {
+		return f.parseFault
+	}
+	return f.fault
+}

@@ -2,6 +2,7 @@ package observe
 
 import (
 	"bytes"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -88,7 +89,7 @@ func (o *observation) movesExports(c change) bool {
 	if either(func(f *file) bool { return f.signs().Exports() })(c) && c.differs(exports) {
 		return true
 	}
-	return o.mayRelabel(c) && c.head.summary() != nil && c.base.summary() != nil && resolve.Relabels(o.catalog, c.base.summary(), c.head.summary())
+	return o.mayRelabel(c) && (c.head.parsed() == nil || c.base.parsed() == nil || resolve.Relabels(o.catalog, c.base.parsed(), c.head.parsed()))
 }
 
 // mayRelabel reports whether a line goes that gave a name a label, or one comes
@@ -123,8 +124,10 @@ func (o *observation) movesOwnCalls(c change) bool {
 func (c change) differs(digest func(*summary.File) string) bool {
 	var digests [2]string
 	each(len(digests), func(i int) {
-		if parsed := c.sides()[i].summary(); parsed != nil {
-			digests[i] = digest(parsed)
+		if f := c.sides()[i]; f.parsed() != nil {
+			digests[i] = digest(f.parsed())
+		} else if f.readable() {
+			digests[i] = fmt.Sprint("unparsed ", i)
 		}
 	})
 	return digests[0] != digests[1]

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -16,6 +17,10 @@ func contents(t testing.TB, tr tree.Tree) files {
 	entries, err := tree.Walk(tr, nil, "")
 	if err != nil {
 		t.Fatal(err)
+	}
+	flat, err := tree.Files(tr)
+	if diff := cmp.Diff(entries, flat, cmpopts.EquateEmpty()); diff != "" || err != nil {
+		t.Errorf("a walk and the flat list differ: %v\n%s", err, diff)
 	}
 	found := files{}
 	for _, entry := range entries {
