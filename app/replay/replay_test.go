@@ -135,3 +135,26 @@ func TestOnlyDecisionsReplay(t *testing.T) {
 		}
 	}
 }
+
+// FuzzDecide gives the engine snapshots that it never made, as a client's report or a stranger's bundle can.
+func FuzzDecide(f *testing.F) {
+	for isClaim, snapshot := range map[bool]any{false: replaytest.Refusal().Snapshot, true: soundClaim().Snapshot} {
+		data, err := canon.Marshal(snapshot, nil)
+		must(f, err)
+		f.Add(isClaim, data)
+	}
+	f.Fuzz(func(t *testing.T, isClaim bool, snapshot []byte) {
+		eventType := chain.Verdict{}.Type().Name
+		if isClaim {
+			eventType = rerun.Claim
+		}
+		first, err := rerun.Decide(eventType, snapshot)
+		if err != nil {
+			return
+		}
+		second, _ := rerun.Decide(eventType, snapshot)
+		if differences, err := compare("verdict", first, second); err != nil || differences != nil {
+			t.Errorf("two runs differ: %v, %v", differences, err)
+		}
+	})
+}

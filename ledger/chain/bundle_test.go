@@ -49,13 +49,13 @@ func smallBundle(t testing.TB, signer *chain.Signer) []byte {
 	return out.Bytes()
 }
 
-func verify(data []byte, key chain.PublicKey) (summary chain.Summary, err error) {
+func verify(data []byte, trusted ...chain.PublicKey) (summary chain.Summary, err error) {
 	bundle, err := chain.NewBundleReader(bytes.NewReader(data))
 	if err != nil {
 		return summary, err
 	}
 	for _, tenant := range bundle.Tenants {
-		if summary, err = bundle.Verify(context.Background(), chain.Verifier{Tenant: tenant, Trusted: []chain.PublicKey{key}}); err != nil {
+		if summary, err = bundle.Verify(context.Background(), chain.Verifier{Tenant: tenant, Trusted: trusted}); err != nil {
 			break
 		}
 	}
@@ -104,18 +104,42 @@ func TestAFileThatIsNoBundleOfOurs(t *testing.T) {
 		`{"plumbgate_bundle":1,"chains":[]}`:   "no chain",
 		`{"plumbgate_bundle":1,"chains":[""]}`: "not a tenant",
 	} {
-		if _, err := verify([]byte(text), chain.PublicKey{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := verify([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
 }
 
 func FuzzBundle(f *testing.F) {
-	signer := chain.NewSigner()
-	f.Add(smallBundle(f, signer))
+	f.Add(smallBundle(f, chain.NewSigner()))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if summary, err := verify(data, signer.Public()); err == nil && summary.Seq != 3 {
+		if summary, err := verify(data); err == nil && summary.Seq != 3 {
 			t.Errorf("another chain verified: %s", summary)
+		}
+	})
+}
+
+// FuzzSignedEvent gets past the signature, as a bundle from a stranger does.
+func FuzzSignedEvent(f *testing.F) {
+	signer := chain.NewSigner()
+	const header = `,"format":1,"key":"KEY","kind":"change","seq":1,"tenant":"acme","type":"keys"}`
+	f.Add(`{"data":{"active":["KEY"]}`+header, `{}`)
+	f.Add(`{"data":{"active":"␛part:PART","n":"␛int:1","x":"␛excerpt:PART"}`+header, `["KEY"]`)
+	f.Fuzz(func(t *testing.T, body, part string) {
+		part = strings.ReplaceAll(part, "KEY", signer.Public().String())
+		digest := chain.Sum([]byte(part))
+		body = strings.NewReplacer("KEY", signer.Public().String(), "PART", digest.String()).Replace(body)
+		hash := chain.Sum([]byte(body))
+		page := &chain.Page{Records: []chain.Record{{
+			Tenant: "acme", Seq: 1, Kind: chain.KindChange, Type: "keys", Body: []byte(body), Prev: make([]byte, len(hash)), Hash: hash[:],
+			Signature: signer.Sign(append([]byte("plumbgate event v1\n"), hash[:]...)),
+		}}}
+		page.AddPart(digest, []byte(part))
+		page.AddExcerpt(digest, chain.Excerpt{ErasedBy: 1})
+		v := chain.Verifier{Tenant: "acme"}
+		summary, err := v.Verify(t.Context(), func(yield func(*chain.Page, error) bool) { yield(page, nil) })
+		if err == nil && (summary.Erased > 0 || !slices.Contains(summary.Keys.Active(), signer.Public())) {
+			t.Errorf("%s, with the keys %v", summary, summary.Keys.Active())
 		}
 	})
 }
