@@ -63,7 +63,7 @@ func (l *loader) readUnder(r *repo) {
 	l.readRepo(r)
 	central := l.policy
 	l.central, l.nodes = NewIndex(central, l.home.Name), map[string]int{}
-	local := &fact.Policy{Documents: central.Documents, Problems: central.Problems}
+	local := &fact.Policy{Documents: central.Documents, Problems: central.Problems, Sought: central.Sought}
 	l.policy = local
 	inherited := len(central.Problems)
 	l.readRepo(l.home)

@@ -19,9 +19,11 @@ type repo struct {
 	label  string
 	config *config
 	cache  map[string]*file
-	// paths are all its files, documents those in JSON or YAML; nil until needed.
-	paths, documents []string
-	pins             map[string]pin
+	// paths are all its files, and byName and byID those that may answer to a
+	// URL. They and the pins are nil until needed.
+	paths        []string
+	byName, byID map[string][]string
+	pins         map[string]pin
 }
 
 func newRepo(src Source, label string) *repo {

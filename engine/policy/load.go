@@ -41,7 +41,9 @@ type loader struct {
 	// architectures are the documents whose nodes are enforced.
 	architectures []*architecture
 	// remote are the URLs that no file of this repository stands for, but a pin.
-	remote   []string
+	remote []string
+	// sought holds the policy's Sought, and reported each problem's rule and message.
+	sought   map[string]bool
 	reported map[[2]string]bool
 	// mappingSites locate the mappings that a config spells out.
 	mappingSites map[fact.Mapping]fact.Site
@@ -60,7 +62,7 @@ func newLoader(src Source, r rigour) *loader {
 		rigour: r, home: newRepo(src, ""), others: map[string]*repo{}, policy: &fact.Policy{},
 		nodes: map[string]int{}, relationships: map[string]*calm.Relationship{}, mappingSites: map[fact.Mapping]fact.Site{},
 		files: map[*document.Value]*file{}, shared: map[*document.Value]fact.Control{}, configs: map[string]*document.Value{},
-		resolved: map[reference]resolution{}, reported: map[[2]string]bool{},
+		resolved: map[reference]resolution{}, sought: map[string]bool{}, reported: map[[2]string]bool{},
 	}
 }
 

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	neturl "net/url"
@@ -149,51 +148,4 @@ func (l *loader) places(ref string, from *file) []string {
 		places = append(places, cleanPath(path.Dir(from.path)+"/"+ref), cleanPath(ref))
 	}
 	return slices.Compact(places)
-}
-
-// withID finds the file whose $id is the URL. Copies of it may exist; rivals may not.
-func (l *loader) withID(r *repo, url string, kind fact.DocumentKind) (*file, error) {
-	if r == l.home && !slices.Contains(l.policy.Sought, url) {
-		l.policy.Sought = append(l.policy.Sought, url)
-	}
-	if l.rigour == quick && (kind == fact.SchemaDocument || kind == fact.PatternDocument) {
-		return nil, nil
-	}
-	var found []*file
-	for _, candidate := range l.documentPaths(r) {
-		if mayHoldID(candidate, url) && strings.TrimSuffix(l.read(r, candidate).root.Get("$id").Scalar(), "#") == url {
-			found = append(found, l.read(r, candidate))
-		}
-	}
-	rival := slices.IndexFunc(found, func(f *file) bool { return f.root.Digest(nil) != found[0].root.Digest(nil) })
-	if rival < 0 {
-		return cmp.Or(found...), nil
-	}
-	for _, f := range found {
-		l.list(f, kind)
-	}
-	return nil, fmt.Errorf("both %s and %s have the $id %s", found[0].path, found[rival].path, url)
-}
-
-func (l *loader) documentPaths(r *repo) []string {
-	if r.documents == nil {
-		r.documents = slices.DeleteFunc(slices.Clone(l.walk(r)), func(file string) bool { return !isDocumentName(file) })
-		slices.Sort(r.documents)
-	}
-	return r.documents
-}
-
-func isDocumentName(file string) bool { return hasAnySuffix(file, ".json", ".yaml", ".yml") }
-
-// mayHoldID narrows the search for a $id to files that are named as the URL is,
-// or lie where policy is kept. Reading every JSON file would cost too much.
-func mayHoldID(file, url string) bool {
-	if !isDocumentName(file) {
-		return false
-	}
-	lower := strings.ToLower(file)
-	homes := []string{"control", "requirement", "pattern", "standard", "schema", "calm", "architecture", "polic", "governance", "docs/", ".plumbgate/", ".archrails/"}
-	likely := path.Base(file) == path.Base(url) ||
-		strings.HasSuffix(file, ".json") && slices.ContainsFunc(homes, func(word string) bool { return strings.Contains(lower, word) })
-	return likely && slices.Contains([]string{"", documentation}, builtinReason(file, "", false))
 }

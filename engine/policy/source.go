@@ -42,12 +42,14 @@ func MayBePolicy(file string) bool {
 }
 
 // isDiscoverable reports whether a file counts as the architecture of a
-// repository whose config names none. Fixtures and dependencies do not.
+// repository whose config names none.
 func isDiscoverable(file string) bool {
 	ext := path.Ext(file)
-	if !strings.EqualFold(path.Ext(strings.TrimSuffix(file, ext)), ".calm") || !isDocumentName(strings.ToLower(ext)) {
-		return false
-	}
+	return strings.EqualFold(path.Ext(strings.TrimSuffix(file, ext)), ".calm") && isDocumentName(strings.ToLower(ext)) && isOwn(file)
+}
+
+// isOwn leaves out fixtures and dependencies.
+func isOwn(file string) bool {
 	reason := builtinReason(file, "", false)
 	return reason == "" || reason == documentation
 }
