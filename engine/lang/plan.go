@@ -100,7 +100,11 @@ func planForPage(language string) plan {
 func (p plan) read(ctx context.Context, parse sitter.ParseFunc, src []byte) (*syntax.Tree, error) {
 	text := p.text(src)
 	if p.script != nil {
-		return p.script(text), nil
+		tree := p.script(text)
+		if len(tree.Words) > syntax.MaxWords {
+			return nil, syntax.ErrTooLong
+		}
+		return tree, nil
 	}
 	whole := tokens.Region{Dialect: p.dialect, Text: text, End: len(text)}
 	if p.kinds != nil && len(text) <= maxParsed && !endangers(p.grammar, text) {

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/plumbgate/plumbgate/engine/lang"
+	"github.com/plumbgate/plumbgate/engine/lang/syntax"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -181,6 +182,12 @@ func TestRepetitionIsReadOrRefused(t *testing.T) {
 				t.Errorf("%s of %q: %v", name, unit, err)
 			}
 		}
+	}
+}
+
+func TestTooManyWordsAreRefused(t *testing.T) {
+	if _, err := lang.ByTokens("a.cs", []byte(strings.Repeat("a ", syntax.MaxWords+1))); !errors.Is(err, syntax.ErrTooLong) {
+		t.Errorf("got %v", err)
 	}
 }
 

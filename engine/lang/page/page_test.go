@@ -10,6 +10,7 @@ func FuzzLinesAndOffsetsStay(f *testing.F) {
 	f.Add("---\na\n---\n<!-- <script> --><script lang='>'>\nb\n</script>")
 	f.Add("<%-- a --%><%= b\n-%><%# c %>")
 	f.Add("@using A\n@inject B b\n@if (c) {\n<p>@d.E(\"f\")</p>\n} else { }\n@code {\nint g;\n}@* h *@@await i")
+	f.Add("@code\n{\nint a;\n}")
 	f.Fuzz(func(t *testing.T, text string) {
 		for name, code := range map[string]string{"Scripts": page.Scripts(text), "Scriptlets": page.Scriptlets(text), "Razor": page.Razor(text)} {
 			if len(code) != len(text) {

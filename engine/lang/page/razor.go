@@ -34,13 +34,16 @@ func (s *stencil) transition(start int) (end int) {
 		s.shown[start-1] = ';'
 		return end
 	case keyword == "code", keyword == "functions", strings.HasPrefix(rest, "{"):
-		return s.block(find(s.page, after, "{"), keyword != "")
+		if keyword != "" {
+			copy(s.shown[start-1:], "class") // so that what follows is read as members
+		}
+		return s.block(find(s.page, after, "{"))
 	}
 	switch keyword {
 	case "if", "for", "foreach", "while", "switch", "using", "lock", "try":
 		open := find(s.page, after, "{")
 		s.show(start, open)
-		return s.block(open, false)
+		return s.block(open)
 	case "await":
 		after = min(after+1, len(s.page))
 	}
@@ -63,15 +66,11 @@ func (s *stencil) expressionEnd(at int) int {
 	return at
 }
 
-// block shows a block of code, but for its lines of markup. Members are shown
-// as those of a class.
-func (s *stencil) block(open int, members bool) (end int) {
+// block shows a block of code, but for its lines of markup.
+func (s *stencil) block(open int) (end int) {
 	end = s.bracketEnd(open)
 	for goesOn(s.page[end:]) {
 		end = s.bracketEnd(find(s.page, end, "{"))
-	}
-	if members && open >= len("@code ") {
-		copy(s.shown[open-len("@code "):], "class ")
 	}
 	at := open
 	for line := range strings.Lines(s.page[open:end]) {

@@ -1,4 +1,5 @@
-// Package script reads shell and SQL, for the destinations that they name.
+// Package script reads shell and SQL, for the destinations that they name. Each
+// reader stops once its tree has more than [syntax.MaxWords].
 package script
 
 import (
@@ -93,6 +94,8 @@ func (s *shell) commands(end byte) *syntax.Node {
 func (s *shell) words(end byte) (words []*syntax.Node) {
 	for s.at < len(s.text) {
 		switch rest := s.rest(); {
+		case len(s.Words) > syntax.MaxWords:
+			s.at = len(s.text)
 		case rest[0] == ' ' || rest[0] == '\t' || rest[0] == '\r':
 			s.at++
 		case rest[0] == s.escape && strings.HasPrefix(strings.TrimPrefix(rest[1:], "\r"), "\n"):

@@ -15,7 +15,7 @@ import (
 func SQL(text string) *syntax.Tree {
 	tree := &syntax.Tree{Root: syntax.Make(syntax.Group, "")}
 	var statement []*syntax.Node
-	for at := 0; at <= len(text); {
+	for at := 0; at <= len(text) && len(tree.Words) <= syntax.MaxWords; {
 		token, end := sqlToken(text, at)
 		if at = end; token == nil {
 			continue

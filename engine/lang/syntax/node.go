@@ -3,6 +3,7 @@
 package syntax
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -21,6 +22,13 @@ func (t *Tree) AddWord(text string, start, end int, literal bool) {
 		t.Words = append(t.Words, summary.Word{Text: text, Start: int32(start), End: int32(end), Literal: literal})
 	}
 }
+
+// MaxWords is how many names and strings one file may hold. Each costs up to a
+// kilobyte by the time that the file is summarised.
+const MaxWords = 1_500_000
+
+// ErrTooLong is the fault of a file with more than [MaxWords].
+var ErrTooLong = errors.New("it holds more than the limit of 1.5 million names and strings")
 
 // A Node is a statement or an expression. A nil Node is one that is absent.
 type Node struct {

@@ -41,6 +41,7 @@ type lexer struct {
 	text   string
 	at     int
 	tokens []token
+	words  int
 	// open indexes the brackets that are not closed yet, and unclosed counts
 	// those of each shape.
 	open     []int
@@ -57,7 +58,9 @@ type lexer struct {
 
 func (l *lexer) emit(k kind, length int) int {
 	l.tokens = append(l.tokens, token{start: int32(l.at), end: int32(l.at + length), kind: k, first: l.newLine})
-	l.at += length
+	if l.at += length; k == word || k == quote {
+		l.words++
+	}
 	l.newLine = false
 	return len(l.tokens) - 1
 }

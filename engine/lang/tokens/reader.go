@@ -62,7 +62,7 @@ type context struct {
 // newReader adds the region's words to tree.
 func newReader(tree *syntax.Tree, region Region) *reader {
 	r := lex(tree, region)
-	for _, t := range r.tokens {
+	for _, t := range r.tokens[r.at:] {
 		if t.kind == word {
 			tree.AddWord(bare(r.text[t.start:t.end]), int(t.start), int(t.end), false)
 		}
@@ -80,7 +80,9 @@ func lex(tree *syntax.Tree, region Region) *reader {
 	r := &reader{Dialect: l.Dialect, tree: tree, text: l.text, tokens: l.tokens, limit: len(l.tokens)}
 	r.context.inType = region.InType
 	if l.tooDeep {
-		r.fail()
+		r.fail(ErrTooDeep)
+	} else if l.words > syntax.MaxWords {
+		r.fail(syntax.ErrTooLong)
 	}
 	return r
 }
@@ -97,7 +99,7 @@ func (r *reader) name(spelling string) string {
 }
 
 // fail gives up: with no tokens left, every loop ends.
-func (r *reader) fail() { r.err, r.at = ErrTooDeep, len(r.tokens) }
+func (r *reader) fail(cause error) { r.err, r.at = cause, len(r.tokens) }
 
 func (r *reader) done() bool { return r.at >= r.limit }
 
@@ -196,7 +198,7 @@ func (r *reader) closing() (end int, closed bool) {
 
 func (r *reader) nested(read func()) {
 	if r.depth++; r.depth > maxNesting {
-		r.fail()
+		r.fail(ErrTooDeep)
 	} else {
 		read()
 	}
