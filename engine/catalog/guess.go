@@ -16,7 +16,7 @@ const (
 	// plainWords say nothing about where an address leads.
 	plainWords = " base api server service svc http https grpc rest internal default remote port name connection conn string env get next public react app vite vue "
 	// shownWords mark an address that is shown to a browser or listened on, not called.
-	shownWords = " cors origin origins redirect callback return logout login issuer audience link links public external advertised listen bind self allowed website homepage docs swagger springdoc openapi directives image avatar logo "
+	shownWords = " cors origin origins redirect callback return success cancel logout login issuer audience link links public external advertised listen bind self allowed website homepage docs swagger springdoc openapi directives image avatar logo "
 	// displayWords are in the name of a call that logs, prints or renders.
 	displayWords = " log logger logging slog console print println printf fprintf puts echo render template html jsonify res error exception "
 	// inspectingWords begin the name of a call that only looks at a text, or listens at it.
@@ -32,7 +32,7 @@ const (
 	webWords   = " http https client session api axios fetcher agent requests rest template "
 	storeWords = " cache map dict queue list set store header headers params query cookies attributes router app routes mux server driver browser page mock "
 	// connectorWords end the name of a call that makes a client or points one somewhere.
-	connectorWords = " client connect connection dial pool channel stub proxy producer consumer publisher subscriber socket transport exporter datasource "
+	connectorWords = " client connect connection dial pool channel stub proxy producer consumer publisher subscriber socket transport exporter datasource broker webhook driver cluster store "
 	factoryWords   = " new create builder "
 	setterEndings  = " baseurl baseuri baseaddress basepath rooturi endpoint endpointoverride serviceurl serverurl "
 	// stubWords are near any generated client, and channelWords end the name of what it is built on.
@@ -44,7 +44,7 @@ const (
 	optionKeys = " url uri urls baseurl baseuri baseaddress prefixurl connectionstring connstr conninfo dsn dburl datasourceurl target upstream " +
 		"addr addrs address addresses initaddress sentineladdrs endpoint endpoints endpointurl baseendpoint apibase azureendpoint accounturl " +
 		"brokers seedbrokers servers bootstrapservers metadatabrokerlist kafkahost contactpoints node nodes location requesturi curlopturl jwksuri amqp amqpuri " +
-		"sentinels subgraphs servicelist "
+		"sentinels subgraphs servicelist connections mongourl redisurl brokerurl serverurl apiurl hostport "
 	hostKeys     = " hostname host hosts hostnames server datasource "
 	optionGroups = " connection socket options client redis usefactory datasources db config "
 )
@@ -312,7 +312,7 @@ func endsLikeAddress[Text string | []byte](word Text) bool {
 // which a bare word is a topic or an account rather than a host.
 func NamesLabelTaker(function string) bool {
 	words := split(function)
-	return among(" producer consumer publisher subscriber exporter channel ", lastWord(function)) ||
+	return among(" producer consumer publisher subscriber exporter channel webhook store cluster driver ", lastWord(function)) ||
 		len(words) > 1 && among(" with register find remove delete authorize authorized ", words[0])
 }
 
@@ -335,6 +335,9 @@ func NamesBaseURL(key string) bool {
 
 // NamesInput reports the object in which a server is handed a request.
 func NamesInput(name string) bool { return among(" request req ", strings.ToLower(name)) }
+
+// NamesServerList reports the keys under which an API's description lists where it is served.
+func NamesServerList(outer, inner string) bool { return outer == "servers" && inner == "url" }
 
 // NamesInspection reports a function such as startsWith, to which an address is only text.
 func NamesInspection(function string) bool {

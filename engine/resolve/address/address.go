@@ -159,7 +159,7 @@ func parseAuthority(scheme, text string) []Address {
 func withoutUser(scheme, text string) string {
 	end := len(text)
 	stop := "/?#\\"
-	if scheme != "" && (Address{Scheme: scheme}).isStore() {
+	if scheme != "" && (Address{Scheme: scheme}).IsStore() {
 		stop = "?;"
 	}
 	if i := strings.IndexAny(text, stop); i >= 0 {

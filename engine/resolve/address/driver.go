@@ -19,7 +19,7 @@ func parseDriverString(text string) ([]Address, bool) {
 	if target, ok := strings.CutPrefix(lower, "dns:"); ok && leadingPort(target) == 0 {
 		return parseAuthority("", target), true
 	}
-	if driver, rest, ok := strings.Cut(text, ":"); ok && (Address{Scheme: normalScheme(driver)}).isStore() {
+	if driver, rest, ok := strings.Cut(text, ":"); ok && (Address{Scheme: normalScheme(driver)}).IsStore() {
 		if found, ok := parsePairs(rest); ok && len(found) > 0 { // mysql:host=db;dbname=orders
 			return withScheme(found, normalScheme(driver)), true
 		}

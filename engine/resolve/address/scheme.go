@@ -28,7 +28,8 @@ func (a Address) Client() fact.Client {
 	return ""
 }
 
-func (a Address) isStore() bool {
+// IsStore reports the scheme of a database, a cache or a broker.
+func (a Address) IsStore() bool {
 	client := a.Client()
 	return client == fact.Database || client == fact.Cache || client == fact.Broker
 }
