@@ -78,8 +78,12 @@ func continued(text []byte) bool {
 	return bytes.HasSuffix(text, []byte("\\\n")) || bytes.HasSuffix(text, []byte("\\\r\n"))
 }
 
+// hasBareReturn reports a text in which a carriage return alone ends a line.
+func hasBareReturn(text []byte) bool {
+	return bytes.IndexByte(text, '\r') >= 0 && bytes.Count(text, []byte("\r")) != bytes.Count(text, []byte("\r\n"))
+}
+
 func (c commenting) holdsNoCode(comment []byte) bool {
 	holds := func(part string) bool { return bytes.Contains(comment, []byte(part)) }
-	endsLineEarly := holds("\r") && bytes.Count(comment, []byte("\r")) != bytes.Count(comment, []byte("\r\n"))
-	return !endsLineEarly && !holds("*/") && !slices.ContainsFunc(c.exits, holds)
+	return !hasBareReturn(comment) && !holds("*/") && !slices.ContainsFunc(c.exits, holds)
 }

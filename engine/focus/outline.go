@@ -57,6 +57,9 @@ func skim(language string, text []byte) *outline {
 	default:
 		return nil
 	}
+	if hasBareReturn(text) {
+		return nil
+	}
 	s.text = string(text)
 	for s.at < len(s.text) {
 		s.line()

@@ -26,7 +26,11 @@ func (s *side) quote(site fact.Site) fact.Site {
 	}
 	if text != "" {
 		text = strings.ReplaceAll(cut(text, maxExcerptBytes+maskMargin), "\r\n", "\n")
-		site.Excerpt = fact.Excerpt(cut(string(Mask(fact.Excerpt(text))), maxExcerptBytes))
+		// In a minified file, every site has the same line.
+		if s.excerpts[text] == "" {
+			s.excerpts[text] = fact.Excerpt(cut(string(Mask(fact.Excerpt(text))), maxExcerptBytes))
+		}
+		site.Excerpt = s.excerpts[text]
 	}
 	return site
 }
