@@ -52,6 +52,9 @@ const (
 // NamesAddress reports a name such as ordersUrl or DB_HOST.
 func NamesAddress(name string) bool { return endsLikeAddress(name) }
 
+// NamesAddresses reports a name such as urls or ServiceEndpoints, whose members are addresses.
+func NamesAddresses(name string) bool { return endsWithAny(name, "urls uris hosts endpoints") }
+
 // MayNameAddress also accepts looser names, such as ORDERS_API.
 func MayNameAddress(name string) bool { return NamesAddress(name) || among(looseWords, lastWord(name)) }
 

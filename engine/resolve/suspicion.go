@@ -68,6 +68,9 @@ func (s *suspicion) named(v summary.Value) bool {
 		if _, ok := s.table.First(catalog.Called, s.qualify(v.Parts[0], s.scope), catalog.Environ, catalog.Settings); ok {
 			return true
 		}
+		if catalog.NamesAddresses(s.Name(v.Parts[0])) {
+			return true
+		}
 		if catalog.MayNameAddress(v.Text) && catalog.NamesSettings(s.Dotted(v.Parts[0])) || s.Name(v.Parts[0]) == "" && s.of(v.Parts[0]) {
 			return true
 		}
