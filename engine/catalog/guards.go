@@ -83,6 +83,8 @@ func DemandOf(words []string) fact.Demand {
 	switch {
 	case strings.HasSuffix(strings.Join(words, ""), "orreadonly"):
 		return fact.SignInToWrite
+	case hasAny(words, " role roles ") && among(" user guest ", words[len(words)-1]):
+		return fact.CommonRole
 	case hasAny(words, privileges):
 		return fact.Privilege
 	case !slices.ContainsFunc(words, func(word string) bool { return !among(signingIn, word) }):
@@ -137,6 +139,21 @@ func RefusalOf(words []string) fact.Demand {
 // IsDemand reports a guard's name that insists, as requireAdmin does and isAdmin does not.
 func IsDemand(words []string) bool {
 	return IsGuard(words) && (among(demandsBefore, words[0]) || among(" authenticate authorize authorise ", words[0]) || words[len(words)-1] == "required")
+}
+
+// IsGuardCode reports the name of a function that must itself do the checking. It is
+// stricter than [IsGuard], since roles and github_auth are also a getter and an action.
+func IsGuardCode(words []string) bool {
+	if !IsGuard(words) || words[0] == "new" {
+		return false
+	}
+	return IsDemand(words) || among(" is has with ", words[0]) || among(demandsAfter, words[len(words)-1]) ||
+		among(" auth protect jwtauth getcurrentuser getcurrentactiveuser ", strings.Join(words, ""))
+}
+
+// IsGuardEntry reports the folded name of the method that a framework calls on a guard's class.
+func IsGuardEntry(name string) bool {
+	return among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization ", name)
 }
 
 // IsAuthSwitch reports the name of a setting that can turn a guard off.

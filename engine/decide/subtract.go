@@ -62,8 +62,6 @@ func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 	return head
 }
 
-
-
 // rewritten likens a violation to one that it is written over, as when its
 // function is renamed and it is reworded at once.
 func (d diff) rewritten(inBase bool) func(rules.Violation) likeness {

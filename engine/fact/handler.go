@@ -103,7 +103,8 @@ type Demand uint8
 const (
 	SignInToWrite Demand = iota + 1
 	SignIn
-	Privilege // a role, a permission or a scope
+	CommonRole // the role that every user has
+	Privilege  // any other role, a permission or a scope
 )
 
 // UsuallyPublic is the link of a matcher whose paths programs serve to anyone.

@@ -85,7 +85,7 @@ func (h *handlers) demand(name string, args []summary.Value) fact.Demand {
 	for _, arg := range args {
 		text, ok := h.literal(arg)
 		if !ok {
-			text = "unknown"
+			text = "unknown " + h.Name(arg)
 		}
 		name += " " + arg.Key + " " + text
 	}
@@ -189,7 +189,7 @@ func (h *handlers) named(name string, args []summary.Value, how reading) protect
 	switch {
 	case catalog.IsOpener(fold(name)):
 		return h.opened(name, how.in)
-	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !strings.HasPrefix(fold(name), "thrott"):
+	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !hasWord(" throttle throttler rate ", name):
 		return h.guarded(name, args, how.in)
 	}
 	return protection{uses: []string{fold(name)}}

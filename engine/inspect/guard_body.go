@@ -36,12 +36,13 @@ func (h *handlers) bareCalls(scope int) (p protection) {
 		return p
 	}
 	for _, word := range h.wordsIn(h.Scopes[scope].Span) {
-		if !word.Literal && !strings.HasSuffix(word.Text, "?") && lineOf(h.text, word) == word.Text && h.ScopeAt(int(word.Start)) == scope &&
-			word.Text != "current_user" && word.Text != "protected" {
-			p.add(h.named(word.Text, nil, reading{in: word.Span()}))
+		if word.Literal || strings.HasSuffix(word.Text, "?") || among(" current_user protected ", word.Text) || lineOf(h.text, word) != word.Text {
+			continue
+		}
+		if found := h.named(word.Text, nil, reading{in: word.Span()}); !found.isEmpty() && h.ScopeAt(int(word.Start)) == scope {
+			p.add(found)
 		}
 	}
-	p.uses = nil
 	return p
 }
 
@@ -211,10 +212,11 @@ func isPredicateOfRole(name string) bool {
 // conduct reads the code of a function that is itself a guard.
 func (h *handlers) conduct(at int) fact.Conduct {
 	scope := &h.Scopes[at]
-	entry := among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization ", fold(scope.Name))
+	entry := catalog.IsGuardEntry(fold(scope.Name))
 	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
+	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_"))
 	switch {
-	case !isGuard(scope.Name) && !(entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_"))):
+	case !guards:
 		return ""
 	case h.isEmpty(at):
 		return fact.Empty

@@ -147,7 +147,9 @@ func (h *handlers) handOver(r *router, call summary.Call) {
 	var on *router
 	switch {
 	case len(call.Args) > 0 && call.Args[0].Kind == summary.Local:
-		if on = h.routerOf(call.Args[0], call.Scope); on.parents == nil && !(on.used && hasWord(" route routes register mount endpoints handlers ", name)) || on.layers == nil && !on.used {
+		on = h.routerOf(call.Args[0], call.Scope)
+		isGroup := on.parents != nil && (on.used || on.layers != nil)
+		if takesRoutes := on.used && hasWord(" route routes register mount endpoints handlers ", name); !isGroup && !takesRoutes {
 			return
 		}
 	case h.Language == "Kotlin" && call.Callee.Kind == summary.Symbol && h.inRouting(call.Scope): // Ktor hands it over as the receiver

@@ -35,25 +35,32 @@ var appliers = [...]string{`("/`, `('/`, "(`/", `"GET /`, `"POST /`, `"PUT /`, `
 // Declares is a quick test on a source file's text. False means that it has no
 // class or function with one of the folded names.
 func Declares(text []byte, names map[string]bool) bool {
-	for line := range bytes.Lines(text) {
-		if slices.ContainsFunc(declared(line), func(name string) bool { return names[fold(unqualified(name))] }) {
-			return true
+	return declares(text, func(name string) bool { return names[fold(name)] })
+}
+
+// DeclaresGuard is [Declares] for any function that is itself a guard.
+func DeclaresGuard(text []byte) bool {
+	return declares(text, func(name string) bool { return catalog.IsGuardCode(wordsOf(name)) })
+}
+
+func declares(text []byte, wanted func(name string) bool) bool {
+	for _, keyword := range [...]string{"class ", "module ", "interface ", "trait ", "def ", "function ", "func ", "fun ", "fn ", "const ", "exports."} {
+		for _, rest, found := bytes.Cut(text, []byte(keyword)); found; _, rest, found = bytes.Cut(rest, []byte(keyword)) {
+			if wanted(declaredName(rest)) {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-// declared returns the names that follow a line's declaring keywords.
-func declared(line []byte) (names []string) {
-	if method, ok := bytes.CutPrefix(line, []byte("func (")); ok {
-		_, rest, _ := bytes.Cut(method, []byte(") "))
-		line = append([]byte("func "), rest...)
+// declaredName is the name that follows a keyword, less a Go method's receiver and any namespace.
+func declaredName(text []byte) string {
+	const longest = 200
+	name := string(text[:min(len(text), longest)]) + " "
+	if strings.HasPrefix(name, "(") {
+		_, name, _ = strings.Cut(name, ") ")
 	}
-	for _, keyword := range [...]string{"class ", "module ", "interface ", "trait ", "def ", "function ", "func ", "fun ", "fn ", "const ", "exports."} {
-		if _, rest, found := bytes.Cut(line, []byte(keyword)); found {
-			name := strings.ReplaceAll(string(rest), "::", ".") + " "
-			names = append(names, name[:strings.IndexAny(name, " \t\r\n(<:;={[")])
-		}
-	}
-	return names
+	name = strings.ReplaceAll(name, "::", ".")
+	return unqualified(name[:max(0, strings.IndexAny(name, " \t\r\n(<:;={["))])
 }

@@ -20,7 +20,7 @@ const (
 	// acts on it, and does not return it.
 	inquiries = " len cap length size count strlen sizeof is has isset empty blank present nil null any all none some every exists exist contains includes include " +
 		"starts ends equals equal eq compare cmp match matches test valid validate verify check bool boolean type typeof kind class " +
-		"isinstance isdigit isnumeric isalnum startswith endswith index country status errors keys " +
+		"isinstance isdigit isnumeric isalnum startswith endswith index country status errors keys before after " +
 		"find lookup query search save store insert update delete remove send submit register "
 	// carriers end the name of a function whose result holds its arguments, and
 	// reshapers begin or end one. Disguises are among them: only a function that
@@ -37,9 +37,9 @@ const (
 	accessors = " get getattr getenv fetch dig pop pick pluck map slice input param params parameter query form header claim value read attr " +
 		"attribute property field string str opt try send compact only "
 	// selectors take a test, and return what they are called on.
-	selectors = " filter where reject sort order group distinct first single "
+	selectors = " filter where reject sort order group distinct first single take "
 	// additions put their arguments into what they are called on.
-	additions = " append add push put set insert extend update merge write concat "
+	additions = " append add push put set insert extend update merge write concat setdefault unshift prepend "
 	removals  = " pop delete remove omit except without "
 )
 

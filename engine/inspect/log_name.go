@@ -45,7 +45,10 @@ func (r *reader) symbol(v summary.Value) []flow {
 	if r.isMention("", v) {
 		return nil
 	}
-	return r.fieldsNamed(v.Text)
+	if named := r.fieldsNamed(v.Text); len(named) > 0 || r.Language != "Ruby" {
+		return named
+	}
+	return r.computed(v.Text)
 }
 
 func (r *reader) member(v summary.Value) []flow {
@@ -84,7 +87,17 @@ func (r *reader) ownField(name string) []flow {
 			return slices.DeleteFunc(slices.Clone(r.variable(i)), func(f flow) bool { return f.field == "" })
 		}
 	}
-	return nil
+	return r.computed(name)
+}
+
+// computed returns what a method without parameters gives, where it is read as a property.
+func (r *reader) computed(name string) (all []flow) {
+	for _, function := range r.functions[name] {
+		if scope := r.Scopes[function]; scope.Params == nil && among(" Python Ruby ", r.Language) {
+			all = append(all, r.returnedBy(function)...)
+		}
+	}
+	return all
 }
 
 // isMention reports a name that speaks of a field and does not hold it: a

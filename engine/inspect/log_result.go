@@ -135,7 +135,7 @@ func (r *reader) carried(call summary.Call, u use) []flow {
 // the application's own, met through a variable, decides that for itself.
 func (r *reader) constructed(call summary.Call, u use) []flow {
 	name := r.Name(call.Callee)
-	if u == shown || name == "" || r.Language == "Go" || isCarrier(name) || hasWord(" dictionary object ", name) {
+	if u == shown || name == "" || r.Language == "Go" || isCarrier(name) || hasWord(" dictionary object params ", name) {
 		return r.arguments(call.Args, keys, u)
 	}
 	return nil

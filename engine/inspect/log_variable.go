@@ -49,7 +49,7 @@ func (r *reader) variable(index int) []flow {
 // initial returns what a definition holds, by its value or else by its name.
 func (r *reader) initial(index int) []flow {
 	def := r.Defs[index]
-	named := r.fieldsNamed(def.Name)
+	named := append(r.fieldsNamed(def.Name), r.boundTo(def)...)
 	switch {
 	case isBoolean(def.Type), isStatus(def.Name) && r.isOutcome(def.Value), isCounter(def.Name) && def.Value.Kind == summary.Index:
 		return nil
@@ -60,6 +60,17 @@ func (r *reader) initial(index int) []flow {
 	}
 	held := r.assigned(def, r.rest(index, r.flows(def.Value, stored)))
 	return append(held, r.labelled(named, def.Value, held)...)
+}
+
+// boundTo returns the field that a request fills a parameter with, as @RequestParam("ssn") does.
+func (r *reader) boundTo(def summary.Def) (fields []flow) {
+	for _, at := range def.Annotations {
+		if call := r.Calls[at]; def.Kind == summary.Param && len(call.Args) > 0 && hasWord(" param query header variable body form ", r.Name(call.Callee)) {
+			key, _ := r.literal(call.Args[0])
+			fields = append(fields, r.fieldsNamed(key)...)
+		}
+	}
+	return fields
 }
 
 // isOutcome reports a call's own error or flag, which does not hold its arguments.

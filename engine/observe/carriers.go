@@ -13,7 +13,7 @@ import (
 // guardCarriers finds what, in unchanged files, may guard the handlers that a change
 // alters: the parents, annotations and middleware that they use, and the mounts of their routers.
 func (o *observation) guardCarriers(base, head []fact.Handler) (carriers []fact.Handler) {
-	losers, gainers := o.byNode(altered(base, head)), o.byNode(altered(head, base))
+	losers, gainers := o.byNode(weakened(altered(base, head), head)), o.byNode(altered(head, base))
 	changed := o.byNode(slices.Concat(base, head))
 	for _, node := range slices.Sorted(maps.Keys(losers)) {
 		if node != "" {
@@ -22,6 +22,39 @@ func (o *observation) guardCarriers(base, head []fact.Handler) (carriers []fact.
 		}
 	}
 	return carriers
+}
+
+// weakened keeps the handlers that may live on in the head with less than they had.
+// The others need no search: they are gone, or have only gained.
+func weakened(handlers, head []fact.Handler) []fact.Handler {
+	byKey, classes := map[string][]*fact.Handler{}, map[string]bool{}
+	mounted := slices.ContainsFunc(head, func(h fact.Handler) bool { return h.IsMount() })
+	for i, h := range head {
+		if h.Kind == fact.ClassHandler {
+			classes[h.Declares()] = true
+		}
+		for _, key := range h.Keys {
+			byKey[key] = append(byKey[key], &head[i])
+		}
+	}
+	return slices.DeleteFunc(handlers, func(h fact.Handler) bool {
+		var heirs []*fact.Handler
+		for _, key := range h.Keys {
+			heirs = append(heirs, byKey[key]...)
+		}
+		if heirs == nil { // it may have become a class, or moved under a mount
+			return h.Guards == nil || !mounted && !classes[h.Declares()]
+		}
+		return !slices.ContainsFunc(heirs, func(heir *fact.Handler) bool { return lacks(heir, h) })
+	})
+}
+
+func lacks(heir *fact.Handler, h fact.Handler) bool {
+	unused := func(name string) bool { return !slices.Contains(heir.Uses, name) }
+	lost := func(g fact.Guard) bool {
+		return !slices.ContainsFunc(heir.Guards, func(kept fact.Guard) bool { return sameGuard(kept, g) })
+	}
+	return slices.ContainsFunc(h.Uses, unused) || slices.ContainsFunc(h.Guards, lost)
 }
 
 func (o *observation) byNode(handlers []fact.Handler) map[string][]fact.Handler {

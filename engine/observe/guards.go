@@ -32,21 +32,21 @@ func (o *observation) observeGuards() {
 
 // mayLoosen is the test on text alone. A list of paths may be edited far from the permitAll that takes it.
 func (c change) mayLoosen() bool {
-	listsPaths := func(part change) bool { return bytes.Contains(part.head.text, []byte(`"/`)) }
+	listsPaths := either(func(part *file) bool { return bytes.Contains(part.text, []byte(`"/`)) })
 	return near(change.touchesGuard)(c) || near(listsPaths)(c) && bytes.Contains(c.head.text, []byte("permitAll"))
 }
 
-// touchesGuard reports whether the base may have a guard, or the head switch one off or leave one behind.
+// touchesGuard reports whether the base may have a guard, or the head switch one off, shadow one or leave one behind.
 func (c change) touchesGuard() bool {
 	guarded, _ := c.base.mayGuard()
-	_, opens := c.head.mayGuard()
-	return guarded || opens || c.dropsApplier()
+	names, opens := c.head.mayGuard()
+	return guarded || opens || names && c.base.readable() && inspect.DeclaresGuard(c.head.text) || c.dropsApplier()
 }
 
 // dropsApplier reports whether a line goes that named a parent, an annotation or
 // middleware, any of which may be defined elsewhere to apply a guard.
 func (c change) dropsApplier() bool {
-	if c.base.role != fact.Source || !c.base.readable() || !c.head.readable() {
+	if c.base.role != fact.Source || !c.base.readable() {
 		return false
 	}
 	before := bareLines(c.base.text)
@@ -96,10 +96,11 @@ func altered(handlers, others []fact.Handler) (differing []fact.Handler) {
 }
 
 func guardedAlike(a, b fact.Handler) bool {
-	same := func(a, b fact.Guard) bool {
-		return a.Name == b.Name && a.Shape == b.Shape && a.Conditional == b.Conditional
-	}
-	return (a.Opener == nil) == (b.Opener == nil) && a.Conduct == b.Conduct && slices.Equal(a.Uses, b.Uses) && slices.EqualFunc(a.Guards, b.Guards, same)
+	return (a.Opener == nil) == (b.Opener == nil) && a.Conduct == b.Conduct && slices.Equal(a.Uses, b.Uses) && slices.EqualFunc(a.Guards, b.Guards, sameGuard)
+}
+
+func sameGuard(a, b fact.Guard) bool {
+	return a.Name == b.Name && a.Shape == b.Shape && a.Conditional == b.Conditional
 }
 
 func (f *file) mayGuard() (guards, opens bool) {

@@ -16,7 +16,7 @@ var guardRemoved = &Rule{
 		"The rule trips when a handler loses one: by deletion, a comment, a change of order, a new condition around it, or by leaving the parent class, concern or annotation that applied it. " +
 		"It also trips when a handler gains a waiver such as `[AllowAnonymous]`, `@Public()`, `permitAll()` or `skip_before_action`, and when a guard's own code is emptied.\n\n" +
 		"It is silent when the guard moved to the class, the router, a base class or an annotation of the project's own, was swapped for another guard, or went with its handler or its route. " +
-		"A guard that only asks for a sign-in does not replace one that asks for a role or a permission. The rule does not compare two roles.\n\n" +
+		"A guard that only asks for a sign-in does not replace one that asks for a role or a permission. Nor does the role `USER` replace another role; other roles are not compared.\n\n" +
 		"Some changes ask for review instead: a handler drops a 401, a 403 or a call such as `requireAdmin()` from its own code and calls nothing new; " +
 		"a guard begins to read a setting such as `SKIP_AUTH`; the program excludes `SecurityAutoConfiguration` or overrides a guard in `dependency_overrides`; or a new `permitAll()` opens a single path that only the catch-all guarded. " +
 		"Such a `permitAll()` is silent if the change adds the path's handler, or the path is usually public, as a health check is.",
@@ -109,7 +109,7 @@ func (l *loss) describe(handler *fact.Handler, lost fact.Guard) {
 
 // retired reports whether a function lost its route, and no other leads to it or to its namesake.
 func (c *handlerChange) retired(pair handlerPair) bool {
-	if !pair.before.IsFunction() || !pair.before.Serves || pair.after.Serves || pair.after.Conduct != "" {
+	if !pair.before.IsFunction() || !pair.before.Serves || pair.after.Serves {
 		return false
 	}
 	return !slices.ContainsFunc(c.pairs, func(other handlerPair) bool {

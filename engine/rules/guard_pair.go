@@ -196,9 +196,14 @@ func deciding(p *Pass, chain []fact.Handler, line *fact.Handler) *fact.Handler {
 		return strings.HasPrefix(line.Name, verb) && matchesRoute(h.Route, line.Route)
 	}
 	inNode := func(h fact.Handler) bool { return p.NodeAt(h.Site) == p.NodeAt(line.Site) }
-	renamed := func(h fact.Handler) bool { return h.Symbol == line.Symbol && inNode(h) }
+	moved := func(h fact.Handler) bool { return h.Symbol == line.Symbol && inNode(h) }
 	own := func(h fact.Handler) bool { return h.Symbol == line.Symbol && h.Path == line.Path }
-	for _, wider := range [...]func(fact.Handler) bool{renamed, inNode} {
+	if line.Opener != nil && line.Opener.Name == "ignoring" { // it holds before every chain, wherever it stands
+		own = func(h fact.Handler) bool {
+			return h.Opener != nil && h.Opener.Name == "ignoring" && takes(h) && inNode(h)
+		}
+	}
+	for _, wider := range [...]func(fact.Handler) bool{moved, inNode} {
 		if !slices.ContainsFunc(chain, own) {
 			own = wider
 		}

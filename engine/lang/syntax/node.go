@@ -256,6 +256,8 @@ func Shovel(left, right *Node) *Node {
 		return Make(Call, "", Make(Member, "write", left), right)
 	case left.Is(Name):
 		return Make(Assign, "+=", left, right)
+	case left.Is(Assign) && left.Text == "+=":
+		return Make(Assign, "+=", left.Kids[0], Make(Binary, "+", left.Kids[1], right))
 	}
 	return Make(Binary, "<<", left, right)
 }

@@ -76,3 +76,10 @@ class Parsed {
         log.info("{}", result.hasFieldErrors("ssn"));
     }
 }
+
+class Search {
+    void find(@RequestParam("ssn") String query, @RequestParam("page") int page) {
+        log.info("search {}", query); // want ssn
+        log.info("page {}", page);
+    }
+}

@@ -190,3 +190,19 @@ class Receipt:
         say = logger.warning if user.late else logger.info
         say("%s", user.ssn)  # want ssn
         getattr(logger, user.level)(user.ssn)  # want ssn
+
+
+class Card:
+    @property
+    def label(self):
+        return f"{self.name} {self.card_number}"
+
+    @property
+    def safe_label(self):
+        return mask(self.card_number)
+
+    def show(self, context):
+        logger.info(self.label)  # want card_number
+        logger.info(self.safe_label)
+        context.setdefault("who", self.ssn)
+        logger.info("shown", extra=context)  # want ssn

@@ -30,5 +30,6 @@ def shovelled(user, rows)
   Rails.logger << user.tax_id # want tax_id
   $stdout << "of " << user.tax_id # want tax_id
   @logger << user.id
-  rows << user.ssn
+  rows << user.id << user.ssn
+  logger.info rows.join(" ") # want ssn
 end
