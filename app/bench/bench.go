@@ -7,17 +7,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/plumbgate/plumbgate/app/hook/hooktest"
 )
 
 // A Bench is one run of the benchmarks.
@@ -40,8 +35,10 @@ const (
 	repositoryFiles = 5000
 	changedFiles    = 20
 	newFiles        = 2000
-	// samples is how many different changes of each small kind are timed.
+	// samples is how many different changes of each kind of edit are timed.
 	samples = 10
+	// filesPerAgent is how many files of each are timed alone.
+	filesPerAgent = 5
 )
 
 // Run prints a Markdown table of the results.
@@ -59,7 +56,7 @@ func (b *Bench) Run(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	fmt.Fprint(out, "| Work | plumbgate | Compared with | Ratio |\n|---|---|---|---|\n")
-	for _, step := range []func(context.Context) error{b.checks, b.edits, b.growth} {
+	for _, step := range []func(context.Context) error{b.checks, b.agents, b.growth} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -77,17 +74,22 @@ func (b *Bench) build(name string, copies int) error {
 	for i, s := range fresh {
 		branches[1].files[placed(copies*len(old)+i, s)] = s.text
 	}
-	for sample := range samples {
-		edits, growth := branch{fmt.Sprint("edit", sample), map[string][]byte{}}, branch{fmt.Sprint("grow", sample), map[string][]byte{}}
-		for i := sample * filesPerNode; i < sample*filesPerNode+changedFiles; i++ {
-			branches[0].files[placed(i, old[i])], edits.files[placed(i, old[i])] = old[i].withoutSomeLines(), old[i].text
-			other := i + changedFiles
-			growth.files[placed(other, old[other])] = old[other].withAFunction()
+	for kind, e := range edits {
+		for sample := range samples {
+			change := branch{fmt.Sprint(e.branch, sample), map[string][]byte{}}
+			for n := range changedFiles {
+				i := edited(kind, sample, n)
+				branches[0].files[placed(i, old[i])], change.files[placed(i, old[i])] = e.apply(old[i], n)
+			}
+			branches = append(branches, change)
 		}
-		branches = append(branches, edits, growth)
 	}
 	return makeRepository(b.repo(name), branches...)
 }
+
+// edited is the place in the corpus of a change's nth file. A change lies in one
+// node, and takes every third file, so that it spans several folders.
+func edited(kind, sample, n int) int { return sample*filesPerNode + n*len(edits) + kind }
 
 func (b *Bench) repo(name string) string { return filepath.Join(b.Dir, name) }
 
@@ -120,10 +122,10 @@ func (b *Bench) checkOut(name string) error {
 }
 
 func (b *Bench) checks(context.Context) error {
-	for _, kind := range [][2]string{{"grow", "each gain a function"}, {"edit", "each regain a paragraph of their own"}} {
+	for _, e := range edits {
 		var againstPeer, againstLarge [][]measure
 		for sample := range samples {
-			head := fmt.Sprint(kind[0], sample)
+			head := fmt.Sprint(e.branch, sample)
 			if err := b.checkOut(head); err != nil {
 				return err
 			}
@@ -133,7 +135,7 @@ func (b *Bench) checks(context.Context) error {
 			}
 			againstPeer, againstLarge = append(againstPeer, m), append(againstLarge, []measure{m[2], m[0]})
 		}
-		b.row("`check`, 20 files that "+kind[1], "the peer", againstPeer...)
+		b.row("`check`, 20 files that "+e.does, "the peer", againstPeer...)
 		b.row("the same in 50,000 files", "5,000 files", againstLarge...)
 	}
 	if err := b.checkOut("new"); err != nil {
@@ -142,77 +144,6 @@ func (b *Bench) checks(context.Context) error {
 	m, err := compare(min(b.Rounds, 3), b.check("small", "new"), b.peer("new"))
 	if err == nil {
 		b.row("`check`, 2,000 new files", "the peer", m)
-	}
-	return err
-}
-
-func (b *Bench) edits(ctx context.Context) error {
-	if err := b.checkOut("main"); err != nil {
-		return err
-	}
-	server := exec.Command(b.Client, "mcp")
-	server.Dir = b.repo("small")
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(ctx, &sdk.CommandTransport{Command: server}, nil)
-	if err != nil {
-		return err
-	}
-	defer session.Close()
-	var hooks, calls [][]measure
-	for i, s := range b.corpus[:changedFiles] {
-		name, round := placed(i, s), 0
-		call := func(bool) (int64, error) {
-			// Each proposal is new text, as an agent's is.
-			round++
-			files := []map[string]string{{"path": name, "content": string(s.text) + strings.Repeat("\n", round)}}
-			result, err := session.CallTool(ctx, &sdk.CallToolParams{Name: "check_change", Arguments: map[string]any{"files": files}})
-			if err == nil && result.IsError {
-				err = fmt.Errorf("check_change: %v", result.Content[0])
-			}
-			return 0, err
-		}
-		hook := process(server.Dir, hooktest.Write("claude", server.Dir, name, string(s.text)), b.Client, "hook", "claude")
-		m, err := compare(b.Rounds, hook, b.peer("edit0", name), call)
-		if err != nil {
-			return err
-		}
-		hooks, calls = append(hooks, m), append(calls, []measure{m[2], m[1]})
-	}
-	b.row("`hook`, one edit", "the peer", hooks...)
-	b.row("a warm MCP call", "the peer", calls...)
-	return nil
-}
-
-// growth times the commands that read everything, at two sizes.
-func (b *Bench) growth(context.Context) error {
-	for _, nodes := range []int{100, 1000} {
-		files := policyOf(nodes)
-		for i := range nodes {
-			files[fmt.Sprintf("services/s%d/requirements.txt", i)] = []byte("requests\n")
-			files[fmt.Sprintf("services/s%d/app.py", i)] = fmt.Appendf(nil, "import requests\n\nrequests.get(\"http://service-%d/\")\n", (i+1)%nodes)
-		}
-		bare := maps.Clone(files)
-		maps.DeleteFunc(bare, func(name string, _ []byte) bool { return !strings.HasPrefix(name, "services/") })
-		for name, content := range map[string]map[string][]byte{fmt.Sprint("nodes", nodes): files, fmt.Sprint("bare", nodes): bare} {
-			if err := cmp.Or(makeRepository(b.repo(name), branch{"main", content}), runGit(b.repo(name), nil, "reset", "--quiet", "--hard")); err != nil {
-				return err
-			}
-		}
-	}
-	initIn := func(repo string) job {
-		return func(weigh bool) (int64, error) {
-			if err := runGit(b.repo(repo), nil, "clean", "--quiet", "-d", "--force"); err != nil {
-				return 0, err
-			}
-			return process(b.repo(repo), "", b.Client, "init")(weigh)
-		}
-	}
-	in := func(repo string, args ...string) job { return process(b.repo(repo), "", b.Client, args...) }
-	m, err := compare(min(b.Rounds, 3), in("nodes1000", "graph"), in("nodes100", "graph"), initIn("bare1000"), initIn("bare100"),
-		in("nodes1000", "validate", "docs/estate.calm.json"), in("nodes100", "validate", "docs/estate.calm.json"))
-	for i, command := range []string{"graph", "init", "validate"} {
-		if err == nil {
-			b.row("`"+command+"`, 1,000 nodes", "100 nodes", m[2*i:])
-		}
 	}
 	return err
 }

@@ -1,9 +1,9 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -20,6 +20,9 @@ const (
 	largest  = 40 << 10
 )
 
+// filesPerFolder is how many files of one folder stay together.
+const filesPerFolder = 10
+
 // A source is one real file.
 type source struct {
 	// name is its path below the folder that it came from.
@@ -27,37 +30,66 @@ type source struct {
 	text []byte
 }
 
-// readCorpus returns up to n source files that the engine would judge, in the
-// peer's four languages. The folders give equal shares, in a seeded order.
-func readCorpus(folders []string, n int, seed uint64) ([]source, error) {
+// readCorpus returns n source files that the engine would judge, in the peer's
+// four languages. They come a folder at a time, in a seeded order, and the
+// libraries give equal shares while they last.
+func readCorpus(libraries []string, n int, seed uint64) (corpus []source, err error) {
 	random := rand.New(rand.NewPCG(seed, seed))
-	lists := make([][]string, len(folders))
-	for i, folder := range folders {
-		var err error
-		if lists[i], err = sourceNames(folder); err != nil {
+	shelves := make([][][]string, len(libraries))
+	for i, library := range libraries {
+		if shelves[i], err = sourceFolders(library); err != nil {
 			return nil, err
 		}
-		random.Shuffle(len(lists[i]), func(a, b int) { lists[i][a], lists[i][b] = lists[i][b], lists[i][a] })
+		shuffle(random, shelves[i])
 	}
-	var corpus []source
-	for at := 0; len(corpus) < n && slices.ContainsFunc(lists, func(names []string) bool { return at < len(names) }); at++ {
-		for i, names := range lists {
-			if at >= len(names) {
+	var folders [][]source
+	for at, count := 0, 0; count < n; at++ {
+		before := count
+		for i, shelf := range shelves {
+			if at >= len(shelf) {
 				continue
 			}
-			text, err := os.ReadFile(filepath.Join(folders[i], names[at]))
+			folder, err := readFolder(libraries[i], fmt.Sprint("lib", i), shelf[at])
 			if err != nil {
 				return nil, err
 			}
-			corpus = append(corpus, source{path.Join(fmt.Sprint("lib", i), names[at]), text})
+			folders, count = append(folders, folder), count+len(folder)
+		}
+		if count == before {
+			return nil, fmt.Errorf("the libraries hold %d source files, and %d are needed", count, n)
 		}
 	}
-	if len(corpus) < n {
-		return nil, fmt.Errorf("the folders hold %d source files, and %d are needed", len(corpus), n)
+	// A small library runs out early, and would be missing from the files that come last.
+	shuffle(random, folders)
+	return slices.Concat(folders...)[:n], nil
+}
+
+func shuffle[Item any](random *rand.Rand, items []Item) {
+	random.Shuffle(len(items), func(a, b int) { items[a], items[b] = items[b], items[a] })
+}
+
+func readFolder(library, label string, names []string) (folder []source, err error) {
+	for _, name := range names {
+		text, err := os.ReadFile(filepath.Join(library, name))
+		if err != nil {
+			return nil, err
+		}
+		folder = append(folder, source{path.Join(label, name), text})
 	}
-	// A small folder runs out early, and would be missing from the files that come last.
-	random.Shuffle(n, func(a, b int) { corpus[a], corpus[b] = corpus[b], corpus[a] })
-	return corpus[:n], nil
+	return folder, nil
+}
+
+// sourceFolders lists a library's files by folder, with a large folder in several pieces.
+func sourceFolders(library string) (folders [][]string, err error) {
+	names, err := sourceNames(library)
+	byFolder := map[string][]string{}
+	for _, name := range names {
+		byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
+	}
+	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
+		folders = slices.AppendSeq(folders, slices.Chunk(byFolder[dir], filesPerFolder))
+	}
+	return folders, err
 }
 
 func sourceNames(folder string) (names []string, err error) {
@@ -74,39 +106,4 @@ func sourceNames(folder string) (names []string, err error) {
 		return err
 	})
 	return names, err
-}
-
-// withoutSomeLines is the file as it might have been before an edit: it lacks
-// the paragraph in its middle.
-func (s source) withoutSomeLines() []byte {
-	paragraphs := strings.SplitAfter(string(s.text), "\n\n")
-	for step := range paragraphs {
-		at := (len(paragraphs)/2 + step) % len(paragraphs)
-		if standsAlone(paragraphs[at]) && at > 0 {
-			return []byte(strings.Join(slices.Delete(paragraphs, at, at+1), ""))
-		}
-	}
-	return s.text[:len(s.text)-1]
-}
-
-// withAFunction is the file with one more function, which calls and logs nothing.
-func (s source) withAFunction() []byte {
-	added := map[string]string{
-		".go":   "func doubled(n int) int {\n\treturn 2 * n\n}\n",
-		".py":   "def doubled(n):\n    return 2 * n\n",
-		".js":   "function doubled(n) {\n  return 2 * n\n}\n",
-		".java": "    static int doubled(int n) {\n        return 2 * n;\n    }\n",
-	}[path.Ext(s.name)]
-	at := len(s.text)
-	if end := bytes.LastIndex(s.text, []byte("\n}")); path.Ext(s.name) == ".java" && end >= 0 {
-		at = end + 1
-	}
-	return slices.Concat(s.text[:at], []byte("\n"+added), s.text[at:])
-}
-
-// standsAlone reports whether a paragraph is code that can go without breaking the syntax around it.
-func standsAlone(text string) bool {
-	balanced := func(open, shut string) bool { return strings.Count(text, open) == strings.Count(text, shut) }
-	return strings.Contains(text, "(") && balanced("{", "}") && balanced("(", ")") && balanced("/*", "*/") &&
-		strings.Count(text, `"""`)%2 == 0 && strings.Count(text, "`")%2 == 0 && !strings.HasSuffix(strings.TrimSpace(text), ":")
 }

@@ -51,7 +51,7 @@ func (o *observation) extendReach(c change) {
 	}
 	// Any node may link code that belongs to none, and so make its calls.
 	shared := node == "" || o.index.Symbols(c.head.path) != nil
-	if !o.reach.holds(node) && (near(o.movesExports)(c) || shared && o.movesOwnCalls(c)) {
+	if (shared || !o.reach.holds(node)) && (near(o.movesExports)(c) || shared && o.movesOwnCalls(c)) {
 		o.reach.add(shared, node)
 	}
 }
