@@ -1,8 +1,6 @@
 package chain
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,19 +12,15 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/canon"
 )
 
-// What one line and one page of a bundle may weigh.
-const (
-	maxLine = 256 << 20
-	maxPage = 1 << 30
-)
+// maxPage is what one page of a bundle may weigh.
+const maxPage = 1 << 30
 
 // A BundleReader reads a bundle's chains, in order.
 type BundleReader struct {
 	// Tenants are the chains that the bundle says it holds.
 	Tenants []string
 
-	lines   *bufio.Scanner
-	line    int
+	lines   *lineReader
 	last    int64 // the seq of the last event read
 	end     Checkpoint
 	kernels sync.Map // Hash -> []byte
@@ -34,10 +28,9 @@ type BundleReader struct {
 
 // NewBundleReader reads a bundle's header.
 func NewBundleReader(r io.Reader) (*BundleReader, error) {
-	b := &BundleReader{lines: bufio.NewScanner(asUTF8(r))}
-	b.lines.Buffer(make([]byte, 0, 64<<10), maxLine)
+	b := &BundleReader{lines: newLineReader(r)}
 	var header bundleHeader
-	text, err := b.scan()
+	text, err := b.lines.next()
 	if _, unread := errors.AsType[*fs.PathError](err); unread {
 		return nil, err
 	}
@@ -71,19 +64,10 @@ func (b *BundleReader) Verify(ctx context.Context, v Verifier) (Summary, error) 
 		return summary, faultf(v.Tenant, summary.Seq, "the closing checkpoint is not signed for this chain by one of its active keys")
 	case b.end.Seq != summary.Seq || b.end.Hash != summary.Hash:
 		return summary, faultf(v.Tenant, summary.Seq+1, "the tail was cut off: the closing checkpoint is for seq %d", b.end.Seq)
-	case v.Tenant == b.Tenants[len(b.Tenants)-1] && b.hasMore():
+	case v.Tenant == b.Tenants[len(b.Tenants)-1] && b.lines.hasMore():
 		return summary, faultf(v.Tenant, summary.Seq+1, "text was added after the bundle's end")
 	}
 	return summary, nil
-}
-
-func (b *BundleReader) hasMore() bool {
-	for b.lines.Scan() {
-		if len(bytes.TrimSpace(b.lines.Bytes())) > 0 {
-			return true
-		}
-	}
-	return b.lines.Err() != nil
 }
 
 // Kernel returns a kernel that the bundle has held so far.
@@ -104,7 +88,7 @@ func (b *BundleReader) pages(tenant string) Pages {
 				return
 			}
 			if err != nil {
-				yield(nil, faultf(tenant, b.last+1, "line %d of the bundle is damaged: %v", b.line, err))
+				yield(nil, faultf(tenant, b.last+1, "line %d of the bundle is damaged: %v", b.lines.number, err))
 			}
 			if !more {
 				return
@@ -115,7 +99,7 @@ func (b *BundleReader) pages(tenant string) Pages {
 
 func (b *BundleReader) readPage(tenant string, page *Page) (more bool, err error) {
 	for lines, weight := 0, 0; weight < maxPage; lines++ {
-		line, err := b.readLine()
+		line, size, err := b.lines.parse()
 		switch {
 		case err != nil:
 			return false, err
@@ -130,7 +114,7 @@ func (b *BundleReader) readPage(tenant string, page *Page) (more bool, err error
 		if err := b.add(tenant, page, line); err != nil {
 			return false, err
 		}
-		weight += len(b.lines.Bytes())
+		weight += size
 	}
 	return false, errors.New("the page is over 1 GB")
 }
@@ -148,33 +132,6 @@ func linesNeeded(page *Page) int {
 	}
 	parts, excerpts := page.Reach(nil, bodies...)
 	return len(bodies) + len(kernels) + len(parts) + len(excerpts)
-}
-
-func (b *BundleReader) scan() ([]byte, error) {
-	b.line++
-	switch scanned := b.lines.Scan(); {
-	case errors.Is(b.lines.Err(), bufio.ErrTooLong):
-		return nil, errors.New("it is over 256 MB")
-	case b.lines.Err() != nil:
-		return nil, b.lines.Err()
-	case !scanned:
-		return nil, errors.New("the file ends before the chain does")
-	}
-	return b.lines.Bytes(), nil
-}
-
-func (b *BundleReader) readLine() (line bundleLine, err error) {
-	text, err := b.scan()
-	if err != nil {
-		return line, err
-	}
-	if err := json.Unmarshal(text, &line); err != nil {
-		return line, err
-	}
-	if !line.isSpelled(text) {
-		return line, errors.New("it is not as it was written")
-	}
-	return line, nil
 }
 
 func (b *BundleReader) add(tenant string, page *Page, line bundleLine) error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -93,6 +94,22 @@ func TestEveryLineOfABundleCounts(t *testing.T) {
 				t.Errorf("%s at line %d: %v", edit, i+1, err)
 			}
 		}
+	}
+}
+
+// endless is a line that never ends.
+type endless struct{}
+
+func (endless) Read(p []byte) (int, error) {
+	clear(p)
+	return len(p), nil
+}
+
+func TestALineOverTheLimitIsRefused(t *testing.T) {
+	bundle, err := chain.NewBundleReader(io.MultiReader(strings.NewReader(`{"plumbgate_bundle":1,"chains":["acme"]}`+"\n"), endless{}))
+	must(t, err)
+	if _, err := bundle.Verify(t.Context(), chain.Verifier{Tenant: "acme"}); err == nil || !strings.Contains(err.Error(), "line 2 of the bundle is damaged: it is over 256 MB") {
+		t.Error(err)
 	}
 }
 
