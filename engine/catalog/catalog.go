@@ -61,6 +61,9 @@ func (c *Catalog) ID() string { return c.id() }
 // Table returns the rows for a language, named as in a summary.
 func (c *Catalog) Table(language string) *Table { return c.family(language).table() }
 
+// Prepare does what the first scan in a language would have to.
+func (c *Catalog) Prepare(language string) { c.gate(language) }
+
 func (c *Catalog) gate(language string) *gate { return c.family(language).gate() }
 
 func (c *Catalog) family(language string) *family {

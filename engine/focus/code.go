@@ -42,16 +42,13 @@ func Code(language string, text []byte) []byte {
 	code := make([]byte, 0, len(text))
 	for unclosed := false; len(text) > 0; {
 		line := text[:lineLength(text)]
-		indent := 0
-		for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
-			indent++
-		}
+		indent := indentOf(line)
 		switch start := line[indent:]; {
 		case len(start) == 0 || start[0] != style.line[0] || continued(code):
 		case bytes.HasPrefix(start, []byte(style.line)) && style.holdsNoCode(start):
 			text = text[len(line):]
 			continue
-		case style.blocks && !unclosed && bytes.HasPrefix(start, []byte("/*")):
+		case style.blocks && !unclosed && bytes.HasPrefix(start, []byte("/*")) && !bytes.HasPrefix(start, []byte("/*/")): // which may close one
 			comment, rest, closed := bytes.Cut(text[indent+len("/*"):], []byte("*/"))
 			if unclosed = !closed; closed && style.holdsNoCode(comment) {
 				// An empty comment still closes one that began on an earlier line.
@@ -71,6 +68,13 @@ func lineLength(text []byte) int {
 		return end + 1
 	}
 	return len(text)
+}
+
+func indentOf[Text string | []byte](line Text) (indent int) {
+	for indent < len(line) && (line[indent] == ' ' || line[indent] == '\t') {
+		indent++
+	}
+	return indent
 }
 
 // continued reports whether the last line of a text runs on into the next.

@@ -146,6 +146,7 @@ func TestCodeDropsOnlyWhatCannotBeCode(t *testing.T) {
 		{"Python", "x = f'\\\n# '; f()\n", ""},
 		{"Go", "x := `\n/*\n`; f(); y := `\n*/`\n", ""},
 		{"Java", "f(); /* a\n// */ g();\n", ""},
+		{"Go", "h /* a\n/*/ f(x)\n/* j */ g()\n", "h /* a\n/*/ f(x)\n/**/ g()\n"},
 		{"Java", "// \\u000a f();\n", ""},
 		{"JavaScript", "x = `\n// ${f()}`\n", ""},
 		{"JavaScript", "// a\rf()\n// b\u2028g()\n", ""},

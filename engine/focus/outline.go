@@ -88,14 +88,14 @@ type skimmer struct {
 func (s *skimmer) line() {
 	start, depth, last := s.at, s.depth, s.last
 	hasCode := s.scanLine()
-	content := strings.TrimLeft(s.text[start:s.at], " \t")
-	indent := s.at - start - len(content)
-	switch blank := strings.TrimSpace(content) == ""; {
+	indent := indentOf(s.text[start:s.at])
+	content := s.text[start+indent : s.at]
+	switch {
 	case hasCode && len(s.blocks) > 0 && s.closesType(content, indent, depth):
 		s.blocks = append(s.blocks, block{start: start, lead: content, kind: footer})
 		s.indent, s.opening, s.annotated = indent, s.depth, false
 		return
-	case len(s.blocks) == 0 || !blank && s.startsBlock(content, indent, depth, last, hasCode):
+	case len(s.blocks) == 0 || (hasCode || strings.TrimSpace(content) != "") && s.startsBlock(content, indent, depth, last, hasCode):
 		s.blocks = append(s.blocks, block{start: start})
 		s.indent, s.opening, s.annotated = indent, depth, false
 	case s.blocks[len(s.blocks)-1].lead != "" || depth > s.opening:
@@ -130,7 +130,7 @@ func (s *skimmer) startsBlock(content string, indent, depth int, last byte, hasC
 	switch current := s.blocks[len(s.blocks)-1].kind; {
 	case current == comment:
 		return hasCode
-	case s.annotated || hasCode && continues(content):
+	case s.annotated || current != header && (depth > s.opening || indent > s.indent) || hasCode && continues(content):
 		return false
 	case current == header && indent > s.indent:
 		return depth == s.opening+1 && last == '{' || depth == s.opening && s.hashComments

@@ -23,8 +23,11 @@ var special = [256]bool{'\n': true, '(': true, ')': true, '[': true, ']': true, 
 func (s *scanner) scanLine() (hasCode bool) {
 	from := s.at
 	note := func(to int) {
-		if code := strings.TrimRight(s.text[from:to], " \t\r"); code != "" {
-			hasCode, s.last = true, code[len(code)-1]
+		for to > from && s.text[to-1] <= ' ' {
+			to--
+		}
+		if to > from {
+			hasCode, s.last = true, s.text[to-1]
 		}
 	}
 	for text := s.text; ; {

@@ -106,6 +106,7 @@ func (o *observation) linkedFolder(link *file) []change {
 
 // judge reads candidates, and adds those that rules read to the changes.
 func (o *observation) judge(candidates []change) {
+	go o.prepareGates(languagesOf(candidates)) // while git reads
 	inBatches(len(candidates), func(from, to int) {
 		var before, after []*file
 		for _, c := range candidates[from:to] {
@@ -126,6 +127,24 @@ func (o *observation) judge(candidates []change) {
 		}
 	}
 	slices.SortStableFunc(o.changes, func(a, b change) int { return strings.Compare(a.head.path, b.head.path) })
+}
+
+func languagesOf(changes []change) map[string]bool {
+	languages := map[string]bool{}
+	for _, c := range changes {
+		if c.head.isCode() {
+			languages[c.head.language.Name] = true
+		}
+	}
+	return languages
+}
+
+func (o *observation) prepareGates(languages map[string]bool) {
+	for language := range languages {
+		if o.catalog != nil {
+			o.catalog.Prepare(language)
+		}
+	}
 }
 
 // unchanged recognises a file that only looked changed until it was read.
