@@ -2,7 +2,6 @@ package inspect
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 
@@ -186,6 +185,11 @@ func (h *handlers) callees(scope int) (names []string) {
 
 // lambda reads middleware that is written in place, as in before_action { require_role :admin }.
 func (h *handlers) lambda(scope int) (p protection) {
+	if h.entered[scope] {
+		return p
+	}
+	h.entered[scope] = true
+	defer delete(h.entered, scope)
 	p = h.checks(scope)
 	if h.Language != "Ruby" {
 		return p
@@ -207,80 +211,4 @@ func (h *handlers) namedIn(span summary.Span) (p protection) {
 
 func isPredicateOfRole(name string) bool {
 	return strings.HasSuffix(name, "?") && (isGuard("is_"+name) || strings.HasSuffix(name, "signed_in?"))
-}
-
-// conduct reads the code of a function that is itself a guard.
-func (h *handlers) conduct(at int) fact.Conduct {
-	scope := &h.Scopes[at]
-	entry := catalog.IsGuardEntry(fold(scope.Name))
-	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
-	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_"))
-	switch {
-	case !guards:
-		return ""
-	case h.isEmpty(at):
-		return fact.Empty
-	case slices.ContainsFunc(h.wordsIn(scope.Span), isAuthSwitch):
-		return fact.Switchable
-	}
-	return fact.Checks
-}
-
-func isAuthSwitch(word summary.Word) bool {
-	return word.Text == "DEBUG" || isName(strings.TrimSuffix(word.Text, "?")) && catalog.IsAuthSwitch(wordsOf(word.Text))
-}
-
-// isEmpty reports whether a function, with those inside it, tests nothing and
-// only passes the request on. What follows an early return is not read.
-func (h *handlers) isEmpty(at int) bool {
-	scope := &h.Scopes[at]
-	live := scope.Span
-	if scope.Exit > 0 {
-		live.End = scope.Exit
-	}
-	var inner []summary.Span
-	for i := at + 1; i < len(h.Scopes) && h.Scopes[i].Start < live.End; i++ {
-		if inner = append(inner, h.Scopes[i].Span); h.Scopes[i].Parent == at && !h.isEmpty(i) {
-			return false
-		}
-	}
-	own := func(span summary.Span) bool {
-		return holds(live, span.Start) && !slices.ContainsFunc(inner, func(closure summary.Span) bool { return holds(closure, span.Start) })
-	}
-	returns := scope.Returns
-	if scope.Exit > 0 {
-		returns = returns[:min(1, len(returns))]
-	}
-	return h.hasBody(scope) &&
-		!slices.ContainsFunc(h.ifs, func(arms [2]summary.Span) bool { return own(arms[0]) }) &&
-		!slices.ContainsFunc(h.calls[at], func(call int) bool { return own(h.Calls[call].Span) && !h.passesOn(h.Calls[call]) }) &&
-		!slices.ContainsFunc(returns, func(v summary.Value) bool { return !h.admits(v) })
-}
-
-// hasBody tells an empty function from an abstract one.
-func (h *handlers) hasBody(scope *summary.Scope) bool {
-	if h.Language == "Python" {
-		return !slices.ContainsFunc(scope.Annotations, func(at int) bool { return h.Name(h.Calls[at].Callee) != "wraps" })
-	}
-	return h.Language == "Ruby" || scope.Returns != nil || bytes.HasSuffix(h.text[:min(scope.End, len(h.text))], []byte("}"))
-}
-
-// onward are the names of what a guard hands a request to.
-const onward = " next f fn func view viewfunc handler h chain filterchain callnext getresponse "
-
-func (h *handlers) passesOn(call summary.Call) bool {
-	name, root := fold(h.Name(call.Callee)), h.Name(rootOf(call.Callee))
-	return among(onward, name) || among(onward, fold(root)) || among(" wraps handlerfunc ok resolve ", name) ||
-		isLoggerName(h.Name(ownerOf(call))) || catalog.IsPrint(h.Language, h.Dotted(call.Callee))
-}
-
-// admits reports whether a guard that returns a value lets the caller in. A call is judged as one.
-func (h *handlers) admits(v summary.Value) bool {
-	switch v.Kind {
-	case summary.Constant:
-		return among(" true nil none null ", fold(v.Text))
-	case summary.Result, summary.Function:
-		return true
-	}
-	return among(onward, fold(h.Name(v))) || v.Kind != summary.Member && len(h.functions[h.Name(v)]) > 0
 }

@@ -25,6 +25,8 @@ type handlers struct {
 	keywords map[string][]int
 	// wrapped holds the guards that the file wraps each function in.
 	wrapped map[int]protection
+	// entered holds the lambdas that are being read, since one may name itself.
+	entered map[int]bool
 	routers
 }
 
@@ -33,7 +35,7 @@ type handlers struct {
 func Handlers(path string, text []byte, code *summary.Code) []fact.Handler {
 	h := &handlers{
 		source: newSource(path, code), text: text, ifs: code.Ifs,
-		calls: map[int][]int{}, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{},
+		calls: map[int][]int{}, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{}, entered: map[int]bool{},
 	}
 	if code.Language == "C#" {
 		h.ifs = append(directives(text), h.ifs...)

@@ -8,23 +8,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// mounts reports whether a call such as use ends with a router, not with middleware.
-func (h *handlers) mounts(call summary.Call) bool {
-	name := fold(h.Name(call.Callee))
-	if name != "use" || len(call.Args) == 0 {
-		return among(" mount includerouter registerblueprint nest nestservice merge service configure ", name)
-	}
-	last, prefix := call.Args[len(call.Args)-1], h.pathIn(call.Args)
-	if h.protection(last, reading{}).isEmpty() {
-		return prefix != "" || len(call.Args) > 1 && h.Language != "Go" && h.isRouter(last) || h.isRouter(last) && last.Kind != summary.Result
-	}
-	return prefix != "" && fold(prefix) == fold(h.Name(last)) // use("/auth", auth)
-}
-
-func (h *handlers) isRouter(v summary.Value) bool {
-	return strings.Contains(fold(h.Dotted(v)), "rout") || strings.HasSuffix(fold(h.Name(v)), "api")
-}
-
 // serve reads a route: its path, its middleware, and the handler or router at its end.
 func (h *handlers) serve(r *router, call summary.Call, verb string) {
 	if isDescribed(call) {
@@ -44,11 +27,6 @@ func (h *handlers) serve(r *router, call summary.Call, verb string) {
 		p.add(h.handledBy(r, handler, call))
 	}
 	r.layers = append(r.layers, layer{protection: p})
-}
-
-// isDescribed reports a route that is given as one record, as Fastify's may be.
-func isDescribed(call summary.Call) bool {
-	return call.Callee.Text == "route" && len(call.Args) == 1 && slices.ContainsFunc(call.Args[0].Parts, func(option summary.Value) bool { return option.Key == "handler" })
 }
 
 func (h *handlers) methodIn(options []summary.Value) string {

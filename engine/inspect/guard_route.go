@@ -143,54 +143,6 @@ func asUse(call summary.Call) summary.Call {
 	return call
 }
 
-// roleOf tells a route from the other things that are called get, put or map.
-func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
-	role := catalog.RouteRoleOf(h.Language, name)
-	if role == catalog.NoRoute {
-		return role
-	}
-	callee, plausible := h.Dotted(call.Callee), true
-	switch {
-	case name == "middleware":
-		plausible = h.Language != "Go" // there auth.Middleware(next) is the guard itself
-	case name == "addinterceptor":
-		plausible = h.Scopes[call.Scope].Name == "addInterceptors" // and not a client's
-	case name == "can":
-		plausible = strings.HasPrefix(callee, "Route.")
-	case name == "apply":
-		plausible = strings.HasPrefix(callee, "consumer.")
-	case role != catalog.Serve:
-	case strings.HasPrefix(name, "map"):
-		plausible = h.Language == "C#"
-	case among(" path repath url addurlrule addapiroute ", name):
-		plausible = h.Language == "Python"
-	case strings.Contains(callee, "route()") && h.Language != "Rust":
-	case h.Language == "Kotlin": // Ktor's get("/rooms") { ... }, and not a client's
-		plausible = call.Callee.Kind != summary.Member && endsInBlock(call)
-	case h.Language == "Ruby":
-		plausible = call.Callee.Kind != summary.Member && strings.Contains(h.path, "routes")
-	case among(" Go JavaScript TypeScript PHP ", h.Language) && len(call.Args) > 1:
-		path, _ := h.literal(call.Args[0])
-		plausible = strings.ContainsAny(path, "/*") || len(call.Args) > 2 || strings.Contains(strings.ToLower(callee), "route") ||
-			strings.HasPrefix(name, "handle") && h.Language == "Go" || among(" app api server fastify ", h.Name(ownerOf(call)))
-	default:
-		plausible = false
-	}
-	if !plausible {
-		return catalog.NoRoute
-	}
-	return role
-}
-
-// servesToo tells Hono's and axum's route(path, target) from a group's.
-func (h *handlers) servesToo(call summary.Call) bool {
-	return isDescribed(call) || fold(h.Name(call.Callee)) == "route" && len(call.Args) > 1 && !endsInBlock(call)
-}
-
-func endsInBlock(call summary.Call) bool {
-	return len(call.Args) > 0 && call.Args[len(call.Args)-1].Kind == summary.Function
-}
-
 func (h *handlers) group(r *router, call summary.Call, name string) {
 	args, authenticates := call.Args, strings.HasPrefix(name, "authenticate")
 	if endsInBlock(call) {

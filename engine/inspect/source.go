@@ -141,3 +141,12 @@ func lineOf(text []byte, word summary.Word) string {
 	after, _, _ = bytes.Cut(after, []byte("\n"))
 	return strings.TrimSpace(string(before[bytes.LastIndexByte(before, '\n')+1:]) + string(after))
 }
+
+// options are a call's arguments, and the fields of those that are records.
+func options(args []summary.Value) []summary.Value {
+	all := slices.Clone(args)
+	for _, arg := range args {
+		all = append(all, arg.Parts...)
+	}
+	return all
+}

@@ -80,3 +80,5 @@ func firstWord(name string) string {
 	}
 	return ""
 }
+
+func unqualified(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

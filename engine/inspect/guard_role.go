@@ -1,0 +1,87 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// roleOf tells a call that builds routes from the other things that are called get, apply or map.
+func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
+	role, plausible := catalog.RouteRoleOf(h.Language, name), true
+	switch {
+	case role == catalog.NoRoute:
+	case role == catalog.Serve:
+		plausible = h.mayServe(call, name)
+	case name == "middleware":
+		plausible = h.Language != "Go" // there auth.Middleware(next) is the guard itself
+	case name == "addinterceptor":
+		plausible = h.Scopes[call.Scope].Name == "addInterceptors" // and not a client's
+	case name == "can":
+		plausible = strings.HasPrefix(h.Dotted(call.Callee), "Route.")
+	case name == "apply":
+		plausible = strings.HasPrefix(h.Dotted(call.Callee), "consumer.")
+	}
+	if !plausible {
+		return catalog.NoRoute
+	}
+	return role
+}
+
+func (h *handlers) mayServe(call summary.Call, name string) bool {
+	switch {
+	case strings.HasPrefix(name, "map"):
+		return h.Language == "C#"
+	case among(" path repath url addurlrule addapiroute ", name):
+		return h.Language == "Python"
+	case h.Language == "Kotlin": // Ktor's get("/rooms") { ... }, and not a client's
+		return call.Callee.Kind != summary.Member && endsInBlock(call)
+	case h.Language == "Ruby":
+		return call.Callee.Kind != summary.Member && strings.Contains(h.path, "routes")
+	case !among(" Go JavaScript TypeScript PHP ", h.Language):
+		return false
+	}
+	callee := h.Dotted(call.Callee)
+	if strings.Contains(callee, "route()") {
+		return true
+	}
+	if len(call.Args) != 2 {
+		return len(call.Args) > 2
+	}
+	path, _ := h.literal(call.Args[0])
+	return strings.ContainsAny(path, "/*") || strings.Contains(strings.ToLower(callee), "route") ||
+		strings.HasPrefix(name, "handle") && h.Language == "Go" || among(" app api server fastify ", h.Name(ownerOf(call)))
+}
+
+// servesToo tells Hono's and axum's route(path, target) from a group's.
+func (h *handlers) servesToo(call summary.Call) bool {
+	return isDescribed(call) || fold(h.Name(call.Callee)) == "route" && len(call.Args) > 1 && !endsInBlock(call)
+}
+
+func endsInBlock(call summary.Call) bool {
+	return len(call.Args) > 0 && call.Args[len(call.Args)-1].Kind == summary.Function
+}
+
+// mounts reports whether a call such as use ends with a router, not with middleware.
+func (h *handlers) mounts(call summary.Call) bool {
+	name := fold(h.Name(call.Callee))
+	if name != "use" || len(call.Args) == 0 {
+		return among(" mount includerouter registerblueprint nest nestservice merge service configure ", name)
+	}
+	last, prefix := call.Args[len(call.Args)-1], h.pathIn(call.Args)
+	if h.protection(last, reading{}).isEmpty() {
+		return prefix != "" || len(call.Args) > 1 && h.Language != "Go" && h.isRouter(last) || h.isRouter(last) && last.Kind != summary.Result
+	}
+	return prefix != "" && fold(prefix) == fold(h.Name(last)) // use("/auth", auth)
+}
+
+func (h *handlers) isRouter(v summary.Value) bool {
+	return strings.Contains(fold(h.Dotted(v)), "rout") || strings.HasSuffix(fold(h.Name(v)), "api")
+}
+
+// isDescribed reports a route that is given as one record, as Fastify's may be.
+func isDescribed(call summary.Call) bool {
+	return call.Callee.Text == "route" && len(call.Args) == 1 && slices.ContainsFunc(call.Args[0].Parts, func(option summary.Value) bool { return option.Key == "handler" })
+}

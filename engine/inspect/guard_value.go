@@ -1,0 +1,189 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// A reading says how to take the values in a span.
+type reading struct {
+	in summary.Span
+	// listed is true where any name is a guard's, and quoted where a string names one.
+	listed, quoted bool
+	// onRoute is true between a path and its handler.
+	onRoute bool
+	depth   int
+	// followed holds the variables that have been read, each of which is read once.
+	followed map[int]bool
+}
+
+// protections reads values that stand where middleware does.
+func (h *handlers) protections(values []summary.Value, how reading) (all protection) {
+	for _, v := range values {
+		if v.Key == "" || holdsMiddleware(v.Key) {
+			inner := how
+			inner.quoted = how.quoted || v.Key == "middleware"
+			all.add(h.protection(v, inner))
+		}
+	}
+	return all
+}
+
+func holdsMiddleware(key string) bool {
+	return among(" dependencies middleware middlewares prehandler onrequest prevalidation beforehandle decorator permissionclasses ", fold(key))
+}
+
+func (h *handlers) protection(v summary.Value, how reading) protection {
+	const deepest = 6
+	if how.depth++; how.depth > deepest {
+		return protection{}
+	}
+	switch v.Kind {
+	case summary.Result:
+		return h.called(h.Calls[v.Ref], how)
+	case summary.Literal:
+		return h.quoted(v.Text, how)
+	case summary.OneOf:
+		return h.either(v.Parts, how)
+	case summary.Function:
+		return h.lambda(v.Ref)
+	case summary.Symbol, summary.Local, summary.Member:
+		return h.referred(v, how)
+	}
+	return h.protections(v.Parts, how).onlyIf(v.Text == "&&" || v.Text == "and")
+}
+
+// referred reads a name or, if it is no guard's, what it is set to.
+func (h *handlers) referred(v summary.Value, how reading) protection {
+	found, defs := h.named(h.guardName(v), nil, how), h.definitions(v)
+	if !found.isEmpty() || len(defs) != 1 || h.Defs[defs[0]].Value.Kind == summary.Function || how.followed[defs[0]] {
+		return found
+	}
+	if how.followed == nil {
+		how.followed = map[int]bool{}
+	}
+	how.followed[defs[0]] = true
+	found.add(h.protection(h.Defs[defs[0]].Value, how))
+	return found
+}
+
+// quoted reads a guard that a string names: Rails's :require_login, Django's
+// dotted paths, and Laravel's "auth:sanctum".
+func (h *handlers) quoted(text string, how reading) protection {
+	if !how.quoted {
+		return protection{}
+	}
+	kind, _, _ := strings.Cut(text, ":")
+	if first, _, _ := strings.Cut(kind, "."); among(" auth admin can role permission verified ability abilities ", first) {
+		return h.guarded(text, nil, how.in)
+	}
+	return h.named(unqualified(kind), nil, how)
+}
+
+// guardName keeps the qualifier of auth.required, whose own name says too little.
+func (h *handlers) guardName(v summary.Value) string {
+	if original := h.imports[h.Name(v)].Name; v.Kind == summary.Symbol && isGuard(original) {
+		return original // whatever the import renames it to
+	}
+	if v.Kind != summary.Member {
+		return h.Name(v)
+	}
+	switch qualifier := h.Name(v.Parts[0]); {
+	case v.Text == "class":
+		return qualifier
+	case among(" required require middleware handler wrap verify check verifier withconfig ", fold(v.Text)) && qualifier != "",
+		strings.HasSuffix(v.Text, "ServerInterceptor") && isGuard(qualifier):
+		return qualifier + ".middleware"
+	case among(" new bearer basic default ", fold(v.Text)) && isGuard(qualifier):
+		return qualifier
+	}
+	return v.Text
+}
+
+func (h *handlers) named(name string, args []summary.Value, how reading) protection {
+	switch {
+	case catalog.IsOpener(fold(name)):
+		return h.opened(name, how.in)
+	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !hasWord(" throttle throttler rate ", name):
+		return h.guarded(name, args, how.in)
+	}
+	return protection{uses: []string{fold(name)}}
+}
+
+// called reads a guard that takes arguments, or a wrapper of guards such as Depends.
+func (h *handlers) called(call summary.Call, how reading) protection {
+	name := h.guardName(call.Callee)
+	folded, args := fold(name), h.settings(call.Args)
+	switch {
+	case catalog.IsGuardList(folded):
+		return h.guardList(name, call.Args, how)
+	case call.Form == summary.Annotation && name == "Public", folded == "preauthorize" && h.permitsAll(call.Args), name == "SetMetadata" && h.marksOpen(call.Args):
+		return h.opened(name, how.in)
+	case slices.ContainsFunc(options(call.Args), makesOptional):
+		return protection{}
+	case call.Callee.Kind == summary.Result: // requireRole("admin")(handler)
+		return h.protections(append([]summary.Value{call.Callee}, call.Args...), how)
+	case strings.HasPrefix(folded, "fromextractor") && len(call.TypeArgs) > 0: // axum's from_extractor::<Claims>()
+		return h.guarded(call.TypeArgs[0], nil, how.in)
+	}
+	found := h.named(name, args, how)
+	if !found.isEmpty() && call.Form == summary.Annotation {
+		return found
+	}
+	// In a(b(handler)), and in chain.Then(handler), each may be a guard.
+	for _, arg := range call.Args {
+		if arg.Kind == summary.Result || found.isEmpty() && takesGuards(folded) {
+			found.add(h.protections([]summary.Value{arg}, how))
+		}
+	}
+	if among(" layer methoddecorator then thenfunc ", folded) {
+		found.add(h.protections(call.Callee.Parts, how))
+	}
+	return found
+}
+
+func takesGuards(name string) bool {
+	return among(" depends security methoddecorator typeof typefilter servicefilter new chain append layer routelayer ", name) ||
+		strings.HasSuffix(name, "interceptor") || strings.HasPrefix(name, "fromfn")
+}
+
+// settings are a guard's arguments, without the handler that it may wrap.
+func (h *handlers) settings(args []summary.Value) []summary.Value {
+	return slices.DeleteFunc(slices.Clone(args), func(arg summary.Value) bool {
+		return arg.Kind == summary.Function || arg.Kind == summary.Result
+	})
+}
+
+// guardList reads a list that replaces the default guards, so that an empty one opens.
+func (h *handlers) guardList(name string, values []summary.Value, how reading) protection {
+	if len(values) == 1 && values[0].Kind == summary.List && len(values[0].Parts) == 0 {
+		return h.opened(name, how.in)
+	}
+	how.listed, how.quoted = true, true
+	return h.protections(values, how)
+}
+
+func (h *handlers) permitsAll(args []summary.Value) bool {
+	if len(args) != 1 {
+		return false
+	}
+	expression, _ := h.literal(args[0])
+	return slices.ContainsFunc(strings.Split(strings.ReplaceAll(expression, "||", " or "), " or "), func(term string) bool {
+		return among(" permitall true isanonymous ", fold(term)) && !strings.Contains(term, "!")
+	})
+}
+
+func (h *handlers) marksOpen(args []summary.Value) bool {
+	if len(args) != 2 || args[1].Text != "true" {
+		return false
+	}
+	key, _ := h.literal(args[0])
+	return catalog.IsOpener(fold(key))
+}
+
+func makesOptional(option summary.Value) bool {
+	return among(" optional=true prepostenabled=false credentialsrequired=false ", fold(option.Key)+"="+fold(option.Text))
+}
