@@ -73,6 +73,12 @@ func (e *evaluator) bound(object value, t ref, field summary.Def, assigned []val
 			assigned[i].names, assigned[i].prefix = extend(object.names, key), extendPrefix(prefix, key)
 		}
 	}
+	if len(assigned) > 0 && len(object.names) > 1 && !catalog.Distinctive(key) && !slices.ContainsFunc(assigned, func(v value) bool { return !v.absent() || !v.configured }) {
+		// A variable such as URL has the prefix that the field which holds its type gives it.
+		if found := e.configured(value{names: extend(object.names, key)}); anyHost(found) {
+			return found
+		}
+	}
 	if slices.ContainsFunc(assigned, func(v value) bool { return v.form == instance || v.configured || v.client != nil }) {
 		return assigned
 	}

@@ -7,8 +7,20 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// result evaluates what a call returns.
+// result evaluates what a call returns. One that shows nothing, and has one of the
+// project's types for its only type argument, is taken to make that type.
 func (e *evaluator) result(at frame, index int) []value {
+	found, call := e.returned(at, index), at.unit.Calls[index]
+	shows := func(v value) bool { return v.definite() && v.form != library || v.client != nil }
+	if len(call.TypeArgs) == 1 && call.Form == summary.Invoke && !slices.ContainsFunc(found, shows) {
+		if made := e.ofType(at.unit, summary.Def{Type: call.TypeArgs[0]}); made[0].form == instance {
+			return made
+		}
+	}
+	return found
+}
+
+func (e *evaluator) returned(at frame, index int) []value {
 	u := at.unit
 	call := u.Calls[index]
 	at.scope = call.Scope
@@ -117,7 +129,7 @@ func (e *evaluator) invoke(f value, args []summary.Value, caller frame) []value 
 	if len(scope.Returns) == 0 && u.ownerOf(f.scope.index) != "" && !e.shallow {
 		found = e.implemented(f, args, caller)
 	}
-	if !anyDefinite(found) && scope.Type != "" {
+	if !slices.ContainsFunc(found, value.telling) && scope.Type != "" {
 		found = e.typed(u, declared, found)
 	}
 	if len(found) == 0 {

@@ -89,3 +89,42 @@ func (e *evaluator) view(u use) []value {
 		return []value{object}
 	})
 }
+
+// lookUpEntry evaluates a call such as get(key, default) on a map or on settings.
+func (e *evaluator) lookUpEntry(u use) []value {
+	if object := e.operand(u, u.Base); object != nil {
+		u.Row = &catalog.Row{At: u.At, Default: u.Default}
+		return each(object(), func(v value) []value { return e.lookUpEntry(u.on(v)) })
+	}
+	if u.receiver == nil || u.receiver.client != nil {
+		return nil
+	}
+	object, key := *u.receiver, e.operand(u, u.At)
+	switch {
+	case key == nil && object.form != library && object.form != instance:
+		return []value{object}
+	case key == nil:
+		return nil
+	case !object.definite() && !object.configured || object.form == library:
+		return e.foreignEntry(u, object, key)
+	}
+	return e.orDefault(e.entry(object, key()), u)
+}
+
+// foreignEntry reads an object that the project does not define. It may be a
+// container that is asked for a type, or settings, or no map at all.
+func (e *evaluator) foreignEntry(u use, object value, key piece) []value {
+	first, _ := u.expression("0")
+	if first.Kind == summary.Symbol && u.at.unit.isImported(first.Text) && len(e.typesNamed(u.at.unit, first.Text)) > 0 {
+		return e.instanceFor(u)
+	}
+	switch {
+	case first.Kind != summary.Literal && len(mutationsOf(object.holder)) == 0 || catalog.ShowsAddress(first.Text):
+		return nil
+	case slices.ContainsFunc(object.names, catalog.NamesSettings):
+		object = value{names: object.names}
+	case catalog.NamesVariable(first.Text) && len(mutationsOf(object.holder)) == 0:
+		object = wholeSettings(catalog.Settings)
+	}
+	return e.orDefault(e.entry(object, key()), u)
+}

@@ -32,7 +32,7 @@ func (e *evaluator) definition(at frame, index int) []value {
 		if found := e.injected(u, def, values); found != nil {
 			values = found
 		}
-		if def.Type != "" && !slices.ContainsFunc(values, func(v value) bool { return v.definite() && v.form != library || v.client != nil || v.built }) {
+		if def.Type != "" && !slices.ContainsFunc(values, value.telling) {
 			values = e.typed(u, def, values)
 		}
 		return held(ref{u, index}, values)

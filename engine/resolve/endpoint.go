@@ -73,12 +73,15 @@ func (e *evaluator) findingsFor(c *clientCall, v value) []finding {
 	return found
 }
 
+// anyInterface is where a server listens.
+const anyInterface = "0.0.0.0"
+
 func (e *evaluator) findingsAt(c *clientCall, v value, a address.Address) []finding {
 	ownHost := a.Host == "" || a.Local() && a.Port == 0
 	switch {
 	case ownHost && c.Page:
 		return e.routed(c, v, a.Path)
-	case a.Host == "", ownHost && c.Unlisted:
+	case a.Host == "", ownHost && c.Unlisted, a.Host == anyInterface && c.Explicit:
 		return nil
 	case c.Explicit && a.Scheme != "" && a.Client() == "" && e.project.Named(a.Host) == "":
 		return nil // an application's own scheme, as in a deep link

@@ -48,6 +48,9 @@ func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []valu
 			return e.moduleValue(u, whole, imported.As)
 		}
 	}
+	if u.Package == "" && !strings.HasPrefix(imported.Module, ".") {
+		return e.fromWorkspace(u, imported)
+	}
 	// Some languages let a package's name differ from its folder's.
 	if !u.sameRoot(imported.Module) {
 		return nil
@@ -55,6 +58,18 @@ func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []valu
 	return e.topLevel(e.search(u, name, func(other *unit) bool {
 		return slices.Equal(catalog.Segments(other.Package), catalog.Segments(imported.Module)) && other.defines(name)
 	}), name)
+}
+
+// fromWorkspace finds an import in a shared package whose entry file lies deeper
+// than its folder, as libs/common/src/index.ts does.
+func (e *evaluator) fromWorkspace(u *unit, imported summary.Import) []value {
+	files := without(e.corpus("").paths(), func(file string) bool { return !inPackage(file, imported.Module) })
+	return e.topLevel(slices.DeleteFunc(e.holding(u, files, imported.Name), func(other *unit) bool { return !other.defines(imported.Name) }), imported.Name)
+}
+
+// inPackage reports a file below a folder that is named as a module's last part.
+func inPackage(file, module string) bool {
+	return strings.Contains("/"+file, "/"+module[strings.LastIndexAny(module, "/.:")+1:]+"/")
 }
 
 func (u *unit) sameRoot(module string) bool {

@@ -158,6 +158,12 @@ func (u *unit) callee(call summary.Call) []string {
 	if call.Callee.Kind == summary.Member && call.Callee.Parts[0].Kind == summary.Self && len(u.scopes[call.Callee.Text]) > 0 {
 		return nil
 	}
+	if name := u.Name(call.Callee); slices.Contains(baseCalls[:], name) && len(call.Args) > 0 {
+		// The base's constructor is a library's client, where a type extends one.
+		if function := u.Scopes[call.Scope]; function.Kind == summary.ConstructorScope && len(u.Scopes[function.Parent].Bases) > 0 {
+			return u.qualifyType(u.Scopes[function.Parent].Bases[0])
+		}
+	}
 	if from, name, ok := u.picked(call.Callee); ok {
 		// A function picked from a library at run time is taken for its plainest.
 		return extend(u.qualify(from, call.Scope), cmp.Or(literalText(name), "get"))

@@ -1,7 +1,6 @@
 package resolve
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -77,32 +76,6 @@ func (e *evaluator) orDefault(found []value, u use) []value {
 		return e.firstSet([]piece{fixed(found), fallback})
 	}
 	return found
-}
-
-// lookUpEntry evaluates a call such as get(key, default) on a map or on settings.
-func (e *evaluator) lookUpEntry(u use) []value {
-	if object := e.operand(u, u.Base); object != nil {
-		u.Row = &catalog.Row{At: u.At, Default: u.Default}
-		return each(object(), func(v value) []value { return e.lookUpEntry(u.on(v)) })
-	}
-	if u.receiver == nil || u.receiver.client != nil {
-		return nil
-	}
-	object, key := *u.receiver, e.operand(u, u.At)
-	switch {
-	case key == nil && object.form != library && object.form != instance:
-		return []value{object}
-	case key == nil:
-		return nil
-	case object.form <= unsupplied || object.form == library:
-		if first, _ := u.expression("0"); first.Kind != summary.Literal && len(mutationsOf(object.holder)) == 0 || catalog.ShowsAddress(first.Text) {
-			return nil
-		}
-		if slices.ContainsFunc(object.names, catalog.NamesSettings) {
-			object = value{names: object.names}
-		}
-	}
-	return e.orDefault(e.entry(object, key()), u)
 }
 
 // expand fills the ${key} and ${key:default} in a text, and their spellings in

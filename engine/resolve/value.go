@@ -167,6 +167,9 @@ func without[T any](items []T, drop func(T) bool) []T {
 // definite reports whether a value says anything.
 func (v value) definite() bool { return v.form > unset }
 
+// telling reports a value that says more than its declared type would.
+func (v value) telling() bool { return v.definite() && v.form != library || v.client != nil || v.built }
+
 // absent reports a value that gives way to any other.
 func (v value) absent() bool { return v.form == unset || v.form == unsupplied }
 
