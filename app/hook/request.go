@@ -17,6 +17,12 @@ import (
 // maxRequest is the size of the largest request that is read.
 const maxRequest = 64 << 20
 
+var errLongPath = fmt.Errorf("a path is longer than the limit of %d bytes", tree.MaxPath)
+
+func tooLong(paths ...string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return len(path) > tree.MaxPath })
+}
+
 // A request is what a host asks.
 type request struct {
 	// roots are the folders that the session has open. Paths are relative to the first.
@@ -78,6 +84,9 @@ func readRequest(in io.Reader, dir string) (request, error) {
 	if err := json.Unmarshal(tree.Text(data), &e); err != nil {
 		return req, fmt.Errorf("the request is not the JSON of a hook: %w", err)
 	}
+	if tooLong(e.Dir) || tooLong(e.CursorRoots...) {
+		return req, errLongPath
+	}
 	req.roots = e.roots(dir)
 	if req.stopping = e.stopping(); req.stopping {
 		req.stoppedBefore = e.StopHookActive || e.CursorLoops > 0 || e.CursorEnded == "aborted" || e.CursorEnded == "error"
@@ -90,7 +99,8 @@ func readRequest(in io.Reader, dir string) (request, error) {
 	if strings.HasPrefix(strings.ToLower(e.Event), "post") {
 		return req, nil // the edit is on disk already
 	}
-	return req, req.readTool(tool, slices.Concat(e.Input, e.CopilotInput, e.WindsurfInput))
+	err = req.readTool(tool, slices.Concat(e.Input, e.CopilotInput, e.WindsurfInput))
+	return req, err
 }
 
 func (e *envelope) roots(dir string) (roots []string) {
@@ -119,6 +129,9 @@ func (r *request) readTool(tool string, raw []byte) (err error) {
 	default:
 		r.edits = input.edits(strings.EqualFold(tool, "delete"))
 		r.unknownInput = len(r.edits) == 0
+	}
+	if tooLong(r.folder) || slices.ContainsFunc(r.edits, func(e edit) bool { return tooLong(e.path, e.from) }) {
+		r.folder, r.edits, err = "", nil, errLongPath
 	}
 	return err
 }

@@ -52,6 +52,15 @@ func TestAReplacementCannotOutgrowTheLimit(t *testing.T) {
 	}
 }
 
+func TestAnEndlessPathIsRefused(t *testing.T) {
+	long := strings.Repeat("a/", tree.MaxPath)
+	for _, text := range []string{hooktest.Write("claude", "/", long, ""), hooktest.Write("claude", long, "a", "")} {
+		if _, err := readRequest(strings.NewReader(text), "/"); !errors.Is(err, errLongPath) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 // Whatever a host sends, it has a root, and each of its edits does exactly one thing.
 func FuzzRequest(f *testing.F) {
 	dir := f.TempDir()

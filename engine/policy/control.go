@@ -120,12 +120,12 @@ func (l *loader) words(c *fact.Control, list *document.Value, free bool) []strin
 	}
 	var words []string
 	for _, item := range list.List() {
-		word := cmp.Or(item.Scalar(), item.Find("name", "pattern", "value").Scalar())
-		if word == "" {
+		switch word := cmp.Or(item.Scalar(), item.Find("name", "pattern", "value").Scalar()); {
+		case word == "":
 			l.doubt(c, controlInvalid, item, "'"+list.Key+"' must be a list of texts, none of them empty")
-		} else if free {
+		case free:
 			words = append(words, word)
-		} else {
+		default:
 			words = append(words, splitNames(word)...)
 		}
 	}

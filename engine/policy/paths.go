@@ -40,7 +40,7 @@ func matchRoot(pattern, file string) (string, bool) {
 	if within(file, pattern) {
 		return pattern, true
 	}
-	if !isGlob(pattern) || branches(pattern) > maxBranches {
+	if !isGlob(pattern) || strings.Contains(pattern, "{") && branches(pattern) > maxBranches {
 		return "", false
 	}
 	for end := range len(file) + 1 {
@@ -57,12 +57,8 @@ const maxBranches = 1000
 // branches counts those ways, or more where braces nest.
 func branches(pattern string) int {
 	total := 1
-	for rest, more := pattern, true; total <= maxBranches; {
-		if _, rest, more = strings.Cut(rest, "{"); !more {
-			break
-		}
-		choices, _, _ := strings.Cut(rest, "}")
-		total *= max(2, 1+strings.Count(choices, ","))
+	for _, choices := range strings.Split(pattern, "{")[1:] {
+		total = min(total*max(2, 1+strings.Count(choices, ",")), maxBranches+1)
 	}
 	return total
 }

@@ -103,11 +103,11 @@ func (ts terms) addNodes(p *fact.Policy) {
 		ts.add(node)
 		ts.detail(node, "the type", unknown, n.Type)
 		ts.detail(node, "the classification", restricts, n.Classification)
-		node.sites = append(node.sites, p.Settings["hosts"], p.Settings[""])
+		node.sites = []fact.Site{n.Site, p.Settings["hosts"], p.Settings[""]}
 		for _, i := range n.Interfaces {
 			ts.detail(node, "the interfaces", unknown, describeInterface(i))
 		}
-		slices.Reverse(node.sites[:2])
+		node.sites = []fact.Site{p.Settings["hosts"], n.Site, p.Settings[""]}
 		ts.detail(node, "the hosts", unknown, n.Hosts...)
 	}
 }

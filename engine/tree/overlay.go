@@ -32,12 +32,12 @@ func Of(files map[string]string) Tree {
 	return overlay
 }
 
-// maxPath is Linux's limit on the length of a path.
-const maxPath = 4096
+// MaxPath is Linux's limit on the length of a path.
+const MaxPath = 4096
 
 // CheckPath refuses a path that a repository cannot hold.
 func CheckPath(name string) error {
-	if len(name) > maxPath || !fs.ValidPath(strings.ToValidUTF8(name, "_")) || name == "." || strings.ContainsRune(name, 0) {
+	if len(name) > MaxPath || !fs.ValidPath(strings.ToValidUTF8(name, "_")) || name == "." || strings.ContainsRune(name, 0) {
 		return fmt.Errorf("%.200q is not a path inside the repository", name)
 	}
 	return nil

@@ -15,6 +15,9 @@ import (
 // MaxPatch is the size of the largest patch that is read.
 const MaxPatch = 64 << 20
 
+// maxPatchLines bounds its memory, which follows its lines more than its size.
+const maxPatchLines = 8_000_000
+
 // maxPatchWork bounds the bytes that applying one patch may read, unpack and
 // compare. A few lines of a patch can copy or search a whole file.
 const maxPatchWork = 512 << 20
@@ -41,7 +44,9 @@ func ParsePatch(text []byte) (*Patch, error) {
 	if len(text) > MaxPatch {
 		return nil, fmt.Errorf("the patch is larger than the limit of %d MB", MaxPatch>>20)
 	}
-	text = Text(text)
+	if text = Text(text); bytes.Count(text, []byte("\n")) > maxPatchLines {
+		return nil, fmt.Errorf("the patch is longer than the limit of %d lines", maxPatchLines)
+	}
 	files, err := parseFiles(text)
 	if err != nil {
 		return nil, fmt.Errorf("the patch is malformed: %w", err)
@@ -136,8 +141,7 @@ func (a *applier) patched(from Tree, old Entry, file *gitdiff.File) (blob Blob, 
 		blob = blobs[0]
 	}
 	switch {
-	case blob.Err != nil:
-		return blob, nil
+	case blob.Err != nil: // which the new content inherits
 	case file.IsBinary && file.BinaryFragment.Size > MaxBlob:
 		return Blob{Err: ErrTooLarge}, nil
 	case file.IsBinary:

@@ -67,14 +67,15 @@ func TestPatchesAsPeopleHandThemIn(t *testing.T) {
 
 func TestPatchesThatWouldHideAChangeAreRefused(t *testing.T) {
 	for text, want := range (files{
-		`{"diff": true}`: "names no file",
-		"\x1b[1mdiff --git a/f b/f\x1b[m\n\x1b[32m+x\x1b[m\n":                           "names no file",
-		"@@ -1 +1 @@\n-a\n+b\n":                                                         "malformed",
-		header + "@@ -1 +1,2 @@\n one\n+counted\n+uncounted\n":                          "line 7 is a change that no hunk",
-		header + "@@ -1 +1,2 @@\n one\n+counted\n-two\n":                                "line 7 is a change that no hunk",
-		header + "@@\n one\n+x\n":                                                       "line 4 is a hunk's header without",
-		header + "@@ ... @@\n-one\n":                                                    "line 4 is a hunk's header without",
-		header + "+x\n":                                                                 "line 4 is a change that no hunk",
+		strings.Repeat("\n", 8_000_001):                        "longer than the limit",
+		`{"diff": true}`:                                       "names no file",
+		"\x1b[1mdiff --git a/f b/f\x1b[m\n\x1b[32m+x\x1b[m\n":  "names no file",
+		"@@ -1 +1 @@\n-a\n+b\n":                                "malformed",
+		header + "@@ -1 +1,2 @@\n one\n+counted\n+uncounted\n": "line 7 is a change that no hunk",
+		header + "@@ -1 +1,2 @@\n one\n+counted\n-two\n":       "line 7 is a change that no hunk",
+		header + "@@\n one\n+x\n":                              "line 4 is a hunk's header without",
+		header + "@@ ... @@\n-one\n":                           "line 4 is a hunk's header without",
+		header + "+x\n":                                        "line 4 is a change that no hunk",
 		"--- /dev/null\n+++ b/" + strings.Repeat("a/", 4000) + "a\n@@ -0,0 +1 @@\n+x\n": "not a path inside",
 		"--- /dev/null\n+++ b/../outside\n@@ -0,0 +1 @@\n+x\n":                          "not a path inside",
 		header + "@@ -1 +1 @@\n-other\n+text\n":                                         "matches nothing",

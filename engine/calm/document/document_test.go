@@ -127,7 +127,7 @@ func FuzzParseAgreesWithEncodingJSON(f *testing.F) {
 }
 
 func TestFindTakesAnySpellingOfAKey(t *testing.T) {
-	for key, want := range map[string]bool{"log-calls": true, "Log_Calls": true, "logCalls ": true, "_logcalls": true, "log-call": false, "log-calls2": false, "": false} {
+	for key, want := range map[string]bool{"log-calls": true, "Log_Calls": true, "log Calls": true, "_logcalls": true, "log-call": false, "log-calls2": false, "": false} {
 		if got := parse(t, "a.json", `{"`+key+`": 1}`).Find("log_calls") != nil; got != want {
 			t.Errorf("%q: found is %v", key, got)
 		}
