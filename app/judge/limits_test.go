@@ -2,6 +2,7 @@ package judge_test
 
 import (
 	"fmt"
+	"maps"
 	"runtime"
 	"strings"
 	"testing"
@@ -41,6 +42,21 @@ func TestAwkwardFilesGetAVerdictInBoundedMemory(t *testing.T) {
 		}
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > allocationLimit {
 			t.Errorf("%s took %d MB", name, (after.TotalAlloc-before.TotalAlloc)>>20)
+		}
+	}
+}
+
+// A step that went over the rest of the line, or of the file, for each of these would never end.
+func TestRepetitionHidesNothingFromTheGates(t *testing.T) {
+	t.Parallel()
+	const name, leak = "services/bookings/a.js", "\nfunction f(u) { console.log(u.ssn) }\n"
+	policy := gittest.Read(t, judgetest.Root(t)+"/testdata/cases/policy")
+	for _, piece := range []string{"/**/", "/*{*/", "_", "a.api;", "'ro';"} {
+		base := maps.Clone(policy)
+		base[name] = strings.Repeat(piece, (600<<10)/len(piece))
+		change := judgetest.Case{Base: base, Change: gittest.Files{name: base[name] + leak}}
+		if got := verdictOf(t, cold(), change.Landing(t), observe.Engaged).Decision; got != fact.Refused {
+			t.Errorf("a leak after many %q is %s", piece, got)
 		}
 	}
 }

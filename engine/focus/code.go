@@ -40,25 +40,28 @@ func Code(language string, text []byte) []byte {
 		return text
 	}
 	code := make([]byte, 0, len(text))
-	for unclosed := false; len(text) > 0; {
-		line := text[:lineLength(text)]
-		indent := indentOf(line)
-		switch start := line[indent:]; {
+	for blocks := style.blocks; len(text) > 0; {
+		indent := indentOf(text)
+		start, length := text[indent:], 0
+		switch {
 		case len(start) == 0 || start[0] != style.line[0] || continued(code):
-		case bytes.HasPrefix(start, []byte(style.line)) && style.holdsNoCode(start):
-			text = text[len(line):]
+		case bytes.HasPrefix(start, []byte(style.line)) && style.holdsNoCode(start[:lineLength(start)]):
+			text = start[lineLength(start):]
 			continue
-		case style.blocks && !unclosed && bytes.HasPrefix(start, []byte("/*")) && !bytes.HasPrefix(start, []byte("/*/")): // which may close one
-			comment, rest, closed := bytes.Cut(text[indent+len("/*"):], []byte("*/"))
-			if unclosed = !closed; closed && style.holdsNoCode(comment) {
+		case blocks && bytes.HasPrefix(start, []byte("/*")) && !bytes.HasPrefix(start, []byte("/*/")): // which may close one
+			comment, rest, closed := bytes.Cut(start[len("/*"):], []byte("*/"))
+			if blocks = closed; closed && style.holdsNoCode(comment) {
 				// An empty comment still closes one that began on an earlier line.
-				code, text = append(append(code, line[:indent]...), "/**/"...), rest
+				code, text = append(append(code, text[:indent]...), "/**/"...), rest
 				continue
 			} else if closed {
-				line = text[:len(text)-len(rest)]
+				length = len(text) - len(rest)
 			}
 		}
-		code, text = append(code, line...), text[len(line):]
+		if length == 0 {
+			length = lineLength(text)
+		}
+		code, text = append(code, text[:length]...), text[length:]
 	}
 	return bytes.Clone(code) // without the room that the comments took
 }
