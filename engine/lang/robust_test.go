@@ -93,6 +93,13 @@ func TestOddOpeningsHideNothing(t *testing.T) {
 	}
 }
 
+func TestAConstructorConstraintSwallowsNoMethod(t *testing.T) {
+	code := read(t, "A.cs", "class A {\nT Get<T>() where T : class, new() { return new T(); }\nvoid Next() { log.info(buyer.ssn); }\n}")
+	if got := code.Symbol(code.Calls[logCall(code)].Scope); got != "A.Next" {
+		t.Errorf("the call is in %s", got)
+	}
+}
+
 func TestCommentsHoldNothing(t *testing.T) {
 	for _, p := range programs {
 		code := read(t, p.name, p.before+p.comment+p.logs+"\tsave(\"kept\");\n"+p.after)

@@ -106,7 +106,7 @@ func (r *reader) signatureTail(f *node) {
 		switch {
 		case r.is(Python) && r.sees(":"), r.peek().first && r.is(lineEnds|JavaScript):
 			return
-		case r.is(typeFirst) && r.wordAt(r.at) && r.ahead(1) == "(":
+		case r.is(typeFirst) && r.wordAt(r.at) && r.ahead(1) == "(" && !r.sees("new"): // but not the constraint new()
 			from := r.at
 			f.Kids = append(f.Kids, r.since(from, r.invoke(r.primary(), "")))
 		case !r.is(typeFirst) && (r.accept(":", "->") || r.is(Go) && r.at == start):
