@@ -15,6 +15,7 @@ kernel:
 install: build
 	install -d "$(PREFIX)/bin"
 	install bin/plumbgate bin/plumbgate-server "$(PREFIX)/bin"
+	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
 
 test:
 	go test ./...

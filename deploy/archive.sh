@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Packs the client for this machine as dist/plumbgate-VERSION-OS-ARCH.tar.gz.
+# Packs the programs for this machine as dist/plumbgate-VERSION-OS-ARCH.tar.gz.
 # The parsers are C, so each platform builds its own.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -10,8 +10,14 @@ if [[ $(go env GOOS) != darwin ]]; then
   flags+=" -linkmode=external -extldflags=-static" # no C library of a certain age is needed
 fi
 
+programs=(./cmd/plumbgate)
+if [[ $(go env GOOS) != windows ]]; then
+  programs+=(./cmd/plumbgate-server)
+fi
+
 mkdir -p "dist/$name"
-CGO_ENABLED=1 go build -trimpath -tags netgo,osusergo -ldflags "$flags" -o "dist/$name/" ./cmd/plumbgate
-cp -R README.md docs "dist/$name/"
+go generate ./app/replay/kernel
+CGO_ENABLED=1 go build -trimpath -tags kernel,netgo,osusergo -ldflags "$flags" -o "dist/$name/" "${programs[@]}"
+cp -R README.md CHANGELOG.md docs "dist/$name/"
 tar -C dist -czf "dist/$name.tar.gz" "$name"
 echo "dist/$name.tar.gz"

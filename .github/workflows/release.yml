@@ -30,7 +30,7 @@ jobs:
       - run: deploy/archive.sh "$GITHUB_REF_NAME"
       - name: Try the client on the sample shop
         run: |
-          client=$(echo "$PWD"/dist/*/plumbgate*)
+          client=$(echo "$PWD"/dist/*/)plumbgate
           cp -R testdata/shop "$RUNNER_TEMP/shop" && cd "$RUNNER_TEMP/shop"
           git init --quiet --initial-branch=main && git add --all
           git -c user.name=release -c user.email=release@example.com commit --quiet --message=shop

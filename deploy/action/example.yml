@@ -3,6 +3,8 @@ name: architecture
 
 on:
   pull_request:
+    # Protected branches only: a pass against any other would count here too.
+    branches: [main]
     # A change of the base branch arrives as "edited".
     types: [opened, synchronize, reopened, ready_for_review, edited]
   merge_group:
