@@ -108,13 +108,13 @@ func (c *request) run(rt route) reply {
 	return rt.handle(c)
 }
 
-func (c *request) findRepo(rt route) (refused *reply) {
+func (c *request) findRepo(route) (refused *reply) {
 	owner, name := c.PathValue("owner"), c.PathValue("repo")
 	if owner == "" {
 		return nil
 	}
 	c.repo = c.sim.repo(owner, name)
-	if c.repo == nil || rt.caller != appJWT && !c.token.sees(c.repo) {
+	if c.repo == nil || !c.token.sees(c.repo) {
 		return new(notFound())
 	}
 	if strings.EqualFold(c.repo.fullName(), owner+"/"+name) {

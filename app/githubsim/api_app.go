@@ -21,12 +21,6 @@ func (c *request) installation() *Installation {
 	return c.sim.installation(func(in *Installation) bool { return in.ID == c.id("installation_id") })
 }
 
-func getInstallation(c *request) reply { return wireFound(c.installation(), (*Installation).wire) }
-
-func getRepoInstallation(c *request) reply {
-	return wireFound(c.repo.installation(), (*Installation).wire)
-}
-
 func wireFound[T any](item *T, wire func(*T) object) reply {
 	if item == nil {
 		return notFound()

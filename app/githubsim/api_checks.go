@@ -158,22 +158,6 @@ func (e runEdit) apply(run *CheckRun, now time.Time) {
 	}
 }
 
-func getRun(c *request) reply { return wireFound(c.repo.run(c.id("check_run_id")), c.repo.wireRun) }
-
-func listAnnotations(c *request) reply {
-	run := c.repo.run(c.id("check_run_id"))
-	if run == nil {
-		return notFound()
-	}
-	return ok(page(c, run.Annotations, func(a Annotation) object {
-		return object{
-			"path": a.Path, "blob_href": c.repo.blobURL(run.HeadSHA, a.Path),
-			"start_line": a.StartLine, "end_line": a.EndLine, "start_column": orNull(a.StartColumn), "end_column": orNull(a.EndColumn),
-			"annotation_level": a.Level, "title": orNull(a.Title), "message": a.Message, "raw_details": orNull(a.RawDetails),
-		}
-	}))
-}
-
 func listRuns(c *request) reply {
 	found := c.repo.resolve(c.PathValue("ref"))
 	if found == nil {

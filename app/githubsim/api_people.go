@@ -53,12 +53,8 @@ func getPermission(c *request) reply {
 	})
 }
 
-func getOwnMembership(c *request) reply { return c.membership(c.token.user) }
-
-func getOrgMembership(c *request) reply { return c.membership(c.account("username")) }
-
-func (c *request) membership(person *Account) reply {
-	org := c.visibleOrg()
+func getOwnMembership(c *request) reply {
+	org, person := c.visibleOrg(), c.token.user
 	if org == nil {
 		return notFound()
 	}

@@ -2,10 +2,7 @@ package githubsim
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 )
 
@@ -21,16 +18,6 @@ func (r *Repo) isProtected(branch string) bool {
 	_, protected := r.protected[branch]
 	_, ruled := r.rulesets[branch]
 	return protected || ruled
-}
-
-func listBranches(c *request) reply {
-	r := c.repo
-	names := filter(slices.Sorted(maps.Keys(r.branches)), func(name string) bool {
-		return c.query("protected") == "" || c.query("protected") == fmt.Sprint(r.isProtected(name))
-	})
-	return ok(page(c, names, func(name string) object {
-		return object{"name": name, "commit": r.wireCommitLink(r.branches[name]), "protected": r.isProtected(name)}
-	}))
 }
 
 func getBranch(c *request) reply {
@@ -76,29 +63,12 @@ func listActivity(c *request) reply {
 	}))
 }
 
-func getRef(c *request) reply {
-	ref := "refs/" + c.PathValue("ref")
-	return wireFound(c.repo.resolve(ref), func(found *commit) object {
-		target := c.repo.wireCommitLink(found)
-		target["type"] = "commit"
-		return object{"ref": ref, "node_id": nodeID("REF", c.repo.ID), "url": c.repo.apiURL() + "/git/" + ref, "object": target}
-	})
-}
-
 func listCommits(c *request) reply {
 	tip := c.repo.resolve(cmp.Or(c.query("sha"), DefaultBranch))
 	if tip == nil {
 		return notFound()
 	}
 	return ok(page(c, reversed(tip.since(nil)), c.repo.wireCommit))
-}
-
-func getCommit(c *request) reply {
-	found := c.repo.resolve(c.PathValue("ref"))
-	if found == nil {
-		return noCommit(c.PathValue("ref"))
-	}
-	return ok(c.repo.wireCommit(found))
 }
 
 func noCommit(ref string) reply {

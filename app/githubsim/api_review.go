@@ -91,15 +91,6 @@ func listReviewComments(c *request) reply {
 	return ok(page(c, c.pull.reviewComments, c.pull.wireReviewComment))
 }
 
-func listCommentsOfReview(c *request) reply {
-	review := c.pull.review(c.id("review_id"))
-	if review == nil {
-		return notFound()
-	}
-	comments := filter(c.pull.reviewComments, func(comment *ReviewComment) bool { return comment.ReviewID == review.ID })
-	return ok(page(c, comments, c.pull.wireReviewComment))
-}
-
 func editReviewComment(c *request) reply {
 	for _, p := range c.repo.pulls {
 		if found := first(p.reviewComments, func(comment *ReviewComment) bool { return comment.ID == c.id("comment_id") }); found != nil {
@@ -125,15 +116,6 @@ func editComment(c *request) reply {
 		return notFound()
 	}
 	return c.edit(found, func() object { return p.wireComment(found) })
-}
-
-func deleteComment(c *request) reply {
-	p, found := c.comment()
-	if found == nil {
-		return notFound()
-	}
-	p.deleteComment(found.ID)
-	return reply{status: http.StatusNoContent}
 }
 
 func (c *request) comment() (*Pull, *Comment) {

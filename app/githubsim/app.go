@@ -118,13 +118,6 @@ func (in *Installation) Uninstall() {
 	in.sim.installations = slices.DeleteFunc(in.sim.installations, func(other *Installation) bool { return other == in })
 }
 
-// SetPermissions changes what the installation's new tokens may do.
-func (in *Installation) SetPermissions(p Permissions) {
-	defer in.sim.act()()
-	in.permissions = maps.Clone(p)
-	in.announce("new_permissions_accepted")
-}
-
 // Add gives the installation another repository.
 func (in *Installation) Add(r *Repo) {
 	defer in.sim.act()()

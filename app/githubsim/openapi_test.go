@@ -69,9 +69,6 @@ func (d description) validate(t *testing.T, call Call, body []byte) {
 	if !described {
 		t.Fatalf("%s %s never answers %s", call.Method, call.Route, status)
 	}
-	if call.Status == http.StatusNoContent {
-		return
-	}
 	pointer := "#/paths/" + url.PathEscape(strings.ReplaceAll(call.Route, "/", "~1")) + "/" + method + "/responses/" + status
 	if ref, shared := response["$ref"].(string); shared {
 		pointer = ref
@@ -95,7 +92,7 @@ func TestEveryRouteAnswersAsGitHubDescribes(t *testing.T) {
 	w.shop.Open(Proposal{Fork: true, Stack: DefaultBranch, Assignees: []*Account{w.bob}, Change: Change{
 		By: w.bob, Files: Files{"moved.md": "shop\n"}, Delete: []string{"README.md"},
 	}}).Merge(w.alice)
-	review := pr.Review(Review{By: w.bob}, ReviewComment{Comment: Comment{Body: "x"}, Path: "src/app.py", Line: 20})
+	pr.Review(Review{By: w.bob}, ReviewComment{Comment: Comment{Body: "x"}, Path: "src/app.py", Line: 20})
 	comment := pr.Say(w.bob, "x")
 	user, err := w.signIn(w.alice, "right")
 	check(t, err)
@@ -121,15 +118,15 @@ func TestEveryRouteAnswersAsGitHubDescribes(t *testing.T) {
 	try(w.asInstall, object{"conclusion": "failure"}, "PATCH "+run)
 	try(w.asInstall, object{"body": "y", "event": "COMMENT"}, "POST ~/pulls/1/reviews", "POST ~/issues/1/comments",
 		fmt.Sprintf("PATCH ~/issues/comments/%d", comment.ID), fmt.Sprintf("PATCH ~/pulls/comments/%d", pr.ReviewComments()[0].ID))
-	try(w.asInstall, nil, "GET "+run, "GET "+run+"/annotations", "GET ~/commits/"+pr.Head()+"/check-runs",
-		"GET /installation/repositories", "GET /users/alice", "GET /orgs/acme/memberships/alice", "GET /orgs/acme/teams/architects/memberships/alice",
-		"GET ~", "GET ~/collaborators/alice/permission", "GET ~/rules/branches/main", "GET ~/activity", "GET ~/branches", "GET ~/branches/topic/1",
-		"GET ~/branches/main", "GET ~/git/ref/heads/main", "GET ~/commits", "GET ~/commits/main", "GET ~/compare/main...topic/1",
+	try(w.asInstall, nil, "GET ~/commits/"+pr.Head()+"/check-runs",
+		"GET /installation/repositories", "GET /users/alice", "GET /orgs/acme/teams/architects/memberships/alice",
+		"GET ~", "GET ~/collaborators/alice/permission", "GET ~/rules/branches/main", "GET ~/activity", "GET ~/branches/topic/1",
+		"GET ~/branches/main", "GET ~/commits", "GET ~/compare/main...topic/1",
 		"GET ~/commits/"+w.shop.Tip(DefaultBranch)+"/pulls", "GET ~/pulls?state=all", "GET ~/pulls/1", "GET ~/pulls/2",
 		"GET ~/pulls/1/files", "GET ~/pulls/2/files", "GET ~/pulls/1/commits", "GET ~/pulls/1/reviews", "GET ~/pulls/1/comments",
-		fmt.Sprintf("GET ~/pulls/1/reviews/%d/comments", review.ID), "GET ~/issues/1/comments", fmt.Sprintf("DELETE ~/issues/comments/%d", comment.ID))
+		"GET ~/issues/1/comments")
 	try(user.client(), nil, "GET /user", "GET /user/installations", fmt.Sprintf("GET /user/installations/%d/repositories", w.in.ID), "GET /user/memberships/orgs/acme")
-	try(w.asApp, nil, "GET /app", "GET /app/installations", fmt.Sprintf("GET /app/installations/%d", w.in.ID), "GET ~/installation",
+	try(w.asApp, nil, "GET /app", "GET /app/installations",
 		fmt.Sprintf("POST /app/installations/%d/access_tokens", w.in.ID), "GET /app/hook/deliveries", fmt.Sprintf("POST /app/hook/deliveries/%d/attempts", w.Deliveries()[0].ID))
 	w.background.Wait()
 	try(http.DefaultClient, nil, "POST /app-manifests/"+w.submitManifest()+"/conversions")

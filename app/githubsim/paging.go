@@ -2,6 +2,7 @@ package githubsim
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -45,10 +46,8 @@ func pageByCursor[T any](c *request, param string, items []T, wire func(T) objec
 }
 
 func reversed[T any](items []T) []T {
-	out := make([]T, len(items))
-	for i, item := range items {
-		out[len(items)-1-i] = item
-	}
+	out := slices.Clone(items)
+	slices.Reverse(out)
 	return out
 }
 

@@ -68,7 +68,8 @@ func (p *Pull) Say(by *Account, body string) Comment {
 // DeleteComment deletes a comment of either kind, as a maintainer can.
 func (p *Pull) DeleteComment(id int64) {
 	defer p.Repo.sim.act()()
-	p.deleteComment(id)
+	p.comments = slices.DeleteFunc(p.comments, func(c *Comment) bool { return c.ID == id })
+	p.reviewComments = slices.DeleteFunc(p.reviewComments, func(c *ReviewComment) bool { return c.ID == id })
 }
 
 // Reviews returns the reviews, oldest first.
@@ -114,11 +115,6 @@ func (p *Pull) addComment(by *Account, body string) *Comment {
 func (p *Pull) newComment(by *Account, body string) Comment {
 	now := p.Repo.sim.now()
 	return Comment{ID: p.Repo.sim.nextID(), By: by, Body: body, Created: now, Updated: now}
-}
-
-func (p *Pull) deleteComment(id int64) {
-	p.comments = slices.DeleteFunc(p.comments, func(c *Comment) bool { return c.ID == id })
-	p.reviewComments = slices.DeleteFunc(p.reviewComments, func(c *ReviewComment) bool { return c.ID == id })
 }
 
 func (p *Pull) review(id int64) *Review {
