@@ -46,7 +46,7 @@ func parseHunks(patch string) []*gitdiff.TextFragment {
 func (h hunks) anchor(f fact.Finding) (line int, ok bool) {
 	for _, hunk := range h[f.Path] {
 		first, last := int(hunk.NewPosition), int(hunk.NewPosition+hunk.NewLines-1)
-		if first <= last && (f.Line == 0 || f.Line <= last && max(f.EndLine, f.Line) >= first) {
+		if 0 < first && first <= last && (f.Line == 0 || f.Line <= last && max(f.EndLine, f.Line) >= first) {
 			return max(f.Line, first), true
 		}
 	}

@@ -90,6 +90,7 @@ func TestHugeFindingsFitGitHubsLimits(t *testing.T) {
 func FuzzAnchor(f *testing.F) {
 	f.Add("@@ -1,2 +1,3 @@\n a\n+b\n c\n@@ -20,2 +21,3 @@ func\n x\n+y\n z\n\\ No newline at end of file", uint16(18), uint16(22))
 	f.Add("@@ -0,0 +1 @@\n+@@ -1 +9 @@\r", uint16(0), uint16(0))
+	f.Add("@@ -0,0 +-1 @@\n+a", uint16(0), uint16(0))
 	header := regexp.MustCompile(`(?m)^@@ -\S* \+(\S+?)(?:,(\S+))? @@`)
 	f.Fuzz(func(t *testing.T, patch string, line, end uint16) {
 		got, ok := hunks{"f": parseHunks(patch)}.anchor(fact.Finding{Path: "f", Line: int(line), EndLine: int(end)})
