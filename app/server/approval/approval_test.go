@@ -12,6 +12,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 func TestMain(m *testing.M) { servertest.Main(m) }
@@ -39,7 +40,7 @@ func wantDenied(r *servertest.Rig, pull *githubsim.Pull, by *githubsim.Account, 
 	}
 }
 
-func lastAcceptance(r *servertest.Rig) servertest.Entry[chain.Acceptance] {
+func lastAcceptance(r *servertest.Rig) store.Entry[chain.Acceptance] {
 	r.T.Helper()
 	all := servertest.Entries[chain.Acceptance](r)
 	if len(all) == 0 {

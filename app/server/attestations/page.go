@@ -1,7 +1,6 @@
 package attestations
 
 import (
-	"context"
 	"embed"
 	"html/template"
 	"strconv"
@@ -25,17 +24,12 @@ const (
 	countDays  = 30
 )
 
-type entry[B chain.Body] struct {
-	*chain.Event
-	Body B
-}
-
 type overview struct {
 	Days int
 	// Counts are by answer and by agreement.
 	Counts       map[string]int64
-	Alarms       []entry[chain.Divergence]
-	Attestations []entry[chain.Attestation]
+	Alarms       []store.Entry[chain.Divergence]
+	Attestations []store.Entry[chain.Attestation]
 	// Older is the seq before which the next page starts, or zero.
 	Older int64
 }
@@ -47,12 +41,12 @@ func (r *Registry) page(request *console.Request) (err error) {
 	}
 	query := request.Query()
 	query.Limit = lastAlarms
-	if data.Alarms, err = list[chain.Divergence](ctx, r.gate.Ledger, query); err != nil {
+	if data.Alarms, err = store.ListOf[chain.Divergence](ctx, r.gate.Ledger, query); err != nil {
 		return err
 	}
 	query.Limit = pageSize
 	query.Before, _ = strconv.ParseInt(request.FormValue("before"), 10, 64) // anything else is the first page
-	if data.Attestations, err = list[chain.Attestation](ctx, r.gate.Ledger, query); err != nil {
+	if data.Attestations, err = store.ListOf[chain.Attestation](ctx, r.gate.Ledger, query); err != nil {
 		return err
 	}
 	if len(data.Attestations) == pageSize {
@@ -75,18 +69,6 @@ func (r *Registry) counts(request *console.Request) (map[string]int64, error) {
 		}
 	}
 	return all, nil
-}
-
-func list[B chain.Body](ctx context.Context, ledger *store.Ledger, query store.Query) ([]entry[B], error) {
-	var zero B
-	query.Types = []string{zero.Type().Name}
-	events, err := ledger.List(ctx, query)
-	entries := make([]entry[B], len(events))
-	for i := 0; i < len(events) && err == nil; i++ {
-		entries[i].Event = events[i]
-		entries[i].Body, err = chain.Decode[B](events[i])
-	}
-	return entries, err
 }
 
 // refusedBefore is the note on a verdict's page.

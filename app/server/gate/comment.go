@@ -82,11 +82,13 @@ func (g *Gate) conversation(ctx context.Context, s Standing) (c publish.Conversa
 		return c, err
 	}
 	c.Prose = map[string]string{}
-	return c, earlier(ctx, g, s, func(_ *chain.Event, explanation chain.Explanation) {
-		for _, note := range explanation.Notes {
+	explanations, err := earlier[chain.Explanation](ctx, g, s)
+	for _, explanation := range explanations {
+		for _, note := range explanation.Body.Notes {
 			c.Prose[note.Fingerprint] = string(note.Text)
 		}
-	})
+	}
+	return c, err
 }
 
 // fixed returns the earlier objections that the verdict no longer makes. One
@@ -99,16 +101,14 @@ func (g *Gate) fixed(ctx context.Context, s Standing, now fact.Verdict) (fixed [
 	for _, f := range now.Findings {
 		note(f)
 	}
-	err = earlier(ctx, g, s, func(_ *chain.Event, past chain.Verdict) {
-		if past.Trigger == "merge_group" {
-			return
-		}
-		for _, f := range publish.Objections(past.Verdict) {
-			if !seen[f.Fingerprint] && !seen[words(f)] {
+	verdicts, err := earlier[chain.Verdict](ctx, g, s)
+	for _, past := range verdicts {
+		for _, f := range publish.Objections(past.Body.Verdict) {
+			if past.Body.Trigger != "merge_group" && !seen[f.Fingerprint] && !seen[words(f)] {
 				fixed = append(fixed, f)
 				note(f)
 			}
 		}
-	})
+	}
 	return fixed, err
 }

@@ -135,13 +135,12 @@ func (t *trial) decide(ctx context.Context, repo *estate.Repo, commits fact.Comm
 
 // impactOf is nil until the impact of a standing's verdict is recorded.
 func (g *Gate) impactOf(ctx context.Context, central *estate.Repo, s Standing) (shown *publish.Impact, err error) {
-	events, err := g.Ledger.List(ctx, store.Query{Tenant: s.Tenant, Types: []string{chain.Impact{}.Type().Name}, Refers: s.VerdictSeq})
-	if len(events) == 0 {
+	impacts, err := store.ListOf[chain.Impact](ctx, g.Ledger, store.Query{Tenant: s.Tenant, Refers: s.VerdictSeq})
+	if len(impacts) == 0 {
 		return nil, err
 	}
-	recorded, err := chain.Decode[chain.Impact](events[0])
 	shown = &publish.Impact{}
-	for _, affected := range recorded.Repos {
+	for _, affected := range impacts[0].Body.Repos {
 		switch quotable, err := central.MayQuote(ctx, affected.Repo); {
 		case err != nil:
 			return nil, err

@@ -21,8 +21,8 @@ func (g *Gate) Refusals(ctx context.Context, event *chain.Event, verdict fact.Ve
 	refusals := map[string]publish.Refusal{}
 	findings := publish.Objections(verdict)
 	for _, f := range findings[:min(len(findings), maxLookups)] {
-		reports, err := g.Ledger.List(ctx, store.Query{
-			Tenant: event.Tenant, Types: []string{chain.Attestation{}.Type().Name}, Repos: []int64{event.Subject.RepoID},
+		reports, err := store.ListOf[chain.Attestation](ctx, g.Ledger, store.Query{
+			Tenant: event.Tenant, Repos: []int64{event.Subject.RepoID},
 			Labels: []chain.Label{{Name: chain.LabelRefused, Value: f.Fingerprint}}, Oldest: true, Limit: firstRefusals,
 		})
 		if err != nil {
@@ -30,7 +30,7 @@ func (g *Gate) Refusals(ctx context.Context, event *chain.Event, verdict fact.Ve
 			break
 		}
 		for _, report := range reports {
-			if a, err := chain.Decode[chain.Attestation](report); err == nil && a.At.Before(event.Time) {
+			if a := report.Body; a.At.Before(event.Time) {
 				refusals[f.Fingerprint] = publish.Refusal{Actor: report.Subject.Actor, Via: a.Via, At: a.At, Seq: report.Seq}
 				break
 			}

@@ -85,34 +85,24 @@ func (g *Gate) Verdict(ctx context.Context, tenant string, seq int64) (*chain.Ev
 // accepted gives who accepted each finding on this pull request, for this branch.
 func (g *Gate) accepted(ctx context.Context, s Standing) (map[string]string, error) {
 	accepted := map[string]string{}
-	err := earlier(ctx, g, s, func(event *chain.Event, acceptance chain.Acceptance) {
-		for _, f := range acceptance.Findings {
-			if acceptance.BaseRef == s.BaseRef {
-				accepted[f.Fingerprint] = event.Subject.Actor
+	acceptances, err := earlier[chain.Acceptance](ctx, g, s)
+	for _, acceptance := range acceptances {
+		for _, f := range acceptance.Body.Findings {
+			if acceptance.Body.BaseRef == s.BaseRef {
+				accepted[f.Fingerprint] = acceptance.Subject.Actor
 			}
 		}
-	})
+	}
 	return accepted, err
 }
 
 // recall bounds how many of a pull request's events of one type are read.
 const recall = 100
 
-// earlier shows visit the pull request's events of one type, newest first.
-func earlier[B chain.Body](ctx context.Context, g *Gate, s Standing, visit func(*chain.Event, B)) error {
+// earlier returns the pull request's events of one type, newest first.
+func earlier[B chain.Body](ctx context.Context, g *Gate, s Standing) ([]store.Entry[B], error) {
 	if s.Pull == 0 {
-		return nil // to a query, zero means any
+		return nil, nil // to a query, zero means any
 	}
-	var body B
-	events, err := g.Ledger.List(ctx, store.Query{
-		Tenant: s.Tenant, Types: []string{body.Type().Name}, Repos: []int64{s.RepoID}, PR: s.Pull, Limit: recall,
-	})
-	for _, event := range events {
-		body, err := chain.Decode[B](event)
-		if err != nil {
-			return err
-		}
-		visit(event, body)
-	}
-	return err
+	return store.ListOf[B](ctx, g.Ledger, store.Query{Tenant: s.Tenant, Repos: []int64{s.RepoID}, PR: s.Pull, Limit: recall})
 }

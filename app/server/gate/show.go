@@ -75,7 +75,7 @@ func (g *Gate) Post(ctx context.Context, repo *estate.Repo, subject chain.Subjec
 		Tenant: repo.Tenant(), Once: fmt.Sprintf("%d/%d/%s", repo.ID, id, run.Digest()), Subject: subject,
 		Body: body(chain.Check{ID: id, Name: run.Name, Conclusion: string(run.Conclusion), Title: run.Title}),
 	}
-	last, err := g.Ledger.List(ctx, store.Query{Tenant: draft.Tenant, Types: []string{draft.Body.Type().Name}, Repos: []int64{repo.ID}, Commit: run.Head, Limit: 1})
+	last, err := g.Ledger.List(ctx, store.Query{Tenant: draft.Tenant, Types: chain.Types(draft.Body), Repos: []int64{repo.ID}, Commit: run.Head, Limit: 1})
 	switch {
 	case err != nil, len(last) > 0 && strings.HasPrefix(last[0].Once, draft.Once):
 		return err

@@ -30,12 +30,10 @@ func (a *attempt) withdraw(ctx context.Context) error {
 
 // showsPass reports whether the required check that was last posted on the head lets a merge through.
 func (a *attempt) showsPass(ctx context.Context) (bool, error) {
-	events, err := a.Ledger.List(ctx, store.Query{
-		Tenant: a.next.Tenant, Types: []string{chain.Check{}.Type().Name}, Repos: []int64{a.repo.ID}, Commit: a.next.Head,
-	})
-	for _, event := range events {
-		if posted, err := chain.Decode[chain.Check](event); err != nil || posted.Name == RequiredCheck {
-			return err == nil && publish.Conclusion(posted.Conclusion).Passes(), err
+	checks, err := store.ListOf[chain.Check](ctx, a.Ledger, store.Query{Tenant: a.next.Tenant, Repos: []int64{a.repo.ID}, Commit: a.next.Head})
+	for _, posted := range checks {
+		if posted.Body.Name == RequiredCheck {
+			return publish.Conclusion(posted.Body.Conclusion).Passes(), nil
 		}
 	}
 	return false, err

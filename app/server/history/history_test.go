@@ -12,11 +12,12 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 func TestMain(m *testing.M) { servertest.Main(m) }
 
-func want[B chain.Body](r *servertest.Rig, n int) []servertest.Entry[B] {
+func want[B chain.Body](r *servertest.Rig, n int) []store.Entry[B] {
 	r.T.Helper()
 	r.Settle()
 	entries := servertest.Entries[B](r)

@@ -54,22 +54,12 @@ func (r *Rig) Expect(pull *githubsim.Pull, conclusion string) githubsim.CheckRun
 	return run
 }
 
-// An Entry is an event of the ledger with its body.
-type Entry[B chain.Body] struct {
-	*chain.Event
-	Body B
-}
-
 // Entries returns the Org's events of one type, oldest first, without their snapshots.
-func Entries[B chain.Body](r *Rig) []Entry[B] {
+func Entries[B chain.Body](r *Rig) (entries []store.Entry[B]) {
 	r.T.Helper()
-	var entries []Entry[B]
-	var zero B
-	for event, err := range r.Gate.Ledger.All(r.Context(), store.Query{Tenant: r.Org.Login, Types: []string{zero.Type().Name}, Oldest: true}) {
+	for entry, err := range store.AllOf[B](r.Context(), r.Gate.Ledger, store.Query{Tenant: r.Org.Login, Oldest: true}) {
 		r.Must(err)
-		body, err := chain.Decode[B](event)
-		r.Must(err)
-		entries = append(entries, Entry[B]{event, body})
+		entries = append(entries, entry)
 	}
 	return entries
 }

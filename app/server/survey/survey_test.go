@@ -15,6 +15,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 func TestMain(m *testing.M) { servertest.Main(m) }
@@ -25,7 +26,7 @@ const (
 )
 
 // after lets time pass, sweeps, and returns every survey so far.
-func after(r *servertest.Rig, d time.Duration) []servertest.Entry[chain.Survey] {
+func after(r *servertest.Rig, d time.Duration) []store.Entry[chain.Survey] {
 	r.T.Helper()
 	r.Settle()
 	r.Advance(d)

@@ -9,14 +9,15 @@ import (
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 // An account is where the claims on one head stand, all read from the ledger.
 type account struct {
 	*docket
 	// claims holds the last word on each obligation, and waiting those with none yet.
-	claims    []entry[Claim]
-	waiting   []entry[Step]
+	claims    []store.Entry[Claim]
+	waiting   []store.Entry[Step]
 	dismissed map[int64]bool
 
 	unmet   []fact.RequiredClaim
@@ -29,7 +30,7 @@ type account struct {
 
 func (d *desk) accountOf(ctx context.Context, k *docket) (*account, error) {
 	a := &account{docket: k, dismissed: map[int64]bool{}}
-	acceptances, err := list[Acceptance](ctx, d.gate.Ledger, k.events())
+	acceptances, err := every[Acceptance](ctx, d.gate.Ledger, k.events())
 	if err != nil {
 		return nil, err
 	}
@@ -50,9 +51,9 @@ func (d *desk) accountOf(ctx context.Context, k *docket) (*account, error) {
 func (d *desk) weigh(ctx context.Context, a *account) error {
 	openings := a.events()
 	openings.Labels = []chain.Label{opening()}
-	opened, openErr := list[Step](ctx, d.gate.Ledger, openings)
+	opened, openErr := every[Step](ctx, d.gate.Ledger, openings)
 	made, claimErr := claimsOn(ctx, d.gate.Ledger, a.events())
-	dismissals, dismissErr := list[Dismissal](ctx, d.gate.Ledger, a.events())
+	dismissals, dismissErr := every[Dismissal](ctx, d.gate.Ledger, a.events())
 	if err := errors.Join(openErr, claimErr, dismissErr); err != nil {
 		return err
 	}
@@ -66,12 +67,12 @@ func (d *desk) weigh(ctx context.Context, a *account) error {
 		judged = append(judged, claim)
 	}
 	for _, last := range claims.Latest(judged, a.Head) {
-		a.claims = append(a.claims, made[slices.IndexFunc(made, func(e entry[Claim]) bool {
+		a.claims = append(a.claims, made[slices.IndexFunc(made, func(e store.Entry[Claim]) bool {
 			return e.Body.Obligation == last.Snapshot.Obligation && e.Body.At.Equal(last.Snapshot.At)
 		})])
 	}
-	a.waiting = slices.DeleteFunc(opened, func(step entry[Step]) bool {
-		return slices.ContainsFunc(made, func(e entry[Claim]) bool {
+	a.waiting = slices.DeleteFunc(opened, func(step store.Entry[Step]) bool {
+		return slices.ContainsFunc(made, func(e store.Entry[Claim]) bool {
 			return e.Subject.Actor == step.Subject.Actor && e.Body.Obligation.Capability == step.Body.Capability
 		})
 	})

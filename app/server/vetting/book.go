@@ -38,7 +38,7 @@ func (d *desk) careers(ctx context.Context, tenant string) (map[string]career, e
 	b := stored.(*book)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	news := store.Query{Tenant: tenant, Types: []string{Claim{}.Type().Name, Incident{}.Type().Name}, After: b.read, Oldest: true}
+	news := store.Query{Tenant: tenant, Types: chain.Types(Claim{}, Incident{}), After: b.read, Oldest: true}
 	for event, err := range d.gate.Ledger.All(ctx, news) {
 		if err == nil {
 			err = b.enter(event)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 func (w *work) submit(ctx context.Context, in finishedReview) (answer, error) {
@@ -79,11 +80,11 @@ func (w *work) claim(ctx context.Context, proof Proof, text string, evidence cla
 	evidence.Activity = claims.Activity{Pages: len(c.fetched), Notes: c.notes}
 	evidence.Token = w.o.CheckToken(w.secret, strings.TrimSpace(proof.Token))
 	if proof.Verdict != "" {
-		verdicts, err := list[chain.Verdict](ctx, w.gate.Ledger, w.events())
+		verdicts, err := every[chain.Verdict](ctx, w.gate.Ledger, w.events())
 		if err != nil {
 			return answer{}, err
 		}
-		exists := slices.ContainsFunc(verdicts, func(v entry[chain.Verdict]) bool { return v.Hash.String() == proof.Verdict })
+		exists := slices.ContainsFunc(verdicts, func(v store.Entry[chain.Verdict]) bool { return v.Hash.String() == proof.Verdict })
 		evidence.Citations = append(evidence.Citations, claims.Citation{Verdict: w.named(proof.Verdict), Exists: exists})
 	}
 	return w.end(ctx, claims.Done, text, evidence)

@@ -65,7 +65,7 @@ func (r IncidentReport) Record(ctx context.Context, ring *keys.Ring) (store.Rece
 
 // merged finds the head that was merged, as the subject of the report, and the claims on it.
 func (r IncidentReport) merged(ctx context.Context, ledger *store.Ledger, repo int64) (subject chain.Subject, made []claims.Claim, err error) {
-	q := store.Query{Tenant: r.Tenant, Repos: []int64{repo}, PR: int(r.Pull), Types: []string{chain.Merge{}.Type().Name, chain.Bypass{}.Type().Name}}
+	q := store.Query{Tenant: r.Tenant, Repos: []int64{repo}, PR: int(r.Pull), Types: chain.Types(chain.Merge{}, chain.Bypass{})}
 	merges, err := ledger.List(ctx, q)
 	if err != nil {
 		return subject, nil, err

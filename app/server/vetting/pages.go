@@ -38,7 +38,7 @@ func (d *desk) route(c *console.Console) {
 func (d *desk) agentsPage(r *console.Request) error {
 	var page struct {
 		Ratings      []rating
-		Incidents    []entry[Incident]
+		Incidents    []store.Entry[Incident]
 		Capabilities []string
 	}
 	careers, err := d.careers(r.Context(), r.Tenant)
@@ -55,7 +55,7 @@ func (d *desk) agentsPage(r *console.Request) error {
 	})
 	slices.Sort(page.Capabilities)
 	page.Capabilities = slices.Compact(page.Capabilities)
-	if page.Incidents, err = list[Incident](r.Context(), d.gate.Ledger, latest(r)); err != nil {
+	if page.Incidents, err = store.ListOf[Incident](r.Context(), d.gate.Ledger, latest(r)); err != nil {
 		return err
 	}
 	return r.Show(views, "agents", "Agents' trust", page)
@@ -77,8 +77,8 @@ func (d *desk) agentPage(r *console.Request) error {
 		Agent, Name     string
 		Barred          bool
 		Ratings         []rating
-		Flagged, Claims []entry[Claim]
-		Incidents       []entry[Incident]
+		Flagged, Claims []store.Entry[Claim]
+		Incidents       []store.Entry[Incident]
 	}{Agent: id, Name: careers[id].name, Barred: !claims.MayWork(careers[id].history, id, now), Ratings: careers[id].ratings(id, r.Sees, now)}
 	if len(page.Ratings) == 0 {
 		return console.ErrNotFound
@@ -86,9 +86,9 @@ func (d *desk) agentPage(r *console.Request) error {
 	all, flagged := latest(r), latest(r, chain.Label{Name: labelOutcome, Value: string(claims.Flagged)})
 	all.Actor, flagged.Actor = id, id
 	var errs [3]error
-	page.Claims, errs[0] = list[Claim](r.Context(), d.gate.Ledger, all)
-	page.Flagged, errs[1] = list[Claim](r.Context(), d.gate.Ledger, flagged)
-	page.Incidents, errs[2] = list[Incident](r.Context(), d.gate.Ledger, latest(r, chain.Label{Name: labelAgent, Value: id}))
+	page.Claims, errs[0] = store.ListOf[Claim](r.Context(), d.gate.Ledger, all)
+	page.Flagged, errs[1] = store.ListOf[Claim](r.Context(), d.gate.Ledger, flagged)
+	page.Incidents, errs[2] = store.ListOf[Incident](r.Context(), d.gate.Ledger, latest(r, chain.Label{Name: labelAgent, Value: id}))
 	if err := errors.Join(errs[:]...); err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func claimPage(r *console.Request) error {
 	if err != nil {
 		return err
 	}
-	return r.Show(views, "claim", "Claim "+r.PathValue("seq"), entry[Claim]{event, body})
+	return r.Show(views, "claim", "Claim "+r.PathValue("seq"), store.Entry[Claim]{Event: event, Body: body})
 }
 
 func (d *desk) verdictSection(r *console.Request, event *chain.Event, _ chain.Verdict) (template.HTML, error) {
@@ -115,7 +115,7 @@ func (d *desk) verdictSection(r *console.Request, event *chain.Event, _ chain.Ve
 	if q.PR == 0 {
 		return "", nil
 	}
-	made, err := list[Claim](r.Context(), d.gate.Ledger, q)
+	made, err := store.ListOf[Claim](r.Context(), d.gate.Ledger, q)
 	if len(made) == 0 {
 		return "", err
 	}

@@ -8,49 +8,27 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// An entry is an event with its body.
-type entry[B chain.Body] struct {
-	*chain.Event
-	Body B
-}
-
-// list returns the events of one type that q selects: all of them and oldest
-// first, or the latest few if q has a limit.
-func list[B chain.Body](ctx context.Context, ledger *store.Ledger, q store.Query) ([]entry[B], error) {
-	var zero B
-	q.Types, q.Oldest = []string{zero.Type().Name}, q.Limit == 0
-	var entries []entry[B]
-	for event, err := range ledger.All(ctx, q) {
+// every returns each event of one type that q selects, oldest first.
+func every[B chain.Body](ctx context.Context, ledger *store.Ledger, q store.Query) (entries []store.Entry[B], err error) {
+	q.Oldest = true
+	for entry, err := range store.AllOf[B](ctx, ledger, q) {
 		if err != nil {
 			return nil, err
 		}
-		body, err := chain.Decode[B](event)
-		if err != nil {
-			return nil, err
-		}
-		if entries = append(entries, entry[B]{event, body}); len(entries) == q.Limit {
-			break
-		}
+		entries = append(entries, entry)
 	}
 	return entries, nil
 }
 
 // claimsOn returns the claims that q selects, with their snapshots.
-func claimsOn(ctx context.Context, ledger *store.Ledger, q store.Query) ([]entry[Claim], error) {
-	entries, err := list[Claim](ctx, ledger, q)
+func claimsOn(ctx context.Context, ledger *store.Ledger, q store.Query) ([]store.Entry[Claim], error) {
+	entries, err := every[Claim](ctx, ledger, q)
 	for i, listed := range entries {
-		if entries[i], err = readClaim(ctx, ledger, q.Tenant, listed.Seq); err != nil {
+		if entries[i], err = store.GetOf[Claim](ctx, ledger, q.Tenant, listed.Seq); err != nil {
 			return nil, err
 		}
 	}
 	return entries, err
-}
-
-func readClaim(ctx context.Context, ledger *store.Ledger, tenant string, seq int64) (e entry[Claim], err error) {
-	if e.Event, err = ledger.Get(ctx, tenant, seq); err == nil {
-		e.Body, err = chain.Decode[Claim](e.Event)
-	}
-	return e, err
 }
 
 // judged is a whole claim as the engine takes it.

@@ -14,6 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 type review struct {
@@ -41,7 +42,7 @@ type collection struct {
 	*desk
 	*docket
 	job      *river.Job[vetJob]
-	recorded []entry[Claim]
+	recorded []store.Entry[Claim]
 	comments func() ([]comment, error)
 }
 
@@ -63,7 +64,7 @@ func (d *desk) collect(ctx context.Context, k *docket, job *river.Job[vetJob]) e
 	c := &collection{desk: d, docket: k, job: job, comments: sync.OnceValues(func() ([]comment, error) {
 		return github.List[comment](ctx, k.repo.GitHub.Client, path+"comments")
 	})}
-	if c.recorded, err = list[Claim](ctx, d.gate.Ledger, k.events()); err != nil {
+	if c.recorded, err = every[Claim](ctx, d.gate.Ledger, k.events()); err != nil {
 		return err
 	}
 	for _, r := range reviews {
@@ -89,7 +90,9 @@ func (c *collection) take(ctx context.Context, r review) error {
 	agent := c.bot(r.User)
 	fresh := slices.DeleteFunc(slices.Clone(agent.Capabilities), func(capability string) bool {
 		return capability == claims.MergeExecutor ||
-			slices.ContainsFunc(c.recorded, func(e entry[Claim]) bool { return e.Body.Review == r.ID && e.Body.Obligation.Capability == capability })
+			slices.ContainsFunc(c.recorded, func(e store.Entry[Claim]) bool {
+				return e.Body.Review == r.ID && e.Body.Obligation.Capability == capability
+			})
 	})
 	switch {
 	case r.Commit != c.Head, r.State == "PENDING":
@@ -113,7 +116,7 @@ func (c *collection) take(ctx context.Context, r review) error {
 }
 
 func (c *collection) dismiss(ctx context.Context, r review) (err error) {
-	if slices.ContainsFunc(c.recorded, func(e entry[Claim]) bool { return e.Body.Review == r.ID }) {
+	if slices.ContainsFunc(c.recorded, func(e store.Entry[Claim]) bool { return e.Body.Review == r.ID }) {
 		_, err = c.gate.Ledger.Append(ctx, c.draft("", fmt.Sprint(r.ID), Dismissal{Review: r.ID}))
 	}
 	return err

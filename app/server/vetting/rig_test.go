@@ -10,6 +10,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/app/server/vetting"
 	"github.com/plumbgate/plumbgate/engine/claims"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 func TestMain(m *testing.M) { servertest.Main(m) }
@@ -73,7 +74,7 @@ func (r rig) reads(text string, says ...string) {
 	}
 }
 
-func (r rig) claims() []servertest.Entry[vetting.Claim] {
+func (r rig) claims() []store.Entry[vetting.Claim] {
 	r.Settle()
 	return servertest.Entries[vetting.Claim](r.Rig)
 }

@@ -76,6 +76,6 @@ func (d *desk) accountFor(ctx context.Context, repo *estate.Repo, s gate.Standin
 
 // wasShown reports whether the check was ever posted on a head, or on any if head is empty.
 func (d *desk) wasShown(ctx context.Context, repo *estate.Repo, head string) (bool, error) {
-	shown, err := list[Shown](ctx, d.gate.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Commit: head, Limit: 1})
+	shown, err := store.ListOf[Shown](ctx, d.gate.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Commit: head, Limit: 1})
 	return len(shown) > 0, err
 }

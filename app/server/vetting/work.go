@@ -96,7 +96,7 @@ type channel struct {
 }
 
 func (w *work) channel(ctx context.Context) (c channel, err error) {
-	steps, err := list[Step](ctx, w.gate.Ledger, w.under(w.o))
+	steps, err := every[Step](ctx, w.gate.Ledger, w.under(w.o))
 	for _, step := range steps {
 		switch step.Body.Action {
 		case Begun:
