@@ -12,33 +12,18 @@ import (
 )
 
 var (
-	shellBlock   = regexp.MustCompile("(?s)```sh\n(.*?)```")
 	clientLine   = regexp.MustCompile(`(?m)^(git diff \| )?plumbgate ([^#\n]*)`)
 	relativeLink = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
 )
-
-func pages(t *testing.T) map[string]string {
-	root := judgetest.Root(t)
-	names, _ := filepath.Glob(filepath.Join(root, "docs", "*.md"))
-	texts := map[string]string{}
-	for _, name := range append(names, filepath.Join(root, "README.md")) {
-		text, err := os.ReadFile(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		texts[name] = string(text)
-	}
-	return texts
-}
 
 // Each page's commands run in order, in a checkout of the sample shop.
 func TestCommandsInTheDocsRun(t *testing.T) {
 	t.Parallel()
 	const pattern = `{"properties": {"nodes": {"type": "array"}, "relationships": {"type": "array"}}}`
-	for name, text := range pages(t) {
+	for _, page := range judgetest.Pages(t) {
 		var repo *gittest.Repo
-		for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {
-			for _, line := range clientLine.FindAllStringSubmatch(block[1], -1) {
+		for _, script := range page.Scripts() {
+			for _, line := range clientLine.FindAllStringSubmatch(script, -1) {
 				args := strings.Fields(line[2])
 				if args[0] == "verify" {
 					continue // it needs a ledger, and the server's tests run it
@@ -54,7 +39,7 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 					input = repo.Git("diff")
 				}
 				if run := plumbgate(t, repo.Dir, input, args...); run.code != 0 {
-					t.Errorf("%s: plumbgate %s: %+v", filepath.Base(name), line[2], run)
+					t.Errorf("%s: plumbgate %s: %+v", page.Name(), line[2], run)
 				}
 			}
 		}
@@ -63,10 +48,10 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	t.Parallel()
-	for name, text := range pages(t) {
-		for _, link := range relativeLink.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(name), link[1])); err != nil {
-				t.Errorf("%s links to %s, which does not exist", filepath.Base(name), link[1])
+	for _, page := range judgetest.Pages(t) {
+		for _, link := range relativeLink.FindAllStringSubmatch(page.Text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page.Path), link[1])); err != nil {
+				t.Errorf("%s links to %s, which does not exist", page.Name(), link[1])
 			}
 		}
 	}

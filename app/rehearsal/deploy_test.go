@@ -16,23 +16,35 @@ import (
 	"github.com/plumbgate/plumbgate/app/rehearsal"
 )
 
-// TestComposeSteps takes the steps of deploy/compose.yaml without its containers.
-func TestComposeSteps(t *testing.T) {
-	if _, err := exec.LookPath("psql"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("psql is not installed")
-	}
-	const password = `it's "odd": 100%@/`
-	pg := startPostgres(t)
-	for _, args := range [][]string{
-		{"psql", "--no-psqlrc", "--file=../../deploy/server-role.sql", pg.URL},
-		{server(t), "migrate", "--grant", "plumbgate_server"},
-	} {
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DATABASE_URL=" + pg.URL, "PLUMBGATE_DB_PASSWORD=" + password}
-		if out, err := cmd.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v\n%s", args[0], err, out)
+// need skips a test whose tools are missing, except in CI.
+func need(t *testing.T, tools ...string) {
+	for _, tool := range tools {
+		if _, err := exec.LookPath(tool); err != nil && os.Getenv("CI") != "true" {
+			t.Skip(tool, "is not installed")
 		}
 	}
+}
+
+func runOn(t *testing.T, pg *postgres, password string, args ...string) {
+	t.Helper()
+	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DATABASE_URL=" + pg.URL, "PLUMBGATE_DB_PASSWORD=" + password}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", args[0], err, out)
+	}
+}
+
+func addServerRole(t *testing.T, pg *postgres, password string) {
+	runOn(t, pg, password, "psql", "--no-psqlrc", "--file=../../deploy/server-role.sql", pg.URL)
+}
+
+// TestComposeSteps takes the steps of deploy/compose.yaml without its containers.
+func TestComposeSteps(t *testing.T) {
+	need(t, "psql")
+	const password = `it's "odd": 100%@/`
+	pg := startPostgres(t)
+	addServerRole(t, pg, password)
+	runOn(t, pg, "", server(t), "migrate", "--grant", "plumbgate_server")
 	address, err := url.Parse(pg.URL)
 	check(t, err)
 	address.User = url.User("plumbgate_server")

@@ -29,17 +29,17 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var buildServer = sync.OnceValue(func() error {
-	out, err := exec.Command("go", "build", "-o", programs, "../../cmd/plumbgate-server").CombinedOutput()
+var buildPrograms = sync.OnceValue(func() error {
+	out, err := exec.Command("go", "build", "-o", programs, "../../cmd/plumbgate-server", "../../cmd/plumbgate").CombinedOutput()
 	if err != nil {
-		return fmt.Errorf("build the server: %w\n%s", err, out)
+		return fmt.Errorf("build the programs: %w\n%s", err, out)
 	}
 	return nil
 })
 
 func server(t testing.TB) string {
 	t.Helper()
-	check(t, buildServer())
+	check(t, buildPrograms())
 	return filepath.Join(programs, "plumbgate-server")
 }
 

@@ -55,7 +55,7 @@ func (s *Stage) launch() (*Replica, error) {
 	defer log.Close()
 	address := fmt.Sprint("127.0.0.1:", port)
 	r := &Replica{URL: "http://" + address, Log: log.Name(), stage: s, cmd: exec.Command(s.program, "serve"), exited: make(chan struct{})}
-	r.cmd.Env = append(slices.Clone(s.env), "PLUMBGATE_LISTEN="+address)
+	r.cmd.Env = append(slices.Clone(s.Env), "PLUMBGATE_LISTEN="+address)
 	r.cmd.Stdout, r.cmd.Stderr, r.cmd.SysProcAttr = log, log, apart()
 	if err := r.cmd.Start(); err != nil {
 		return nil, err

@@ -25,9 +25,10 @@ type Stage struct {
 	GitHub *githubsim.Sim
 	// Dir holds the repositories, keys, data folders and logs.
 	Dir string
+	// Env is the environment of the server and its commands.
+	Env []string
 
 	program string
-	env     []string
 
 	mu       sync.Mutex
 	started  int
@@ -48,7 +49,7 @@ func NewStage(program, dir string, settings ...string) (*Stage, error) {
 		sim.Close()
 		return nil, err
 	}
-	return &Stage{GitHub: sim, Dir: dir, program: program, env: slices.Concat(neutralEnv(), []string{
+	return &Stage{GitHub: sim, Dir: dir, program: program, Env: slices.Concat(neutralEnv(), []string{
 		"PLUMBGATE_DATA_DIR=" + filepath.Join(dir, "data"),
 		"PLUMBGATE_SIGNING_KEY_FILE=" + signingKey,
 		"PLUMBGATE_GITHUB_URL=" + sim.URL,
@@ -77,7 +78,7 @@ func neutralEnv() []string {
 // same settings. It returns what the command printed.
 func (s *Stage) Command(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, s.program, args...)
-	cmd.Env = s.env
+	cmd.Env = s.Env
 	out, err := cmd.Output()
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("plumbgate-server %s: %w\n%s%s", strings.Join(args, " "), err, out, failed.Stderr)
