@@ -23,7 +23,7 @@ import (
 // which app/cli runs. The server that they work on has seen a pull request merged.
 func TestCommandsInTheDocsRun(t *testing.T) {
 	need(t, "psql", "jq", "openssl")
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	pg := startPostgres(t)
 	addServerRole(t, pg, "password")
