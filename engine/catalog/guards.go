@@ -37,10 +37,10 @@ const (
 	// subjects are what a guard checks, and demands are the words that make a guard of one.
 	subjects = " echojwt auth authn authz authenticated authentication authorization authorisation jwt token bearer apikey login logged signed signin" +
 		" session admin staff superuser owner user role roles scope scopes permission permissions access rbac acl oauth oidc "
-	demandsBefore = " require requires ensure must need needs verify check enforce validate only "
-	demandsAfter  = " required require only guard middleware mw check filter interceptor layer allowed accepted "
+	demandsBefore = " require requires required ensure must need needs verify check enforce validate only "
+	demandsAfter  = " required require only guard middleware mw check filter interceptor layer allowed accepted checker "
 	// selfEvident words make a guard when they end a name.
-	selfEvident = " echojwt auth authn authz jwt rbac protected roles permissions authenticated authenticator authorizer authorized authorised "
+	selfEvident = " echojwt auth authn authz jwt bearer rbac protected roles permissions authenticated authenticator authorizer authorized authorised "
 	// harmless words mark something else: documentation, or another kind of protection.
 	harmless = " optional csrf xsrf authenticity forgery throttler throttle rate limiter limit captcha recaptcha swagger principal" +
 		" controller router routes service schema validation client config url header headers mock skip no not without reset "
@@ -153,7 +153,7 @@ func IsGuardCode(words []string) bool {
 
 // IsGuardEntry reports the folded name of the method that a framework calls on a guard's class.
 func IsGuardEntry(name string) bool {
-	return among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization ", name)
+	return among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization testfunc ", name)
 }
 
 // IsAuthSwitch reports the name of a setting that can turn a guard off.

@@ -73,6 +73,16 @@ func (s *search) findImports() {
 			}
 		}
 		s.findQualifiedUses(entry, covers)
+		s.findLoads(entry, covers)
+	}
+}
+
+// findLoads finds the modules and classes that a call loads by name.
+func (s *search) findLoads(entry string, covers func(string) bool) {
+	for _, call := range s.Calls {
+		if len(call.Args) > 0 && call.Args[0].Kind == summary.Literal && among(" import_module __import__ forName ", call.Callee.Text) && covers(call.Args[0].Text) {
+			s.add(fact.Use{Kind: fact.ForbiddenImport, Entry: entry, Name: entry, Shape: call.Args[0].Text}, call.Span)
+		}
 	}
 }
 

@@ -62,6 +62,7 @@ func TestConstraints(t *testing.T) {
 			!import pickle
 			!from os import system
 			!import xml.dom.minidom as m
+			!importlib.import_module("pickle")
 			import pickles, os
 			from .pickle import load
 			from mine import pickle`},

@@ -16,7 +16,7 @@ func (h *handlers) conduct(at int) fact.Conduct {
 	scope := &h.Scopes[at]
 	entry := catalog.IsGuardEntry(fold(scope.Name))
 	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
-	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_"))
+	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, isGuard))
 	switch {
 	case !guards:
 		return ""

@@ -107,7 +107,7 @@ func (h *handlers) named(name string, args []summary.Value, how reading) protect
 	switch {
 	case catalog.IsOpener(fold(name)):
 		return h.opened(name, how.in)
-	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !hasWord(" throttle throttler rate ", name):
+	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !hasWord(" throttle throttler rate optional ", name):
 		return h.guarded(name, args, how.in)
 	}
 	return protection{uses: []string{fold(name)}}
@@ -185,5 +185,5 @@ func (h *handlers) marksOpen(args []summary.Value) bool {
 }
 
 func makesOptional(option summary.Value) bool {
-	return among(" optional=true prepostenabled=false credentialsrequired=false ", fold(option.Key)+"="+fold(option.Text))
+	return among(" optional=true prepostenabled=false credentialsrequired=false =anonymous ", fold(option.Key)+"="+fold(option.Text))
 }

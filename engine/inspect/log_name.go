@@ -74,20 +74,25 @@ func (r *reader) member(v summary.Value) []flow {
 	return r.masked(attribute(v.Text, held), v)
 }
 
-// ownField returns what was last put in a field of an object, by the function
-// that logs or else by the constructor.
+// ownField returns what the function that logs last put in a field of its object,
+// or else what any method of the class puts there.
 func (r *reader) ownField(name string) []flow {
 	for _, i := range slices.Backward(r.outer[name]) {
 		if def := r.Defs[i]; def.Scope == r.now.scope && def.End <= r.now.offset {
 			return r.variable(i)
 		}
 	}
+	held := r.computed(name)
 	for _, i := range r.outer[name] {
-		if maker := r.Scopes[r.Defs[i].Scope]; maker.Kind == summary.ConstructorScope && maker.Parent == r.Scopes[r.now.scope].Parent {
-			return slices.DeleteFunc(slices.Clone(r.variable(i)), func(f flow) bool { return f.field == "" })
+		if def := r.Defs[i]; def.Scope != r.now.scope && def.Target.Kind == summary.Self && r.areSiblings(def.Scope, r.now.scope) {
+			held = append(held, r.variable(i)...)
 		}
 	}
-	return r.computed(name)
+	return distinct(slices.DeleteFunc(held, func(f flow) bool { return f.field == "" }))
+}
+
+func (r *reader) areSiblings(a, b int) bool {
+	return r.Scopes[a].Parent == r.Scopes[b].Parent && r.Scopes[a].Owner == r.Scopes[b].Owner
 }
 
 // computed returns what a method without parameters gives, where it is read as a property.

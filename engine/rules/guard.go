@@ -109,10 +109,13 @@ func (l *loss) describe(handler *fact.Handler, lost fact.Guard) {
 
 // retired reports whether a function lost its route, and no other leads to it or to its namesake.
 func (c *handlerChange) retired(pair handlerPair) bool {
-	if !pair.before.IsFunction() || !pair.before.Serves || pair.after.Serves {
+	before, after := pair.before, pair.after
+	if !before.IsFunction() || !before.Serves || after.IsRouted() || before.Conduct != "" && after.Serves {
 		return false
 	}
-	return !slices.ContainsFunc(c.pairs, func(other handlerPair) bool {
-		return other.after.Serves && slices.Contains(other.after.Links, pair.after.Declares())
-	})
+	leads := func(h *fact.Handler) bool { return h != nil && h.Serves && slices.Contains(h.Links, after.Declares()) }
+	wasRoute := func(h *fact.Handler) bool { return leads(h) && !h.IsFunction() }
+	unrouted := !after.Serves || slices.ContainsFunc(c.gone, wasRoute) ||
+		slices.ContainsFunc(c.pairs, func(other handlerPair) bool { return wasRoute(other.before) })
+	return unrouted && !slices.ContainsFunc(c.pairs, func(other handlerPair) bool { return other.after != after && leads(other.after) })
 }

@@ -167,7 +167,7 @@ class Forms:
         logger.info(user.tax_ids["DE"])  # want tax_id
 
     def look_alikes(self, user, value, change_log, today, e):
-        logger.info(self.who)
+        logger.info(self.whom)
         log_in(user.ssn)
         change_log.push(user.ssn)
         logger.info("%s %s", user.tax_id.issuer, Ssn.PATTERN)
@@ -206,3 +206,12 @@ class Card:
         logger.info(self.safe_label)
         context.setdefault("who", self.ssn)
         logger.info("shown", extra=context)  # want ssn
+
+
+class Import:
+    def load(self, row):
+        self.current, self.position = row["ssn"], row["line"]
+
+    def fail(self):
+        logger.error("failed on %s", self.current)  # want ssn
+        logger.error("failed at %s", self.position)
