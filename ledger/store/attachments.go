@@ -59,7 +59,7 @@ func (a *attachments) add(pending *chain.Pending) {
 	a.kernel = a.kernel || !a.stored[pending.Kernel]
 }
 
-func (a *attachments) queue(batch *pgx.Batch, tenant string, ledger *Ledger) {
+func (a *attachments) queue(batch *pgx.Batch, tenant string, kernel []byte) {
 	if digests := slices.Collect(maps.Keys(a.fresh.Parts)); len(digests) > 0 {
 		batch.Queue(`INSERT INTO evidence_part (tenant, digest, content) SELECT $1, unnest($2::bytea[]), unnest($3::bytea[])`,
 			tenant, rawDigests(digests),
@@ -73,6 +73,6 @@ func (a *attachments) queue(batch *pgx.Batch, tenant string, ledger *Ledger) {
 			column(digests, func(digest chain.Hash) []byte { return a.fresh.Excerpts[digest].Text }))
 	}
 	if a.kernel {
-		batch.Queue("INSERT INTO evidence_kernel VALUES ($1, $2) ON CONFLICT DO NOTHING", ledger.kernel[:], ledger.options.Kernel)
+		batch.Queue("INSERT INTO evidence_kernel VALUES (sha256($1), $1) ON CONFLICT DO NOTHING", kernel)
 	}
 }

@@ -82,7 +82,8 @@ func (q *Query) mask() int64 {
 }
 
 func commitRange(commit string) []any {
-	if commit = indexed(commit); len(commit) < shortestCommit {
+	commit = indexed(commit)
+	if len(commit) < shortestCommit {
 		return []any{commit, commit}
 	}
 	return []any{commit, commit + "g"}

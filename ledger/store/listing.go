@@ -77,7 +77,8 @@ func maskOf(labels []chain.Label, repo int64) (mask int64) {
 
 // indexed makes any text fit a Postgres index, and keeps different texts apart.
 func indexed(text string) string {
-	if text = canon.Escape(text); len(text) > maxIndexed {
+	text = canon.Escape(text)
+	if len(text) > maxIndexed {
 		return strings.ToValidUTF8(text[:maxIndexed], "") + "…" + chain.Sum([]byte(text)).String()
 	}
 	return text

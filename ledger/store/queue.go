@@ -40,7 +40,8 @@ func (l *Ledger) enqueue(req *request) {
 		l.queues[tenant] = q
 		go l.drain(tenant)
 	}
-	if q.waiting = append(q.waiting, req); len(q.waiting) == q.expected {
+	q.waiting = append(q.waiting, req)
+	if len(q.waiting) == q.expected {
 		close(q.full)
 	}
 }

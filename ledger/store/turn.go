@@ -118,26 +118,31 @@ func (t *turn) seal() (err error) {
 	return nil
 }
 
-// commit has Postgres write the attachments and the listing while the events are
-// sealed. Those are the two costs of holding a chain, and are about equal.
 func (t *turn) commit(ctx context.Context) error {
 	if t.listed > t.found {
 		return fmt.Errorf(`%w; restore the events, or accept the loss with "ledger rebuild"`, tailCut(t.tenant, t.found, t.listed))
 	}
-	var first, last pgx.Batch
+	var batch pgx.Batch
 	if len(t.added) > 0 {
-		t.attachments.queue(&first, t.tenant, t.ledger)
-		listing(column(t.added, func(s slot) *chain.Header { return &s.pending.Header })).queue(&first, t.tenant)
-		writing := t.conn.SendBatch(ctx, &first)
-		err := t.seal()
-		t.queueEvents(&last)
-		if err := errors.Join(err, writing.Close()); err != nil {
+		if err := t.listAndSeal(ctx); err != nil {
 			return err
 		}
+		t.queueEvents(&batch)
 	}
-	last.QueuedQueries = append(last.QueuedQueries, t.then.QueuedQueries...)
-	last.Queue("COMMIT")
-	return t.conn.SendBatch(ctx, &last).Close()
+	batch.QueuedQueries = append(batch.QueuedQueries, t.then.QueuedQueries...)
+	batch.Queue("COMMIT")
+	return t.conn.SendBatch(ctx, &batch).Close()
+}
+
+// listAndSeal has Postgres write the attachments and the listing while the events
+// are sealed. Those are the two costs of holding a chain, and are about equal.
+func (t *turn) listAndSeal(ctx context.Context) error {
+	var batch pgx.Batch
+	t.attachments.queue(&batch, t.tenant, t.ledger.options.Kernel)
+	listing(column(t.added, func(s slot) *chain.Header { return &s.pending.Header })).queue(&batch, t.tenant)
+	writing := t.conn.SendBatch(ctx, &batch)
+	sealErr := t.seal()
+	return errors.Join(sealErr, writing.Close())
 }
 
 func (t *turn) queueEvents(batch *pgx.Batch) {

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -206,4 +207,20 @@ func TestTextFromARepositoryStaysText(t *testing.T) {
 			t.Errorf("%s lets markup through:\n%s", path, page)
 		}
 	}
+}
+
+func TestAHugeVerdictIsShownInPart(t *testing.T) {
+	t.Parallel()
+	r, body := servertest.New(t), replaytest.Refusal()
+	policy := body.Snapshot.Base.Policy
+	for n := range 2000 {
+		finding, node := body.Verdict.Findings[0], fact.Node{ID: fmt.Sprint("idle-", n), Type: "service"}
+		finding.Line, finding.Severity = n, fact.Warning
+		body.Verdict.Findings, policy.Nodes = append(body.Verdict.Findings, finding), append(policy.Nodes, node)
+	}
+	slices.Reverse(body.Verdict.Findings)
+	seq, dana := record(r, shop(r, 1), body), r.SignIn(r.Dana)
+	expect(t, ok, "1,501 less severe findings", ">error<", ">billing</text>", "!>idle-7</text>")(dana.Get("/verdicts/acme/" + seq))
+	expect(t, ok, "The first 256 KB")(dana.Get("/events/acme/" + seq))
+	expect(t, http.StatusBadRequest, "at most 1,000")(dana.Post("/verdicts/acme/"+seq+"/accept", url.Values{"reason": {strings.Repeat("é", 1001)}}))
 }
