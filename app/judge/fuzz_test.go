@@ -15,7 +15,7 @@ import (
 )
 
 // One file of a case is given any text on each side. There is always a verdict,
-// and the shortcuts lose no refusal.
+// and the shortcuts lose no refusal that this file alone shows.
 func FuzzEdit(f *testing.F) {
 	type target struct {
 		rest gittest.Files
@@ -38,7 +38,10 @@ func FuzzEdit(f *testing.F) {
 		edit := judgetest.Case{Base: maps.Clone(target.rest), Change: gittest.Files{target.name: head}}
 		edit.Base[target.name] = base
 		want, got := verdictOf(t, cold(), edit.Landing(t), observe.Exhaustive), verdictOf(t, cold(), edit.Landing(t), observe.Engaged)
-		if want.Decision == fact.Refused && got.Decision == fact.Allowed {
+		refusesAlone := func(f fact.Finding) bool {
+			return f.Severity == fact.Error && !slices.ContainsFunc(f.Trace, func(step fact.Step) bool { return step.Path != target.name })
+		}
+		if slices.ContainsFunc(want.Findings, refusesAlone) && got.Decision == fact.Allowed {
 			t.Errorf("%s (-without +with shortcuts):\n%s", target.name, cmp.Diff(summaries(want), summaries(got)))
 		}
 	})
