@@ -26,18 +26,23 @@ func tooNested(line int) error {
 	return fmt.Errorf("line %d: it nests %w of %d levels", line, errLimit, maxDepth)
 }
 
+func tooMany(line int) error {
+	return fmt.Errorf("line %d: it expands %w of %d values", line, errLimit, maxNodes)
+}
+
 // A budget stops a document that expands or nests without bound.
 type budget struct{ nodes int }
 
 func (b *budget) isSpent() bool { return b.nodes > maxNodes }
 
+// spend counts one value.
 func (b *budget) spend(depth, line int) error {
 	b.nodes++
 	switch {
 	case depth > maxDepth:
 		return tooNested(line)
 	case b.isSpent():
-		return fmt.Errorf("line %d: it expands %w of %d values", line, errLimit, maxNodes)
+		return tooMany(line)
 	}
 	return nil
 }

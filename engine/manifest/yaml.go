@@ -55,6 +55,10 @@ func repairYAML(text string) string {
 }
 
 func decodeYAML(text string, offset int, limit *budget) ([]*node, error) {
+	// The decoder builds a whole document before any of it can be counted.
+	if strings.Count(text, ",")+strings.Count(text, "- ") > maxNodes {
+		return nil, tooMany(offset + 1)
+	}
 	var documents []*node
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	converter := yamlConverter{limit, offset}
@@ -119,7 +123,10 @@ func (c *yamlConverter) setScalar(n *node, from *yaml.Node) error {
 	}
 	// A long text costs as much as many values, each time that an alias repeats it.
 	c.nodes += len(n.text) / 64
-	return c.spend(0, n.span.Line)
+	if c.isSpent() {
+		return tooMany(n.span.Line)
+	}
+	return nil
 }
 
 func (c *yamlConverter) fill(n *node, pairs []*yaml.Node, depth int) error {

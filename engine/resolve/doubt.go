@@ -2,7 +2,6 @@ package resolve
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -108,9 +107,10 @@ func (v value) settingName() string {
 	return ""
 }
 
-// minified reports a bundled library, whose every request is to an unknown address.
+// minified reports a bundled library. Its every request is to an unknown address,
+// and its short names would lead everywhere, so only its literals are followed.
 func (u *unit) minified() bool {
-	const bytesPerLine, leastSize = 2000, 20_000
+	const bytesPerLine, leastSize = 400, 20_000
 	file := u.Scopes[0]
-	return strings.Contains(path.Base(u.path), ".min.") || file.End > leastSize && file.End > bytesPerLine*file.EndLine
+	return file.End > leastSize && file.End > bytesPerLine*file.EndLine
 }

@@ -13,7 +13,9 @@ import (
 
 // findings evaluates a client call in full.
 func (e *evaluator) findings(c *clientCall) []finding {
-	e.begin()
+	if e.begin(); c.at.unit.minified() {
+		e.left = allowance / 10
+	}
 	if !c.connects() {
 		return e.stub(c)
 	}

@@ -10,15 +10,14 @@ import (
 // filled evaluates what calls write into a variable or field that they are
 // handed, as in flag.StringVar(&addr, ...) or a helper of the project's own.
 func (e *evaluator) filled(u *unit, name string, fits func(call summary.Call, arg summary.Value) bool) []value {
-	if e.shallow {
+	if e.shallow || u.minified() {
 		return nil
 	}
 	var found []value
 	for _, index := range slices.Compact(slices.Clone(u.handed()[name])) {
 		call := u.Calls[index]
 		position := slices.IndexFunc(call.Args, func(arg summary.Value) bool { return u.Name(arg) == name })
-		fills := slices.ContainsFunc(call.Args, isLiteral) || catalog.NamesConnector(u.Name(call.Callee))
-		if len(call.Args) < 2 || !fills || !fits(call, call.Args[position]) {
+		if len(call.Args) < 2 || !slices.ContainsFunc(call.Args, isLiteral) && !catalog.NamesConnector(u.Name(call.Callee)) || !fits(call, call.Args[position]) {
 			continue
 		}
 		found = append(found, e.once(question{ref: ref{u, index}, name: "fills " + name}, func() []value {

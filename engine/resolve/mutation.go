@@ -34,8 +34,10 @@ func (u *unit) indexMutations() map[string][]mutation {
 		if len(call.Args) == 2 {
 			name, isSetter = cmp.Or(literalText(call.Args[0]), opaque), false
 		}
-		if object := u.Name(call.Callee.Parts[0]); object != "" && (isSetter || u.table.Knows(call.Callee.Text, catalog.Insert)) {
-			found[object] = append(found[object], mutation{name: name, scope: call.Scope, def: -1, given: call.Args[len(call.Args)-1]})
+		object, given := u.Name(call.Callee.Parts[0]), call.Args[len(call.Args)-1]
+		// Most of what is added to a collection is data, and following it all would be slow.
+		if object != "" && (isSetter || u.table.Knows(call.Callee.Text, catalog.Insert) && u.seemsAddress(given, call.Scope)) {
+			found[object] = append(found[object], mutation{name: name, scope: call.Scope, def: -1, given: given})
 		}
 	}
 	return found
@@ -43,7 +45,7 @@ func (u *unit) indexMutations() map[string][]mutation {
 
 // mutationsOf lists those of the object that a definition holds.
 func mutationsOf(holder ref) []mutation {
-	if holder.unit == nil {
+	if holder.unit == nil || holder.unit.minified() {
 		return nil
 	}
 	u, held := holder.unit, holder.unit.Defs[holder.index]

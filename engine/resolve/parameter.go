@@ -55,7 +55,7 @@ func (e *evaluator) parameter(at frame, param summary.Def, position int) []value
 			return e.passed(at, param, position, b.args, b.caller)
 		}
 	}
-	if e.shallow || e.tooDeep() {
+	if e.shallow || at.unit.minified() || e.tooDeep() {
 		return unknownNamed(param.Name)
 	}
 	e.nested++

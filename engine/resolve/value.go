@@ -133,7 +133,10 @@ type identity struct {
 }
 
 func (v value) identity() identity {
-	id := identity{form: v.form, text: v.text, names: strings.Join(v.names, "."), scope: v.scope, bound: v.at.bound, client: v.client, pick: v.pick}
+	id := identity{form: v.form, text: v.text, names: strings.Join(v.names, "."), scope: v.scope, bound: v.at.bound, client: v.client}
+	if v.form == text || v.form == record || v.form == list {
+		id.pick = v.pick
+	}
 	if len(v.parts) > 0 {
 		id.parts = &v.parts[0]
 	}

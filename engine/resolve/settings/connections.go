@@ -108,11 +108,11 @@ func (p *program) addressSettings(accept func(*entry, Setting) bool) []Connectio
 	var found []Connection
 	for _, key := range p.keys {
 		e := p.entries[key][0]
-		if e.flag || catalog.NamesUncalledAddress(e.key) {
+		if e.flag {
 			continue
 		}
 		for _, s := range p.query().winners(p.entries[key]) {
-			if p.isAddress(e.key, s) && slices.ContainsFunc(p.entries[key], func(e *entry) bool { return accept(e, s) }) {
+			if p.isAddress(e.key, s) && !catalog.NamesUncalledAddress(e.key) && slices.ContainsFunc(p.entries[key], func(e *entry) bool { return accept(e, s) }) {
 				c := connection(p.withPort(s, key, "host", "port"), "", "setting "+key)
 				c.Key = e.key
 				found = append(found, c)

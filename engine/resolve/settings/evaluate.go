@@ -12,7 +12,7 @@ import (
 
 // The limits on one question. Past them a value is unknown.
 const (
-	maxSteps        = 2000
+	maxSteps        = 1000
 	maxAlternatives = 32
 	maxText         = 8 << 10
 	maxTrace        = 16

@@ -15,6 +15,8 @@ import (
 
 const (
 	maxReceived = 200_000
+	// referenceCost is how many settings one counts for that refers to others.
+	referenceCost = 40
 	// maxKey is longer than any key that code asks for.
 	maxKey = 512
 )
@@ -203,8 +205,8 @@ func (like entry) from(b summary.Binding, file string) *entry {
 	return &like
 }
 
-// afford counts the settings that a workload's inputs bring, which multiply. It
-// reports whether they are within the limit, and notes the input that passed it.
+// afford counts the settings whose cost multiplies: those that inputs bring, and
+// references. It reports whether they are within the limit, and notes what passed it.
 func (p *program) afford(count int, at fact.Step) bool {
 	if p.received += count; p.received > maxReceived && p.overflow == nil {
 		at.Note = fmt.Sprintf("brings more than the limit of %d settings", maxReceived)
@@ -215,6 +217,9 @@ func (p *program) afford(count int, at fact.Step) bool {
 
 func (p *program) add(e *entry) {
 	if len(e.key) > maxKey {
+		return
+	}
+	if e.value.Kind != summary.Literal && !p.afford(referenceCost, e.trace[0]) {
 		return
 	}
 	key := fold(e.key)
