@@ -10,6 +10,7 @@ mapping:
   - {path: engine/decide, node: decide}
   - {path: engine/claims, node: claims}
   - {path: engine/tree, node: tree}
+  - {path: engine/spell, node: spell}
   - {path: engine/focus, node: focus}
   - {path: engine/summary, node: summary}
   - {path: engine/lang, node: lang}

@@ -1,9 +1,7 @@
 package judge_test
 
 import (
-	"flag"
 	"fmt"
-	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"path"
@@ -136,20 +134,14 @@ func mentionedElsewhere(files gittest.Files, self, stem string) bool {
 	return false
 }
 
-var linesPerCase = flag.Int("lines", 5, "how many lines of each case are removed and put back")
-
-// Each case's head loses a line, and gets it back: edits that no case was written
+// Each case's head loses each line in turn, and gets it back: edits that no case was written
 // for, to code that every rule engages.
-func TestShortcutsChangeNoVerdictOnRandomEdits(t *testing.T) {
+func TestShortcutsChangeNoVerdictOnAnyLinesEdit(t *testing.T) {
 	t.Parallel()
 	j := cold()
 	for _, c := range judgetest.Own(t) {
 		whole := headOf(c)
-		places := placesIn(whole)
-		// A seed of its own keeps a new case from changing the edits of the others.
-		random := rand.New(rand.NewPCG(2, uint64(crc32.ChecksumIEEE([]byte(c.Name)))))
-		random.Shuffle(len(places), func(a, b int) { places[a], places[b] = places[b], places[a] })
-		for _, at := range places[:min(len(places), *linesPerCase)] {
+		for _, at := range placesIn(whole) {
 			damaged := maps.Clone(whole)
 			damaged[at.Path] = strings.Join(slices.Delete(slices.Collect(strings.Lines(whole[at.Path])), at.Line-1, at.Line), "")
 			for verb, edit := range map[string]judgetest.Case{

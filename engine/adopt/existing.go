@@ -11,6 +11,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -78,7 +79,7 @@ func (s *Survey) match(p *Proposal, index *policy.Index) {
 		id, guess := index.Owner(program.Paths[0], ""), ""
 		names := append([]string{program.ID}, program.Hosts...)
 		for _, name := range names {
-			id = cmp.Or(id, exact[strings.Join(catalog.NameWords(name), "")])
+			id = cmp.Or(id, exact[strings.Join(spell.Words(name), "")])
 		}
 		for _, name := range names {
 			if id == "" {
@@ -127,7 +128,7 @@ func spellings(nodes []fact.Node) (exact, loose catalog.Spellings) {
 			continue
 		}
 		for _, name := range append([]string{node.ID, node.Name}, node.Hosts...) {
-			exact.Claim(strings.Join(catalog.NameWords(name), ""), node.ID)
+			exact.Claim(strings.Join(spell.Words(name), ""), node.ID)
 			loose.Claim(looseStem(name), node.ID)
 		}
 	}

@@ -3,6 +3,8 @@ package catalog
 import (
 	"bytes"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // ShowsAddress reports a text with a URL, a host and port, or a connection string in it.
@@ -24,7 +26,7 @@ func showsAddressAt(text []byte, i int) bool {
 	case ':':
 		return text[i+1] == '/' && text[i+2] == '/' || inWord(text[i-1]) && text[i+1]-'1' < 9 && text[i+2]-'0' < 10 && endsInName(text[:i])
 	case '/':
-		return text[i-1] == '}' && isLetter(text[i+1])
+		return text[i-1] == '}' && spell.IsLower(text[i+1])
 	case '=':
 		return inWord(text[i+1]) && (hasSuffixFold(text[:i], "host") || hasSuffixFold(text[:i], "server"))
 	}
@@ -45,7 +47,7 @@ func addsPathAt(code []byte, i int) bool {
 // endsInName tells orders:8080 from a time of day.
 func endsInName(text []byte) bool {
 	rest := bytes.TrimRight(text, "0123456789")
-	return len(rest) > 0 && (isLetter(rest[len(rest)-1]) || rest[len(rest)-1] == '.' || rest[len(rest)-1] == '-')
+	return len(rest) > 0 && (spell.IsLower(rest[len(rest)-1]) || rest[len(rest)-1] == '.' || rest[len(rest)-1] == '-')
 }
 
 // IsLabel reports a text that could be part of a host's name, such as eu-west-1.

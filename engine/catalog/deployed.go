@@ -3,6 +3,8 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // How deployed things and their settings are named. Each list is lower-case words between spaces.
@@ -19,13 +21,10 @@ const (
 	environmentNames = " production prod staging development dev default docker local "
 )
 
-// NameWords cuts a name into lower-case words, in any style of spelling.
-func NameWords(name string) []string { return split(name) }
-
 // Stem is what a workload's name is about: orders, for orders-svc-v2 and for
 // ordersservice.
 func Stem(name string) string {
-	words := slices.DeleteFunc(split(name), func(word string) bool { return among(roleWords, word) })
+	words := slices.DeleteFunc(spell.Words(name), func(word string) bool { return spell.Among(roleWords, word) })
 	return strings.TrimSuffix(strings.Join(words, ""), "service")
 }
 
@@ -42,22 +41,22 @@ func (s Spellings) Claim(spelling, node string) {
 
 // NamesWait reports a command such as ./wait-for-it.sh or pg_isready.
 func NamesWait(command string) bool {
-	return slices.ContainsFunc(split(command), func(word string) bool { return among(waitCommands, word) })
+	return slices.ContainsFunc(spell.Words(command), func(word string) bool { return spell.Among(waitCommands, word) })
 }
 
 // NamesUncalledAddress reports a setting whose address is shown, announced,
 // probed or waited for, or is that of a forward proxy.
 func NamesUncalledAddress(name string) bool {
-	return among(" httpproxy httpsproxy noproxy allproxy ", joined(name)) || hasPart(name, uncalledParts) || NamesShownAddress(name) || NamesWait(name) ||
-		slices.ContainsFunc(split(name), func(word string) bool { return among(uncalledWords, word) })
+	return spell.Among(" httpproxy httpsproxy noproxy allproxy ", spell.Fold(name)) || hasPart(name, uncalledParts) || NamesShownAddress(name) || NamesWait(name) ||
+		slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(uncalledWords, word) })
 }
 
 // NamesBlank reports a value that only holds the place of a real one.
 func NamesBlank(value string) bool {
 	lower := strings.ToLower(value)
 	return strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") || strings.HasPrefix(lower, "your-") || strings.HasPrefix(lower, "your_") ||
-		among(" changeme replaceme todo tbd placeholder null none ", strings.ReplaceAll(lower, "-", ""))
+		spell.Among(" changeme replaceme todo tbd placeholder null none ", strings.ReplaceAll(lower, "-", ""))
 }
 
 // NamesEnvironment reports a section such as production.
-func NamesEnvironment(section string) bool { return among(environmentNames, section) }
+func NamesEnvironment(section string) bool { return spell.Among(environmentNames, section) }

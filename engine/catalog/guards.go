@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // Guards are mostly the project's own functions, so they are known by how they
@@ -48,7 +49,7 @@ const (
 
 // IsGuard reports whether the lower-case words of a name are those of an auth guard.
 func IsGuard(words []string) bool {
-	if len(words) == 0 || among(knownGuards, strings.Join(words, "")) {
+	if len(words) == 0 || spell.Among(knownGuards, strings.Join(words, "")) {
 		return len(words) > 0
 	}
 	has := func(list string) bool { return hasAny(words, list) }
@@ -61,16 +62,16 @@ func IsGuard(words []string) bool {
 		return false
 	case has(" authenticate authorize authorise "):
 		return true
-	case among(" is has ", first):
-		return among(selfEvident, last) || has(" admin staff owner logged signed role permission scope ")
+	case spell.Among(" is has ", first):
+		return spell.Among(selfEvident, last) || has(" admin staff owner logged signed role permission scope ")
 	case strings.Contains(folded, "current"):
-		return among(" user superuser admin ", last) && first != "set"
-	case among(" get set load list find fetch parse create build add update to map ", first) && !among(demandsAfter, last):
+		return spell.Among(" user superuser admin ", last) && first != "set"
+	case spell.Among(" get set load list find fetch parse create build add update to map ", first) && !spell.Among(demandsAfter, last):
 		return false
-	case has(" user session ") && !among(selfEvident, last) && !has(" require requires required ensure admin auth logged signed role "):
+	case has(" user session ") && !spell.Among(selfEvident, last) && !has(" require requires required ensure admin auth logged signed role "):
 		return false // validateUser checks a form, and sessionMiddleware only loads one
 	}
-	return among(selfEvident, last) || (has(subjects) || strings.Contains(folded, "apikey")) && (among(demandsBefore, first) || among(demandsAfter, last))
+	return spell.Among(selfEvident, last) || (has(subjects) || strings.Contains(folded, "apikey")) && (spell.Among(demandsBefore, first) || spell.Among(demandsAfter, last))
 }
 
 // DemandOf is what a guard asks, by the lower-case words of its name and its arguments.
@@ -83,52 +84,54 @@ func DemandOf(words []string) fact.Demand {
 	switch {
 	case strings.HasSuffix(strings.Join(words, ""), "orreadonly"):
 		return fact.SignInToWrite
-	case hasAny(words, " role roles ") && among(" user guest ", words[len(words)-1]):
+	case hasAny(words, " role roles ") && spell.Among(" user guest ", words[len(words)-1]):
 		return fact.CommonRole
 	case hasAny(words, privileges):
 		return fact.Privilege
-	case !slices.ContainsFunc(words, func(word string) bool { return !among(signingIn, word) }):
+	case !slices.ContainsFunc(words, func(word string) bool { return !spell.Among(signingIn, word) }):
 		return fact.SignIn
 	}
 	return 0
 }
 
 // IsOpener reports whether a folded name waives guards.
-func IsOpener(name string) bool { return among(openers, name) }
+func IsOpener(name string) bool { return spell.Among(openers, name) }
 
 // MayOpen reports whether a file needs a folded name like this one to waive a guard.
-func MayOpen(name string) bool { return IsOpener(name) || IsGuardList(name) || among(mayOpen, name) }
+func MayOpen(name string) bool {
+	return IsOpener(name) || IsGuardList(name) || spell.Among(mayOpen, name)
+}
 
 // IsCheck reports whether a folded name is a guard that a handler calls itself.
-func IsCheck(name string) bool { return among(checks, name) }
+func IsCheck(name string) bool { return spell.Among(checks, name) }
 
 // IsAccessRule reports whether a folded name says who may pass a line of a filter chain.
-func IsAccessRule(name string) bool { return among(accessRules, name) }
+func IsAccessRule(name string) bool { return spell.Among(accessRules, name) }
 
 // IsGuardList reports whether all that a folded name is given counts as a guard.
-func IsGuardList(name string) bool { return among(guardLists, name) }
+func IsGuardList(name string) bool { return spell.Among(guardLists, name) }
 
 // IsGuardOnRoute reports the words of a name that is a guard between a route's path
 // and its handler, as admin and isDoctor are, and too common to be one anywhere else.
 func IsGuardOnRoute(words []string) bool {
 	if len(words) == 1 {
-		return among(" admin staff superuser can permit allow restrict ", words[0])
+		return spell.Among(" admin staff superuser can permit allow restrict ", words[0])
 	}
-	return len(words) > 1 && among(" is can ", words[0]) && !hasAny(words, " valid exists existing json id enabled not guest ready ") && !hasAny(words, harmless)
+	return len(words) > 1 && spell.Among(" is can ", words[0]) && !hasAny(words, " valid exists existing json id enabled not guest ready ") && !hasAny(words, harmless)
 }
 
 // IsCredential reports whether a parameter of a type with a folded name can be had only by one who is signed in.
-func IsCredential(name string) bool { return among(credentials, name) }
+func IsCredential(name string) bool { return spell.Among(credentials, name) }
 
 // RefusalOf reads a status, an exception or a response, by the lower-case words of
 // its name. It returns what the caller lacks, or zero if it is no refusal.
 func RefusalOf(words []string) fact.Demand {
 	for i, word := range words {
 		for _, name := range [...]string{word, strings.Join(words[i:min(i+2, len(words))], "")} {
-			if among(notAllowed, name) {
+			if spell.Among(notAllowed, name) {
 				return fact.Privilege
 			}
-			if among(notSignedIn, name) {
+			if spell.Among(notSignedIn, name) {
 				return fact.SignIn
 			}
 		}
@@ -138,7 +141,7 @@ func RefusalOf(words []string) fact.Demand {
 
 // IsDemand reports a guard's name that insists, as requireAdmin does and isAdmin does not.
 func IsDemand(words []string) bool {
-	return IsGuard(words) && (among(demandsBefore, words[0]) || among(" authenticate authorize authorise ", words[0]) || words[len(words)-1] == "required")
+	return IsGuard(words) && (spell.Among(demandsBefore, words[0]) || spell.Among(" authenticate authorize authorise ", words[0]) || words[len(words)-1] == "required")
 }
 
 // IsGuardCode reports the name of a function that must itself do the checking. It is
@@ -147,13 +150,13 @@ func IsGuardCode(words []string) bool {
 	if !IsGuard(words) || words[0] == "new" {
 		return false
 	}
-	return IsDemand(words) || among(" is has with ", words[0]) || among(demandsAfter, words[len(words)-1]) ||
-		among(" auth protect jwtauth getcurrentuser getcurrentactiveuser ", strings.Join(words, ""))
+	return IsDemand(words) || spell.Among(" is has with ", words[0]) || spell.Among(demandsAfter, words[len(words)-1]) ||
+		spell.Among(" auth protect jwtauth getcurrentuser getcurrentactiveuser ", strings.Join(words, ""))
 }
 
 // IsGuardEntry reports the folded name of the method that a framework calls on a guard's class.
 func IsGuardEntry(name string) bool {
-	return among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization testfunc ", name)
+	return spell.Among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization testfunc ", name)
 }
 
 // IsAuthSwitch reports the name of a setting that can turn a guard off.
@@ -166,7 +169,7 @@ func IsAuthSwitch(words []string) bool {
 }
 
 func hasAny(words []string, list string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return among(list, word) })
+	return slices.ContainsFunc(words, func(word string) bool { return spell.Among(list, word) })
 }
 
 // GuardHints are folded names, one of which starts a word in any name that the
@@ -192,11 +195,11 @@ const (
 // RouteRoleOf is the role of a call with a folded name.
 func RouteRoleOf(language, name string) RouteRole {
 	switch {
-	case language == "Rust" && among(" layer routelayer wrap nest nestservice merge service configure ", name):
+	case language == "Rust" && spell.Among(" layer routelayer wrap nest nestservice merge service configure ", name):
 		return Layer
-	case language == "Rust" && name == "resource", among(" Ruby Rust ", language) && among(" namespace scope ", name):
+	case language == "Rust" && name == "resource", spell.Among(" Ruby Rust ", language) && spell.Among(" namespace scope ", name):
 		return Group
-	case language == "Go" && among(" handlerfunc methodfunc ", name):
+	case language == "Go" && spell.Among(" handlerfunc methodfunc ", name):
 		return Serve
 	case language == "PHP" && name == "can":
 		return Protect
@@ -225,14 +228,14 @@ func RouteRoleOf(language, name string) RouteRole {
 // IsRouter reports whether a variable holds a router, by its folded name and
 // that of its type or of the function that makes it.
 func IsRouter(name, maker string) bool {
-	return among(" app router ", name) || strings.HasSuffix(maker, "router") ||
-		among(" express gindefault ginnew ginengine ginroutergroup echonew echoecho echogroup fibernew fiberapp grpcnewserver flask fastapi blueprint ", maker)
+	return spell.Among(" app router ", name) || strings.HasSuffix(maker, "router") ||
+		spell.Among(" express gindefault ginnew ginengine ginroutergroup echonew echoecho echogroup fibernew fiberapp grpcnewserver flask fastapi blueprint ", maker)
 }
 
 // IsRouteAnnotation reports whether an annotation with a folded name maps a request to a method.
 func IsRouteAnnotation(name string) bool {
 	verb := strings.TrimSuffix(strings.TrimPrefix(name, "http"), "mapping")
-	return among(" get post put patch delete head options all request route path controller action apiroute websocket query mutation ", verb)
+	return spell.Among(" get post put patch delete head options all request route path controller action apiroute websocket query mutation ", verb)
 }
 
 // IsUsuallyPublic reports whether a path pattern is one that programs serve to anyone.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // This file holds every guess that the engine makes from the spelling of a
@@ -56,7 +58,9 @@ func NamesAddress(name string) bool { return endsLikeAddress(name) }
 func NamesAddresses(name string) bool { return endsWithAny(name, "urls uris hosts endpoints") }
 
 // MayNameAddress also accepts looser names, such as ORDERS_API.
-func MayNameAddress(name string) bool { return NamesAddress(name) || among(looseWords, lastWord(name)) }
+func MayNameAddress(name string) bool {
+	return NamesAddress(name) || spell.Among(looseWords, lastWord(name))
+}
 
 // NamesURL is NamesAddress without the words that also name a postal address.
 func NamesURL(name string) bool { return endsWithAny(name, "url uri endpoint") }
@@ -65,21 +69,21 @@ func NamesURL(name string) bool { return endsWithAny(name, "url uri endpoint") }
 func NamesPort(name string) bool { return lastWord(name) == "port" }
 
 // NamesPath reports a name that suggests a relative URL.
-func NamesPath(name string) bool { return among(pathWords, lastWord(name)) }
+func NamesPath(name string) bool { return spell.Among(pathWords, lastWord(name)) }
 
 // NamesShownAddress reports a name such as CORS_ORIGIN or redirectUri.
 func NamesShownAddress(name string) bool {
-	return slices.ContainsFunc(split(name), func(word string) bool { return among(shownWords, word) })
+	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(shownWords, word) })
 }
 
 // NamesSettings reports a name such as appConfig or config_json.
 func NamesSettings(name string) bool {
-	return slices.ContainsFunc(split(name), func(word string) bool { return among(settingsWords, word) })
+	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(settingsWords, word) })
 }
 
 // NamesVariables reports a name such as env_production, under which variables are listed.
 func NamesVariables(name string) bool {
-	return slices.ContainsFunc(split(name), func(word string) bool { return among(" env environ environment variables ", word) })
+	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(" env environ environment variables ", word) })
 }
 
 // NamesVariable reports a text spelled like an environment variable.
@@ -89,11 +93,11 @@ func NamesVariable(text string) bool {
 
 // Distinctive reports a name that says more than "url" or "baseUrl" does, so
 // that two uses of it probably mean the same thing.
-func Distinctive(name string) bool { return len(subject(name)) > 0 && len(split(name)) > 1 }
+func Distinctive(name string) bool { return len(subject(name)) > 0 && len(spell.Words(name)) > 1 }
 
 // subject is what a name is about: orders, for ORDERS_SERVICE_BASE_URL.
 func subject(name string) []string {
-	return slices.DeleteFunc(split(name), func(word string) bool { return among(addressWords, word) || among(plainWords, word) })
+	return slices.DeleteFunc(spell.Words(name), func(word string) bool { return spell.Among(addressWords, word) || spell.Among(plainWords, word) })
 }
 
 // HostsNamedBy lists the hosts that the name of a setting or a service suggests.
@@ -114,7 +118,7 @@ func HostsNamedBy(name string) []string {
 }
 
 // VariableFor spells a key as an environment variable.
-func VariableFor(key string) string { return strings.ToUpper(strings.Join(split(key), "_")) }
+func VariableFor(key string) string { return strings.ToUpper(strings.Join(spell.Words(key), "_")) }
 
 // KeysFor lists the keys of settings that a path such as cfg.Redis.Addr may stand for.
 func KeysFor(path []string) [][]string {
@@ -131,12 +135,12 @@ func KeysFor(path []string) [][]string {
 	tail := path[max(root, 0)+1:]
 	var keys [][]string
 	if root >= 0 {
-		topic := slices.DeleteFunc(split(path[root]), func(word string) bool { return among(settingsWords, word) || word == "app" || word == "json" })
+		topic := slices.DeleteFunc(spell.Words(path[root]), func(word string) bool { return spell.Among(settingsWords, word) || word == "app" || word == "json" })
 		if len(topic) > 0 {
 			keys = append(keys, append([]string{strings.Join(topic, "-")}, tail...))
 		}
 	}
-	if len(tail) > 1 || len(split(name)) > 1 || root >= 0 && len(subject(name)) > 0 {
+	if len(tail) > 1 || len(spell.Words(name)) > 1 || root >= 0 && len(subject(name)) > 0 {
 		keys = append(keys, tail)
 	}
 	if len(tail) > 1 && Distinctive(name) {
@@ -161,7 +165,7 @@ func Setter(name string) (field string, ok bool) { return accessed("set", name) 
 
 func accessed(verb, name string) (field string, ok bool) {
 	name = strings.TrimLeft(name, "_")
-	if len(name) <= len(verb) || !strings.EqualFold(name[:len(verb)], verb) || isLetter(name[len(verb)]) {
+	if len(name) <= len(verb) || !strings.EqualFold(name[:len(verb)], verb) || spell.IsLower(name[len(verb)]) {
 		return "", false
 	}
 	field = strings.TrimLeft(name[len(verb):], "_")
@@ -170,76 +174,78 @@ func accessed(verb, name string) (field string, ok bool) {
 
 // NamesText reports a type whose values are texts or numbers.
 func NamesText(typeName string) bool {
-	return among(" string str int integer any object url uri dsn list array optional option char auto var ", lastWord(typeName))
+	return spell.Among(" string str int integer any object url uri dsn list array optional option char auto var ", lastWord(typeName))
 }
 
 // NamesCopy reports a method, called without brackets, that gives back its map.
-func NamesCopy(name string) bool { return among(" freeze dup withindifferentaccess ", joined(name)) }
+func NamesCopy(name string) bool {
+	return spell.Among(" freeze dup withindifferentaccess ", spell.Fold(name))
+}
 
 // NamesMap reports a type whose values are looked up by key.
-func NamesMap(typeName string) bool { return among(" map dictionary dict ", lastWord(typeName)) }
+func NamesMap(typeName string) bool { return spell.Among(" map dictionary dict ", lastWord(typeName)) }
 
 // NamesContent reports the member by which a holder gives what it holds.
 func NamesContent(name string) bool { return name == "Value" || name == "CurrentValue" }
 
 // NamesOwnType reports the member by which an object gives its type.
-func NamesOwnType(name string) bool { return among(" class __class__ constructor ", name) }
+func NamesOwnType(name string) bool { return spell.Among(" class __class__ constructor ", name) }
 
 // NamesSpelling reports a method that turns its object into text or a URL.
 func NamesSpelling(name string) bool {
-	return among(" tostring tos str string touri tourl connectionstring ", joined(name))
+	return spell.Among(" tostring tos str string touri tourl connectionstring ", spell.Fold(name))
 }
 
 // NamesURLDetail reports a part of a URL that is not its host.
 func NamesURLDetail(name string) bool {
-	return among(" path pathname query search fragment user username password ", lastWord(name))
+	return spell.Among(" path pathname query search fragment user username password ", lastWord(name))
 }
 
 // NamesFolder reports a name such as dataDir, to which a path is added that is no URL's.
 func NamesFolder(name string) bool {
-	return among(" dir dirname directory folder path root prefix home ", lastWord(name))
+	return spell.Among(" dir dirname directory folder path root prefix home ", lastWord(name))
 }
 
 // NamesFactory reports a function that stands for its type's constructor.
-func NamesFactory(name string) bool { return among(factoryWords, strings.ToLower(name)) }
+func NamesFactory(name string) bool { return spell.Among(factoryWords, strings.ToLower(name)) }
 
 // NamesFiller reports a derived function that makes its type from flags or variables.
 func NamesFiller(name string) bool {
-	return among(" parse tryparse fromargs initfromenv ", joined(name))
+	return spell.Among(" parse tryparse fromargs initfromenv ", spell.Fold(name))
 }
 
 // NamesCommonMethod reports a method name that many unrelated types have.
 func NamesCommonMethod(name string) bool {
-	return among(" add set run start open close init load save find create update send write read execute call handle new ", strings.ToLower(name))
+	return spell.Among(" add set run start open close init load save find create update send write read execute call handle new ", strings.ToLower(name))
 }
 
 // NamesDialer reports a call such as connect or dialWithRetry.
 func NamesDialer(function string) bool {
-	return slices.ContainsFunc(split(function), func(word string) bool { return word == "connect" || word == "dial" })
+	return slices.ContainsFunc(spell.Words(function), func(word string) bool { return word == "connect" || word == "dial" })
 }
 
 // NamesRequest reports a call such as api.post or fetchJson.
 func NamesRequest(receiver, function string) bool {
-	words := split(function)
-	if len(words) > 1 && among(" http do send make ", words[0]) {
+	words := spell.Words(function)
+	if len(words) > 1 && spell.Among(" http do send make ", words[0]) {
 		words = words[1:]
 	}
-	return len(words) > 0 && among(verbs, words[0]) && !among(storeWords, lastWord(receiver)) && !NamesSettings(receiver) &&
-		!slices.ContainsFunc(words[1:], func(word string) bool { return !among(verbEndings, word) })
+	return len(words) > 0 && spell.Among(verbs, words[0]) && !spell.Among(storeWords, lastWord(receiver)) && !NamesSettings(receiver) &&
+		!slices.ContainsFunc(words[1:], func(word string) bool { return !spell.Among(verbEndings, word) })
 }
 
 // NamesWebClient reports a receiver such as httpClient or session.
-func NamesWebClient(name string) bool { return among(webWords, lastWord(name)) }
+func NamesWebClient(name string) bool { return spell.Among(webWords, lastWord(name)) }
 
 // NamesConnector reports a call such as NewFooClient, connectWithRetry or setBaseUrl.
 func NamesConnector(function string) bool {
-	words := split(function)
-	return len(words) > 0 && (among(connectorWords, words[len(words)-1]) || among(" connect dial ", words[0]) ||
-		words[0] != "get" && endsWithAny(joined(function), setterEndings))
+	words := spell.Words(function)
+	return len(words) > 0 && (spell.Among(connectorWords, words[len(words)-1]) || spell.Among(" connect dial ", words[0]) ||
+		words[0] != "get" && endsWithAny(spell.Fold(function), setterEndings))
 }
 
 // NamesChannel reports a name such as ordersConn.
-func NamesChannel(name string) bool { return among(channelWords, lastWord(name)) }
+func NamesChannel(name string) bool { return spell.Among(channelWords, lastWord(name)) }
 
 // NamesGenerated reports a package of generated clients, such as orders_pb2_grpc.
 func NamesGenerated(name string) bool {
@@ -249,7 +255,7 @@ func NamesGenerated(name string) bool {
 // NamesPreamble reports an argument that comes before a request's URL: a
 // context or a method.
 func NamesPreamble(name string) bool {
-	return among(" ctx context background todo method get post put patch delete head ", lastWord(name))
+	return spell.Among(" ctx context background todo method get post put patch delete head ", lastWord(name))
 }
 
 // An OptionKey is what a key of a client's options holds.
@@ -267,12 +273,12 @@ const (
 
 // KeyOf tells what a key of a client's options holds.
 func KeyOf(key string) OptionKey {
-	switch key = joined(key); {
-	case among(optionKeys, key) || key == "bootstrapserversconfig":
+	switch key = spell.Fold(key); {
+	case spell.Among(optionKeys, key) || key == "bootstrapserversconfig":
 		return AddressKey
-	case among(hostKeys, key):
+	case spell.Among(hostKeys, key):
 		return HostKey
-	case among(optionGroups, key) || NamesEnvironment(key):
+	case spell.Among(optionGroups, key) || NamesEnvironment(key):
 		return GroupKey
 	case key == "port":
 		return PortKey
@@ -314,21 +320,21 @@ func endsLikeAddress[Text string | []byte](word Text) bool {
 // NamesLabelTaker reports a call such as NewPublisher or registerClient, to
 // which a bare word is a topic or an account rather than a host.
 func NamesLabelTaker(function string) bool {
-	words := split(function)
-	return among(" producer consumer publisher subscriber exporter channel webhook store cluster driver ", lastWord(function)) ||
-		len(words) > 1 && among(" with register find remove delete authorize authorized ", words[0])
+	words := spell.Words(function)
+	return spell.Among(" producer consumer publisher subscriber exporter channel webhook store cluster driver ", lastWord(function)) ||
+		len(words) > 1 && spell.Among(" with register find remove delete authorize authorized ", words[0])
 }
 
 // NamesPrinter reports a callee such as log.Infof or fmt.Println.
 func NamesPrinter(callee string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(callee, "this."), ".")
-	return among(" log logger logging slog console ", lastWord(first)) || among(" print println printf fprintf errorf puts ", lastWord(callee))
+	return spell.Among(" log logger logging slog console ", lastWord(first)) || spell.Among(" print println printf fprintf errorf puts ", lastWord(callee))
 }
 
 // NamesDisplay reports a callee that shows its arguments to a person or a
 // browser, as a Server in an API's description does.
 func NamesDisplay(callee string) bool {
-	return strings.HasPrefix(callee, "Server(") || slices.ContainsFunc(split(callee), func(word string) bool { return among(displayWords, word) || among(shownWords, word) })
+	return strings.HasPrefix(callee, "Server(") || slices.ContainsFunc(spell.Words(callee), func(word string) bool { return spell.Among(displayWords, word) || spell.Among(shownWords, word) })
 }
 
 // NamesBaseURL reports the option that gives a request its base address.
@@ -337,19 +343,19 @@ func NamesBaseURL(key string) bool {
 }
 
 // NamesInput reports the object in which a server is handed a request.
-func NamesInput(name string) bool { return among(" request req ", strings.ToLower(name)) }
+func NamesInput(name string) bool { return spell.Among(" request req ", strings.ToLower(name)) }
 
 // NamesServerList reports the keys under which an API's description lists where it is served.
 func NamesServerList(outer, inner string) bool { return outer == "servers" && inner == "url" }
 
 // NamesInspection reports a function such as startsWith, to which an address is only text.
 func NamesInspection(function string) bool {
-	words := split(function)
-	return len(words) > 0 && among(inspectingWords, words[0])
+	words := spell.Words(function)
+	return len(words) > 0 && spell.Among(inspectingWords, words[0])
 }
 
 // NamesSpawnedClient reports a program such as psql.
-func NamesSpawnedClient(program string) bool { return among(spawnedClients, program) }
+func NamesSpawnedClient(program string) bool { return spell.Among(spawnedClients, program) }
 
 // NamesShell reports a word that may stand before a program in a command line.
-func NamesShell(word string) bool { return among(" sh bash -c sudo env cmd /c ", word) }
+func NamesShell(word string) bool { return spell.Among(" sh bash -c sudo env cmd /c ", word) }

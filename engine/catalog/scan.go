@@ -3,6 +3,8 @@ package catalog
 import (
 	"bytes"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // Signs are what a quick look at a file's text leaves possible.
@@ -53,9 +55,9 @@ const (
 var classes = func() (table [256]uint8) {
 	for c := range byte(0x80) {
 		switch {
-		case isLetter(c):
+		case spell.IsLower(c):
 			table[c] = wordy | lowerCase
-		case isLetter(c|0x20) || c-'0' < 10 || c == '_':
+		case spell.IsLower(c|0x20) || c-'0' < 10 || c == '_':
 			table[c] = wordy
 		case bytes.IndexByte([]byte("\n:/=\"'`@[$"), c) >= 0:
 			table[c] = telling

@@ -1,6 +1,10 @@
 package catalog
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
+)
 
 // A Sieve is a Bloom filter of a text's words, and of how they are used. It tells
 // which files are worth parsing in a search for a name. With two bits for each
@@ -25,9 +29,10 @@ func NewSieve(text []byte) Sieve {
 	s, at := make(Sieve, len(text)/32+4), wordPlace{}
 	for line := range bytes.Lines(text) {
 		at.enter(line)
-		for at.start, at.end = range wordsIn(line) {
+		for start, word := range spell.Identifiers(line) {
+			at.start, at.end = start, start+len(word)
 			s.addWord(&at)
-			at.previous = line[at.start:at.end]
+			at.previous = word
 		}
 	}
 	return s
@@ -36,7 +41,7 @@ func NewSieve(text []byte) Sieve {
 func (s Sieve) addWord(at *wordPlace) {
 	fold, first := Fold(at.line[at.start:at.end]), at.line[at.start]
 	before, after := at.line[max(at.start, 1)-1], nextMark(at.line[at.end:])
-	if s.add(Mention, fold); isCapital(first) {
+	if s.add(Mention, fold); spell.IsUpper(first) {
 		s.add(Naming+capitalised, fold)
 	}
 	if isQuote(before) && at.isFirstArgument() {
@@ -53,15 +58,13 @@ func (s Sieve) addWord(at *wordPlace) {
 // of returns the usage under which a word is filed, given its first letter.
 func (u Usage) of(first byte) Usage {
 	switch {
-	case (u == Naming || u == Definition) && isCapital(first):
+	case (u == Naming || u == Definition) && spell.IsUpper(first):
 		return u + capitalised
 	case u == Naming:
 		return Mention
 	}
 	return u
 }
-
-func isCapital(c byte) bool { return c-'A' < 26 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
 

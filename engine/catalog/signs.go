@@ -1,6 +1,10 @@
 package catalog
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
+)
 
 // A Sign is what shows that a program uses a framework. Both fields are lists
 // between spaces.
@@ -60,7 +64,7 @@ func needs(dependencies string) *Sign { return &Sign{Dependencies: dependencies}
 func (s *Sign) ShownBy(dependency string) bool {
 	dependency = "-" + strings.ToLower(strings.ReplaceAll(dependency, ".", "-"))
 	for part := range strings.FieldsSeq(s.Dependencies) {
-		if i := strings.LastIndex(dependency, part); i > 0 && !isLetter(dependency[i-1]) {
+		if i := strings.LastIndex(dependency, part); i > 0 && !spell.IsLower(dependency[i-1]) {
 			return true
 		}
 	}
@@ -69,7 +73,7 @@ func (s *Sign) ShownBy(dependency string) bool {
 
 // IsSignWord reports whether an identifier in code shows any framework.
 func IsSignWord(word []byte) bool {
-	return len(word) >= len("RedisHash") && isCapital(word[0]) && signWords()[string(word)]
+	return len(word) >= len("RedisHash") && spell.IsUpper(word[0]) && signWords()[string(word)]
 }
 
 // HasWord reports whether an identifier in code shows the framework.

@@ -3,6 +3,8 @@ package catalog
 import (
 	"bytes"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // A standing is a set of the ways in which a word was written.
@@ -29,7 +31,7 @@ func (s *scan) standingAt(start, end int) standing {
 	if s.calledAt(start, end) || s.isRenamed(start, after) {
 		how |= named | called
 	}
-	if isCapital(s.text[start]) || strings.IndexByte(`{:.[-"'`, after) >= 0 {
+	if spell.IsUpper(s.text[start]) || strings.IndexByte(`{:.[-"'`, after) >= 0 {
 		how |= named
 	}
 	switch s.text[max(start, 1)-1] {
@@ -64,7 +66,7 @@ func (s *scan) calledAt(start, end int) bool {
 	case '/':
 		return s.text[end] == ' ' || bytes.HasPrefix(s.text[end:], []byte("/*")) || bytes.HasPrefix(s.text[end:], []byte("//"))
 	case '{':
-		return isCapital(s.text[start]) // a literal of a type
+		return spell.IsUpper(s.text[start]) // a literal of a type
 	}
 	return false
 }

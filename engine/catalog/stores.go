@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // How stores are named. Each list is lower-case words between spaces.
@@ -24,18 +25,18 @@ const (
 // StoreImage is the kind of store that an image, without its registry and tag,
 // is known to run, or "".
 func StoreImage(image string) fact.Client {
-	words := split(image)
+	words := spell.Words(image)
 	has := func(list string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return among(list, word) })
+		return slices.ContainsFunc(words, func(word string) bool { return spell.Among(list, word) })
 	}
 	switch {
 	case isTool(image):
 		return ""
-	case has(databaseImages) || among(databaseImages, joined(image)):
+	case has(databaseImages) || spell.Among(databaseImages, spell.Fold(image)):
 		return fact.Database
 	case has(cacheImages):
 		return fact.Cache
-	case has(brokerImages) || among(brokerImages, joined(image)):
+	case has(brokerImages) || spell.Among(brokerImages, spell.Fold(image)):
 		return fact.Broker
 	}
 	return ""
@@ -44,7 +45,7 @@ func StoreImage(image string) fact.Client {
 // WithoutReplica drops the ending by which a store's chart names one of its
 // Services, as in redis-master.
 func WithoutReplica(host string) string {
-	if i := strings.LastIndexByte(host, '-'); i > 0 && among(" headless master primary replicas ", host[i+1:]) {
+	if i := strings.LastIndexByte(host, '-'); i > 0 && spell.Among(" headless master primary replicas ", host[i+1:]) {
 		return host[:i]
 	}
 	return host
@@ -75,7 +76,7 @@ func LikelyStore(nodes []string, caller string, client fact.Client, port int, hi
 	for _, node := range nodes {
 		isProduct := hasPart(node, product) && !isTool(node) && node != caller
 		rest, isCallers := strings.CutPrefix(Stem(node), Stem(caller))
-		if isCallers && Stem(caller) != "" && (isProduct || client == fact.Database && among(" db database ", rest)) {
+		if isCallers && Stem(caller) != "" && (isProduct || client == fact.Database && spell.Among(" db database ", rest)) {
 			own = append(own, node)
 		} else if isProduct {
 			named = append(named, node)
@@ -99,9 +100,9 @@ func NamesOtherStore(setting, caller, store string) bool {
 
 // hasPart reports whether any word of a list is inside a name.
 func hasPart(name, list string) bool {
-	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.Contains(joined(name), word) })
+	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.Contains(spell.Fold(name), word) })
 }
 
 func isTool(name string) bool {
-	return slices.ContainsFunc(split(name), func(word string) bool { return among(toolImages, word) })
+	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(toolImages, word) })
 }

@@ -1,32 +1,10 @@
 package catalog
 
-import "iter"
+import (
+	"strings"
 
-// Words yields the identifiers in a text, wherever they stand.
-func Words(text []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for start, end := range wordsIn(text) {
-			if !yield(text[start:end]) {
-				return
-			}
-		}
-	}
-}
-
-// wordsIn yields where each identifier starts and ends.
-func wordsIn(text []byte) iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
-		for i := 0; i < len(text); i++ {
-			start := i
-			for i < len(text) && inWord(text[i]) {
-				i++
-			}
-			if i > start && !yield(start, i) {
-				return
-			}
-		}
-	}
-}
+	"github.com/plumbgate/plumbgate/engine/spell"
+)
 
 // Fold hashes a word without its case and its underscores, so that ordersUrl
 // and ORDERS_URL are one.
@@ -42,8 +20,6 @@ func Fold[Text string | []byte](word Text) uint64 {
 }
 
 func inWord(c byte) bool { return classes[c]&wordy != 0 }
-
-func isLetter(lower byte) bool { return lower-'a' < 26 }
 
 func hasSuffixFold[Text string | []byte](word Text, lower string) bool {
 	start := len(word) - len(lower)
@@ -61,3 +37,14 @@ func hasSuffixFold[Text string | []byte](word Text, lower string) bool {
 func hasPrefixFold(word []byte, prefix string) bool {
 	return len(word) >= len(prefix) && hasSuffixFold(word[:len(prefix)], prefix)
 }
+
+func endsWithAny[Text string | []byte](word Text, list string) bool {
+	for ending := range strings.FieldsSeq(list) {
+		if hasSuffixFold(word, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+func lastWord(name string) string { return spell.Last(spell.Words(name)) }

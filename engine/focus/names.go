@@ -4,6 +4,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // names returns the words by which other blocks may take a value from a block,
@@ -91,7 +93,7 @@ func (o *outline) assignedIn(b block) (names []string) {
 			target = target[:max(0, strings.LastIndexByte(target, '['))]
 		}
 		start := len(target)
-		for start > 0 && inWord[target[start-1]] {
+		for start > 0 && spell.InIdentifier(target[start-1]) {
 			start--
 		}
 		if name := target[start:]; name != "" && (start > 0 && strings.ContainsRune(".@>", rune(target[start-1])) || o.isVariable(name)) {
@@ -116,7 +118,7 @@ func (o *outline) isVariable(name string) bool {
 }
 
 func withoutKeywords(text string) (names []string) {
-	for word := range words(text) {
+	for _, word := range spell.Identifiers(text) {
 		if !isKeyword(word) {
 			names = append(names, word)
 		}
@@ -137,30 +139,9 @@ func isKeyword(word string) bool {
 	return word[0]-'0' < 10
 }
 
-var inWord = func() (table [256]bool) {
-	for c := range table {
-		table[c] = byte(c|0x20)-'a' < 26 || byte(c)-'0' < 10 || c == '_' || c >= 0x80
-	}
-	return table
-}()
-
-func words(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for i := 0; i < len(text); i++ {
-			start := i
-			for i < len(text) && inWord[text[i]] {
-				i++
-			}
-			if i > start && !yield(text[start:i]) {
-				return
-			}
-		}
-	}
-}
-
 func firstWord(text string) string {
 	end := 0
-	for end < len(text) && inWord[text[end]] {
+	for end < len(text) && spell.InIdentifier(text[end]) {
 		end++
 	}
 	return text[:end]
@@ -176,7 +157,7 @@ func occurrences(text, word string) iter.Seq[int] {
 			}
 			start := from + found
 			from = start + len(word)
-			if (start == 0 || !inWord[text[start-1]]) && (from == len(text) || !inWord[text[from]]) && !yield(start) {
+			if (start == 0 || !spell.InIdentifier(text[start-1])) && (from == len(text) || !spell.InIdentifier(text[from])) && !yield(start) {
 				return
 			}
 		}

@@ -3,6 +3,8 @@ package focus
 import (
 	"bytes"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // An outline is a file cut into blocks, which together are all of its text.
@@ -162,7 +164,7 @@ func isAnnotation(line string) bool {
 func kindOf(line string) kind {
 	head := line[:strings.IndexAny(line+"(", "(={")]
 	declaresType, last := false, ""
-	for word := range words(head) {
+	for _, word := range spell.Identifiers(head) {
 		declaresType, last = declaresType || namesType(last), word
 	}
 	switch firstWord(line) {

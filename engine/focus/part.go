@@ -1,6 +1,10 @@
 package focus
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
+)
 
 // maxNames bounds the searches for names, each of which reads the whole file.
 const maxNames = 64
@@ -21,7 +25,7 @@ func (o *outline) with(kept []bool, defines func(block int) []string) []byte {
 	used := o.keepUsed(kept, defines)
 	for _, b := range o.blocks {
 		if b.kind == header {
-			for word := range words(o.textOf(b)) {
+			for _, word := range spell.Identifiers(o.textOf(b)) {
 				used[word] = true
 			}
 		}
@@ -36,7 +40,7 @@ func (o *outline) with(kept []bool, defines func(block int) []string) []byte {
 }
 
 func needsImport(text string, used map[string]bool) bool {
-	for word := range words(text) {
+	for _, word := range spell.Identifiers(text) {
 		if used[word] && !isKeyword(word) {
 			return true
 		}
@@ -78,7 +82,7 @@ func (o *outline) keepUsed(kept []bool, defines func(block int) []string) map[st
 		definers = o.definers(defines)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		for word := range words(o.textOf(o.blocks[queue[0]])) {
+		for _, word := range spell.Identifiers(o.textOf(o.blocks[queue[0]])) {
 			if used[word] {
 				continue
 			}

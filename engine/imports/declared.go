@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // A fileIndex holds some files of one family, known only by their paths.
@@ -44,7 +44,7 @@ func byFolder(files []string) (folders []folder) {
 	for _, file := range files {
 		dir, _ := path.Split(file)
 		if _, known := at[dir]; !known {
-			at[dir], folders = len(folders), append(folders, folder{name: fold(dir)})
+			at[dir], folders = len(folders), append(folders, folder{name: spell.Fold(dir)})
 		}
 		folders[at[dir]].files = append(folders[at[dir]].files, file)
 	}
@@ -104,7 +104,7 @@ func (r *Resolver) samples(index *fileIndex, last string) []string {
 		return known.([]string)
 	}
 	var samples []string
-	name := fold(last)
+	name := spell.Fold(last)
 	for _, f := range index.folders() {
 		// Java's folders end as their packages do. Elsewhere a project's folder may hold more.
 		if strings.HasSuffix(f.name, name) || !strings.HasSuffix(f.files[0], ".java") && strings.Contains(f.name, name) {
@@ -116,7 +116,7 @@ func (r *Resolver) samples(index *fileIndex, last string) []string {
 }
 
 func hasNoPackage(file string) bool {
-	return syntax.Among(" GlobalUsings Program AssemblyInfo package-info ", stemOf(file))
+	return spell.Among(" GlobalUsings Program AssemblyInfo package-info ", stemOf(file))
 }
 
 // isIn reports whether a file declares itself to be in a package.

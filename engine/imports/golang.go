@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // golang tries the importer's own module and its replacements, and then the
@@ -31,7 +31,7 @@ func (r *Resolver) golang(dir, imported string) string {
 }
 
 func isGoStandard(first string) bool {
-	return syntax.Among(" archive bufio bytes cmp compress container context crypto database embed encoding errors flag fmt go hash html"+
+	return spell.Among(" archive bufio bytes cmp compress container context crypto database embed encoding errors flag fmt go hash html"+
 		" image io iter log maps math mime net os path reflect regexp runtime slices sort strconv strings sync syscall testing text time"+
 		" unicode unsafe ", first)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -80,7 +81,7 @@ func (r *Resolver) Linked(file string, code *summary.Code, imported summary.Impo
 	}
 	if found == "" {
 		shared, module := memo(r, "shared", "", r.sharedByName), imported.Module[strings.LastIndexAny(imported.Module, `./\:`)+1:]
-		return cmp.Or(shared[fold(imported.Name)], shared[fold(module)])
+		return cmp.Or(shared[spell.Fold(imported.Name)], shared[spell.Fold(module)])
 	}
 	if owner := r.Component(found); owner != node && owner != "" {
 		return ""
@@ -106,7 +107,7 @@ func (r *Resolver) sharedByName() map[string]string {
 	files := map[string]string{}
 	for _, file := range r.Sources("") {
 		for name := range strings.FieldsFuncSeq(strings.TrimSuffix(file, path.Ext(file)), func(c rune) bool { return c == '/' || c == '.' }) {
-			files[fold(name)] = file
+			files[spell.Fold(name)] = file
 		}
 	}
 	delete(files, "")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/lang/syntax"
 	"github.com/plumbgate/plumbgate/engine/manifest"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func (r *Resolver) javascript(dir, module string) string {
@@ -135,6 +135,6 @@ func (r *Resolver) workspace(dir, module string) string {
 }
 
 func isNodeBuiltin(name string) bool {
-	return strings.HasPrefix(name, "node:") || syntax.Among(" assert buffer child_process cluster console crypto dns domain events fs http http2 https"+
+	return strings.HasPrefix(name, "node:") || spell.Among(" assert buffer child_process cluster console crypto dns domain events fs http http2 https"+
 		" module net os path process querystring readline stream timers tls url util vm worker_threads zlib ", name)
 }

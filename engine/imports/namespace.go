@@ -5,15 +5,14 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 func isNamespaced(language string, imported summary.Import) bool {
-	return syntax.Among(" Java Kotlin Scala Groovy C# Razor PHP ", language) && !strings.HasPrefix(imported.Module, "./")
+	return spell.Among(" Java Kotlin Scala Groovy C# Razor PHP ", language) && !strings.HasPrefix(imported.Module, "./")
 }
 
 // namespaced resolves in the languages whose files declare their own package:
@@ -87,11 +86,11 @@ func (r *Resolver) mayBeOurs(name, own []string) bool {
 		return true
 	}
 	words := memo(r, "words", "", r.wordsOfNodes)
-	return slices.ContainsFunc(name, func(segment string) bool { return words[fold(segment)] })
+	return slices.ContainsFunc(name, func(segment string) bool { return words[spell.Fold(segment)] })
 }
 
 func isPlatform(top string) bool {
-	return syntax.Among(" java javax jakarta kotlin kotlinx scala android androidx System Microsoft Illuminate Symfony Psr ", top)
+	return spell.Among(" java javax jakarta kotlin kotlinx scala android androidx System Microsoft Illuminate Symfony Psr ", top)
 }
 
 func (r *Resolver) wordsOfNodes() map[string]bool {
@@ -99,19 +98,10 @@ func (r *Resolver) wordsOfNodes() map[string]bool {
 	for _, node := range r.Components() {
 		for _, name := range append(slices.Clone(r.Roots(node)), node) {
 			first, _, _ := strings.Cut(strings.NewReplacer("-", ".", "_", ".").Replace(path.Base(name)), ".")
-			words[fold(first)], words[fold(path.Base(name))] = true, true
+			words[spell.Fold(first)], words[spell.Fold(path.Base(name))] = true, true
 		}
 	}
 	return words
-}
-
-func fold(name string) string {
-	return strings.Map(func(c rune) rune {
-		if !unicode.IsLetter(c) && !unicode.IsDigit(c) {
-			return -1
-		}
-		return unicode.ToLower(c)
-	}, name)
 }
 
 // family groups the languages that can import each other.

@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -53,7 +53,7 @@ func (r *Resolver) pythonFile(stem string) string { return r.file(stem, ".py", "
 
 // isPythonStandard knows the commonest modules, and those that a node might be named as.
 func isPythonStandard(name string) bool {
-	return syntax.Among(" __future__ abc argparse asyncio base64 calendar collections contextlib copy csv dataclasses datetime decimal email enum"+
+	return spell.Among(" __future__ abc argparse asyncio base64 calendar collections contextlib copy csv dataclasses datetime decimal email enum"+
 		" functools hashlib html http io itertools json locale logging math numbers operator os pathlib platform profile queue random re"+
 		" secrets select signal socket ssl statistics string subprocess sys tempfile threading time token types typing unittest urllib uuid"+
 		" warnings xml ", name)

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -20,7 +20,7 @@ func (r *Resolver) rust(file string, imported summary.Import) string {
 			dir = path.Dir(dir)
 		}
 		return r.rustModule(dir, names)
-	case first != strings.ToLower(first), syntax.Among(" crate self std core alloc ", first),
+	case first != strings.ToLower(first), spell.Among(" crate self std core alloc ", first),
 		r.rustModule(path.Dir(file), names[:1]) != "", r.rustModule(strings.TrimSuffix(file, ".rs"), names[:1]) != "":
 		return ""
 	}

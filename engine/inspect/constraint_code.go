@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -41,13 +42,13 @@ func identifierTest(entry string) func(string) bool {
 	if strings.Contains(entry, "*") || len(wordsOf(entry)) < 2 && entry != strings.ToLower(entry) || isAcronym(entry) {
 		return func(name string) bool { return fact.MatchName(entry, name) }
 	}
-	want := fold(entry)
+	want := spell.Fold(entry)
 	return func(name string) bool {
 		if len(name) < len(want) {
 			return false
 		}
-		folded := fold(name)
-		return folded == want || strings.HasSuffix(folded, want) && among(" get set ", firstWord(name)) && len(folded) == len(want)+len("get")
+		folded := spell.Fold(name)
+		return folded == want || strings.HasSuffix(folded, want) && spell.Among(" get set ", firstWord(name)) && len(folded) == len(want)+len("get")
 	}
 }
 
@@ -80,7 +81,7 @@ func (s *search) findImports() {
 // findLoads finds the modules and classes that a call loads by name.
 func (s *search) findLoads(entry string, covers func(string) bool) {
 	for _, call := range s.Calls {
-		if len(call.Args) > 0 && call.Args[0].Kind == summary.Literal && among(" import_module __import__ forName ", call.Callee.Text) && covers(call.Args[0].Text) {
+		if len(call.Args) > 0 && call.Args[0].Kind == summary.Literal && spell.Among(" import_module __import__ forName ", call.Callee.Text) && covers(call.Args[0].Text) {
 			s.add(fact.Use{Kind: fact.ForbiddenImport, Entry: entry, Name: entry, Shape: call.Args[0].Text}, call.Span)
 		}
 	}
@@ -88,7 +89,7 @@ func (s *search) findLoads(entry string, covers func(string) bool) {
 
 // findQualifiedUses finds calls that name a package in full, and so need no import.
 func (s *search) findQualifiedUses(entry string, covers func(string) bool) {
-	if !among(" Java Kotlin C# Rust PHP ", s.Language) {
+	if !spell.Among(" Java Kotlin C# Rust PHP ", s.Language) {
 		return
 	}
 	aliases := importsByAlias(&s.Code)
@@ -165,6 +166,6 @@ func (s *source) typeOf(v summary.Value) string {
 // of several words, such as printStackTrace, is particular enough to be a method.
 func isOtherMethod(entry, callee string) bool {
 	owner, _, isMethod := strings.Cut(callee, ".")
-	return isMethod && len(wordsOf(entry)) == 1 && !strings.Contains(entry, "*") && !isUpper(entry[0]) &&
-		!among(" window global globalThis Kernel builtins ", owner)
+	return isMethod && len(wordsOf(entry)) == 1 && !strings.Contains(entry, "*") && !spell.IsUpper(entry[0]) &&
+		!spell.Among(" window global globalThis Kernel builtins ", owner)
 }

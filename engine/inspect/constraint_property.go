@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -70,9 +71,9 @@ func (b bound) names(key string) bool {
 	}
 	parts := strings.Split(b.Key, "*")
 	for i := range parts {
-		parts[i] = fold(parts[i])
+		parts[i] = spell.Fold(parts[i])
 	}
-	return fact.MatchName(strings.Join(parts, "*"), fold(key))
+	return fact.MatchName(strings.Join(parts, "*"), spell.Fold(key))
 }
 
 // valueOf returns a property's value, or the default of its placeholder. One that

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // sameValue ignores letter case, and the several ways to write a boolean.
@@ -85,7 +87,7 @@ func scaleOf(unit string, inDate bool) float64 {
 		{" w week ", 7 * day}, {" mo month ", 30 * day}, {" y yr year ", 365 * day},
 		{" k kb ki kib ", 1 << 10}, {" mb mi mib ", 1 << 20}, {" g gb gi gib ", 1 << 30}, {" tb ti tib ", 1 << 40},
 	} {
-		if among(u.names, unit) {
+		if spell.Among(u.names, unit) {
 			return u.scale
 		}
 	}

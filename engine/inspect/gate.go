@@ -1,6 +1,10 @@
 package inspect
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
+)
 
 // A gate tells in one pass whether a text has any of some names, in any case and
 // with any separators, at the start of a word. So tax_id opens for getTaxID, and
@@ -26,7 +30,7 @@ func newGate(names []string) *gate {
 			follows = bit(name[1]) | bit('_') | bit('-')
 		}
 		g.second[name[0]] |= follows
-		if isLower(name[0]) {
+		if spell.IsLower(name[0]) {
 			g.second[name[0]-'a'+'A'] |= follows
 		}
 	}
@@ -42,7 +46,7 @@ func (g *gate) opens(text []byte) bool {
 			continue
 		}
 		for _, name := range g.names {
-			if name[0] == lower(c) && spells(text[i:], name) {
+			if name[0] == spell.Lower(c) && spells(text[i:], name) {
 				return true
 			}
 		}
@@ -55,13 +59,13 @@ func bit(c byte) uint32 { return 1 << (c & 31) }
 
 // mayStartWord is generous: it also accepts what follows an escape such as \n.
 func mayStartWord(text []byte, i int) bool {
-	return i == 0 || !isLower(text[i]) || !isLower(lower(text[i-1])) || i > 1 && text[i-2] == '\\'
+	return i == 0 || !spell.IsLower(text[i]) || !spell.IsLower(spell.Lower(text[i-1])) || i > 1 && text[i-2] == '\\'
 }
 
 func spells(text []byte, name string) bool {
 	for _, c := range text {
 		switch {
-		case lower(c) == name[0]:
+		case spell.Lower(c) == name[0]:
 			if name = name[1:]; name == "" {
 				return true
 			}
@@ -75,10 +79,10 @@ func spells(text []byte, name string) bool {
 // anchor returns a folded name that any text matching a pattern must hold: the
 // last of its names that no wildcard precedes. It is "" if there is none.
 func anchor(pattern string) string {
-	names := strings.FieldsFunc(pattern, func(r rune) bool { return r < 0x80 && r != '*' && r != '_' && !isAlphanumeric(byte(r)) })
+	names := strings.FieldsFunc(pattern, func(r rune) bool { return r < 0x80 && r != '*' && r != '_' && !spell.IsAlphanumeric(byte(r)) })
 	for i := len(names) - 1; i >= 0; i-- {
-		if start, _, _ := strings.Cut(names[i], "*"); fold(start) != "" {
-			return fold(start)
+		if start, _, _ := strings.Cut(names[i], "*"); spell.Fold(start) != "" {
+			return spell.Fold(start)
 		}
 	}
 	return ""

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -17,7 +18,7 @@ var guardGate = sync.OnceValue(func() *gate { return newGate(catalog.GuardHints(
 func MayGuard(text []byte) (guards, opens bool) {
 	seen := map[string]bool{}
 	for start, end := 0, 0; start < len(text) && !opens; start = end + 1 {
-		for end = start; end < len(text) && (isAlphanumeric(text[end]) || text[end] == '_'); {
+		for end = start; end < len(text) && (spell.IsAlphanumeric(text[end]) || text[end] == '_'); {
 			end++
 		}
 		word, mark := text[start:end], text[max(start-1, 0)]
@@ -26,11 +27,11 @@ func MayGuard(text []byte) (guards, opens bool) {
 			opens = true
 		case string(word) == "middleware":
 			guards = guards || strings.IndexByte(`>:'"`, mark) >= 0 // Laravel's, whose guards are strings
-		case string(word) == "protected" && end+1 < len(text) && text[end] == ' ' && isAlphanumeric(text[end+1]): // the modifier
+		case string(word) == "protected" && end+1 < len(text) && text[end] == ' ' && spell.IsAlphanumeric(text[end+1]): // the modifier
 		case len(word) >= len("jwt") && !seen[string(word)]:
 			seen[string(word)] = true
 			if guardGate().opens(word) {
-				name := fold(string(word))
+				name := spell.Fold(string(word))
 				opens = catalog.MayOpen(name)
 				guards = guards || isGuard(string(word)) || catalog.IsCheck(name) || catalog.IsAccessRule(name) && name != "access" ||
 					string(word) != "claims" && catalog.IsCredential(name) || catalog.RefusalOf(wordsOf(string(word))) != 0

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -35,7 +36,7 @@ func (h *handlers) bareCalls(scope int) (p protection) {
 		return p
 	}
 	for _, word := range h.wordsIn(h.Scopes[scope].Span) {
-		if word.Literal || strings.HasSuffix(word.Text, "?") || among(" current_user protected ", word.Text) || lineOf(h.text, word) != word.Text {
+		if word.Literal || strings.HasSuffix(word.Text, "?") || spell.Among(" current_user protected ", word.Text) || lineOf(h.text, word) != word.Text {
 			continue
 		}
 		if found := h.named(word.Text, nil, reading{in: word.Span()}); !found.isEmpty() && h.ScopeAt(int(word.Start)) == scope {
@@ -81,7 +82,7 @@ func (h *handlers) redirectsStrangers(scope int) bool {
 
 func (h *handlers) check(call summary.Call) []fact.Guard {
 	name := h.Name(call.Callee)
-	folded := fold(name)
+	folded := spell.Fold(name)
 	switch {
 	case catalog.IsGuardList(folded): // in a decorator of the project's own
 		return inline(h.called(call, reading{in: call.Span}).guards)
@@ -90,7 +91,7 @@ func (h *handlers) check(call summary.Call) []fact.Guard {
 	}
 	guard := h.guard(name, nil, call.Span)
 	receiver := strings.TrimSuffix(h.Dotted(call.Callee), name)
-	framework := catalog.IsCheck(folded) && among(" Ruby PHP Python ", h.Language) && (receiver == "" || among(" this. Gate. ", receiver))
+	framework := catalog.IsCheck(folded) && spell.Among(" Ruby PHP Python ", h.Language) && (receiver == "" || spell.Among(" this. Gate. ", receiver))
 	guard.Guessed = !framework && !isChain(guard)
 	guard.Inline = guard.Guessed && catalog.IsDemand(wordsOf(name))
 	return []fact.Guard{guard}
@@ -150,7 +151,7 @@ func (h *handlers) answers(scope int, visit func(name string, at summary.Span)) 
 		}
 	}
 	walk(summary.Value{Kind: summary.List, Parts: h.Scopes[scope].Returns}, h.Scopes[scope].Span)
-	if among(" Python Ruby ", h.Language) {
+	if spell.Among(" Python Ruby ", h.Language) {
 		for _, word := range h.wordsIn(h.Scopes[scope].Span) {
 			if bytes.HasSuffix(h.text[:min(int(word.Start), len(h.text))], []byte("raise ")) {
 				visit(word.Text, word.Span())
@@ -163,17 +164,17 @@ func (h *handlers) answers(scope int, visit func(name string, at summary.Span)) 
 // may be a 403 that hides what it protects.
 func (h *handlers) callees(scope int) (names []string) {
 	for _, at := range h.calls[scope] {
-		names = append(names, fold(h.Name(h.Calls[at].Callee)))
+		names = append(names, spell.Fold(h.Name(h.Calls[at].Callee)))
 	}
 	if h.Language == "Ruby" { // where any name may be a call
 		for _, word := range h.wordsIn(h.Scopes[scope].Span) {
 			if !word.Literal {
-				names = append(names, fold(word.Text))
+				names = append(names, spell.Fold(word.Text))
 			}
 		}
 	}
 	h.answers(scope, func(name string, _ summary.Span) {
-		if strings.Contains(name, "404") || strings.Contains(fold(name), "notfound") {
+		if strings.Contains(name, "404") || strings.Contains(spell.Fold(name), "notfound") {
 			names = append(names, "404")
 		}
 	})

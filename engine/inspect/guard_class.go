@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -27,7 +28,7 @@ type filter struct {
 
 func (h *handlers) addClass(at int) {
 	scope := &h.Scopes[at]
-	c := &class{links: []string{fold(unqualified(scope.Name))}, serves: among(" controller view resource endpoint ", lastWord(scope.Name))}
+	c := &class{links: []string{spell.Fold(unqualified(scope.Name))}, serves: spell.Among(" controller view resource endpoint ", lastWord(scope.Name))}
 	c.protection, c.route, _ = h.annotated(scope)
 	h.readBases(scope, c)
 	h.readMembers(at, c)
@@ -46,7 +47,7 @@ func (h *handlers) readBases(scope *summary.Scope, c *class) {
 	mixes := h.Language == "Python"
 	for _, base := range scope.Bases {
 		base = unqualified(base)
-		c.links, c.uses = append(c.links, fold(base)), append(c.uses, fold(base))
+		c.links, c.uses = append(c.links, spell.Fold(base)), append(c.uses, spell.Fold(base))
 		c.serves = c.serves || hasWord(" controller view ", base)
 		if mixes && strings.HasSuffix(base, "Mixin") {
 			c.add(h.named(base, nil, reading{in: summary.Span{Line: scope.Line}}))
@@ -58,9 +59,9 @@ func (h *handlers) readBases(scope *summary.Scope, c *class) {
 // readMembers reads the fields and methods of a Django or Flask view that all of its requests pass through.
 func (h *handlers) readMembers(at int, c *class) {
 	for _, def := range h.fields[at] {
-		if field := h.Defs[def]; catalog.IsGuardList(fold(field.Name)) {
+		if field := h.Defs[def]; catalog.IsGuardList(spell.Fold(field.Name)) {
 			c.add(h.guardList(field.Name, []summary.Value{field.Value}, reading{in: field.Span}))
-		} else if among(" decorators methoddecorators ", fold(field.Name)) {
+		} else if spell.Among(" decorators methoddecorators ", spell.Fold(field.Name)) {
 			c.add(h.protection(field.Value, reading{in: field.Span}))
 		}
 	}
@@ -95,12 +96,12 @@ func (h *handlers) readFilters(at int, c *class) {
 
 func (h *handlers) filter(at int) (f filter) {
 	call := h.Calls[at]
-	name := fold(h.Name(call.Callee))
+	name := spell.Fold(h.Name(call.Callee))
 	switch {
-	case among(" beforeaction prependbeforeaction beforefilter middleware skipbeforeaction ", name):
+	case spell.Among(" beforeaction prependbeforeaction beforefilter middleware skipbeforeaction ", name):
 		f.protection = h.protections(call.Args, reading{in: call.Span, quoted: true})
 	case name == "include" && len(call.Args) > 0:
-		f.uses = []string{fold(h.Name(call.Args[0]))}
+		f.uses = []string{spell.Fold(h.Name(call.Args[0]))}
 	case h.Language == "Ruby", name == "authorizeresource":
 		f.protection = h.named(h.Name(call.Callee), nil, reading{in: call.Span})
 	}
@@ -151,9 +152,9 @@ func (h *handlers) isAction(method *summary.Scope) bool {
 	class := &h.Scopes[method.Parent]
 	switch h.Language {
 	case "Python":
-		return among(" get post put patch delete list create retrieve update destroy ", method.Name)
+		return spell.Among(" get post put patch delete list create retrieve update destroy ", method.Name)
 	case "PHP":
-		return among(" index show create store edit update destroy ", method.Name)
+		return spell.Among(" index show create store edit update destroy ", method.Name)
 	case "C#":
 		return strings.HasSuffix(class.Name, "Controller") && h.says("public", method.Start, method.End)
 	case "Ruby":

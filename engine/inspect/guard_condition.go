@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -39,7 +40,7 @@ func (c condition) excludes(offset int) bool { return c.End > 0 && !holds(summar
 // conditionOf returns the innermost arm around a call that has no guard in the
 // other arm to stand in for it.
 func (h *handlers) conditionOf(call summary.Call) (innermost condition) {
-	guards := func(word summary.Word) bool { return isGuard(word.Text) || catalog.IsAccessRule(fold(word.Text)) }
+	guards := func(word summary.Word) bool { return isGuard(word.Text) || catalog.IsAccessRule(spell.Fold(word.Text)) }
 	for _, arms := range h.ifs {
 		for i, arm := range arms {
 			if holds(arm, call.Start) && arm.Start >= max(innermost.Start, h.Scopes[call.Scope].Start) && !slices.ContainsFunc(h.wordsIn(arms[1-i]), guards) {

@@ -8,13 +8,14 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 // conduct reads the code of a function that is itself a guard.
 func (h *handlers) conduct(at int) fact.Conduct {
 	scope := &h.Scopes[at]
-	entry := catalog.IsGuardEntry(fold(scope.Name))
+	entry := catalog.IsGuardEntry(spell.Fold(scope.Name))
 	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
 	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, isGuard))
 	switch {
@@ -71,8 +72,8 @@ func (h *handlers) hasBody(scope *summary.Scope) bool {
 const onward = " next f fn func view viewfunc handler h chain filterchain callnext getresponse "
 
 func (h *handlers) passesOn(call summary.Call) bool {
-	name, root := fold(h.Name(call.Callee)), h.Name(rootOf(call.Callee))
-	return among(onward, name) || among(onward, fold(root)) || among(" wraps handlerfunc ok resolve ", name) ||
+	name, root := spell.Fold(h.Name(call.Callee)), h.Name(rootOf(call.Callee))
+	return spell.Among(onward, name) || spell.Among(onward, spell.Fold(root)) || spell.Among(" wraps handlerfunc ok resolve ", name) ||
 		isLoggerName(h.Name(ownerOf(call))) || catalog.IsPrint(h.Language, h.Dotted(call.Callee))
 }
 
@@ -80,9 +81,9 @@ func (h *handlers) passesOn(call summary.Call) bool {
 func (h *handlers) admits(v summary.Value) bool {
 	switch v.Kind {
 	case summary.Constant:
-		return among(" true nil none null ", fold(v.Text))
+		return spell.Among(" true nil none null ", spell.Fold(v.Text))
 	case summary.Result, summary.Function:
 		return true
 	}
-	return among(onward, fold(h.Name(v))) || v.Kind != summary.Member && len(h.functions[h.Name(v)]) > 0
+	return spell.Among(onward, spell.Fold(h.Name(v))) || v.Kind != summary.Member && len(h.functions[h.Name(v)]) > 0
 }

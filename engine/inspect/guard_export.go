@@ -7,13 +7,14 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 // readWrapped reads the handlers that a file exports behind a guard, for a framework
 // to route by name: export default withAuth(handler), export const GET = withAuth(...).
 func (h *handlers) readWrapped() {
-	if !among(" JavaScript TypeScript ", h.Language) {
+	if !spell.Among(" JavaScript TypeScript ", h.Language) {
 		return
 	}
 	h.wrapped = map[int]protection{}
@@ -23,7 +24,7 @@ func (h *handlers) readWrapped() {
 		if inner[at] || call.Form != summary.Invoke {
 			continue
 		}
-		wraps := catalog.RouteRoleOf(h.Language, fold(h.Name(call.Callee))) == catalog.NoRoute && call.Callee.Kind != summary.Member
+		wraps := catalog.RouteRoleOf(h.Language, spell.Fold(h.Name(call.Callee))) == catalog.NoRoute && call.Callee.Kind != summary.Member
 		for part := range h.Walk(summary.Value{Kind: summary.Result, Ref: at}) {
 			if part.Kind == summary.Result {
 				inner[part.Ref] = true
@@ -49,13 +50,13 @@ func (h *handlers) wrapIn(call summary.Call, v summary.Value) {
 	if at >= 0 && h.Scopes[v.Ref].Name == "" {
 		name = h.Defs[h.fields[0][at]].Name
 		p.add(h.checks(v.Ref))
-		handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"function " + name + " ", "function " + name}, Links: []string{fold(name), h.module()}}
+		handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"function " + name + " ", "function " + name}, Links: []string{spell.Fold(name), h.module()}}
 		handler.Serves, handler.Calls = h.takesRequest(&h.Scopes[v.Ref]) || isVerb(name), h.callees(v.Ref)
 		h.add(handler, 0, call.Span, p)
 	}
 }
 
-func isVerb(name string) bool { return among(" GET POST PUT PATCH DELETE HEAD OPTIONS ", name) }
+func isVerb(name string) bool { return spell.Among(" GET POST PUT PATCH DELETE HEAD OPTIONS ", name) }
 
 // addProcedures reads tRPC's routers, in which a procedure starts from its guard.
 func (h *handlers) addProcedures() {

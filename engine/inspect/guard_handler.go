@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -83,7 +84,7 @@ func sorted(names []string) []string {
 func (h *handlers) annotated(scope *summary.Scope) (p protection, route string, routed bool) {
 	for _, at := range scope.Annotations {
 		call := h.Calls[at]
-		name := fold(h.Name(call.Callee))
+		name := spell.Fold(h.Name(call.Callee))
 		if !catalog.IsRouteAnnotation(name) {
 			found := h.called(call, reading{in: call.Span})
 			p.add(found.onlyIf(found.guards != nil && h.conditionOf(call).excludes(scope.End-1)))
@@ -112,7 +113,7 @@ func (h *handlers) pathIn(args []summary.Value) string {
 		if arg.Kind == summary.List && len(arg.Parts) > 0 {
 			arg = summary.Value{Kind: arg.Parts[0].Kind, Text: arg.Parts[0].Text, Ref: arg.Parts[0].Ref, Key: arg.Key}
 		}
-		if text, ok := h.literal(arg); ok && (arg.Key == "" || among(" value path prefix url ", arg.Key)) {
+		if text, ok := h.literal(arg); ok && (arg.Key == "" || spell.Among(" value path prefix url ", arg.Key)) {
 			return strings.TrimSuffix("/"+strings.TrimPrefix(text, "/"), "/")
 		}
 	}
@@ -123,7 +124,7 @@ func (h *handlers) addFunction(at int) {
 	scope := &h.Scopes[at]
 	p, route, routed := h.annotated(scope)
 	name := h.Symbol(at)
-	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Links: []string{fold(scope.Name), h.module()}, Conduct: h.conduct(at)}
+	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Links: []string{spell.Fold(scope.Name), h.module()}, Conduct: h.conduct(at)}
 	handler.Serves = routed || h.takesRequest(scope)
 	p.add(h.dependencies(scope, handler.Serves))
 	p.add(h.checks(at))
@@ -155,7 +156,7 @@ func (h *handlers) addFunction(at int) {
 
 // unlessOverridden drops the annotations of a class that Spring replaces with the method's own.
 func (h *handlers) unlessOverridden(class, method protection) protection {
-	if among(" Java Kotlin ", h.Language) {
+	if spell.Among(" Java Kotlin ", h.Language) {
 		class.guards = slices.DeleteFunc(class.guards, func(g fact.Guard) bool {
 			return slices.ContainsFunc(method.guards, func(own fact.Guard) bool { return own.Name == g.Name && !own.Guessed })
 		})
@@ -176,7 +177,7 @@ func withoutParameters(route string) string {
 
 // takesRequest knows a handler that is routed to from elsewhere, by its signature.
 func (h *handlers) takesRequest(scope *summary.Scope) bool {
-	if isVerb(scope.Name) || h.Language == "Rust" && among(" IntoResponse Json Responder HttpResponse ", unqualified(scope.Type)) {
+	if isVerb(scope.Name) || h.Language == "Rust" && spell.Among(" IntoResponse Json Responder HttpResponse ", unqualified(scope.Type)) {
 		return true
 	}
 	return slices.ContainsFunc(scope.Params, func(at int) bool {
@@ -184,9 +185,9 @@ func (h *handlers) takesRequest(scope *summary.Scope) bool {
 		case "Python":
 			return at == scope.Params[0] && param.Name == "request"
 		case "Rust":
-			return among(" State Path Query Json Form Extension ", unqualified(param.Type))
+			return spell.Among(" State Path Query Json Form Extension ", unqualified(param.Type))
 		default:
-			return param.Name == "res" && at != scope.Params[0] || among(" http.ResponseWriter gin.Context echo.Context fiber.Ctx ", param.Type)
+			return param.Name == "res" && at != scope.Params[0] || spell.Among(" http.ResponseWriter gin.Context echo.Context fiber.Ctx ", param.Type)
 		}
 	})
 }
@@ -210,12 +211,12 @@ func (h *handlers) module() string { return moduleName(strings.TrimSuffix(h.path
 func moduleName(module string) string {
 	names := strings.FieldsFunc(module, func(r rune) bool { return r == '/' || r == '.' })
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return among(" index __init__ js ts router routes route views urls ", name)
+		return spell.Among(" index __init__ js ts router routes route views urls ", name)
 	})
 	if len(names) == 0 {
 		return ""
 	}
-	return fold(names[len(names)-1])
+	return spell.Fold(names[len(names)-1])
 }
 
 // dependencies reads the guards that are parameters: FastAPI's, and Rust's extractors.
@@ -224,7 +225,7 @@ func (h *handlers) dependencies(scope *summary.Scope, serves bool) (p protection
 		param := h.Defs[at]
 		if kind := unqualified(param.Type); h.Language == "Python" {
 			p.add(h.dependency(param, serves))
-		} else if h.Language == "Rust" && serves && (catalog.IsCredential(fold(kind)) || isGuard(kind)) {
+		} else if h.Language == "Rust" && serves && (catalog.IsCredential(spell.Fold(kind)) || isGuard(kind)) {
 			p.add(h.guarded(kind, nil, param.Span))
 		}
 	}
@@ -246,7 +247,7 @@ func (h *handlers) dependency(param summary.Def, serves bool) (p protection) {
 
 // isChain reports whether a guard is the call that sets up a filter chain.
 func isChain(guard fact.Guard) bool {
-	return among(" authorizeHttpRequests authorizeRequests authorizeExchange ", guard.Name)
+	return spell.Among(" authorizeHttpRequests authorizeRequests authorizeExchange ", guard.Name)
 }
 
 // signature tells overloads apart.
@@ -260,8 +261,8 @@ func (h *handlers) signature(scope *summary.Scope) string {
 
 func (h *handlers) verbOf(scope *summary.Scope) (verb string) {
 	for _, at := range scope.Annotations {
-		if call := h.Calls[at]; catalog.IsRouteAnnotation(fold(h.Name(call.Callee))) {
-			verb += fold(h.Name(call.Callee))
+		if call := h.Calls[at]; catalog.IsRouteAnnotation(spell.Fold(h.Name(call.Callee))) {
+			verb += spell.Fold(h.Name(call.Callee))
 			for _, arg := range call.Args {
 				if strings.HasPrefix(arg.Key, "method") {
 					verb += h.Shape(arg)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -12,7 +13,7 @@ import (
 // them: requestMatchers(patterns).rule(), or in Kotlin authorize(pattern, rule).
 func (h *handlers) addMatchers() {
 	for at, call := range h.Calls {
-		name := fold(h.Name(call.Callee))
+		name := spell.Fold(h.Name(call.Callee))
 		matches := catalog.RouteRoleOf(h.Language, name) == catalog.Matching
 		if matches && strings.Contains(h.Dotted(call.Callee), "ignoring()") {
 			h.addMatcher(call, call.Args, summary.Call{Callee: summary.Value{Kind: summary.Symbol, Text: "ignoring"}, Span: call.Span})
@@ -31,9 +32,9 @@ func (h *handlers) addMatchers() {
 func (h *handlers) addMatcher(call summary.Call, matched []summary.Value, rule summary.Call) {
 	var p protection
 	switch name := h.Name(rule.Callee); {
-	case catalog.IsAccessRule(fold(name)):
+	case catalog.IsAccessRule(spell.Fold(name)):
 		p = h.guarded(name, rule.Args, rule.Span)
-	case catalog.IsOpener(fold(name)), name == "anonymous", name == "ignoring":
+	case catalog.IsOpener(spell.Fold(name)), name == "anonymous", name == "ignoring":
 		p = h.opened(name, rule.Span)
 	default:
 		return
@@ -81,7 +82,7 @@ func (h *handlers) patternsIn(args []summary.Value) (verb string, patterns []str
 func (h *handlers) reachOfChain(line summary.Call) []string {
 	for scope := line.Scope; scope > 0; scope = h.Scopes[scope].Parent {
 		for _, at := range h.calls[scope] {
-			if call := h.Calls[at]; among(" securityMatcher antMatcher ", h.Name(call.Callee)) && call.Callee.Kind == summary.Member {
+			if call := h.Calls[at]; spell.Among(" securityMatcher antMatcher ", h.Name(call.Callee)) && call.Callee.Kind == summary.Member {
 				if _, patterns := h.patternsIn(call.Args); patterns != nil {
 					return patterns
 				}

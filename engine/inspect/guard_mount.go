@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -34,7 +35,7 @@ func (h *handlers) methodIn(options []summary.Value) string {
 	if at < 0 {
 		return "all"
 	}
-	return cmp.Or(fold(strings.Join(h.stringsIn(options[at]), "")), "all")
+	return cmp.Or(spell.Fold(strings.Join(h.stringsIn(options[at]), "")), "all")
 }
 
 func keyedOnly(args []summary.Value) []summary.Value {
@@ -63,10 +64,10 @@ func (h *handlers) handledBy(r *router, handler summary.Value, call summary.Call
 		if part.Kind == summary.Literal {
 			r.links = append(r.links, moduleName(part.Text))
 		} else if name != "" && (p.isEmpty() || !isGuard(name)) {
-			r.links = append(r.links, fold(name), moduleName(h.imports[name].Module))
+			r.links = append(r.links, spell.Fold(name), moduleName(h.imports[name].Module))
 			h.mountOn(r, part, call)
 			if h.Language == "Python" && strings.HasSuffix(r.verb, "path") {
-				p.uses = append(p.uses, fold(name)) // a Django view's guards are its route's
+				p.uses = append(p.uses, spell.Fold(name)) // a Django view's guards are its route's
 			}
 		}
 	}
@@ -90,7 +91,7 @@ func (h *handlers) wrap(at int) {
 	}
 	name := h.guardName(call.Callee)
 	p := h.named(name, nil, reading{in: call.Span})
-	if takesGuards(fold(name)) {
+	if takesGuards(spell.Fold(name)) {
 		p = h.protections(call.Args, reading{in: call.Span})
 	}
 	if p.guards == nil {
@@ -135,10 +136,10 @@ func (h *handlers) handOver(r *router, call summary.Call) {
 	default:
 		return
 	}
-	r.verb, r.parents, r.links = "mount", []mounting{{on, call.Start}}, []string{fold(h.Dotted(call.Callee)), fold(name)}
+	r.verb, r.parents, r.links = "mount", []mounting{{on, call.Start}}, []string{spell.Fold(h.Dotted(call.Callee)), spell.Fold(name)}
 }
 
 func (h *handlers) inRouting(scope int) bool {
 	call, isBlock := h.owners[scope]
-	return isBlock && among(" routing route authenticate ", h.Name(h.Calls[call].Callee))
+	return isBlock && spell.Among(" routing route authenticate ", h.Name(h.Calls[call].Callee))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -23,7 +24,7 @@ func (h *handlers) addSettings() {
 	for _, call := range h.Calls {
 		if name := h.Name(call.Callee); call.Form == summary.Annotation && name == "Module" {
 			add("the module", "module "+h.module(), 0, call.Span, h.globalGuards(call))
-		} else if among(" AddAuthorization AddAuthorizationBuilder AddControllers ", name) {
+		} else if spell.Among(" AddAuthorization AddAuthorizationBuilder AddControllers ", name) {
 			add("the application", "setting "+name, call.Scope, call.Span, h.fallbackPolicy(call.Scope))
 		}
 	}
@@ -37,7 +38,7 @@ func (h *handlers) djangoSetting(def summary.Def) (p protection) {
 		return h.protection(def.Value, reading{in: def.Span, quoted: true})
 	}
 	for _, setting := range def.Value.Parts {
-		if name := setting.Key; catalog.IsGuardList(fold(name)) {
+		if name := setting.Key; catalog.IsGuardList(spell.Fold(name)) {
 			setting.Key = ""
 			p = h.guardList(name, []summary.Value{setting}, reading{in: def.Span})
 		}

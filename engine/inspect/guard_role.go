@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -34,13 +35,13 @@ func (h *handlers) mayServe(call summary.Call, name string) bool {
 	switch {
 	case strings.HasPrefix(name, "map"):
 		return h.Language == "C#"
-	case among(" path repath url addurlrule addapiroute ", name):
+	case spell.Among(" path repath url addurlrule addapiroute ", name):
 		return h.Language == "Python"
 	case h.Language == "Kotlin": // Ktor's get("/rooms") { ... }, and not a client's
 		return call.Callee.Kind != summary.Member && endsInBlock(call)
 	case h.Language == "Ruby":
 		return call.Callee.Kind != summary.Member && strings.Contains(h.path, "routes")
-	case !among(" Go JavaScript TypeScript PHP ", h.Language):
+	case !spell.Among(" Go JavaScript TypeScript PHP ", h.Language):
 		return false
 	}
 	callee := h.Dotted(call.Callee)
@@ -52,12 +53,12 @@ func (h *handlers) mayServe(call summary.Call, name string) bool {
 	}
 	path, _ := h.literal(call.Args[0])
 	return strings.ContainsAny(path, "/*") || strings.Contains(strings.ToLower(callee), "route") ||
-		strings.HasPrefix(name, "handle") && h.Language == "Go" || among(" app api server fastify ", h.Name(ownerOf(call)))
+		strings.HasPrefix(name, "handle") && h.Language == "Go" || spell.Among(" app api server fastify ", h.Name(ownerOf(call)))
 }
 
 // servesToo tells Hono's and axum's route(path, target) from a group's.
 func (h *handlers) servesToo(call summary.Call) bool {
-	return isDescribed(call) || fold(h.Name(call.Callee)) == "route" && len(call.Args) > 1 && !endsInBlock(call)
+	return isDescribed(call) || spell.Fold(h.Name(call.Callee)) == "route" && len(call.Args) > 1 && !endsInBlock(call)
 }
 
 func endsInBlock(call summary.Call) bool {
@@ -66,19 +67,19 @@ func endsInBlock(call summary.Call) bool {
 
 // mounts reports whether a call such as use ends with a router, not with middleware.
 func (h *handlers) mounts(call summary.Call) bool {
-	name := fold(h.Name(call.Callee))
+	name := spell.Fold(h.Name(call.Callee))
 	if name != "use" || len(call.Args) == 0 {
-		return among(" mount includerouter registerblueprint nest nestservice merge service configure ", name)
+		return spell.Among(" mount includerouter registerblueprint nest nestservice merge service configure ", name)
 	}
 	last, prefix := call.Args[len(call.Args)-1], h.pathIn(call.Args)
 	if h.protection(last, reading{}).isEmpty() {
 		return prefix != "" || len(call.Args) > 1 && h.Language != "Go" && h.isRouter(last) || h.isRouter(last) && last.Kind != summary.Result
 	}
-	return prefix != "" && fold(prefix) == fold(h.Name(last)) // use("/auth", auth)
+	return prefix != "" && spell.Fold(prefix) == spell.Fold(h.Name(last)) // use("/auth", auth)
 }
 
 func (h *handlers) isRouter(v summary.Value) bool {
-	return strings.Contains(fold(h.Dotted(v)), "rout") || strings.HasSuffix(fold(h.Name(v)), "api")
+	return strings.Contains(spell.Fold(h.Dotted(v)), "rout") || strings.HasSuffix(spell.Fold(h.Name(v)), "api")
 }
 
 // isDescribed reports a route that is given as one record, as Fastify's may be.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -39,7 +40,7 @@ func (h *handlers) readBareRouters() {
 		if def.Value.Kind == summary.Result {
 			maker = h.Dotted(h.Calls[def.Value.Ref].Callee)
 		}
-		if def.Kind != summary.Field && catalog.IsRouter(fold(def.Name), fold(maker)) {
+		if def.Kind != summary.Field && catalog.IsRouter(spell.Fold(def.Name), spell.Fold(maker)) {
 			r := h.routerOf(summary.Value{Kind: summary.Local, Ref: i}, def.Scope)
 			r.used, r.declared = true, def.Span
 		}
@@ -50,7 +51,7 @@ func (h *handlers) readBareRouters() {
 func (h *handlers) readHooks() {
 	for i, scope := range h.Scopes {
 		for _, at := range scope.Annotations {
-			if callee := h.Calls[at].Callee; callee.Kind == summary.Member && among(" before_request before_app_request ", callee.Text) {
+			if callee := h.Calls[at].Callee; callee.Kind == summary.Member && spell.Among(" before_request before_app_request ", callee.Text) {
 				p, _, _ := h.annotated(&scope)
 				p.add(h.checks(i))
 				own := h.guard(scope.Name, nil, scope.Span)
@@ -103,7 +104,7 @@ func (h *handlers) made(at int) *router {
 	}
 	call, r := h.Calls[at], &router{call: at}
 	h.byCall[at] = r
-	name, receiver := fold(h.Name(call.Callee)), ownerOf(call)
+	name, receiver := spell.Fold(h.Name(call.Callee)), ownerOf(call)
 	role := h.roleOf(call, name)
 	if role == catalog.NoRoute && receiver.Kind != summary.Result && h.Name(receiver) != "Route" || receiver.Kind == summary.Self {
 		h.wrap(at)
@@ -161,13 +162,13 @@ func (h *handlers) group(r *router, call summary.Call, name string) {
 // layer applies a call that changes its receiver.
 func (h *handlers) layer(on *router, call summary.Call, role catalog.RouteRole) {
 	name, l := h.Name(call.Callee), layer{}
-	switch how := (reading{in: call.Span, quoted: role != catalog.Layer, listed: catalog.IsGuardList(fold(name))}); {
+	switch how := (reading{in: call.Span, quoted: role != catalog.Layer, listed: catalog.IsGuardList(spell.Fold(name))}); {
 	case role == catalog.Layer:
 		l.protection = h.protections(call.Args, how)
 		for _, class := range call.TypeArgs {
 			l.add(h.named(unqualified(class), nil, how))
 		}
-		if fold(name) == "use" {
+		if spell.Fold(name) == "use" {
 			l.prefix = strings.TrimSuffix(h.pathIn(call.Args), "/*")
 		}
 		if _, gin := h.imports["gin"]; gin || name == "use" {

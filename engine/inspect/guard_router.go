@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -107,7 +108,7 @@ func (h *handlers) addRoutes() {
 		handler.Keys = []string{"router " + h.Symbol(call.Scope) + " " + r.name}
 		if r.verb != "" {
 			h.describeRoute(&handler, r)
-		} else if among(" router apirouter blueprint group mapgroup ", fold(h.Name(call.Callee))) {
+		} else if spell.Among(" router apirouter blueprint group mapgroup ", spell.Fold(h.Name(call.Callee))) {
 			handler.Links = []string{"in " + h.path} // it is not the whole program's, and what is mounted on it has its own links
 		}
 		p := r.own(call.Start)
@@ -149,11 +150,11 @@ func (h *handlers) describeRoute(handler *fact.Handler, r *router) {
 		handler.Keys = append(handler.Keys, verb+" to "+target)
 	}
 	switch {
-	case among(" use mount includerouter registerblueprint mapcontrollers maprazorpages ", r.verb):
+	case spell.Among(" use mount includerouter registerblueprint mapcontrollers maprazorpages ", r.verb):
 	case len(h.Calls[r.call].Args) == 0:
 		handler.Name, handler.Links = h.Name(h.Calls[r.call].Callee), []string{r.verb} // app.MapOrders(), whose routes are in a function of that name
 	default:
 		handler.Kind = fact.ActionHandler
-		handler.Links = append(handler.Links, fold(unqualified(h.Symbol(h.Calls[r.call].Scope))))
+		handler.Links = append(handler.Links, spell.Fold(unqualified(h.Symbol(h.Calls[r.call].Scope))))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // Applies is a quick test on one of a file's trimmed lines. It reports whether
@@ -15,7 +16,7 @@ func Applies(lines []string, at int) bool {
 	if strings.HasSuffix(line, ",") && !strings.ContainsAny(line, "=:{") { // an argument on a line of its own
 		for _, above := range slices.Backward(lines[max(0, at-4):at]) {
 			if strings.HasSuffix(above, "(") || strings.HasSuffix(above, "[") {
-				return applies(above) || catalog.RouteRoleOf("", fold(unqualified(above))) != catalog.NoRoute
+				return applies(above) || catalog.RouteRoleOf("", spell.Fold(unqualified(above))) != catalog.NoRoute
 			}
 		}
 	}
@@ -24,7 +25,7 @@ func Applies(lines []string, at int) bool {
 
 func applies(line string) bool {
 	first, _, _ := strings.Cut(line, " ")
-	if strings.HasPrefix(line, "@") || strings.HasPrefix(line, "[") || among(" include before_action prepend_before_action extends : ", first) {
+	if strings.HasPrefix(line, "@") || strings.HasPrefix(line, "[") || spell.Among(" include before_action prepend_before_action extends : ", first) {
 		return true
 	}
 	return strings.Contains(" "+line, " class ") || slices.ContainsFunc(appliers[:], func(mark string) bool { return strings.Contains(line, mark) })
@@ -35,7 +36,7 @@ var appliers = [...]string{`("/`, `('/`, "(`/", `"GET /`, `"POST /`, `"PUT /`, `
 // Declares is a quick test on a source file's text. False means that it has no
 // class or function with one of the folded names.
 func Declares(text []byte, names map[string]bool) bool {
-	return declares(text, func(name string) bool { return names[fold(name)] })
+	return declares(text, func(name string) bool { return names[spell.Fold(name)] })
 }
 
 // DeclaresGuard is [Declares] for any function that is itself a guard.

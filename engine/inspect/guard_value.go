@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -33,7 +34,7 @@ func (h *handlers) protections(values []summary.Value, how reading) (all protect
 }
 
 func holdsMiddleware(key string) bool {
-	return among(" dependencies middleware middlewares prehandler onrequest prevalidation beforehandle decorator permissionclasses ", fold(key))
+	return spell.Among(" dependencies middleware middlewares prehandler onrequest prevalidation beforehandle decorator permissionclasses ", spell.Fold(key))
 }
 
 func (h *handlers) protection(v summary.Value, how reading) protection {
@@ -77,7 +78,7 @@ func (h *handlers) quoted(text string, how reading) protection {
 		return protection{}
 	}
 	kind, _, _ := strings.Cut(text, ":")
-	if first, _, _ := strings.Cut(kind, "."); among(" auth admin can role permission verified ability abilities ", first) {
+	if first, _, _ := strings.Cut(kind, "."); spell.Among(" auth admin can role permission verified ability abilities ", first) {
 		return h.guarded(text, nil, how.in)
 	}
 	return h.named(unqualified(kind), nil, how)
@@ -94,10 +95,10 @@ func (h *handlers) guardName(v summary.Value) string {
 	switch qualifier := h.Name(v.Parts[0]); {
 	case v.Text == "class":
 		return qualifier
-	case among(" required require middleware handler wrap verify check verifier withconfig ", fold(v.Text)) && qualifier != "",
+	case spell.Among(" required require middleware handler wrap verify check verifier withconfig ", spell.Fold(v.Text)) && qualifier != "",
 		strings.HasSuffix(v.Text, "ServerInterceptor") && isGuard(qualifier):
 		return qualifier + ".middleware"
-	case among(" new bearer basic default ", fold(v.Text)) && isGuard(qualifier):
+	case spell.Among(" new bearer basic default ", spell.Fold(v.Text)) && isGuard(qualifier):
 		return qualifier
 	}
 	return v.Text
@@ -105,18 +106,18 @@ func (h *handlers) guardName(v summary.Value) string {
 
 func (h *handlers) named(name string, args []summary.Value, how reading) protection {
 	switch {
-	case catalog.IsOpener(fold(name)):
+	case catalog.IsOpener(spell.Fold(name)):
 		return h.opened(name, how.in)
 	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !hasWord(" throttle throttler rate optional ", name):
 		return h.guarded(name, args, how.in)
 	}
-	return protection{uses: []string{fold(name)}}
+	return protection{uses: []string{spell.Fold(name)}}
 }
 
 // called reads a guard that takes arguments, or a wrapper of guards such as Depends.
 func (h *handlers) called(call summary.Call, how reading) protection {
 	name := h.guardName(call.Callee)
-	folded, args := fold(name), h.settings(call.Args)
+	folded, args := spell.Fold(name), h.settings(call.Args)
 	switch {
 	case catalog.IsGuardList(folded):
 		return h.guardList(name, call.Args, how)
@@ -139,14 +140,14 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 			found.add(h.protections([]summary.Value{arg}, how))
 		}
 	}
-	if among(" layer methoddecorator then thenfunc ", folded) {
+	if spell.Among(" layer methoddecorator then thenfunc ", folded) {
 		found.add(h.protections(call.Callee.Parts, how))
 	}
 	return found
 }
 
 func takesGuards(name string) bool {
-	return among(" depends security methoddecorator typeof typefilter servicefilter new chain append layer routelayer ", name) ||
+	return spell.Among(" depends security methoddecorator typeof typefilter servicefilter new chain append layer routelayer ", name) ||
 		strings.HasSuffix(name, "interceptor") || strings.HasPrefix(name, "fromfn")
 }
 
@@ -172,7 +173,7 @@ func (h *handlers) permitsAll(args []summary.Value) bool {
 	}
 	expression, _ := h.literal(args[0])
 	return slices.ContainsFunc(strings.Split(strings.ReplaceAll(expression, "||", " or "), " or "), func(term string) bool {
-		return among(" permitall true isanonymous ", fold(term)) && !strings.Contains(term, "!")
+		return spell.Among(" permitall true isanonymous ", spell.Fold(term)) && !strings.Contains(term, "!")
 	})
 }
 
@@ -181,9 +182,9 @@ func (h *handlers) marksOpen(args []summary.Value) bool {
 		return false
 	}
 	key, _ := h.literal(args[0])
-	return catalog.IsOpener(fold(key))
+	return catalog.IsOpener(spell.Fold(key))
 }
 
 func makesOptional(option summary.Value) bool {
-	return among(" optional=true prepostenabled=false credentialsrequired=false =anonymous ", fold(option.Key)+"="+fold(option.Text))
+	return spell.Among(" optional=true prepostenabled=false credentialsrequired=false =anonymous ", spell.Fold(option.Key)+"="+spell.Fold(option.Text))
 }

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // Every guess that this package makes from a name is in this file.
@@ -54,9 +56,9 @@ type field struct {
 
 func newField(name string) field {
 	parts := strings.Split(name, ".")
-	f := field{name: name, folded: fold(parts[len(parts)-1])}
+	f := field{name: name, folded: spell.Fold(parts[len(parts)-1])}
 	if len(parts) > 1 {
-		f.owner = fold(parts[len(parts)-2])
+		f.owner = spell.Fold(parts[len(parts)-2])
 	}
 	return f
 }
@@ -68,10 +70,10 @@ func (f field) namedBy(words []string) bool {
 		spelled := ""
 		for start := end - 1; start >= 0 && len(spelled) <= len(want); start-- {
 			if spelled = words[start] + spelled; strings.TrimSuffix(spelled, "s") == want || spelled == want {
-				return !slices.ContainsFunc(words[:start], func(word string) bool { return among(questions, word) || among(disguises, word) })
+				return !slices.ContainsFunc(words[:start], func(word string) bool { return spell.Among(questions, word) || spell.Among(disguises, word) })
 			}
 		}
-		if word := words[end-1]; !among(forms, word) && (len(word) > 1 || !isDigit(word[0])) {
+		if word := words[end-1]; !spell.Among(forms, word) && (len(word) > 1 || !spell.IsDigit(word[0])) {
 			break
 		}
 	}
@@ -83,75 +85,75 @@ func (f field) namedBy(words []string) bool {
 func isDerived(name string) bool {
 	words := wordsOf(name)
 	return isInquiry(name) || slices.ContainsFunc(words, func(word string) bool {
-		return among(disguises, word) || among(" present valid missing provided ok status e ex exc err error exception ", word)
+		return spell.Among(disguises, word) || spell.Among(" present valid missing provided ok status e ex exc err error exception ", word)
 	})
 }
 
 func isInquiry(name string) bool {
 	words := wordsOf(name)
-	if len(words) > 1 && among(" get not non mb ", words[0]) {
+	if len(words) > 1 && spell.Among(" get not non mb ", words[0]) {
 		words = words[1:]
 	}
-	return strings.HasSuffix(name, "?") || len(words) > 0 && among(inquiries, words[0]) ||
-		len(words) > 1 && among(" valid ok exists present matches length ", words[len(words)-1]) || slices.Contains(words, "by") || slices.Contains(words, "count")
+	return strings.HasSuffix(name, "?") || len(words) > 0 && spell.Among(inquiries, words[0]) ||
+		len(words) > 1 && spell.Among(" valid ok exists present matches length ", words[len(words)-1]) || slices.Contains(words, "by") || slices.Contains(words, "count")
 }
 
 func isCarrier(name string) bool {
 	last := lastWord(strings.TrimRight(name, "0123456789"))
-	return among(" requirenonnull checknotnull ", fold(name)) || among(carriers, last) || among(reshapers, last) || among(reshapers, firstWord(name))
+	return spell.Among(" requirenonnull checknotnull ", spell.Fold(name)) || spell.Among(carriers, last) || spell.Among(reshapers, last) || spell.Among(reshapers, firstWord(name))
 }
 
 // isFactory reports a call such as Invoice.of(...), which is a construction.
 func isFactory(owner, name string) bool {
-	return owner != "" && isUpper(owner[0]) && !hasWord(containers, owner) && among(" of from parse ", firstWord(name))
+	return owner != "" && spell.IsUpper(owner[0]) && !hasWord(containers, owner) && spell.Among(" of from parse ", firstWord(name))
 }
 
 // isAddition reports a method of a list, a map or a buffer, and not one such as
 // addItem or setName: an object of the application decides for itself what it prints.
 func isAddition(name string) bool {
 	words := wordsOf(name)
-	return len(words) > 0 && among(additions, words[0]) && (len(words) == 1 || among(" all range line string str format back if ", words[1]))
+	return len(words) > 0 && spell.Among(additions, words[0]) && (len(words) == 1 || spell.Among(" all range line string str format back if ", words[1]))
 }
 
 // isAboutFields reports a record such as a form's errors, whose keys are the
 // names of fields and whose values are not theirs.
 func isAboutFields(name string) bool {
-	return among(" errors touched dirty labels validators rules schema patterns ", lastWord(name))
+	return spell.Among(" errors touched dirty labels validators rules schema patterns ", lastWord(name))
 }
 
 // isPart reports whether a member of a field is more of the field, as its value
 // or its year is, and its issuer is not.
 func isPart(name string) bool {
-	return isCarrier(name) || among(" as to into ", firstWord(name)) || among(forms, lastWord(name)) || among(" year month day date ", lastWord(name))
+	return isCarrier(name) || spell.Among(" as to into ", firstWord(name)) || spell.Among(forms, lastWord(name)) || spell.Among(" year month day date ", lastWord(name))
 }
 
 // isAction reports a text such as "getTaxId", which says what is being done
 // and not what the next argument is.
 func isAction(text string) bool {
-	return among(" get fetch load read lookup find parse ", firstWord(text))
+	return spell.Among(" get fetch load read lookup find parse ", firstWord(text))
 }
 
 // isLogHelper reports a function such as log_event, whose body is elsewhere.
 func isLogHelper(name string) bool {
 	words := wordsOf(name)
-	return len(words) > 1 && words[0] == "log" && !among(" in out on off user level file path dir ", words[1]) && !isDigit(words[1][0])
+	return len(words) > 1 && words[0] == "log" && !spell.Among(" in out on off user level file path dir ", words[1]) && !spell.IsDigit(words[1][0])
 }
 
 // isContext reports what a host hands to a function, with a log method on it.
-func isContext(name string) bool { return among(" context ctx ", lastWord(name)) }
+func isContext(name string) bool { return spell.Among(" context ctx ", lastWord(name)) }
 
 func makesError(callee string) bool {
 	return hasWord(" error errors errorf exception wrap wrapf format sprintf ", callee)
 }
 
 func hasWord(list, name string) bool {
-	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return among(list, word) })
+	return slices.ContainsFunc(wordsOf(name), func(word string) bool { return spell.Among(list, word) })
 }
 
 // isConstantName reports a name such as INVALID_TAX_ID or Fields.TAX_ID, which
 // refers to the field and does not hold it. Go and C# spell fields customer.SSN.
 func isConstantName(owner, name string) bool {
-	isType := owner != "" && isUpper(owner[0]) && strings.ToUpper(owner) != owner
+	isType := owner != "" && spell.IsUpper(owner[0]) && strings.ToUpper(owner) != owner
 	if isType && hasWord(" field fields key keys column columns code codes type types kind reason constants errors enum "+
 		"channel channels method provider template mode category event ", owner) {
 		return true
@@ -169,12 +171,12 @@ func profileOf(file string) string {
 }
 
 // isStatus reports the name of a result which says how a call went.
-func isStatus(name string) bool { return among(" err error ok found exists ", lastWord(name)) }
+func isStatus(name string) bool { return spell.Among(" err error ok found exists ", lastWord(name)) }
 
 // isCounter reports the name of a position in a list.
-func isCounter(name string) bool { return among(" i j idx index _ ", name) }
+func isCounter(name string) bool { return spell.Among(" i j idx index _ ", name) }
 
 // isCase reports a name such as Channel.Email, where only types and constants have capitals.
 func isCase(language, owner, name string) bool {
-	return owner != "" && name != "" && isUpper(owner[0]) && isUpper(name[0]) && among(" JavaScript TypeScript Rust Kotlin PHP ", language)
+	return owner != "" && name != "" && spell.IsUpper(owner[0]) && spell.IsUpper(name[0]) && spell.Among(" JavaScript TypeScript Rust Kotlin PHP ", language)
 }

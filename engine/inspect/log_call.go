@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -44,7 +45,7 @@ func (r *reader) logMethod(call summary.Call) catalog.LogMethod {
 		}
 		call.Callee = summary.Value{Kind: summary.Member, Text: name, Parts: parts[:1]}
 	}
-	if owner := ownerOf(call); among(" call apply ", call.Callee.Text) && owner.Kind == summary.Member {
+	if owner := ownerOf(call); spell.Among(" call apply ", call.Callee.Text) && owner.Kind == summary.Member {
 		call.Callee = owner
 	}
 	method := catalog.NotLogging
@@ -58,8 +59,8 @@ func (r *reader) logMethod(call summary.Call) catalog.LogMethod {
 }
 
 func (r *reader) methodOfLogger(callee summary.Value) catalog.LogMethod {
-	owner, name := callee.Parts[0], fold(callee.Text)
-	if catalog.AddsToLogContext(fold(r.Name(owner)), name) || r.isPendingLine(owner) {
+	owner, name := callee.Parts[0], spell.Fold(callee.Text)
+	if catalog.AddsToLogContext(spell.Fold(r.Name(owner)), name) || r.isPendingLine(owner) {
 		return catalog.Binds
 	}
 	if method := catalog.LogMethodNamed(name); method != catalog.NotLogging && r.isLogger(owner) {
@@ -77,17 +78,17 @@ func (r *reader) writes(call summary.Call) bool {
 	switch {
 	case call.Form == summary.Construct, len(r.functionsCalled(call.Callee)) > 0: // its body says what it does
 		return false
-	case call.Form == summary.Macro && catalog.IsLogMacro(fold(name)), r.prints(call):
+	case call.Form == summary.Macro && catalog.IsLogMacro(spell.Fold(name)), r.prints(call):
 		return true
 	case call.Callee.Kind != summary.Member:
 		return isLogHelper(name) || r.isLogFunction(call.Callee) || r.isImportedFromLogger(name)
-	case owner.Kind == summary.Self && isLogHelper(name), catalog.LogMethodNamed(fold(name)) != catalog.NotLogging && slices.ContainsFunc(call.Args, r.isLogField):
+	case owner.Kind == summary.Self && isLogHelper(name), catalog.LogMethodNamed(spell.Fold(name)) != catalog.NotLogging && slices.ContainsFunc(call.Args, r.isLogField):
 		return true
 	}
-	if _, isText := r.literal(call.Args[0]); isText && among(" l lg ", r.Name(owner)) && among(" info warn warning error ", fold(name)) {
+	if _, isText := r.literal(call.Args[0]); isText && spell.Among(" l lg ", r.Name(owner)) && spell.Among(" info warn warning error ", spell.Fold(name)) {
 		return true
 	}
-	return catalog.OnlyLoggersHave(fold(name)) || name == "log" && (owner.Kind == summary.Self || isContext(r.Name(owner)))
+	return catalog.OnlyLoggersHave(spell.Fold(name)) || name == "log" && (owner.Kind == summary.Self || isContext(r.Name(owner)))
 }
 
 // forwarded returns what a call hands to a logger's method, as ssns.forEach(console.log) does.
@@ -103,7 +104,7 @@ func (r *reader) forwarded(call summary.Call) []flow {
 
 // isLogField recognises zap.String(key, value), which only a logger takes.
 func (r *reader) isLogField(v summary.Value) bool {
-	return v.Kind == summary.Result && len(r.Calls[v.Ref].Args) == 2 && among(" zap slog ", r.Name(ownerOf(r.Calls[v.Ref])))
+	return v.Kind == summary.Result && len(r.Calls[v.Ref].Args) == 2 && spell.Among(" zap slog ", r.Name(ownerOf(r.Calls[v.Ref])))
 }
 
 func (r *reader) prints(call summary.Call) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 const (
@@ -76,9 +77,9 @@ func selected(key string, flows []flow) []flow {
 	var kept []flow
 	for _, f := range flows {
 		switch {
-		case len(f.keys) > 0 && (key == "" || fold(f.keys[0]) == fold(key)):
+		case len(f.keys) > 0 && (key == "" || spell.Fold(f.keys[0]) == spell.Fold(key)):
 			f.keys = f.keys[1:]
-		case len(f.keys) > 0, (f.field == "" || f.embedded) && key != "" && !isDigit(key[0]) && !isCarrier(key):
+		case len(f.keys) > 0, (f.field == "" || f.embedded) && key != "" && !spell.IsDigit(key[0]) && !isCarrier(key):
 			continue
 		}
 		kept = append(kept, f)

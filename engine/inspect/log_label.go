@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -22,7 +23,7 @@ func (r *reader) labelled(fields []flow, v summary.Value, held []flow) []flow {
 	}
 	fields = slices.DeleteFunc(slices.Clone(fields), func(f flow) bool {
 		// A name such as ssn_source has the field in it, and was seen not to be it.
-		return slices.ContainsFunc(held, func(h flow) bool { return h.field == f.field }) || strings.Contains(fold(r.Name(v)), fold(f.field))
+		return slices.ContainsFunc(held, func(h flow) bool { return h.field == f.field }) || strings.Contains(spell.Fold(r.Name(v)), spell.Fold(f.field))
 	})
 	return r.masked(fields, v)
 }
@@ -38,14 +39,14 @@ func (r *reader) isOpaque(v summary.Value, depth int) bool {
 		return slices.ContainsFunc(v.Parts, opaque)
 	case summary.Result:
 		name := r.Name(r.Calls[v.Ref].Callee)
-		return fold(name) != "getid" && fold(name) != "id" && !isInquiry(name) || hasWord(" find lookup query ", name)
+		return spell.Fold(name) != "getid" && spell.Fold(name) != "id" && !isInquiry(name) || hasWord(" find lookup query ", name)
 	case summary.Local:
 		return !isDerived(r.Name(v)) && !isBoolean(r.Defs[v.Ref].Type) && (r.Defs[v.Ref].Kind == summary.Param || opaque(r.Defs[v.Ref].Value))
 	case summary.Unknown:
 		return !isTest(v) && (len(v.Parts) == 0 || opaque(v.Parts[len(v.Parts)-1]))
 	}
 	_, constant := r.literal(v)
-	return !constant && !isDerived(r.Name(v)) && (v.Kind != summary.Member || fold(v.Text) != "id")
+	return !constant && !isDerived(r.Name(v)) && (v.Kind != summary.Member || spell.Fold(v.Text) != "id")
 }
 
-func isBoolean(declared string) bool { return among(" bool boolean ", fold(declared)) }
+func isBoolean(declared string) bool { return spell.Among(" bool boolean ", spell.Fold(declared)) }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -92,7 +93,7 @@ func labelAtEnd(text string) string {
 		start--
 	}
 	before := strings.TrimRight(rest[:start], " ")
-	if !isEquation && before != "" && isAlphanumeric(before[len(before)-1]) {
+	if !isEquation && before != "" && spell.IsAlphanumeric(before[len(before)-1]) {
 		return ""
 	}
 	return rest[start:]
@@ -118,7 +119,7 @@ func holesOf(message string) []hole {
 		at += before
 		name, length, isHole := holeAt(message[at:])
 		if isHole {
-			h := hole{name: name, label: name, hides: among(" %T %p ", message[at:at+length])}
+			h := hole{name: name, label: name, hides: spell.Among(" %T %p ", message[at:at+length])}
 			if name == "" || strings.Trim(name, "0123456789") == "" {
 				h.label = labelAtEnd(message[before:at])
 			}
@@ -145,7 +146,7 @@ func holeAt(text string) (name string, length int, isHole bool) {
 		return name, end + 1, !strings.ContainsAny(name, ` "'`)
 	}
 	verb := strings.TrimLeft(text[1:], "+-#.$0123456789")
-	if verb == "" || !isLower(lower(verb[0])) || verb[0] == 'n' {
+	if verb == "" || !spell.IsLower(spell.Lower(verb[0])) || verb[0] == 'n' {
 		return "", 1, false
 	}
 	return "", len(text) - len(verb) + 1, true

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -98,7 +99,7 @@ func (r *reader) areSiblings(a, b int) bool {
 // computed returns what a method without parameters gives, where it is read as a property.
 func (r *reader) computed(name string) (all []flow) {
 	for _, function := range r.functions[name] {
-		if scope := r.Scopes[function]; scope.Params == nil && among(" Python Ruby ", r.Language) {
+		if scope := r.Scopes[function]; scope.Params == nil && spell.Among(" Python Ruby ", r.Language) {
 			all = append(all, r.returnedBy(function)...)
 		}
 	}

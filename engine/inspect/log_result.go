@@ -3,6 +3,7 @@ package inspect
 import (
 	"slices"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -34,9 +35,9 @@ func (r *reader) unmaskedResult(index int, u use) []flow {
 		return r.carried(call, u)
 	case isInquiry(name), name == "nameof":
 		return nil
-	case among(selectors, firstWord(name)):
+	case spell.Among(selectors, firstWord(name)):
 		return r.receiver(call, u)
-	case among(" pick only slice pluck ", name) && len(r.stringsIn(summary.Value{Parts: call.Args})) > 0:
+	case spell.Among(" pick only slice pluck ", name) && len(r.stringsIn(summary.Value{Parts: call.Args})) > 0:
 		return nil // it names the keys that it keeps, and none is a field
 	case hasWord(removals, name):
 		return r.removed(call, append(r.receiver(call, u), r.anyOf(call.Args, u)...))
@@ -69,17 +70,17 @@ func (r *reader) mapped(call summary.Call, u use) []flow {
 func (r *reader) fieldRead(call summary.Call) []flow {
 	name, owner := r.Name(call.Callee), ownerOf(call)
 	// With arguments it may be a function of the field, which they then show.
-	if len(call.Args) == 0 || among(" get fetch read load lookup find decrypt extract ", firstWord(name)) {
+	if len(call.Args) == 0 || spell.Among(" get fetch read load lookup find decrypt extract ", firstWord(name)) {
 		if named := r.fieldsOf(owner, name); len(named) > 0 && name[len(name)-1] != '?' {
 			return named
 		}
 	}
 	var read []flow
 	args := call.Args
-	if !among(" compact only pick slice pluck ", name) {
+	if !spell.Among(" compact only pick slice pluck ", name) {
 		args = args[:min(len(args), 3)]
 	}
-	if len(args) > 0 && args[len(args)-1].Kind == summary.List && among(" only pick ", name) {
+	if len(args) > 0 && args[len(args)-1].Kind == summary.List && spell.Among(" only pick ", name) {
 		args = args[len(args)-1].Parts
 	}
 	for _, arg := range args {
@@ -87,7 +88,7 @@ func (r *reader) fieldRead(call summary.Call) []flow {
 		if !ok {
 			key = r.constantName(arg)
 		}
-		if isName(key) && hasWord(accessors, name) && !among(" has is contains ", firstWord(name)) && !r.isPair(call) {
+		if isName(key) && hasWord(accessors, name) && !spell.Among(" has is contains ", firstWord(name)) && !r.isPair(call) {
 			read = append(read, r.fieldsOf(owner, key)...)
 		}
 	}
@@ -113,7 +114,7 @@ func (r *reader) got(call summary.Call) []flow {
 
 func (r *reader) receiver(call summary.Call, u use) []flow {
 	owner := ownerOf(call)
-	if owner.Kind == summary.Symbol && owner.Text != "" && isUpper(owner.Text[0]) && len(call.Args) > 0 {
+	if owner.Kind == summary.Symbol && owner.Text != "" && spell.IsUpper(owner.Text[0]) && len(call.Args) > 0 {
 		return nil // a type, as in TaxId.parse(text)
 	}
 	return slices.Clip(r.flows(owner, u))

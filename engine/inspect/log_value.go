@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -58,7 +59,7 @@ func (r *reader) anyOf(values []summary.Value, u use) []flow {
 
 func (r *reader) operation(v summary.Value, u use) []flow {
 	switch {
-	case isTest(v), len(v.Parts) > 1 && among(" - * / // ", v.Text): // an age is not a date of birth
+	case isTest(v), len(v.Parts) > 1 && spell.Among(" - * / // ", v.Text): // an age is not a date of birth
 		return nil
 	case (v.Text == "&&" || v.Text == "and") && len(v.Parts) > 0:
 		return r.flows(v.Parts[len(v.Parts)-1], u)
@@ -71,7 +72,7 @@ func (r *reader) operation(v summary.Value, u use) []flow {
 }
 
 func isTest(v summary.Value) bool {
-	return v.Kind == summary.Unknown && among(" == != === !== <> < > <= >= <=> =~ !~ ! not in !in is !is not in is not instanceof typeof defined? ", v.Text)
+	return v.Kind == summary.Unknown && spell.Among(" == != === !== <> < > <= >= <=> =~ !~ ! not in !in is !is not in is not instanceof typeof defined? ", v.Text)
 }
 
 func (r *reader) record(parts []summary.Value, u use) []flow {

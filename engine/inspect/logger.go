@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -28,7 +29,7 @@ func (r *reader) isLogger(v summary.Value) bool {
 }
 
 func (r *reader) makesLogger(call summary.Call) bool {
-	name := fold(r.Name(call.Callee))
+	name := spell.Fold(r.Name(call.Callee))
 	levelled := len(call.Args) == 1 && catalog.LogMethodNamed(name) == catalog.Writes && r.isLogger(call.Args[0]) // level.Info(logger)
 	return levelled || catalog.IsLoggerFactory(name) || r.isLogger(call.Callee) || r.isLogger(ownerOf(call))
 }
@@ -46,7 +47,7 @@ func (r *reader) holdsLogger(index int) bool {
 }
 
 func isLoggerName(name string) bool {
-	return catalog.IsLoggerName(fold(name)) || catalog.IsLoggerName(lastWord(name))
+	return catalog.IsLoggerName(spell.Fold(name)) || catalog.IsLoggerName(lastWord(name))
 }
 
 func isLoggerModule(module string) bool {
@@ -63,13 +64,13 @@ func (r *reader) isPendingLine(v summary.Value) bool {
 	for ownerOf(start).Kind == summary.Result {
 		start = r.Calls[ownerOf(start).Ref]
 	}
-	return len(start.Args) == 0 && catalog.LogMethodNamed(fold(r.Name(start.Callee))) == catalog.Writes && r.isLogger(ownerOf(start))
+	return len(start.Args) == 0 && catalog.LogMethodNamed(spell.Fold(r.Name(start.Callee))) == catalog.Writes && r.isLogger(ownerOf(start))
 }
 
 // isImportedFromLogger recognises `from logging import info`.
 func (r *reader) isImportedFromLogger(name string) bool {
 	imported := r.imports[name]
-	return isLoggerModule(imported.Module) && catalog.LogMethodNamed(fold(cmp.Or(imported.Name, name))) != catalog.NotLogging
+	return isLoggerModule(imported.Module) && catalog.LogMethodNamed(spell.Fold(cmp.Or(imported.Name, name))) != catalog.NotLogging
 }
 
 // isLogFunction recognises log(...), and names that are set to a logger's method.
@@ -90,5 +91,5 @@ func (r *reader) isLoggersMethod(v summary.Value) bool {
 		return r.imports[name].Module == "debug" || name == "getattr" && len(call.Args) > 1 && r.isLogger(call.Args[0]) ||
 			name == "bind" && r.isLoggersMethod(ownerOf(call))
 	}
-	return v.Kind == summary.Member && catalog.LogMethodNamed(fold(v.Text)) != catalog.NotLogging && r.isLogger(v.Parts[0])
+	return v.Kind == summary.Member && catalog.LogMethodNamed(spell.Fold(v.Text)) != catalog.NotLogging && r.isLogger(v.Parts[0])
 }

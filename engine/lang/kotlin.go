@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func kotlinKinds() table {
@@ -80,7 +81,7 @@ func kotlinAnnotation(w *walker, n node) *syntax.Node {
 // declaration for an expression, or an annotation's arguments for one.
 func kotlinAnnotated(w *walker, n node) *syntax.Node {
 	annotated := n.Kid(-1).Text()
-	declares := syntax.Among(" class object interface fun val var data open abstract sealed enum private internal public ", syntax.Identifier(annotated))
+	declares := spell.Among(" class object interface fun val var data open abstract sealed enum private internal public ", syntax.Identifier(annotated))
 	w.astray = w.astray || declares || strings.HasPrefix(annotated, "(")
 	return group(w, n)
 }

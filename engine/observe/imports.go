@@ -9,6 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/imports"
 	"github.com/plumbgate/plumbgate/engine/lang"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -49,7 +50,7 @@ func (c change) usesMore() func(summary.Import) bool {
 	gained := map[uint64]int{}
 	if c.base.readable() && c.head.readable() {
 		for side, f := range c.sides() {
-			for word := range catalog.Words(f.text) {
+			for _, word := range spell.Identifiers(f.text) {
 				gained[catalog.Fold(word)] += 2*side - 1
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -33,7 +34,7 @@ func (e *evaluator) returned(at frame, index int) []value {
 	}
 	qualified := u.callee(call)
 	if clients := u.clientCallsAs(at, index, qualified); len(clients) > 0 {
-		return []value{{form: library, names: []string{last(qualified)}, qualified: qualified, client: clients[0]}}
+		return []value{{form: library, names: []string{spell.Last(qualified)}, qualified: qualified, client: clients[0]}}
 	}
 	if found, ok := e.builtIn(at, call, qualified, call.Callee.Kind != summary.Member); ok {
 		return found

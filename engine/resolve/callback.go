@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -89,7 +90,7 @@ func (u *unit) runBy(call summary.Call) []*clientCall {
 		}
 		if match, ok := u.table.First(catalog.Called, name, catalog.Connect); ok && match.When.Names == nil {
 			call.Callee, call.Args = arg, newUse(frame{}, call, runner).given(i)
-			return []*clientCall{{use: newUse(frame{unit: u, scope: call.Scope}, call, match), name: last(name)}}
+			return []*clientCall{{use: newUse(frame{unit: u, scope: call.Scope}, call, match), name: spell.Last(name)}}
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -35,7 +36,7 @@ func (e *evaluator) mayCall(c *corpus, target ref) []*unit {
 		files = c.using(catalog.Naming, name)
 	}
 	if target.unit.exportsWhole(target.index) {
-		files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(files, c.mentioning(lastWord(moduleName(target.unit.path)))))))
+		files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(files, c.mentioning(lastIdentifier(moduleName(target.unit.path)))))))
 	}
 	return e.units(target.unit, files)
 }
@@ -76,7 +77,7 @@ func (u *unit) candidates(target ref) []int {
 	names := []string{target.name()}
 	for _, imported := range u.Imports {
 		whole := imported.Name == "" || imported.Name == defaultExport
-		if imported.Name == target.name() || whole && last(catalog.Segments(relativeModule(u.path, "./"+imported.Module))) == last(catalog.Segments(moduleName(target.unit.path))) {
+		if imported.Name == target.name() || whole && spell.Last(catalog.Segments(relativeModule(u.path, "./"+imported.Module))) == spell.Last(catalog.Segments(moduleName(target.unit.path))) {
 			names = append(names, imported.As)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -41,7 +42,7 @@ func (u *unit) clientCallsAs(at frame, index int, qualified []string) []*clientC
 			return candidate.spawned()
 		}
 		if match.Role == catalog.Connect && candidate.fits() || match.Role == catalog.Stub && u.seemsStub(call, qualified) {
-			found = append(found, &clientCall{use: candidate, name: last(qualified)})
+			found = append(found, &clientCall{use: candidate, name: spell.Last(qualified)})
 			if match.Host != "" {
 				break // a library has one home, and its most exact row comes first
 			}
@@ -113,11 +114,11 @@ func (u *unit) keyedClients() []*clientCall {
 // entryClients takes a value that is written under a name for the one argument of a call.
 func (u *unit) entryClients(as catalog.Use, name []string, written entry) []*clientCall {
 	written.value.Key = ""
-	call := summary.Call{Callee: summary.Value{Kind: summary.Symbol, Text: last(name)}, Args: []summary.Value{written.value}, Scope: written.scope, Span: written.Span}
+	call := summary.Call{Callee: summary.Value{Kind: summary.Symbol, Text: spell.Last(name)}, Args: []summary.Value{written.value}, Scope: written.scope, Span: written.Span}
 	var found []*clientCall
 	for match := range u.table.Find(as, name) {
 		if candidate := newUse(frame{unit: u, scope: call.Scope}, call, match); candidate.fits() {
-			found = append(found, &clientCall{use: candidate, name: last(name)})
+			found = append(found, &clientCall{use: candidate, name: spell.Last(name)})
 		}
 	}
 	return found

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // A corpus is the source of one component. It finds files by name without
@@ -26,7 +27,7 @@ func newCorpus(r *Resolver, component string) *corpus {
 	c.modules = sync.OnceValue(func() map[string][]string {
 		modules := map[string][]string{}
 		for _, file := range c.paths() {
-			for _, name := range slices.Compact([]string{last(catalog.Segments(stem(file))), last(catalog.Segments(path.Dir(file)))}) {
+			for _, name := range slices.Compact([]string{spell.Last(catalog.Segments(stem(file))), spell.Last(catalog.Segments(path.Dir(file)))}) {
 				modules[name] = append(modules[name], file)
 			}
 		}
@@ -63,7 +64,7 @@ func (c *corpus) moduleFiles(from, module string) []string {
 	}
 	var best []string
 	longest := 1
-	for _, file := range c.modules()[last(want)] {
+	for _, file := range c.modules()[spell.Last(want)] {
 		length := max(2*commonEnding(want, catalog.Segments(stem(file)))+1, 2*commonEnding(want, catalog.Segments(path.Dir(file))))
 		if length > longest {
 			best, longest = nil, length

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -192,7 +193,7 @@ func (e *evaluator) overridden(u *unit, t ref, name string) []value {
 }
 
 func (u *unit) inherits(scope int, base string) bool {
-	return slices.ContainsFunc(u.Scopes[scope].Bases, func(written string) bool { return last(catalog.Segments(written)) == base })
+	return slices.ContainsFunc(u.Scopes[scope].Bases, func(written string) bool { return spell.Last(catalog.Segments(written)) == base })
 }
 
 // ownType is what a type's own code may call it.

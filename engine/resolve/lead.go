@@ -8,6 +8,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/resolve/settings"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -38,13 +39,13 @@ func (e *evaluator) leads(found []finding) []finding {
 // sections have an addr, and a program reads only some of them.
 func (e *evaluator) namesSection(key string) bool {
 	path := catalog.Segments(key)
-	if len(path) < 2 || catalog.Distinctive(last(path)) {
+	if len(path) < 2 || catalog.Distinctive(spell.Last(path)) {
 		return true
 	}
-	section := strings.Join(catalog.NameWords(path[len(path)-2]), "")
-	return slices.ContainsFunc(e.anyMentioning(last(path)), func(u *unit) bool {
+	section := strings.Join(spell.Words(path[len(path)-2]), "")
+	return slices.ContainsFunc(e.anyMentioning(spell.Last(path)), func(u *unit) bool {
 		return slices.ContainsFunc(u.Words, func(word summary.Word) bool {
-			return strings.Contains(strings.Join(catalog.NameWords(word.Text), ""), section)
+			return strings.Contains(strings.Join(spell.Words(word.Text), ""), section)
 		})
 	})
 }

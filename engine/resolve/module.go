@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -43,7 +44,7 @@ func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []valu
 	if strings.HasSuffix(imported.Module, ".") {
 		separator = ""
 	}
-	if whole := imported.Module + separator + name; last(catalog.Segments(whole)) == name {
+	if whole := imported.Module + separator + name; spell.Last(catalog.Segments(whole)) == name {
 		if files := e.moduleFiles(u, whole); len(files) > 0 && (commonEnding(catalog.Segments(stem(files[0])), catalog.Segments(whole)) > 1 || whole[0] == '.') {
 			return e.moduleValue(u, whole, imported.As)
 		}

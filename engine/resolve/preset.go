@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -41,7 +42,7 @@ func (e *evaluator) preset(key []string, written bool) []value {
 	whole := strings.Join(key, ".")
 	return e.once(question{name: "preset " + whole}, func() []value {
 		var found []value
-		for _, u := range e.mentioningIn(last(key), last(key[:len(key)-1])) {
+		for _, u := range e.mentioningIn(spell.Last(key), spell.Last(key[:len(key)-1])) {
 			found = append(found, e.presetValues(u, whole)...)
 			if len(key) == 2 {
 				found = append(found, each(e.presetValues(u, key[0]), func(section value) []value { return e.member(section, key[1]) })...)
@@ -86,7 +87,7 @@ func (e *evaluator) entryValue(u *unit, entry entry) []value {
 
 // writtenUnder evaluates the definitions and record entries that a key may name.
 func (e *evaluator) writtenUnder(u *unit, key []string) []value {
-	name := last(key)
+	name := spell.Last(key)
 	within := func(parent string) bool {
 		return len(key) == 1 || catalog.Fold(parent) == catalog.Fold(key[len(key)-2])
 	}

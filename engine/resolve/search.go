@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // corpora are the code that a component can use: its own, then what is shared.
@@ -94,10 +95,10 @@ func (e *evaluator) anyMentioning(key string) []*unit { return e.mentioningIn(ke
 // are named for it.
 func (e *evaluator) mentioningIn(key, section string) []*unit {
 	own := e.corpus(e.component)
-	files := slices.Concat(own.mentioning(key), own.mentioning(catalog.NameWords(key)...))
+	files := slices.Concat(own.mentioning(key), own.mentioning(spell.Words(key)...))
 	files = e.sifted(files, func(file string, words catalog.Sieve) bool {
 		lacks := func(word string) bool { return !words.Has(catalog.Mention, word) }
-		return section == "" || !lacks(section) || !slices.ContainsFunc(catalog.NameWords(section), lacks) || catalog.Fold(moduleName(file)) == catalog.Fold(section)
+		return section == "" || !lacks(section) || !slices.ContainsFunc(spell.Words(section), lacks) || catalog.Fold(moduleName(file)) == catalog.Fold(section)
 	})
 	files = slices.Compact(slices.Sorted(slices.Values(files)))
 	e.project.Parse(files)
@@ -110,10 +111,10 @@ func (e *evaluator) mentioningIn(key, section string) []*unit {
 	return units
 }
 
-// lastWord is the last identifier in a name such as billing-client.
-func lastWord(name string) (word string) {
-	for w := range catalog.Words([]byte(name)) {
-		word = string(w)
+// lastIdentifier is the last identifier in a name such as billing-client.
+func lastIdentifier(name string) (word string) {
+	for _, w := range spell.Identifiers(name) {
+		word = w
 	}
 	return word
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -16,7 +17,7 @@ const maxCarriers = 12
 // onlyShown follows a setting forwards by name, and reports whether it ends
 // only in prose, logs, redirects and the like, or nowhere.
 func (e *evaluator) onlyShown(key string) bool {
-	s := spread{key: key, carriers: []string{last(catalog.Segments(key))}}
+	s := spread{key: key, carriers: []string{spell.Last(catalog.Segments(key))}}
 	for i := 0; i < len(s.carriers); i++ {
 		for _, u := range e.anyMentioning(s.carriers[i]) {
 			if s.unit = u; i > maxCarriers || s.escapes() {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/resolve/address"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -51,7 +52,7 @@ func (e *evaluator) libraryText(v value) []value {
 	if v.built {
 		return e.options(value{form: record, built: true, parts: v.parts, at: v.at, holder: v.holder})
 	}
-	if v.client != nil && v.client.connects() && (v.client.Builder || last(v.qualified) == v.client.name) {
+	if v.client != nil && v.client.connects() && (v.client.Builder || spell.Last(v.qualified) == v.client.name) {
 		return nil // a client, which has its own address; what it returns is data
 	}
 	if found := e.options(value{form: record, holder: v.holder}); anyHost(found) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -48,7 +49,7 @@ func (u *unit) holdsMethods(scope int) bool {
 
 func (e *evaluator) neighbours(u *unit) []string {
 	folder := path.Dir(u.path)
-	files := e.corpus(e.project.Component(u.path)).modules()[last(catalog.Segments(folder))]
+	files := e.corpus(e.project.Component(u.path)).modules()[spell.Last(catalog.Segments(folder))]
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return path.Dir(file) != folder || path.Ext(file) != path.Ext(u.path) })
 }
 

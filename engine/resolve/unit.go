@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -150,7 +151,7 @@ func (u *unit) ownerOf(scope int) string {
 	for ; scope > 0; scope = u.Scopes[scope].Parent {
 		switch s := u.Scopes[scope]; {
 		case s.Owner != "":
-			return last(catalog.Segments(s.Owner))
+			return spell.Last(catalog.Segments(s.Owner))
 		case s.Kind == summary.TypeScope && s.Name != "":
 			return s.Name
 		}

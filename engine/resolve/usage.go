@@ -66,7 +66,7 @@ func (e *evaluator) usedAt(scope ref, reach int) (fact.Site, bool) {
 // importedAt finds where the component imports a file, which runs its top level,
 // or takes one of its globals from a package that passes them on.
 func (e *evaluator) importedAt(shared *unit) (fact.Site, bool) {
-	for _, u := range e.units(shared, e.corpus(e.component).mentioning(lastWord(moduleName(shared.path)))) {
+	for _, u := range e.units(shared, e.corpus(e.component).mentioning(lastIdentifier(moduleName(shared.path)))) {
 		for _, imported := range u.Imports {
 			for _, module := range []string{imported.Module, imported.Module + "." + imported.Name} {
 				if files := e.moduleFiles(u, module); len(files) == 1 && files[0] == shared.path {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -151,14 +152,7 @@ func literal(s string) []value { return []value{{form: text, text: s}} }
 func unknownNamed(names ...string) []value { return []value{{names: names}} }
 
 // name is the last of a value's names.
-func (v value) name() string { return last(v.names) }
-
-func last(names []string) string {
-	if len(names) == 0 {
-		return ""
-	}
-	return names[len(names)-1]
-}
+func (v value) name() string { return spell.Last(v.names) }
 
 func extend(names []string, name string) []string { return append(slices.Clip(names), name) }
 

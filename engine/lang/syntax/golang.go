@@ -4,6 +4,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // GoImport imports a package, under the name that its path suggests unless
@@ -36,7 +38,7 @@ func isStatus(n *Node) bool {
 		return false
 	}
 	name := strings.ToLower(n.Text)
-	return strings.Contains(name, "err") || Among(" _ e ok found exists present set ", name)
+	return strings.Contains(name, "err") || spell.Among(" _ e ok found exists present set ", name)
 }
 
 // GoRange declares the variables of a range clause. The last is the element.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -252,7 +253,7 @@ func Shovel(left, right *Node) *Node {
 	case left.Is(Call) && left.Kids[0].Is(Member) && left.Kids[0].Text == "write":
 		left.Kids, left.End = append(left.Kids, right), right.End
 		return left
-	case strings.HasSuffix(name, "logger"), Among(" log stdout stderr $stdout $stderr ", name):
+	case strings.HasSuffix(name, "logger"), spell.Among(" log stdout stderr $stdout $stderr ", name):
 		return Make(Call, "", Make(Member, "write", left), right)
 	case left.Is(Name):
 		return Make(Assign, "+=", left, right)

@@ -187,7 +187,3 @@ func Indentation(text string, offset int) int {
 	line := before[strings.LastIndexByte(before, '\n')+1:]
 	return len(line) - len(strings.TrimLeft(line, " \t"))
 }
-
-// Among reports whether a word is in a list that has a space around each word.
-// Such a list is a constant, and so costs nothing at start-up.
-func Among(list, word string) bool { return word != "" && strings.Contains(list, " "+word+" ") }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // closure reads one in any of its forms, if one starts here.
@@ -48,7 +49,7 @@ func (r *reader) closure() (*node, bool) {
 func (r *reader) arrowFollows(arrow string) bool {
 	at := r.after(r.at)
 	if r.is(Dart) && !r.context.header {
-		return syntax.Among(" => { async ", r.spelling(at))
+		return spell.Among(" => { async ", r.spelling(at))
 	}
 	if r.is(JavaScript) && r.spelling(at) == ":" {
 		at = r.typeEnd(at + 1)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func declare(target *node, typ string, value *node) *node {
@@ -240,7 +241,7 @@ func (r *reader) declaresMethod() bool {
 	if r.context.inType && !r.is(Groovy) || r.is(C) && !r.context.inFunction {
 		return true
 	}
-	return syntax.Among(" { => async where throws ", r.spelling(r.after(r.at)))
+	return spell.Among(" { => async where throws ", r.spelling(r.after(r.at)))
 }
 
 // constructs tells the variable in "T name(x);" from a function's prototype.
@@ -278,7 +279,7 @@ func (r *reader) field() (*node, bool) {
 	if r.accept("#", "?"); r.is(PHP) && !strings.HasPrefix(r.next(), "$") {
 		typ = r.take()
 	}
-	if !r.wordAt(r.at) || !syntax.Among(" = : ; ? ! ", r.ahead(1)) {
+	if !r.wordAt(r.at) || !spell.Among(" = : ; ? ! ", r.ahead(1)) {
 		return nil, false
 	}
 	return r.declarator(typ), true

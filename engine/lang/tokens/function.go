@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func function(name string, params []*node, body ...*node) *node {
@@ -81,7 +82,7 @@ func (r *reader) signed(name, result string, indent int) *node {
 	dot := strings.LastIndexByte(name, '.')
 	f := function(name[dot+1:], nil)
 	f.Decl.Owner, f.Decl.Type = name[:max(dot, 0)], result
-	f.Decl.Constructor = syntax.Among(" constructor __init__ __construct ", f.Text) || r.is(Ruby) && f.Text == "initialize"
+	f.Decl.Constructor = spell.Among(" constructor __init__ __construct ", f.Text) || r.is(Ruby) && f.Text == "initialize"
 	if r.skipTypeArguments(); r.sees("[") {
 		r.take()
 	}

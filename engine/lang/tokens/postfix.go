@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func (r *reader) postfix(start int, n *node) *node {
@@ -145,7 +146,7 @@ func (r *reader) startsCommand(callee *node) bool {
 	if r.is(Lua) || !r.wordAt(r.at) {
 		return r.peek().kind == quote || !r.is(Lua) && (r.peek().kind == number || r.sees("[", "->"))
 	}
-	return !syntax.Among(" if unless while until do end then and or in else rescue as instanceof ", r.next())
+	return !spell.Among(" if unless while until do end then and or in else rescue as instanceof ", r.next())
 }
 
 func (r *reader) command(callee *node) *node {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // primary reads an operand, or is nil if none starts here.
@@ -174,7 +175,7 @@ func (r *reader) curly() *node {
 // goComposite reads a slice or a map, with its elements if it has any.
 func (r *reader) goComposite() *node {
 	for r.take(); r.sameLine() && (r.wordAt(r.at) || r.sees("[", "*", ".")); {
-		if syntax.Among(" struct interface ", r.take()) {
+		if spell.Among(" struct interface ", r.take()) {
 			r.take()
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // A quoting is the syntax of one string.
@@ -194,7 +195,7 @@ func (l *lexer) afterOperand() bool {
 	last := l.tokens[len(l.tokens)-1]
 	text := l.text[last.start:min(int(last.end), len(l.text))]
 	if last.kind == mark {
-		return syntax.Among(" ) ] } < ", text)
+		return spell.Among(" ) ] } < ", text)
 	}
 	return last.kind != hole && text != "return" && text != "when"
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -83,7 +84,7 @@ func (h *appHost) added(f *hostFile, call *summary.Call) *resource {
 		r := &resource{name: name, component: h.exactly(name), kind: strings.TrimPrefix(method, "Add"), parts: map[string]*workload{}}
 		h.resources[call] = r
 		if len(call.TypeArgs) > 0 {
-			r.component = cmp.Or(r.component, h.names().folded[fold(strings.TrimPrefix(call.TypeArgs[0], "Projects."))])
+			r.component = cmp.Or(r.component, h.names().folded[spell.Fold(strings.TrimPrefix(call.TypeArgs[0], "Projects."))])
 		} else if source := literalAt(call, 1); strings.HasPrefix(source, ".") {
 			r.component = cmp.Or(r.component, h.project.Component(path.Join(path.Dir(f.path), source)))
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -60,7 +61,7 @@ func (c *code) scan(line []byte) {
 		if start > 0 && bytes.IndexByte([]byte(`"'{`), line[start-1]) >= 0 {
 			c.quoted[catalog.Fold(key)] = true
 		}
-		for word := range catalog.Words(key) {
+		for _, word := range spell.Identifiers(key) {
 			c.names[catalog.Fold(word)] = true
 		}
 	}
@@ -69,7 +70,7 @@ func (c *code) scan(line []byte) {
 // mentions reports whether the code spells a key: whole, or as a section's
 // name in quotes and a field.
 func (c *code) mentions(key string) bool {
-	words := catalog.NameWords(key)
+	words := spell.Words(key)
 	for i := range words {
 		head, tail := strings.Join(words[:i], ""), strings.Join(words[i:], "")
 		isSection := i > 0 && c.quoted[catalog.Fold(head)] && (i > 1 || strings.ContainsAny(key, ".:") || strings.Contains(key, "__"))
@@ -85,7 +86,7 @@ func showsFramework(file string, text []byte) bool {
 	if !strings.HasSuffix(file, ".java") && !strings.HasSuffix(file, ".kt") {
 		return false
 	}
-	for word := range catalog.Words(text) {
+	for _, word := range spell.Identifiers(text) {
 		if catalog.IsSignWord(word) {
 			return true
 		}

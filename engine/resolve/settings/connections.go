@@ -9,6 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/resolve/address"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // A Connection is a call that config alone makes a program open.
@@ -51,7 +52,7 @@ func (s *Settings) Connections(component string) []Connection {
 // clients' settings too, and reads only those named for it.
 func (p *program) surelyReads(e *entry) bool {
 	if store := p.store(); store != "" {
-		words := catalog.NameWords(e.key)
+		words := spell.Words(e.key)
 		return e.own && e.variable && len(words) > 0 && strings.Contains(store, words[0])
 	}
 	return e.own && e.tier > shared
@@ -124,7 +125,7 @@ func (p *program) addressSettings(accept func(*entry, Setting) bool) []Connectio
 
 func (p *program) isAddress(key string, s Setting) bool {
 	key = strings.TrimRight(key, "[]0123456789_")
-	inList := slices.ContainsFunc(catalog.NameWords(key), catalog.NamesAddress)
+	inList := slices.ContainsFunc(spell.Words(key), catalog.NamesAddress)
 	return slices.ContainsFunc(address.Parse(s.Text), func(a address.Address) bool {
 		node := p.nodeOf(a)
 		switch {
@@ -132,7 +133,7 @@ func (p *program) isAddress(key string, s Setting) bool {
 			return false
 		case a.Client() != "" && a.Client() != fact.HTTP:
 			return true
-		case node != "" && strings.HasPrefix(fold(key), "connectionstrings"):
+		case node != "" && strings.HasPrefix(spell.Fold(key), "connectionstrings"):
 			return true
 		case node != "" && a.Explicit():
 			return inList || a.Scheme == "" || catalog.MayNameAddress(key) || catalog.Stem(key) == catalog.Stem(node)
@@ -157,7 +158,7 @@ func (p *program) nodeOf(a address.Address) string {
 // isHanded reports a key that a deployment sets, as opposed to one in a file of
 // an off-the-shelf program, where most URLs are links.
 func (p *program) isHanded(key string) bool {
-	return slices.ContainsFunc(p.entries[fold(key)], func(e *entry) bool { return e.tier == deployed })
+	return slices.ContainsFunc(p.entries[spell.Fold(key)], func(e *entry) bool { return e.tier == deployed })
 }
 
 // withPort adds to a bare host the port that a neighbouring key gives.

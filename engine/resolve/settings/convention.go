@@ -7,6 +7,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/resolve/address"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // conventional lists the connections that frameworks open by themselves.
@@ -133,7 +134,7 @@ func (p *program) routesByName() []Connection {
 			found = append(found, p.follow(&catalog.Convention{Key: "services*", Port: "port", Client: fact.HTTP, Route: true}, key)...)
 		}
 		name, isZuul := strings.CutPrefix(strings.TrimSuffix(e.key, ".path"), "zuul.routes.")
-		if isZuul && !strings.Contains(name, ".") && p.entries[fold("zuulroutes"+name+"url")] == nil && p.entries[fold("zuulroutes"+name+"serviceid")] == nil {
+		if isZuul && !strings.Contains(name, ".") && p.entries[spell.Fold("zuulroutes"+name+"url")] == nil && p.entries[spell.Fold("zuulroutes"+name+"serviceid")] == nil {
 			found = append(found, connection(Setting{name, e.trace}, fact.HTTP, routeShape))
 		}
 	}

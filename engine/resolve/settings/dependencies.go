@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -22,7 +23,7 @@ func (p *program) loadLibraries() {
 	for i := 0; i < len(p.dependencies); i++ {
 		p.dependencies[i].Name = p.aliased(p.dependencies[i])
 		name := p.dependencies[i].Name
-		for _, file := range p.files().builds[fold(name[strings.LastIndexAny(name, ":/")+1:])] {
+		for _, file := range p.files().builds[spell.Fold(name[strings.LastIndexAny(name, ":/")+1:])] {
 			if p.dependencies[i].local = true; p.project.Component(file) == "" {
 				p.load(file, false)
 			}
@@ -41,7 +42,7 @@ func (s *Settings) aliased(d dependency) string {
 	}
 	for folder := range ancestors(d.file) {
 		for _, b := range s.config(path.Join(folder, versionCatalog)).Bindings {
-			if field, ok := strings.CutPrefix(fold(b.Key), "libraries"+fold(alias)); ok && (field == "" || field == "module" || field == "name") {
+			if field, ok := strings.CutPrefix(spell.Fold(b.Key), "libraries"+spell.Fold(alias)); ok && (field == "" || field == "module" || field == "name") {
 				return b.Text
 			}
 		}

@@ -130,16 +130,3 @@ func plain(v summary.Value, refer referee) string {
 func unset(*evaluation, summary.Value) []Setting { return nil }
 
 func literal(text string) summary.Value { return summary.Value{Kind: summary.Literal, Text: text} }
-
-// fold drops case and separators, so that every spelling of a key is one.
-func fold(key string) string {
-	folded := make([]byte, 0, len(key))
-	for i := range len(key) {
-		if c := key[i]; c >= 'A' && c <= 'Z' {
-			folded = append(folded, c|0x20)
-		} else if c >= 'a' && c <= 'z' || c >= '0' && c <= '9' || c > 127 {
-			folded = append(folded, c)
-		}
-	}
-	return string(folded)
-}

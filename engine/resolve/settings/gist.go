@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -60,7 +60,7 @@ func gistBindings(out *strings.Builder, bindings []summary.Binding) {
 
 // isVersion reports a tag, a digest or a version, which no address is made of.
 func isVersion(b summary.Binding) bool {
-	words := catalog.NameWords(b.Key)
+	words := spell.Words(b.Key)
 	return len(words) > 0 && slices.Contains([]string{"image", "tag", "version", "digest", "replicas", "cpu", "memory"}, words[len(words)-1]) &&
 		b.Workload == "" && !strings.Contains(b.Text, "://")
 }

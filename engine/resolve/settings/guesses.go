@@ -7,6 +7,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/resolve/address"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // Guesses lists the settings that hold a node's address and that a component
@@ -50,9 +51,9 @@ func (p *program) seemsToRead(e *entry, s Setting) bool {
 // dependsOnNamesake reports a variable, such as JAEGER_ENDPOINT, that starts
 // with the name of a library that the program uses.
 func (p *program) dependsOnNamesake(key string) bool {
-	words := catalog.NameWords(key)
+	words := spell.Words(key)
 	return len(words) == 2 && catalog.Distinctive(key) && slices.ContainsFunc(p.dependencies, func(d dependency) bool {
-		return !d.local && slices.Contains(catalog.NameWords(d.Name), words[0])
+		return !d.local && slices.Contains(spell.Words(d.Name), words[0])
 	})
 }
 

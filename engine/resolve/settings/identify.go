@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -22,9 +23,9 @@ type names struct {
 func (s *Settings) indexNames() *names {
 	n := &names{folded: catalog.Spellings{}, stems: catalog.Spellings{}, below: catalog.Spellings{}}
 	for _, component := range s.project.Components() {
-		n.folded.Claim(fold(component), component)
+		n.folded.Claim(spell.Fold(component), component)
 		for _, root := range s.project.Roots(component) {
-			n.folded.Claim(fold(path.Base(root)), component)
+			n.folded.Claim(spell.Fold(path.Base(root)), component)
 			n.stems.Claim(catalog.Stem(path.Base(root)), component)
 			n.stems.Claim(catalog.Stem(component), component)
 			for folder := range ancestors(root) {
@@ -40,7 +41,7 @@ func (s *Settings) exactly(name string) string {
 	if name == "" {
 		return ""
 	}
-	return cmp.Or(s.project.Named(strings.ToLower(name)), s.names().folded[fold(name)])
+	return cmp.Or(s.project.Named(strings.ToLower(name)), s.names().folded[spell.Fold(name)])
 }
 
 // loosely is the component with source that a name such as orders-v2 is about.

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // An inventory sorts the config files by their paths alone.
@@ -38,7 +40,7 @@ func (s *Settings) takeInventory() *inventory {
 			v.namesakes[namesake] = append(v.namesakes[namesake], file)
 		}
 		if isModuleBuild(file) {
-			v.builds[fold(path.Base(folder))] = append(v.builds[fold(path.Base(folder))], file)
+			v.builds[spell.Fold(path.Base(folder))] = append(v.builds[spell.Fold(path.Base(folder))], file)
 		}
 		if receiver := s.receiver(file, owner); receiver != "" {
 			v.served[receiver], v.serving[folder] = append(v.served[receiver], file), true

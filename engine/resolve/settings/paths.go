@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func isChartFile(file string) bool {
@@ -68,7 +69,7 @@ var configFolders = []string{"config", "configs", "conf"}
 func isConfigFolder(folder string) bool { return slices.Contains(configFolders, path.Base(folder)) }
 
 func hasWord(file string, words ...string) bool {
-	return slices.ContainsFunc(catalog.NameWords(path.Base(file)), func(word string) bool { return slices.Contains(words, word) })
+	return slices.ContainsFunc(spell.Words(path.Base(file)), func(word string) bool { return slices.Contains(words, word) })
 }
 
 func isExample(file string) bool {

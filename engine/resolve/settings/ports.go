@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -50,7 +51,7 @@ func (l *listeners) add(component, file string, config *summary.Config) {
 		l.ports[text] = append(l.ports[text], answer{component: component, trace: []fact.Step{step(file, span, "listens on the port")}})
 	}
 	for _, b := range config.Bindings {
-		switch fold(b.Key) {
+		switch spell.Fold(b.Key) {
 		case "springapplicationname", "micronautapplicationname", "quarkusapplicationname":
 			name := strings.ToLower(plain(b.Value, unset))
 			l.applications[name] = answer{component: component, trace: []fact.Step{step(file, b.Span, "names the application")}}

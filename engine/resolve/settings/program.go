@@ -10,6 +10,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/resolve/address"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -222,7 +223,7 @@ func (p *program) add(e *entry) {
 	if e.value.Kind != summary.Literal && !p.afford(referenceCost, e.trace[0]) {
 		return
 	}
-	key := fold(e.key)
+	key := spell.Fold(e.key)
 	if p.entries[key] == nil {
 		p.keys = append(p.keys, key)
 	}

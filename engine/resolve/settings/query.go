@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -59,20 +60,20 @@ func (q *query) propertyOrTail(key string) []Setting {
 		return found
 	}
 	var items []Setting
-	for i := 0; q.entries[fold(key)+strconv.Itoa(i)] != nil && i < maxAlternatives; i++ {
+	for i := 0; q.entries[spell.Fold(key)+strconv.Itoa(i)] != nil && i < maxAlternatives; i++ {
 		items = append(items, q.property(key+strconv.Itoa(i))...)
 	}
 	if items != nil {
 		return items
 	}
-	return q.winners(q.tails()[fold(key)])
+	return q.winners(q.tails()[spell.Fold(key)])
 }
 
 // each gives a field of every item of a section. With no field, it gives the
 // items that are addresses, or else the section's own value, which may be a list.
 func (q *query) each(section, field string) []Setting {
 	var found []Setting
-	prefix, suffix := fold(section), fold(field)
+	prefix, suffix := spell.Fold(section), spell.Fold(field)
 	for _, key := range q.keys {
 		if rest, ok := strings.CutPrefix(key, prefix); ok && rest != suffix && strings.HasSuffix(rest, suffix) {
 			found = append(found, slices.DeleteFunc(q.property(key), func(s Setting) bool {
@@ -91,7 +92,7 @@ func (p *program) indexTails() map[string][]*entry {
 	tails := map[string][]*entry{}
 	for _, key := range p.keys {
 		for _, e := range p.entries[key] {
-			words := catalog.NameWords(e.key)
+			words := spell.Words(e.key)
 			tail := ""
 			for i := len(words) - 1; i > 0; i-- {
 				tail = words[i] + tail
@@ -107,7 +108,7 @@ func (p *program) indexTails() map[string][]*entry {
 // matching lists a key's entries. A key that refers to itself, as in
 // orders.url=${ORDERS_URL:default}, sees only the tiers above.
 func (q *query) matching(key string, accept func(*entry) bool) []*entry {
-	key = fold(key)
+	key = spell.Fold(key)
 	floor, active := q.active[key]
 	return without(q.entries[key], func(e *entry) bool { return !accept(e) || active && e.tier <= floor })
 }
@@ -139,7 +140,7 @@ func (q *query) valuesAt(entries []*entry, t tier) []Setting {
 }
 
 func (q *query) values(e *entry) []Setting {
-	key := fold(e.key)
+	key := spell.Fold(e.key)
 	previous, wasActive := q.active[key]
 	q.active[key] = e.tier
 	found := q.fill(e.value, e.symbols)

@@ -1,0 +1,88 @@
+// Package spell takes names apart, so that tax_id, taxId and TAX-ID are one.
+package spell
+
+import "strings"
+
+// Among reports whether a word is in a list that has a space around each word.
+// Such a list is a constant, and so costs nothing at start-up.
+func Among(list, word string) bool {
+	for rest := list; word != ""; {
+		i := strings.Index(rest, word)
+		if i < 0 {
+			break
+		}
+		if i > 0 && rest[i-1] == ' ' && strings.HasPrefix(rest[i+len(word):], " ") {
+			return true
+		}
+		rest = rest[i+1:]
+	}
+	return false
+}
+
+// Fold drops a name's case and separators.
+func Fold(name string) string {
+	folded := make([]byte, 0, len(name))
+	for i := range len(name) {
+		if IsAlphanumeric(name[i]) {
+			folded = append(folded, Lower(name[i]))
+		}
+	}
+	return string(folded)
+}
+
+// Words splits a name into folded words: getS3URLs is get, s3, urls.
+func Words(name string) []string { return split(name, startsWord) }
+
+// WordsAndNumbers also splits at digits: getTaxID2 is get, tax, id, 2.
+func WordsAndNumbers(name string) []string {
+	return split(name, func(name string, i int) bool { return IsDigit(name[i]) != IsDigit(name[i-1]) || startsWord(name, i) })
+}
+
+func split(name string, starts func(name string, i int) bool) (words []string) {
+	start := 0
+	for i := 1; i <= len(name); i++ {
+		if i < len(name) && IsAlphanumeric(name[i]) && !starts(name, i) {
+			continue
+		}
+		if word := Fold(name[start:i]); word != "" {
+			words = append(words, word)
+		}
+		start = i
+	}
+	return words
+}
+
+// startsWord takes the last capital of a run for a start (SSNValue), but for a plural (SSNs).
+func startsWord(name string, i int) bool {
+	rest := name[i+1:]
+	plural := strings.HasPrefix(rest, "s") && (len(rest) == 1 || !IsLower(rest[1]))
+	return IsUpper(name[i]) && (!IsUpper(name[i-1]) || rest != "" && IsLower(rest[0]) && !plural)
+}
+
+// Last is the last of some words, or "".
+func Last(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[len(words)-1]
+}
+
+// IsLower reports a small letter of ASCII.
+func IsLower(c byte) bool { return 'a' <= c && c <= 'z' }
+
+// IsUpper reports a capital of ASCII.
+func IsUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+// IsDigit reports a digit of ASCII.
+func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// IsAlphanumeric counts every byte of a character beyond ASCII as a letter.
+func IsAlphanumeric(c byte) bool { return IsLower(c) || IsUpper(c) || IsDigit(c) || c >= 0x80 }
+
+// Lower makes a capital of ASCII small.
+func Lower(c byte) byte {
+	if IsUpper(c) {
+		return c - 'A' + 'a'
+	}
+	return c
+}
