@@ -104,7 +104,9 @@ func (d *Door) SignOut(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (d *Door) client(token string) *github.Client {
-	return d.estate.App.Host.Client(&oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})
+	transport := &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
+	// Only RoundTrip is passed on: at a timeout net/http would call CancelRequest, which logs that it is deprecated.
+	return d.estate.App.Host.Client(struct{ http.RoundTripper }{transport})
 }
 
 // maxPath keeps the attempt's cookie within what browsers store.
