@@ -56,7 +56,7 @@ func (b *Bench) Run(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	fmt.Fprint(out, "| Work | plumbgate | Compared with | Ratio |\n|---|---|---|---|\n")
-	for _, step := range []func(context.Context) error{b.checks, b.agents, b.growth} {
+	for _, step := range []func(context.Context) error{b.checks, b.uncommitted, b.agents, b.growth} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -97,13 +97,14 @@ func (b *Bench) check(repo, head string) job {
 	return process(b.repo(repo), "", b.Client, "check", "--base", "main", "--head", head, "--format", "json")
 }
 
-// peer scans the files that git lists as changed, or else the one that is named.
+// peer scans the files that git lists as changed since main, or else the one
+// that is named. With no head, that is in the working tree.
 func (b *Bench) peer(head string, named ...string) job {
 	if b.rules == "" {
 		return nil
 	}
 	return func(weigh bool) (int64, error) {
-		list := exec.Command("git", "diff", "--name-only", "main", head)
+		list := exec.Command("git", strings.Fields("diff --name-only main "+head)...)
 		list.Dir = b.repo("small")
 		changed, err := list.Output()
 		if err != nil {
@@ -146,6 +147,23 @@ func (b *Bench) checks(context.Context) error {
 		b.row("`check`, 2,000 new files", "the peer", m)
 	}
 	return err
+}
+
+// uncommitted times the first kind of edit as it lies in the working tree.
+func (b *Bench) uncommitted(context.Context) error {
+	var measures [][]measure
+	for sample := range samples {
+		if err := cmp.Or(b.checkOut("main"), runGit(b.repo("small"), nil, "restore", "--source", fmt.Sprint(edits[0].branch, sample), ".")); err != nil {
+			return err
+		}
+		m, err := compare(b.Rounds, process(b.repo("small"), "", b.Client, "check", "--format", "json"), b.peer(""))
+		if err != nil {
+			return err
+		}
+		measures = append(measures, m)
+	}
+	b.row("`check` in the working tree, 20 files that "+edits[0].does, "the peer", measures...)
+	return nil
 }
 
 // row prints the means of the samples' first two measures, and the second over
