@@ -159,12 +159,13 @@ func IsGuardEntry(name string) bool {
 	return spell.Among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization testfunc ", name)
 }
 
+// IsModeOfRunning reports a folded name that tells development from production.
+func IsModeOfRunning(name string) bool {
+	return spell.Among(" development isdevelopment isdev devmode nodeenv ", name)
+}
+
 // IsAuthSwitch reports the name of a setting that can turn a guard off.
 func IsAuthSwitch(words []string) bool {
-	switch strings.Join(words, "") {
-	case "development", "isdevelopment", "isdev", "devmode", "nodeenv":
-		return true
-	}
 	return hasAny(words, " skip disable disabled bypass enable enabled ") && hasAny(words, " auth authn authz authentication authorization security login jwt rbac ")
 }
 

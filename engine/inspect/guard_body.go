@@ -160,11 +160,15 @@ func (h *handlers) answers(scope int, visit func(name string, at summary.Span)) 
 	}
 }
 
-// callees are the folded names that a function calls. A 404 is among them, as it
+// callees are the folded names that a function calls, and the keywords that it passes,
+// since a check may become a filter of a query. A 404 is among them, as it
 // may be a 403 that hides what it protects.
 func (h *handlers) callees(scope int) (names []string) {
 	for _, at := range h.calls[scope] {
 		names = append(names, spell.Fold(h.Name(h.Calls[at].Callee)))
+		for _, option := range options(h.Calls[at].Args) {
+			names = append(names, spell.Fold(option.Key))
+		}
 	}
 	if h.Language == "Ruby" { // where any name may be a call
 		for _, word := range h.wordsIn(h.Scopes[scope].Span) {
@@ -193,6 +197,11 @@ func (h *handlers) lambda(scope int) (p protection) {
 	defer delete(h.entered, scope)
 	p = h.checks(scope)
 	if h.Language != "Ruby" {
+		for _, at := range h.calls[scope] {
+			if call := h.Calls[at]; isGuard(h.Name(call.Callee)) && h.conditionOf(call) != (condition{}) {
+				return p.onlyIf(true)
+			}
+		}
 		return p
 	}
 	p.guards = slices.DeleteFunc(p.guards, func(g fact.Guard) bool { return isGuard(g.Name) })

@@ -75,3 +75,12 @@ func directives(text []byte) (ifs [][2]summary.Span) {
 	}
 	return ifs
 }
+
+// mayBeOff reports an annotation that a declaration can be without: one under #if,
+// or Spring's @EnableMethodSecurity on a class that is itself conditional.
+func (h *handlers) mayBeOff(annotation summary.Call, on *summary.Scope) bool {
+	confines := func(other int) bool {
+		return spell.Among(" profile conditional ", firstWord(h.Name(h.Calls[other].Callee)))
+	}
+	return h.conditionOf(annotation).excludes(on.End-1) || firstWord(h.Name(annotation.Callee)) == "enable" && slices.ContainsFunc(on.Annotations, confines)
+}

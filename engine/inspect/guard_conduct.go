@@ -23,14 +23,19 @@ func (h *handlers) conduct(at int) fact.Conduct {
 		return ""
 	case h.isEmpty(at):
 		return fact.Empty
-	case slices.ContainsFunc(h.wordsIn(scope.Span), isAuthSwitch):
+	case slices.ContainsFunc(h.wordsIn(scope.Span), h.isSwitch):
 		return fact.Switchable
 	}
 	return fact.Checks
 }
 
-func isAuthSwitch(word summary.Word) bool {
-	return word.Text == "DEBUG" || isName(strings.TrimSuffix(word.Text, "?")) && catalog.IsAuthSwitch(wordsOf(word.Text))
+// isSwitch reports a setting such as SKIP_AUTH, or one such as NODE_ENV in a test.
+func (h *handlers) isSwitch(word summary.Word) bool {
+	if word.Text != "DEBUG" && !catalog.IsModeOfRunning(spell.Fold(word.Text)) {
+		return isName(strings.TrimSuffix(word.Text, "?")) && catalog.IsAuthSwitch(wordsOf(word.Text))
+	}
+	line := lineOf(h.text, word)
+	return strings.HasPrefix(line, "if") || strings.HasPrefix(line, "unless ") || strings.HasPrefix(line, "return ")
 }
 
 // isEmpty reports whether a function, with those inside it, tests nothing and
@@ -73,7 +78,7 @@ const onward = " next f fn func view viewfunc handler h chain filterchain callne
 
 func (h *handlers) passesOn(call summary.Call) bool {
 	name, root := spell.Fold(h.Name(call.Callee)), h.Name(rootOf(call.Callee))
-	return spell.Among(onward, name) || spell.Among(onward, spell.Fold(root)) || spell.Among(" wraps handlerfunc ok resolve ", name) ||
+	return spell.Among(onward, name) || spell.Among(onward, spell.Fold(root)) || spell.Among(" wraps handlerfunc ok resolve set ", name) ||
 		isLoggerName(h.Name(ownerOf(call))) || catalog.IsPrint(h.Language, h.Dotted(call.Callee))
 }
 

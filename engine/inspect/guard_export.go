@@ -14,7 +14,7 @@ import (
 // readWrapped reads the handlers that a file exports behind a guard, for a framework
 // to route by name: export default withAuth(handler), export const GET = withAuth(...).
 func (h *handlers) readWrapped() {
-	if !spell.Among(" JavaScript TypeScript ", h.Language) {
+	if !spell.Among(" JavaScript TypeScript Python ", h.Language) {
 		return
 	}
 	h.wrapped = map[int]protection{}
@@ -43,6 +43,7 @@ func (h *handlers) wrapIn(call summary.Call, v summary.Value) {
 	p := h.called(call, reading{in: call.Span})
 	p.uses = nil
 	if v.Kind != summary.Function {
+		p.add(h.wrapped[h.functions[name][0]])
 		h.wrapped[h.functions[name][0]] = p
 		return
 	}

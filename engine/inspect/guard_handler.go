@@ -87,7 +87,7 @@ func (h *handlers) annotated(scope *summary.Scope) (p protection, route string, 
 		name := spell.Fold(h.Name(call.Callee))
 		if !catalog.IsRouteAnnotation(name) {
 			found := h.called(call, reading{in: call.Span})
-			p.add(found.onlyIf(found.guards != nil && h.conditionOf(call).excludes(scope.End-1)))
+			p.add(found.onlyIf(found.guards != nil && h.mayBeOff(call, scope)))
 			continue
 		}
 		route, routed = h.pathIn(call.Args), true

@@ -13,7 +13,7 @@ func (c *handlerChange) lost(pair handlerPair) []fact.Guard {
 	all := missing(pair.before.Guards, pair.after.Guards)
 	lost := slices.DeleteFunc(slices.Clone(all), func(g fact.Guard) bool { return g.Guessed })
 	if len(lost) == 0 {
-		lost = slices.DeleteFunc(all, func(g fact.Guard) bool { return !g.Inline || !pair.drops(g) })
+		lost = slices.DeleteFunc(all, func(g fact.Guard) bool { return !g.Inline || !pair.drops(g) || c.checkedElsewhere(pair, g) })
 	}
 	if len(lost) == 0 || pair.replaces(lost, true) || c.movedFrom(pair, lost) || c.movedDown(pair, lost) || c.movedInto(pair, lost) || c.mountedBehind(pair, lost) {
 		return nil
@@ -27,6 +27,13 @@ func (pair handlerPair) drops(check fact.Guard) bool {
 	isNew := func(callee string) bool { return !slices.Contains(pair.before.Calls, callee) }
 	suffices := func(g fact.Guard) bool { return isFirm(g) && (g.Demand == 0 || g.Demand >= check.Demand) }
 	return (pair.after.Serves || pair.after.Conduct != "") && !slices.ContainsFunc(pair.after.Calls, isNew) && !slices.ContainsFunc(pair.after.Guards, suffices)
+}
+
+// checkedElsewhere reports whether the change writes the same check in other code of the node, such as a handler of errors.
+func (c *handlerChange) checkedElsewhere(loser handlerPair, check fact.Guard) bool {
+	return slices.ContainsFunc(c.pairs, func(other handlerPair) bool {
+		return other.node == loser.node && !other.after.Serves && other.after.Guards != nil && len(missing([]fact.Guard{check}, other.gains())) == 0
+	})
 }
 
 func isFirm(g fact.Guard) bool { return !g.Guessed }
