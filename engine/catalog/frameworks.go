@@ -127,6 +127,7 @@ var Conventions = []Convention{
 	{Key: "*hibernateconnectionurl", Client: fact.Database},
 	{Key: "jndi*servername", Port: "portnumber", Client: fact.Database}, // an application server's data source
 	{Key: "jndi*url", Client: fact.Database},
+	{Key: "jdbcurl", Client: fact.Database}, // a pool's, among Spring's XML beans
 
 	// Rails, and libraries that read a variable by themselves.
 	{Key: "databaseurl", Client: fact.Database, Sign: needs("rails activerecord prisma dj-database-url doctrine")},

@@ -76,8 +76,24 @@ func (r *reader) helm(text string) error {
 	if len(r.Bundles) > 0 {
 		r.Bundles[0].Inputs = chartFiles(text)
 	}
+	r.includeVariables(text)
 	return nil
 }
+
+// includeVariables gives each container the named templates of variables that it includes.
+func (r *reader) includeVariables(text string) {
+	w := -1
+	for number, line := range numberedLines(text) {
+		for w+1 < len(r.Workloads) && r.Workloads[w+1].Line <= number {
+			w++
+		}
+		if names := quoted(line); w >= 0 && hasAnyPrefix(strings.TrimLeft(line, "{- "), "include ", "template ") && len(names) > 0 && listsVariables(names[0]) {
+			r.Workloads[w].Inputs = append(r.Workloads[w].Inputs, summary.Input{Bundle: literal(names[0]), Span: atLine(number)})
+		}
+	}
+}
+
+func listsVariables(template string) bool { return strings.Contains(strings.ToLower(template), "env") }
 
 // chartFiles are the files and folders of the chart that a template copies in.
 func chartFiles(text string) []summary.Input {
@@ -94,102 +110,6 @@ func chartFiles(text string) []summary.Input {
 	return inputs
 }
 
-// sketch writes a template out as YAML documents, each line where it was.
-func (r *reader) sketch(text string, tree *parse.Tree, everyBranch bool) []string {
-	s := sketcher{reader: r, source: text, lines: indexLines(text), line: 1, everyBranch: everyBranch}
-	s.list(tree.Root, newScope())
-	return strings.Split(s.out.String(), "\n---")
-}
-
-type sketcher struct {
-	*reader
-	source      string
-	lines       lineStarts
-	everyBranch bool
-	out         strings.Builder
-	line        int  // the line that out has reached
-	started     bool // whether that line has more than spaces
-}
-
-func (s *sketcher) list(list *parse.ListNode, in scope) {
-	if list == nil {
-		return
-	}
-	for _, n := range list.Nodes {
-		switch n := n.(type) {
-		case *parse.TextNode:
-			s.write(int(n.Pos), string(n.Text))
-		case *parse.ActionNode:
-			if value := in.pipe(n.Pipe); len(n.Pipe.Decl) == 0 && !writesBlock(n.Pipe) {
-				s.hole(n, value)
-			}
-		case *parse.TemplateNode:
-			s.hole(n, in.node(n))
-		default:
-			s.branch(n, in)
-		}
-	}
-}
-
-func (s *sketcher) branch(n parse.Node, in scope) {
-	branch := branchOf(n)
-	switch {
-	case branch == nil:
-	case s.inLine(n) && isOneLine(branch):
-		s.hole(n, in.node(n))
-	default:
-		s.list(branch.List, in.enter(branch))
-		if s.everyBranch {
-			s.list(branch.ElseList, in)
-		}
-	}
-}
-
-// inLine reports whether text stands before n on its line.
-func (s *sketcher) inLine(n parse.Node) bool {
-	return s.started && s.lines.line(int(n.Position())) == s.line
-}
-
-// hole stands for an expression in a value. One that starts a line is a key or
-// a block of its own, which nothing can stand for.
-func (s *sketcher) hole(n parse.Node, value summary.Value) {
-	start := int(n.Position())
-	if end := endOf(s.source, start, "}}"); s.inLine(n) || strings.HasPrefix(s.source[end:], ":") {
-		s.write(start, s.cut(n.String(), value))
-	}
-}
-
-// write puts text on the line that it has in the source, undoing the trimming
-// that {{- and -}} ask for.
-func (s *sketcher) write(offset int, text string) {
-	if text == "" {
-		return
-	}
-	if line := s.lines.line(offset); line > s.line {
-		s.out.WriteString(strings.Repeat("\n", line-s.line))
-		before := s.source[s.lines[line-1]:offset]
-		s.out.WriteString(before[:len(before)-len(strings.TrimLeft(before, " "))])
-		s.line, s.started = line, false
-	}
-	s.out.WriteString(text)
-	if last := strings.LastIndexByte(text, '\n'); last >= 0 {
-		s.line, s.started, text = s.line+strings.Count(text, "\n"), false, text[last:]
-	}
-	s.started = s.started || strings.TrimSpace(text) != ""
-}
-
-// writesBlock reports whether an action writes several lines of YAML.
-func writesBlock(pipe *parse.PipeNode) bool {
-	return slices.ContainsFunc(pipe.Cmds, func(command *parse.CommandNode) bool {
-		function, ok := command.Args[0].(*parse.IdentifierNode)
-		return ok && slices.Contains([]string{"toYaml", "nindent", "indent"}, function.Ident)
-	})
-}
-
-func isOneLine(branch *parse.BranchNode) bool {
-	return !strings.Contains(branch.String(), "\n")
-}
-
 func branchOf(n parse.Node) *parse.BranchNode {
 	switch n := n.(type) {
 	case *parse.IfNode:
@@ -202,7 +122,7 @@ func branchOf(n parse.Node) *parse.BranchNode {
 	return nil
 }
 
-// partials reads a chart's named templates as values.
+// partials reads a chart's named templates as values, and those that list variables as bundles.
 func (r *reader) partials(text string) error {
 	r.Format = summary.ChartPartials
 	trees, lines := parseTemplates(text), indexLines(text)
@@ -212,6 +132,12 @@ func (r *reader) partials(text string) error {
 		if strings.Contains(body.String(), ".Values.fullnameOverride") {
 			// The helper that "helm create" writes, for a release named as its chart.
 			value = fallback(symbol(".Values.fullnameOverride"), symbol(".Values.nameOverride"), defaultName(body.String()))
+		}
+		if listsVariables(name) {
+			roots, _ := decodeYAML(r.sketch(text, trees[name], true)[0], 0, r.limit) // what gives no YAML is skipped
+			for _, root := range roots {
+				r.Bundles = append(r.Bundles, summary.Bundle{Name: literal(name), Entries: r.environment(root, inPod), Span: root.span})
+			}
 		}
 		if name != "" {
 			r.Bindings = append(r.Bindings, summary.Binding{Key: name, Value: value, Span: atLine(lines.line(int(body.Pos)))})

@@ -131,7 +131,8 @@ func isRequirements(name string) bool {
 
 func isXMLSettings(name string) bool {
 	return name == "persistence.xml" || name == "hibernate.cfg.xml" || name == "packages.config" || name == "server.xml" ||
-		hasAnySuffix(name, "context.xml", "-ds.xml") ||
+		hasAnySuffix(name, "context.xml", "-ds.xml", "datasource.xml") || hasAnyPrefix(name, "applicationcontext", "spring-") && path.Ext(name) == ".xml" ||
+
 		hasAnyPrefix(name, "web.", "app.") && strings.HasSuffix(name, ".config")
 }
 

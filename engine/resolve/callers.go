@@ -63,7 +63,8 @@ func (e *evaluator) callersIn(units []*unit, function, target ref) []ref {
 			caller := ref{u, index}
 			overloaded := len(function.unit.scopes[function.name()]) > 1 && function == target ||
 				function != target && len(function.unit.constructors(target.index)) > 1
-			if u.Calls[index].Form != summary.Annotation && (!overloaded || function.unit.accepts(function.index, u.Calls[index].Args)) &&
+			isCall := u.Calls[index].Form != summary.Annotation || target.unit.isFunction(target.index) // a decorator is one
+			if isCall && (!overloaded || function.unit.accepts(function.index, u.Calls[index].Args)) &&
 				e.calls(caller, target) {
 				found = append(found, caller)
 			}

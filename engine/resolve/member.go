@@ -15,6 +15,9 @@ func (e *evaluator) access(at frame, v summary.Value, name string) []value {
 		if found := e.ambient(u, u.qualify(v, at.scope)); found != nil {
 			return found
 		}
+		if imported, ok := u.imports[u.Dotted(v)]; ok { // a module that is imported by its dotted name
+			return e.imported(u, imported)
+		}
 	}
 	found := each(e.eval(at, v.Parts[0]), func(object value) []value { return e.member(object, name) })
 	if slices.ContainsFunc(found, func(v value) bool { return v.definite() && v.form != library }) || v.Parts[0].Kind == summary.Self {

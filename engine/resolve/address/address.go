@@ -42,6 +42,9 @@ func (a Address) Local() bool { return a.Host != "" && fact.IsLocal(a.Host) }
 // needs no network, such as a file or an embedded database.
 func Parse(text string) []Address {
 	text = strings.Trim(text, " \t\r\n\"'")
+	if _, list, ok := strings.Cut(text, "failover:"); ok { // ActiveMQ's failover:(tcp://a,tcp://b)?options
+		text, _, _ = strings.Cut(strings.TrimLeft(list, "/("), ")")
+	}
 	switch {
 	case text == "" || offline(text):
 		return nil

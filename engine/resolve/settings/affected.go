@@ -57,7 +57,7 @@ func withoutEmpty(components []string) []string {
 // receivers are the components that may be given a file or what it defines.
 func (s *Settings) receivers(file string) []string {
 	owner := s.project.Component(file)
-	if s.files().serving[path.Dir(file)] {
+	if s.files().serving[path.Dir(file)] || isServable(file, owner) {
 		return slices.Clone(s.project.Components())
 	}
 	found := []string{owner, s.names().below[path.Dir(file)], s.exactly(path.Base(path.Dir(file)))}

@@ -16,6 +16,8 @@ type inventory struct {
 	// served are the files that a config server hands to each component.
 	served  map[string][]string
 	serving map[string]bool // the folders that hold such files
+	// servable are the other files that it may hand to an application of their name.
+	servable []string
 	// namesakes are the files of no component in a folder named as one, such as deploy/gateway.
 	namesakes map[string][]string
 	charts    map[string]bool
@@ -44,41 +46,17 @@ func (s *Settings) takeInventory() *inventory {
 		}
 		if receiver := s.receiver(file, owner); receiver != "" {
 			v.served[receiver], v.serving[folder] = append(v.served[receiver], file), true
-		} else {
-			v.owned[owner] = append(v.owned[owner], file)
+			continue
 		}
-	}
-	return v
-}
-
-// receiver is the component that a file such as config/orders-docker.yml is
-// named for, where the file lies in a config server or in no component.
-func (s *Settings) receiver(file, owner string) string {
-	if owner == "" && !strings.Contains(strings.ToLower(path.Dir(file)), "conf") || !isLoadable(file) {
-		return ""
-	}
-	for name := stem(file); ; {
-		if receiver := s.exactly(name); receiver != "" && receiver != owner && (owner == "" || s.servesConfig(owner)) {
-			return receiver
-		}
-		i := strings.LastIndexAny(name, "-.")
-		if i < 0 {
-			return ""
-		}
-		name = name[:i]
-	}
-}
-
-// servesConfig reports a config server, by its name or its build.
-func (s *Settings) servesConfig(component string) bool {
-	for _, root := range s.project.Roots(component) {
-		for _, build := range []string{"pom.xml", "build.gradle", "build.gradle.kts"} {
-			if traitsOf(s.config(path.Join(root, build))).servesConfig {
-				return true
+		v.owned[owner] = append(v.owned[owner], file)
+		if isServable(file, owner) {
+			v.servable = append(v.servable, file)
+			if owner != "" || strings.HasPrefix(path.Base(file), "application") {
+				v.serving[folder] = true
 			}
 		}
 	}
-	return strings.Contains(strings.ToLower(component), "config")
+	return v
 }
 
 // under lists the config files in a folder and below, or the one file at a path.

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/resolve/address"
 	"github.com/plumbgate/plumbgate/engine/spell"
@@ -78,6 +77,7 @@ func (p *program) gather() {
 			p.load(file, true)
 		}
 	}
+	p.loadServed()
 	p.loadShared()
 	p.loadLibraries()
 }
@@ -92,20 +92,8 @@ func (p *program) isForOthers(file string) bool {
 	return len(given) > 0 && !slices.Contains(given, p.component)
 }
 
-// loadShared loads the files above the component's folder, those that a config
-// server hands to every application, and the dependencies of a parent build.
+// loadShared loads the files above the component's folder, and the dependencies of a parent build.
 func (p *program) loadShared() {
-	isClient := slices.ContainsFunc(p.keys, catalog.NamesConfigServer)
-	for _, folder := range sortedKeys(p.files().serving) {
-		if !isClient && !slices.ContainsFunc(p.files().served[p.component], func(file string) bool { return path.Dir(file) == folder }) {
-			continue
-		}
-		for _, file := range p.files().inFolder[folder] {
-			if strings.HasPrefix(path.Base(file), "application") && isInUse(file) {
-				p.load(file, false)
-			}
-		}
-	}
 	for _, root := range p.project.Roots(p.component) {
 		for folder := range ancestors(root) {
 			p.loadAbove(folder)
