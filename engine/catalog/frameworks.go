@@ -131,6 +131,7 @@ var Conventions = []Convention{
 
 	// Rails, and libraries that read a variable by themselves.
 	{Key: "databaseurl", Client: fact.Database, Sign: needs("rails activerecord prisma dj-database-url doctrine")},
+	{Key: "datasourceurl", Client: fact.Database}, // Prisma
 	{Key: "redisurl", Client: fact.Cache, Sign: needs("sidekiq resque actioncable")},
 	{Key: "dbhost", Port: "port", Client: fact.Database, Sign: needs("laravel/framework")},
 	{Key: "productionhost", Port: "port", Client: fact.Database, Sign: needs("sequelize")},

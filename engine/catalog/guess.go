@@ -34,7 +34,7 @@ const (
 	webWords   = " http https client session api axios fetcher agent requests rest template "
 	storeWords = " cache map dict queue list set store header headers params query cookies attributes router app routes mux server driver browser page mock "
 	// connectorWords end the name of a call that makes a client or points one somewhere.
-	connectorWords = " client connect connection dial pool channel stub proxy producer consumer publisher subscriber socket transport exporter datasource broker webhook driver cluster store "
+	connectorWords = " client connect connection dial pool channel stub proxy producer consumer publisher subscriber socket transport exporter datasource broker "
 	factoryWords   = " new create builder "
 	setterEndings  = " baseurl baseuri baseaddress basepath rooturi endpoint endpointoverride serviceurl serverurl "
 	// stubWords are near any generated client, and channelWords end the name of what it is built on.
@@ -321,7 +321,7 @@ func endsLikeAddress[Text string | []byte](word Text) bool {
 // which a bare word is a topic or an account rather than a host.
 func NamesLabelTaker(function string) bool {
 	words := spell.Words(function)
-	return spell.Among(" producer consumer publisher subscriber exporter channel webhook store cluster driver ", lastWord(function)) ||
+	return spell.Among(" producer consumer publisher subscriber exporter channel ", lastWord(function)) ||
 		len(words) > 1 && spell.Among(" with register find remove delete authorize authorized ", words[0])
 }
 

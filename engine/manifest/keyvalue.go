@@ -114,3 +114,14 @@ func (r *reader) sections(text string) {
 		}
 	}
 }
+
+// prisma reads the data source of a schema, and none of its models.
+func (r *reader) prisma(text string) error {
+	start := strings.Index("\n"+text, "\ndatasource ")
+	if start < 0 {
+		return nil
+	}
+	source := cutActions(text[start:endOf(text, start, "}")], `env("`, `")`, func(name string, _ bool) string { return "${" + name + "}" })
+	r.sections(strings.Repeat("\n", strings.Count(text[:start], "\n")) + source)
+	return nil
+}

@@ -27,6 +27,8 @@ func (r *reader) object(n *node) {
 		r.daprComponent(n, name)
 	case kind == "HelmRelease":
 		r.chartValues(n.get("spec", "values"), nil, n.get("metadata", "name"))
+	case kind == "Application" && n.get("spec", "source") != nil: // Argo CD
+		r.chartValues(n.get("spec", "source", "helm", "valuesObject"), nil, n.get("metadata", "name"))
 	case kind == "Config" && strings.HasPrefix(n.str("apiVersion"), "skaffold/"):
 		r.skaffold(n)
 	default:

@@ -35,6 +35,8 @@ func syntaxOf(file string) syntax {
 		return (*reader).gradle
 	case ".gemspec":
 		return (*reader).gemfile
+	case ".prisma":
+		return (*reader).prisma
 	case ".proto":
 		return (*reader).proto
 	}

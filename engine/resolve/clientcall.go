@@ -86,7 +86,14 @@ func (e *evaluator) clientCalls(u *unit) []*clientCall {
 func (u *unit) assignedClients() []*clientCall {
 	var found []*clientCall
 	for _, def := range u.Defs {
-		if def.Kind == summary.Param || blank(def.Value) || !u.table.Assigns(def.Name) {
+		if def.Kind == summary.Param || blank(def.Value) {
+			continue
+		}
+		written := entry{value: def.Value, scope: def.Scope, Span: def.Span}
+		if table := u.Name(def.Target); u.table.Assigns(table) { // one more entry of a map of connections
+			found = append(found, slices.DeleteFunc(u.entryClients(catalog.Assigned, []string{table}, written), func(c *clientCall) bool { return !c.Each })...)
+		}
+		if !u.table.Assigns(def.Name) {
 			continue
 		}
 		qualified := []string{def.Name}
@@ -95,7 +102,7 @@ func (u *unit) assignedClients() []*clientCall {
 		} else if bases := u.Scopes[def.Scope].Bases; len(bases) > 0 {
 			qualified = extend(u.qualifyType(bases[0]), def.Name)
 		}
-		found = append(found, u.entryClients(catalog.Assigned, qualified, entry{value: def.Value, scope: def.Scope, Span: def.Span})...)
+		found = append(found, u.entryClients(catalog.Assigned, qualified, written)...)
 	}
 	return found
 }

@@ -30,7 +30,7 @@ func (e *evaluator) doubts(c *clientCall, v value, a address.Address) bool {
 	case c.Explicit:
 		return catalog.NamesURL(name) && (gap != unsupplied || !e.hasBase(c))
 	case c.Based && !catalog.MayNameAddress(name):
-		data := gap == unknown && len(v.names) > 1 || gap == unsupplied && name != ""
+		data := gap == unknown && len(v.names) > 1 || gap == unsupplied && name != "" || gap == unset && v.configured
 		return data && !catalog.NamesPath(name) && !catalog.NamesSettings(name) && !e.hasBase(c)
 	case c.Based:
 		return (v.configured || !catalog.NamesPath(name)) && (gap != unsupplied || !e.hasBase(c))
