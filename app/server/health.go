@@ -98,3 +98,14 @@ func (h *health) ready(w http.ResponseWriter, r *http.Request) {
 	}
 	fmt.Fprintln(w, "ready")
 }
+
+// greet tells whoever opens the server before it has a console what is missing.
+func (h *health) greet(routes *http.ServeMux) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, pattern := routes.Handler(r); pattern == "" && r.Method == http.MethodGet && r.URL.Path == "/" {
+			h.ready(w, r)
+			return
+		}
+		routes.ServeHTTP(w, r)
+	})
+}

@@ -41,7 +41,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	// Until the App can take webhooks they wait in the listener's backlog,
 	// since GitHub would never repeat one that was turned away.
 	routed := make(chan struct{})
-	group.Go(func() error { return s.serve(running, listener, s.mux, routed) })
+	group.Go(func() error { return s.serve(running, listener, s.health.greet(s.mux), routed) })
 	group.Go(func() error { return s.serveMetrics(running, routed) })
 	group.Go(func() error { s.health.watch(running); return nil })
 	group.Go(func() error { return s.start(running, credentials, routed) })

@@ -28,8 +28,10 @@ func TestFreshServerCreatesItsAppAndKeepsIt(t *testing.T) {
 	r := servertest.Prepare(t)
 	r.Settings.AppID, r.Settings.AppKeyFile, r.Settings.WebhookSecret = 0, "", ""
 	first := r.Launch()
-	if status, body := r.Get("/readyz"); status != http.StatusServiceUnavailable || !strings.Contains(body, "no GitHub App") {
-		t.Errorf("readyz = %d %s", status, body)
+	for _, path := range []string{"/readyz", "/"} {
+		if status, body := r.Get(path); status != http.StatusServiceUnavailable || !strings.Contains(body, "no GitHub App") {
+			t.Errorf("%s = %d %s", path, status, body)
+		}
 	}
 	link := find(t, `(/setup\?state=\w+)`, r.Logs())
 	for _, path := range []string{"/setup", "/setup?state=guess", "/setup/done?code=x&state=guess"} {
