@@ -28,7 +28,8 @@ func (e *evaluator) doubts(c *clientCall, v value, a address.Address) bool {
 	case c.Explicit && !c.Based:
 		return catalog.NamesAddress(name)
 	case c.Explicit:
-		return catalog.NamesURL(name) && (gap != unsupplied || !e.hasBase(c))
+		return catalog.NamesURL(name) && (gap != unsupplied || !e.hasBase(c)) ||
+			gap == unset && v.configured && !catalog.NamesPath(name) && !e.hasBase(c)
 	case c.Based && !catalog.MayNameAddress(name):
 		data := gap == unknown && len(v.names) > 1 || gap == unsupplied && name != "" || gap == unset && v.configured
 		return data && !catalog.NamesPath(name) && !catalog.NamesSettings(name) && !e.hasBase(c)
