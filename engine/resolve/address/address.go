@@ -67,7 +67,8 @@ func Within(text []byte) iter.Seq[Address] {
 	return func(yield func(Address) bool) {
 		for start, at := 0, 1; at+1 < len(text); at++ {
 			next := text[at+1]
-			if !(text[at] == ':' && (next == '/' || '1' <= next && next <= '9') || text[at] == '=' && text[at-1] == 't') {
+			marks := text[at] == ':' && (next == '/' || '1' <= next && next <= '9') || text[at] == '=' && text[at-1] == 't'
+			if !marks {
 				continue
 			}
 			start += bytes.LastIndexAny(text[start:at], delimiters) + 1
