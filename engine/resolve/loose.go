@@ -89,6 +89,8 @@ func (f *textFinder) addCall(index int, outer looseText) {
 	switch {
 	case strings.Contains(first, " ") || catalog.NamesDisplay(callee) || catalog.NamesUncalledAddress(callee) || catalog.NamesInspection(name):
 		t.dropped = true
+	case f.buildsSettings(call):
+		t.holder = name
 	case f.table.Knows(name, catalog.Preset):
 		t.holder = first
 	case catalog.NamesVariable(first) || f.table.Knows(name, shapingRoles...):

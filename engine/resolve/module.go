@@ -50,7 +50,7 @@ func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []valu
 		}
 	}
 	if u.Package == "" && !strings.HasPrefix(imported.Module, ".") {
-		return e.fromWorkspace(u, imported)
+		return e.inModule(e.holding(u, e.workspaceFiles(imported.Module), name), name)
 	}
 	// Some languages let a package's name differ from its folder's.
 	if !u.sameRoot(imported.Module) {
@@ -61,11 +61,10 @@ func (e *evaluator) importedFromProject(u *unit, imported summary.Import) []valu
 	}), name)
 }
 
-// fromWorkspace finds an import in a shared package whose entry file lies deeper
-// than its folder, as libs/common/src/index.ts does.
-func (e *evaluator) fromWorkspace(u *unit, imported summary.Import) []value {
-	files := without(e.corpus("").paths(), func(file string) bool { return !inPackage(file, imported.Module) })
-	return e.topLevel(slices.DeleteFunc(e.holding(u, files, imported.Name), func(other *unit) bool { return !other.defines(imported.Name) }), imported.Name)
+// workspaceFiles are those of a shared package whose entry file lies deeper than
+// its folder, as libs/common/src/index.ts does.
+func (e *evaluator) workspaceFiles(module string) []string {
+	return without(e.corpus("").paths(), func(file string) bool { return !inPackage(file, module) })
 }
 
 // inPackage reports a file below a folder that is named as a module's last part.
@@ -80,6 +79,9 @@ func (u *unit) sameRoot(module string) bool {
 
 func (e *evaluator) moduleValue(u *unit, name, as string) []value {
 	files := e.moduleFiles(u, name)
+	if len(files) == 0 && strings.HasPrefix(name, "@") {
+		files = e.workspaceFiles(name)
+	}
 	if len(files) == 0 {
 		return nil
 	}

@@ -19,7 +19,7 @@ func (e *evaluator) sharedFindings() []finding {
 			continue
 		}
 		for _, c := range e.clientCalls(u) {
-			if _, used := e.usedAt(ref{u, u.home(c.call)}, maxReach); used {
+			if _, used := e.runAt(u, c.call, maxReach); used {
 				found = append(found, e.adopt(e.findings(c))...)
 			}
 		}
@@ -33,22 +33,25 @@ func (e *evaluator) names(u *unit) bool {
 	mentioned := func(name string) bool {
 		return len(e.corpus(e.component).mentioning(name)) > 0 || len(e.corpus("").mentioning(name)) > 1
 	}
-	return slices.ContainsFunc(u.Scopes[1:], func(s summary.Scope) bool { return s.Name != "" && mentioned(s.Name) }) || mentioned(moduleName(u.path))
+	return slices.ContainsFunc(u.Scopes[1:], func(s summary.Scope) bool { return s.Name != "" && mentioned(s.Name) }) || mentioned(moduleName(u.path)) ||
+		slices.ContainsFunc(u.Defs, func(def summary.Def) bool {
+			return def.Scope == 0 && def.Value.Kind == summary.Result && len(e.corpus(e.component).mentioning(def.Name)) > 0
+		})
 }
 
 // adopt moves findings in shared code to the component's own use of it.
 func (e *evaluator) adopt(found []finding) []finding {
 	var adopted []finding
 	for _, f := range found {
-		at := ref{f.from.at.unit, f.from.at.unit.home(f.from.call)}
+		u, call := f.from.at.unit, f.from.call
 		if f.supplier.unit != nil {
-			at = ref{f.supplier.unit, f.supplier.unit.home(f.supplier.unit.Calls[f.supplier.index])}
+			u, call = f.supplier.unit, f.supplier.unit.Calls[f.supplier.index]
 		}
-		if e.owns(at.unit) {
+		if e.owns(u) {
 			adopted = append(adopted, f)
 		} else if f.Grade == fact.Unresolved && !f.configured {
 			continue // most often a parameter that a factory or a template hides from us
-		} else if site, used := e.usedAt(at, maxReach); used {
+		} else if site, used := e.runAt(u, call, maxReach); used {
 			f.Site, f.Trace = site, slices.Concat([]fact.Step{{Site: site, Note: "uses shared code"}}, f.Trace)
 			adopted = append(adopted, f)
 		}

@@ -70,8 +70,18 @@ func (s *spread) escapes() bool {
 	}
 	return slices.ContainsFunc(s.Calls, func(call summary.Call) bool {
 		prose := len(call.Args) > 0 && call.Args[0].Kind == summary.Literal && strings.Contains(call.Args[0].Text, " ")
-		return slices.ContainsFunc(call.Args, s.begins) && !prose && !catalog.NamesDisplay(s.Dotted(call.Callee))
+		// What an object of settings is built with goes on under its field's name.
+		isHanded := func(arg summary.Value) bool {
+			return s.begins(arg) && (arg.Key == "" || !s.buildsSettings(call))
+		}
+		return slices.ContainsFunc(call.Args, isHanded) && !prose && !catalog.NamesDisplay(s.Dotted(call.Callee))
 	})
+}
+
+// buildsSettings reports a call that makes the file's own object of settings.
+func (u *unit) buildsSettings(call summary.Call) bool {
+	name := u.Name(call.Callee)
+	return name == ownType || catalog.NamesSettings(name) && len(u.scopes[name]) > 0
 }
 
 func (s *spread) isKey(v summary.Value) bool {

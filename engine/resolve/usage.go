@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -31,14 +32,13 @@ func (u *unit) isFunction(scope int) bool {
 	return u.Scopes[scope].Kind == summary.FunctionScope || u.Scopes[scope].Kind == summary.ConstructorScope
 }
 
-// usedAt finds the first place where the component runs a scope of shared code,
-// or names it for a framework to run.
-func (e *evaluator) usedAt(scope ref, reach int) (fact.Site, bool) {
-	u := scope.unit
-	scope.index = u.named(scope.index)
+// runAt finds the first place where the component runs a call of shared code, or
+// names what holds it for a framework to run.
+func (e *evaluator) runAt(u *unit, shared summary.Call, reach int) (fact.Site, bool) {
+	scope := ref{u, u.named(u.home(shared))}
 	e.begin()
 	if scope.index == 0 {
-		return e.importedAt(u)
+		return e.importedAt(u, u.holderOf(shared))
 	}
 	var callers []ref
 	if u.Scopes[scope.index].Kind != summary.TypeScope {
@@ -56,36 +56,71 @@ func (e *evaluator) usedAt(scope ref, reach int) (fact.Site, bool) {
 		return site, true
 	}
 	for _, caller := range callers[:min(len(callers), reach*reach)] {
-		if site, ok := e.usedAt(ref{caller.unit, caller.unit.home(caller.unit.Calls[caller.index])}, reach-1); ok {
+		if site, ok := e.runAt(caller.unit, caller.unit.Calls[caller.index], reach-1); ok {
 			return site, true
 		}
 	}
 	return fact.Site{}, false
 }
 
-// importedAt finds where the component imports a file, which runs its top level,
-// or takes one of its globals from a package that passes them on.
-func (e *evaluator) importedAt(shared *unit) (fact.Site, bool) {
-	for _, u := range e.units(shared, e.corpus(e.component).mentioning(lastIdentifier(moduleName(shared.path)))) {
-		for _, imported := range u.Imports {
-			for _, module := range []string{imported.Module, imported.Module + "." + imported.Name} {
-				if files := e.moduleFiles(u, module); len(files) == 1 && files[0] == shared.path {
+// holderOf names the global or export whose value has a call in it, or is "".
+func (u *unit) holderOf(call summary.Call) string {
+	for _, def := range u.Defs {
+		if def.Scope == 0 && def.Start <= call.Start && call.End <= def.End {
+			return def.Name
+		}
+	}
+	return ""
+}
+
+// importedAt finds where the component takes what a shared file's top level makes:
+// by the name of its holder, or with the file. A holder that the file only exports
+// does not come with an import of other names.
+func (e *evaluator) importedAt(shared *unit, holder string) (fact.Site, bool) {
+	own, names := e.corpus(e.component), shared.leadingTo(holder)
+	for _, name := range names {
+		for _, u := range e.units(shared, own.mentioning(name)) {
+			for _, imported := range u.Imports {
+				if (imported.Name == name || imported.Name == "") && e.isFrom(shared, u, imported) && len(u.offsets()[name]) > 0 {
 					return u.site(imported.Span, 0), true
 				}
 			}
 		}
 	}
-	for _, def := range shared.Defs {
-		if def.Kind != summary.Global || def.Value.Kind != summary.Result {
-			continue
-		}
-		for _, u := range e.units(shared, e.corpus(e.component).mentioning(def.Name)) {
-			if imported := u.imports[def.Name]; imported.Name == def.Name && inPackage(shared.path, imported.Module) {
+	onlyExported := len(names) == 1 && holder != defaultExport && holder != exportsObject
+	for _, u := range e.units(shared, own.mentioning(lastIdentifier(moduleName(shared.path)))) {
+		for _, imported := range u.Imports {
+			if e.isFile(shared, u, imported.Module+"."+imported.Name) || e.isFile(shared, u, imported.Module) && (!onlyExported || imported.Name == "") {
 				return u.site(imported.Span, 0), true
 			}
 		}
 	}
 	return fact.Site{}, false
+}
+
+// leadingTo lists a global, and the globals and functions whose calls use it.
+func (u *unit) leadingTo(global string) []string {
+	if global == "" {
+		return nil
+	}
+	names := []string{global}
+	for i, call := range u.Calls {
+		if u.receiverName(call) == global || u.Name(call.Callee) == global || slices.Contains(u.handed()[global], i) {
+			if name := cmp.Or(u.Scopes[u.home(call)].Name, u.holderOf(call)); name != "" && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// isFrom reports an import of a shared file, or of a package that holds it.
+func (e *evaluator) isFrom(shared, u *unit, imported summary.Import) bool {
+	return inPackage(shared.path, imported.Module) || e.isFile(shared, u, imported.Module)
+}
+
+func (e *evaluator) isFile(shared, u *unit, module string) bool {
+	return slices.Equal(e.moduleFiles(u, module), []string{shared.path})
 }
 
 // namedAt finds where the component names a shared type or function without
