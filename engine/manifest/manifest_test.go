@@ -131,6 +131,7 @@ func TestLimits(t *testing.T) {
 		{"chart/templates/a.yaml", "apiVersion: v1\nkind: {{ .Values.kind }}\n" + bomb, "expands past the limit"},
 		{"pod.yaml", "apiVersion: v1\nkind: Pod\nspec:\n  containers:\n" + strings.Repeat("  - {name: a}\n", 1000) +
 			"  volumes:\n" + strings.Repeat("  - {name: a}\n", 1000), "expands past the limit"},
+		{"compose.yaml", "a: [" + strings.Repeat("1,", maxNodes+1), "expands past the limit"},
 		{"compose.yaml", "a: &a [*a]\n", "nests past the limit"},
 		{"compose.yaml", strings.Repeat("[", 5000) + strings.Repeat("]", 5000), "nests past the limit"},
 		{"appsettings.json", strings.Repeat("[", 5000), "nests past the limit"},
@@ -171,4 +172,12 @@ func FuzzSummarize(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestOnlyWholeWordsMarkDevelopmentDependencies(t *testing.T) {
+	for name, want := range map[string]bool{"requirements-dev.txt": true, "requirements/test.txt": true, "requirements-docker.txt": false, "requirements-latest.txt": false} {
+		if got := mustSummarize(t, name, "redis\n").Dependencies[0].Development; got != want {
+			t.Errorf("%s is for development: %v", name, got)
+		}
+	}
 }

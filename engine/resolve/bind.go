@@ -5,64 +5,14 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
-
-// annotated lists the annotations that have one of some roles.
-func (u *unit) annotated(annotations []int, roles ...catalog.Role) []use {
-	var uses []use
-	for _, index := range annotations {
-		call := u.Calls[index]
-		if match, ok := u.table.First(catalog.Annotated, u.callee(call), roles...); ok {
-			uses = append(uses, newUse(frame{unit: u, scope: call.Scope}, call, match))
-		}
-	}
-	return uses
-}
-
-// injected evaluates a field or parameter that an annotation fills from a
-// setting. What the code assigns is then only its default. It is nil for any other.
-func (e *evaluator) injected(u *unit, def summary.Def, assigned []value) []value {
-	annotations := def.Annotations
-	if function := u.Scopes[def.Scope]; def.Kind == summary.Param && len(function.Params) == 1 && function.Kind == summary.FunctionScope {
-		annotations = slices.Concat(annotations, function.Annotations) // a setter's
-	}
-	for _, annotation := range u.annotated(annotations, catalog.Variable, catalog.Property, catalog.Template) {
-		if found := e.read(annotation); found != nil {
-			return e.firstSet([]piece{fixed(found), func() []value { return e.defaults(u, def, assigned) }})
-		}
-	}
-	for _, annotation := range u.annotated(annotations, catalog.Lookup) {
-		if token, _ := annotation.expression("0"); token.Kind == summary.Member { // the key of the object to inject
-			if found := e.eval(annotation.at, token.Parts[0]); len(found) == 1 && found[0].form == record {
-				return found
-			}
-		}
-	}
-	for _, annotation := range u.annotated(annotations, catalog.Connect) {
-		return []value{{form: library, names: []string{def.Name}, client: &clientCall{use: annotation}}}
-	}
-	return nil
-}
-
-func (e *evaluator) defaults(u *unit, def summary.Def, assigned []value) []value {
-	for _, annotation := range u.annotated(def.Annotations, catalog.Default) {
-		if fallback := e.operand(annotation, annotation.At); fallback != nil {
-			return fallback()
-		}
-	}
-	return assigned
-}
 
 // bound evaluates a field of a type that may be filled from settings, given
 // what code assigns to it.
 func (e *evaluator) bound(object value, t ref, field summary.Def, assigned []value) []value {
-	key := field.Name
-	for _, alias := range t.unit.annotated(field.Annotations, catalog.Alias) {
-		if name, ok := alias.expression("0"); ok && name.Text != "" && name.Text != "-" {
-			key, _, _ = strings.Cut(name.Text, ",")
-		}
-	}
+	key := t.unit.keyOf(field)
 	prefix := object.prefix
 	if prefix == nil && !e.shallow {
 		prefix = e.prefixOf(object.scope)
@@ -73,11 +23,8 @@ func (e *evaluator) bound(object value, t ref, field summary.Def, assigned []val
 			assigned[i].names, assigned[i].prefix = extend(object.names, key), extendPrefix(prefix, key)
 		}
 	}
-	if len(assigned) > 0 && len(object.names) > 1 && !catalog.Distinctive(key) && !slices.ContainsFunc(assigned, func(v value) bool { return !v.absent() || !v.configured }) {
-		// A variable such as URL has the prefix that the field which holds its type gives it.
-		if found := e.configured(value{names: extend(object.names, key)}); anyHost(found) {
-			return found
-		}
+	if found := e.prefixedVariable(extend(object.names, key), assigned); len(found) > 0 {
+		return found
 	}
 	if slices.ContainsFunc(assigned, func(v value) bool { return v.form == instance || v.configured || v.client != nil }) {
 		return assigned
@@ -94,6 +41,26 @@ func (e *evaluator) bound(object value, t ref, field summary.Def, assigned []val
 		return found
 	}
 	return unknownNamed(extend(object.names, key)...)
+}
+
+// keyOf is the key that fills a field: its name, unless an annotation gives another.
+func (u *unit) keyOf(field summary.Def) string {
+	key := field.Name
+	for _, alias := range u.annotated(field.Annotations, catalog.Alias) {
+		if name, ok := alias.expression("0"); ok && name.Text != "" && name.Text != "-" {
+			key, _, _ = strings.Cut(name.Text, ",")
+		}
+	}
+	return key
+}
+
+// prefixedVariable looks by a field's path for an unset variable such as URL,
+// which takes its prefix from the field that holds its type.
+func (e *evaluator) prefixedVariable(path []string, read []value) []value {
+	if len(read) != 1 || !read[0].absent() || !read[0].configured || len(path) < 3 || catalog.Distinctive(spell.Last(path)) {
+		return nil
+	}
+	return without(e.configured(value{names: path}), func(v value) bool { return !v.hasHost() })
 }
 
 func extendPrefix(prefix *[]string, key string) *[]string {

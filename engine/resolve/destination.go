@@ -16,7 +16,7 @@ func (e *evaluator) destinations(c *clientCall) []value {
 	case c.Host != "":
 		return e.vendor(c)
 	case c.Each:
-		return each(e.eval(c.at, c.call.Args[0]), e.members)
+		return each(e.eval(c.at, c.call.Args[0]), e.optionTexts)
 	}
 	found := e.addressArgument(c)
 	switch {

@@ -52,8 +52,6 @@ func (e *evaluator) namesHost(c *clientCall, v value) bool {
 	return slices.ContainsFunc(e.addresses(c, v), address.Address.Known) || c.Unlisted && e.project.Named(v.text) != ""
 }
 
-func local(v value) bool { return slices.ContainsFunc(address.Parse(v.text), address.Address.Local) }
-
 // findingsFor turns one value of a call's address into findings.
 func (e *evaluator) findingsFor(c *clientCall, v value) []finding {
 	if c.Unlisted && c.Client == "" && v.form == text && e.project.Named(v.text) != "" {

@@ -2,17 +2,11 @@ package resolve
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
-
-// hostMark begins a text that is known to start with a host, so that a single
-// word is not taken for a relative URL.
-const hostMark = "//"
 
 // options finds the address in an object of options, by the keys that client
 // libraries commonly use. It gives nothing where there is none.
@@ -23,10 +17,9 @@ func (e *evaluator) options(object value) []value {
 			keys[kind] = append(keys[kind], key)
 		}
 	}
-	read := func(kind catalog.OptionKey) []value {
-		var found []value
+	read := func(kind catalog.OptionKey) (found []value) {
 		for _, key := range keys[kind] {
-			found = append(found, each(e.member(object, key), e.members)...)
+			found = append(found, each(e.member(object, key), e.optionTexts)...)
 		}
 		return found
 	}
@@ -58,9 +51,9 @@ func (e *evaluator) declared(object value) []value {
 	return e.firstSet(choices)
 }
 
-// members is the text of an option. One that lists several may be a map of them,
+// optionTexts is the text of an option. One that lists several may be a map of them,
 // by their names or from each host to its port.
-func (e *evaluator) members(option value) []value {
+func (e *evaluator) optionTexts(option value) []value {
 	isOne := func(key string) bool {
 		return catalog.KeyOf(key) == catalog.AddressKey || catalog.KeyOf(key) == catalog.HostKey
 	}
@@ -136,59 +129,4 @@ func (e *evaluator) keys(object value) []string {
 		}
 	}
 	return keys
-}
-
-func anyHost(values []value) bool { return slices.ContainsFunc(values, value.hasHost) }
-
-// preferHosts drops the keys that are not set, where another gives a host.
-func preferHosts(values []value) []value {
-	if !anyHost(values) {
-		return values
-	}
-	return slices.DeleteFunc(values, value.absent)
-}
-
-func asHosts(values []value) []value {
-	values = slices.Clone(values)
-	for i, v := range values {
-		if v.form == text && v.text != "" && !strings.ContainsAny(v.text, "/=") {
-			values[i].text = hostMark + v.text
-		}
-	}
-	return values
-}
-
-func withScheme(hosts, schemes []value) []value {
-	if len(schemes) != 1 {
-		return hosts
-	}
-	scheme := strings.TrimSuffix(schemes[0].text, ":")
-	for i, host := range hosts {
-		if strings.HasPrefix(host.text, hostMark) && (address.Address{Scheme: scheme}).Client() != "" {
-			hosts[i].text = scheme + ":" + host.text
-		}
-	}
-	return hosts
-}
-
-// withPort adds a port to the hosts that have none, if it is certain.
-func withPort(hosts, ports []value) []value {
-	var with []value
-	for _, host := range hosts {
-		fitting := without(ports, func(port value) bool { return !host.goesWith(port.trail) })
-		found := address.Parse(host.text)
-		if len(fitting) == 1 && len(found) == 1 && found[0].Known() && found[0].Port == 0 && strings.HasSuffix(strings.ToLower(host.text), found[0].Host) {
-			if port, err := strconv.Atoi(fitting[0].text); err == nil && port > 0 {
-				host.text += ":" + fitting[0].text
-			}
-		}
-		with = append(with, host)
-	}
-	return with
-}
-
-// isMarked reports a text that plainly begins with a host, or with a scheme and a host.
-func isMarked(v value) bool {
-	before, _, found := strings.Cut(v.text, hostMark)
-	return found && (before == "" || strings.HasSuffix(before, ":") && !strings.ContainsAny(before, "/?= "))
 }

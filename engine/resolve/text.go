@@ -1,9 +1,7 @@
 package resolve
 
 import (
-	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -86,10 +84,8 @@ func (e *evaluator) concat(pieces []piece) []value {
 		}
 		var longer []value
 		for _, left := range joined {
-			for _, right := range rights {
-				if left.goesWith(right.trail) {
-					longer = append(longer, appendText(left, right))
-				}
+			for _, right := range left.partners(rights) {
+				longer = append(longer, appendText(left, right))
 			}
 		}
 		joined = distinct(longer)
@@ -167,11 +163,6 @@ func tellsMore(piece, sofar value) bool {
 	return sofar.names == nil || catalog.MayNameAddress(piece.name())
 }
 
-// hasHost reports a text that names a host despite its holes.
-func (v value) hasHost() bool {
-	return slices.ContainsFunc(address.Parse(v.text), address.Address.Known)
-}
-
 func (e *evaluator) join(pieces []piece, separator string) []value {
 	var spaced []piece
 	for i, next := range pieces {
@@ -181,30 +172,6 @@ func (e *evaluator) join(pieces []piece, separator string) []value {
 		spaced = append(spaced, next)
 	}
 	return e.concat(spaced)
-}
-
-// partOfURL reads the host, port or scheme of a parsed URL. Any other member of
-// a text is taken to keep its address.
-func partOfURL(v value, name string) []value {
-	found := address.Parse(v.text)
-	if len(found) == 0 {
-		return []value{v}
-	}
-	switch a := found[0]; catalog.KeyOf(name) {
-	case catalog.HostKey:
-		v.text = a.Host
-	case catalog.PortKey:
-		if v = (value{form: text, text: strconv.Itoa(a.Port)}); a.Port == 0 {
-			v.text = hole
-		}
-	case catalog.SchemeKey:
-		v = value{form: text, text: cmp.Or(a.Scheme, hole)}
-	default:
-		if catalog.NamesURLDetail(name) {
-			v = value{names: []string{name}}
-		}
-	}
-	return []value{v}
 }
 
 // joinList evaluates a call that takes a list and a separator, in either order.

@@ -54,10 +54,22 @@ func (t trail) agrees(other trail) bool {
 	return true
 }
 
-// goesWith reports whether two values can be parts of one address.
-func (t trail) goesWith(other trail) bool {
-	a, b := t.pick, other.pick
-	return t.agrees(other) && (a == b || a.unit != b.unit || a.size != b.size)
+// partners are the values that can be part of one address with a trail's: those
+// of the same callers and, where there are any, of the same item.
+func (t trail) partners(values []value) []value {
+	var ofCallers, ofItem []value
+	for _, v := range values {
+		if !t.agrees(v.trail) {
+			continue
+		}
+		if ofCallers = append(ofCallers, v); t.pick.unit != nil && (v.pick == t.pick || v.pick.unit != t.pick.unit || v.pick.size != t.pick.size) {
+			ofItem = append(ofItem, v)
+		}
+	}
+	if ofItem != nil {
+		return ofItem
+	}
+	return ofCallers
 }
 
 // through returns values as reached by way of a trail.

@@ -294,3 +294,10 @@ data: {OTHER: one}
 		}
 	}
 }
+
+func TestReferencesPastTheLimitLeaveACallUnresolved(t *testing.T) {
+	files := "-- rooms/application.properties --\n" + strings.Repeat("a=${b}\n", maxReceived/referenceCost+1)
+	if got := New(newClinic(files)).Connections("rooms"); len(got) != 1 || !strings.Contains(got[0].Address, address.Hole) {
+		t.Errorf("got %+v", got)
+	}
+}
