@@ -37,7 +37,7 @@ func showsAddressAt(text []byte, i int) bool {
 func addsPathAt(code []byte, i int) bool {
 	before := code[max(0, i-80):i]
 	if rest := bytes.TrimRight(before, "\"'`"); len(rest) == len(before)-1 {
-		rest = bytes.TrimRight(rest, " \t\r\n")
+		rest = bytes.TrimRight(bytes.TrimRight(rest, "fr$@"), " \t\r\n") // the quote may have a prefix
 		return bytes.HasSuffix(rest, []byte("+")) || bytes.HasSuffix(rest, []byte(".")) || bytes.HasSuffix(rest, []byte("+="))
 	}
 	rest := bytes.TrimRightFunc(before, func(c rune) bool { return c < 0x80 && inWord(byte(c)) })
@@ -56,14 +56,27 @@ func IsLabel(text string) bool {
 	return text != "" && len(text) <= longestLabel && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-.") == ""
 }
 
-// LabelIn returns the label that a line of code gives to a name, or "".
+// LabelIn returns the label or the port that a line of code gives to a name, or "".
 func LabelIn(line []byte) string {
 	open := bytes.IndexAny(line, "\"'`")
 	if open < 0 || !bytes.ContainsAny(line[:open], "=:") {
-		return ""
+		return portIn(line)
 	}
 	if label, _, _ := bytes.Cut(line[open+1:], line[open:open+1]); IsLabel(string(label)) {
 		return string(label)
+	}
+	return ""
+}
+
+func portIn(line []byte) string {
+	at := bytes.LastIndexAny(line, "=:")
+	value := bytes.TrimLeft(line[at+1:], " ")
+	if digits := len(value) - len(bytes.TrimLeft(value, "0123456789")); at > 0 && digits > 1 {
+		for _, name := range spell.Identifiers(line[:at]) {
+			if NamesPort(string(name)) {
+				return string(value[:digits])
+			}
+		}
 	}
 	return ""
 }

@@ -118,6 +118,9 @@ func (s *scan) word(start, end int, capitals bool) {
 	s.noteAddress(start, endsLikeAddress(word) || capitals && s.catalog.namesHost(word))
 	var room [4]term
 	terms := s.find(room[:0], word)
+	if word[0] == '_' && len(word) > 1 {
+		word = word[1:]
+	}
 	if word[0]|0x20 == 'c' && hasPrefixFold(word, "connect") || word[0]|0x20 == 'd' && hasPrefixFold(word, "dial") {
 		terms = append(terms, likeCaller)
 	}
@@ -137,8 +140,8 @@ func (s *scan) word(start, end int, capitals bool) {
 // namesSetting reports a name such as ORDERS_API or config.api.
 func (s *scan) namesSetting(start, end int, capitals bool) bool {
 	word := string(s.text[start:end])
-	if capitals {
-		return NamesVariable(word) && MayNameAddress(word)
+	if capitals && NamesVariable(word) {
+		return MayNameAddress(word)
 	}
 	from := start
 	for from > max(0, start-longestPath) && (inWord(s.text[from-1]) || strings.IndexByte(".->:?!()", s.text[from-1]) >= 0) {

@@ -49,11 +49,11 @@ func (s *scan) standingAt(start, end int) standing {
 	return how
 }
 
-// isRenamed reports a name that is all of an assigned value, or stands alone on
-// its line as one of a list of imports.
+// isRenamed reports a name that is all of an assigned value, a default or a
+// fallback, or stands alone on its line as one of a list of imports.
 func (s *scan) isRenamed(start int, after byte) bool {
 	before := bytes.TrimRight(s.text[max(s.line, start-indentation):start], " \t")
-	return (after == ';' || after == ',' || after == ':') && (len(before) == 0 || strings.IndexByte("=|?", before[len(before)-1]) >= 0)
+	return strings.IndexByte(";,:)}", after) >= 0 && (len(before) == 0 || strings.IndexByte("=|?", before[len(before)-1]) >= 0)
 }
 
 // indentation is more than any list of imports has.
@@ -65,6 +65,11 @@ func (s *scan) calledAt(start, end int) bool {
 		return true
 	case '/':
 		return s.text[end] == ' ' || bytes.HasPrefix(s.text[end:], []byte("/*")) || bytes.HasPrefix(s.text[end:], []byte("//"))
+	case ':':
+		return bytes.HasPrefix(s.text[end:], []byte("::<"))
+	case '[': // type arguments
+		_, rest, _ := bytes.Cut(s.text[end:min(len(s.text), end+longestPath)], []byte("]("))
+		return spell.IsUpper(s.text[start]) && rest != nil
 	case '{':
 		return spell.IsUpper(s.text[start]) // a literal of a type
 	}
@@ -75,7 +80,8 @@ func (s *scan) calledAt(start, end int) bool {
 func (s *scan) imports() bool {
 	if s.judged <= s.line {
 		line, _, _ := bytes.Cut(s.text[s.line:], []byte("\n"))
-		s.judged, s.importing = s.line+1, mayImport(bytes.TrimLeft(line, " \t"))
+		wrapped := bytes.HasSuffix(bytes.TrimRight(s.text[:s.line], "\r\n"), []byte("import("))
+		s.judged, s.importing = s.line+1, wrapped || mayImport(bytes.TrimLeft(line, " \t"))
 	}
 	return s.importing
 }

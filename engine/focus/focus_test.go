@@ -2,6 +2,7 @@ package focus_test
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -91,6 +92,31 @@ func TestPartsHoldWhatTheEditCanBearOn(t *testing.T) {
 			if got := [2]bool{strings.Contains(near, line), strings.Contains(wide, line)}; marked && got != want {
 				t.Errorf("%s: %q is in the near and wide parts %v, want %v", language, line, got, want)
 			}
+		}
+	}
+}
+
+func TestAFieldIsFoundHoweverItIsSet(t *testing.T) {
+	const python, braces = "class A:\n  def __init__(self):\n    %s\n  def f(self):\n    %s\n", "class A {\n  %s\n  fun g() {}\n  fun f() {\n    %s\n  }\n}\n"
+	for _, c := range []struct{ language, layout, sets string }{
+		{"Python", python, "self.peer: dict[str, str] = SOURCE"},
+		{"Python", python, "self.peer, self.tries = SOURCE"},
+		{"Go", braces, "func (s *S) boot() { s.peer, err = SOURCE }"},
+		{"Java", braces, `@Inject @Value(value = SOURCE) private String peer;`},
+		{"Kotlin", braces, `@Value(SOURCE) lateinit var peer: String`},
+		{"Kotlin", braces, "private val peer: String get() = SOURCE"},
+		{"Kotlin", braces, "private val peer by inject(SOURCE)"},
+		{"C#", braces, `[Inject(Key = ")")] string peer { get; } = SOURCE;`},
+		{"TypeScript", braces, "constructor(options = {}, private peer = SOURCE) {}"},
+		{"Ruby", "class A\n  %s\n  def g\n  end\n  def f\n    %s\n  end\nend\n", "@peer = SOURCE"},
+	} {
+		text := fmt.Sprintf(c.layout, c.sets, "SINK(«peer|peer, 1»)")
+		base, head := sides(text)
+		if wide := focus.Compare(c.language, base, head).Wide()[0]; !strings.Contains(string(wide), c.sets) {
+			t.Errorf("%s: an edit of its use leaves out %s", c.language, c.sets)
+		}
+		if len(focus.Meet(c.language, base, []int{strings.Index(text, "SOURCE")}, []int{strings.Index(text, "SINK")})) == 0 {
+			t.Errorf("%s: %s does not reach its use", c.language, c.sets)
 		}
 	}
 }

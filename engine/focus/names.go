@@ -39,7 +39,7 @@ func (o *outline) sets(i int) []string {
 	case b.kind == statement:
 		return o.declaredBy(b)
 	case b.kind > statement:
-		// A declaration may be taken for a function, as in var url = get() or get = () => url.
+		// A variable may hold a function, as in get = () => url.
 		target, _, assigns := strings.Cut(b.lead, "=")
 		if assigns && !strings.Contains(target, "(") {
 			return append(withoutKeywords(target), o.assignedIn(b)...)
@@ -52,8 +52,9 @@ func (o *outline) sets(i int) []string {
 // declaredBy returns the words that each line of a statement starts with.
 func (o *outline) declaredBy(b block) (names []string) {
 	for line := range strings.Lines(o.textOf(b)) {
+		line = declarationIn(line[indentOf(line):])
 		if at := strings.IndexAny(line, "=;"); at >= 0 {
-			// The name may follow an annotation or a pattern, as in {a, b} = c.
+			// The name may follow a bracket, as in {a, b} = c.
 			names = append(names, withoutKeywords(line[strings.LastIndexByte(line[:at], ')')+1:at])...)
 		}
 		if end := strings.IndexAny(line, "=;({\"'`#/"); end >= 0 {
@@ -80,27 +81,47 @@ func functionNames(lead string) []string {
 
 // assignedIn returns the fields and the file's variables that a function sets.
 func (o *outline) assignedIn(b block) (names []string) {
-	if text := o.textOf(b); strings.Contains(b.lead, "constructor(") || strings.Contains(b.lead, "__construct(") {
-		names = withoutKeywords(text[:strings.IndexByte(text+"{", '{')]) // its parameters may declare fields
+	if strings.Contains(b.lead, "constructor(") || strings.Contains(b.lead, "__construct(") {
+		// Its parameters may declare fields.
+		text := o.text[b.start:b.end]
+		parameters := text[strings.Index(text, b.lead)+strings.IndexByte(b.lead, '('):]
+		names = withoutKeywords(parameters[:bracketedLength(parameters)])
 	}
 	first, _ := slices.BinarySearch(o.assignments, b.start)
 	for _, at := range o.assignments[first:] {
 		if at >= b.end {
 			break
 		}
-		target := strings.TrimRight(o.text[b.start:at], " \t+|&?")
-		if strings.HasSuffix(target, "]") {
-			target = target[:max(0, strings.LastIndexByte(target, '['))]
-		}
-		start := len(target)
-		for start > 0 && spell.InIdentifier(target[start-1]) {
-			start--
-		}
-		if name := target[start:]; name != "" && (start > 0 && strings.ContainsRune(".@>", rune(target[start-1])) || o.isVariable(name)) {
-			names = append(names, name)
+		for _, target := range targetsOf(o.text[b.start:at]) {
+			if name, isField := nameAtEnd(target); name != "" && (isField || o.isVariable(name)) {
+				names = append(names, name)
+			}
 		}
 	}
 	return names
+}
+
+// targetsOf is given the text before an = sign, and returns texts that end in
+// what it may assign to: both of a.x, a.y = pair, and a.x of a.x: Type = value.
+func targetsOf(before string) []string {
+	start := strings.LastIndexAny(before, "\n;{(=")
+	if start >= 0 && before[start] == '(' && !strings.HasSuffix(before, ") ") {
+		return []string{before} // a keyword argument
+	}
+	untyped, _, _ := strings.Cut(before[start+1:], ": ")
+	return append(strings.Split(strings.TrimRight(untyped, ") "), ","), before)
+}
+
+func nameAtEnd(target string) (name string, isField bool) {
+	target = strings.TrimRight(target, " \t+|&?")
+	if strings.HasSuffix(target, "]") {
+		target = target[:max(0, strings.LastIndexByte(target, '['))]
+	}
+	start := len(target)
+	for start > 0 && spell.InIdentifier(target[start-1]) {
+		start--
+	}
+	return target[start:], start > 0 && strings.ContainsRune(".@>", rune(target[start-1]))
 }
 
 func (o *outline) isVariable(name string) bool {

@@ -20,7 +20,7 @@ type outline struct {
 // A block is one declaration or statement of the file or of a type in it.
 type block struct {
 	start, end int
-	// lead is its first line that is not an annotation, unindented.
+	// lead is its first line of code that is no annotation, from where it begins to declare.
 	lead string
 	// owner is the object that a decorator such as @app.route hands the block to.
 	owner string
@@ -104,20 +104,20 @@ func (s *skimmer) line() {
 		return
 	}
 	if b := &s.blocks[len(s.blocks)-1]; hasCode {
-		s.annotated = isAnnotation(content)
-		b.classify(content, s.annotated)
+		b.classify(content)
+		s.annotated = b.lead == ""
 	}
 }
 
-func (b *block) classify(line string, annotation bool) {
-	if annotation {
+func (b *block) classify(line string) {
+	if b.lead = declarationIn(line); b.lead == "" {
 		if owner := firstWord(line[1:]); line[0] == '@' && strings.HasPrefix(line[1+len(owner):], ".") {
 			b.owner = owner
 		}
 		b.kind = statement
 		return
 	}
-	if b.lead, b.kind = line, kindOf(line); b.kind == function && b.owner != "" {
+	if b.kind = kindOf(b.lead); b.kind == function && b.owner != "" {
 		b.kind = call
 	}
 }
@@ -154,18 +154,47 @@ func continues(line string) bool {
 	return false
 }
 
-// isAnnotation reports a line that says something of the next declaration, and declares nothing.
-func isAnnotation(line string) bool {
-	line = strings.TrimRight(line, " \t\r\n")
-	starts := line[0] == '@' || line[0] == '[' || strings.HasPrefix(line, "#[")
-	return starts && !strings.ContainsRune(";{}", rune(line[len(line)-1]))
+// declarationIn returns a line without the annotations that it starts with,
+// whose brackets would pass for a function's. It is "" if the line holds no more.
+func declarationIn(line string) string {
+	rest := line
+	for length := annotationLength(rest); length > 0; length = annotationLength(rest) {
+		rest = strings.TrimLeft(rest[length:], " \t\r\n")
+	}
+	switch {
+	case len(rest) == len(line) || firstWord(rest) != "":
+		return rest
+	case strings.HasPrefix(rest, "="), strings.LastIndexAny(line, ";{}") == len(strings.TrimSpace(line))-1:
+		return line // as in @count = 0 or [a, b] = pair
+	}
+	return ""
+}
+
+// annotationLength measures the annotation that a text starts with. Rust's pub(crate) counts as one.
+func annotationLength(text string) int {
+	name := 0
+	switch {
+	case strings.HasPrefix(text, "@"):
+		name = len(text) - len(strings.TrimLeftFunc(text[1:], inDottedName))
+	case strings.HasPrefix(text, "#["):
+		name = len("#")
+	case strings.HasPrefix(text, "pub("):
+		name = len("pub")
+	case !strings.HasPrefix(text, "["):
+		return 0
+	}
+	return name + bracketedLength(text[name:])
+}
+
+func inDottedName(c rune) bool {
+	return c == '.' || c == ':' || c < 0x80 && spell.InIdentifier(byte(c))
 }
 
 func kindOf(line string) kind {
 	head := line[:strings.IndexAny(line+"(", "(={")]
-	declaresType, last := false, ""
+	declaresType, declaresVariable, last := false, false, ""
 	for _, word := range spell.Identifiers(head) {
-		declaresType, last = declaresType || namesType(last), word
+		declaresType, declaresVariable, last = declaresType || namesType(last), declaresVariable || last == "val" || last == "var", word
 	}
 	switch firstWord(line) {
 	case "import", "from", "require", "require_relative", "require_once", "include", "use", "using", "package":
@@ -184,7 +213,7 @@ func kindOf(line string) kind {
 		return call
 	case strings.Contains(line, "=>") || strings.Contains(line, "function"):
 		return function
-	case strings.HasPrefix(line[len(head):], "(") && last != "" && !isKeyword(last):
+	case strings.HasPrefix(line[len(head):], "(") && last != "" && !isKeyword(last) && !declaresVariable:
 		return function
 	}
 	return statement

@@ -115,3 +115,16 @@ func quotedLength(text string) int {
 	}
 	return 1
 }
+
+// bracketedLength measures the brackets that a text opens with, and what they
+// hold. That is all of the text if they do not close.
+func bracketedLength(text string) int {
+	if !strings.HasPrefix(text, "(") && !strings.HasPrefix(text, "[") {
+		return 0
+	}
+	s := scanner{text: text, at: 1, depth: 1}
+	for s.depth > 0 && s.at < len(text) {
+		s.at = s.tokenEnd(s.at)
+	}
+	return s.at
+}

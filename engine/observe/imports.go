@@ -20,12 +20,7 @@ func (o *observation) observeImports() {
 	resolvers := [2]*imports.Resolver{imports.New(o.base.peek()), imports.New(o.head.peek())}
 	var found [2][]fact.Import
 	for changes := slices.Clone(o.changes); len(changes) > 0; {
-		resolved := make([][2][]fact.Import, len(changes))
-		each(len(changes), func(i int) {
-			if c := changes[i]; c.head.parts == nil || near(change.importsDiffer)(c) {
-				resolved[i] = c.imports(resolvers)
-			}
-		})
+		resolved := resolveImports(changes, resolvers)
 		changes = nil
 		for _, sides := range resolved {
 			found[0], found[1] = append(found[0], sides[0]...), append(found[1], sides[1]...)
@@ -37,6 +32,24 @@ func (o *observation) observeImports() {
 	}
 	base, head := collect(o, always, func(f *file) []fact.Import { return append(f.symbolUses(resolvers), f.linked()...) })
 	o.snapshot.Base.Imports, o.snapshot.Head.Imports = o.foreign(append(found[0], base...)), o.foreign(append(found[1], head...))
+}
+
+// resolveImports reads every file's imports before it follows any. Reading them
+// may find fault with a file, at which another's import would then be looking.
+func resolveImports(changes []change, resolvers [2]*imports.Resolver) [][2][]fact.Import {
+	codes, resolved := make([][2]*summary.Code, len(changes)), make([][2][]fact.Import, len(changes))
+	each(len(changes), func(i int) {
+		if c := changes[i]; c.head.parts == nil || near(change.importsDiffer)(c) {
+			codes[i] = [2]*summary.Code{c.base.references(), c.head.references()}
+		}
+	})
+	each(len(changes), func(i int) {
+		if codes[i][1] != nil {
+			changes[i].noteUses(codes[i], resolvers[1])
+			resolved[i] = changes[i].imports(codes[i], resolvers)
+		}
+	})
+	return resolved
 }
 
 func (c change) importsDiffer() bool {
@@ -77,9 +90,7 @@ func (c change) noteUses(codes [2]*summary.Code, resolver *imports.Resolver) {
 }
 
 // imports resolves those that only one side of a file has, since the rest would subtract.
-func (c change) imports(resolvers [2]*imports.Resolver) (found [2][]fact.Import) {
-	codes := [2]*summary.Code{c.base.references(), c.head.references()}
-	c.noteUses(codes, resolvers[1])
+func (c change) imports(codes [2]*summary.Code, resolvers [2]*imports.Resolver) (found [2][]fact.Import) {
 	for side, f := range c.sides() {
 		seen := importedBy(codes[1-side])
 		for _, imported := range codes[side].Imports {

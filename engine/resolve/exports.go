@@ -35,8 +35,8 @@ func Exports(c *catalog.Catalog, file *summary.File) string {
 	return digest(parts)
 }
 
-// Relabels reports whether a constant has another value that may be part of a host
-// which some other file builds, as a region or a shard is. One that comes or goes
+// Relabels reports whether a constant has another value that may be part of an address
+// which some other file builds, as a region or a port is. One that comes or goes
 // counts if it is part of a node's host.
 func Relabels(c *catalog.Catalog, base, head *summary.File) bool {
 	return losesLabel(c, base, head) || losesLabel(c, head, base)
@@ -48,7 +48,8 @@ func losesLabel(c *catalog.Catalog, from, to *summary.File) bool {
 		kept[name] = append(kept[name], value.Text)
 	}
 	for name, value := range constantsOf(from) {
-		lost := value.Kind == summary.Literal && catalog.IsLabel(value.Text) && !slices.Contains(kept[name], value.Text)
+		isPort := value.Kind == summary.Constant && catalog.NamesPort(name)
+		lost := (value.Kind == summary.Literal || isPort) && catalog.IsLabel(value.Text) && !slices.Contains(kept[name], value.Text)
 		if lost && (c.InHost(value.Text) || len(kept[name]) == 1) {
 			return true
 		}
