@@ -135,7 +135,7 @@ var Conventions = []Convention{
 	{Key: "redisurl", Client: fact.Cache, Sign: needs("sidekiq resque actioncable")},
 	{Key: "dbhost", Port: "port", Client: fact.Database, Sign: needs("laravel/framework")},
 	{Key: "productionhost", Port: "port", Client: fact.Database, Sign: needs("sequelize")},
-	{Key: "pghost", Port: "port", Client: fact.Database, Sign: needs("psycopg asyncpg jackc/pgx lib/pq")},
+	{Key: "pghost", Port: "port", Client: fact.Database, Sign: needs("psycopg asyncpg pg lib/pq")},
 	{Key: "celerybrokerurl", Client: fact.Broker, Sign: needs("celery")},
 	{Key: "celeryresultbackend", Client: fact.Cache, Sign: needs("celery")},
 	{Key: "messengertransportdsn", Client: fact.Broker, Sign: needs("symfony/messenger")},

@@ -18,7 +18,7 @@ const (
 	// plainWords say nothing about where an address leads.
 	plainWords = " base api server service svc http https grpc rest internal default remote port name connection conn string env get next public react app vite vue "
 	// shownWords mark an address that is shown to a browser or listened on, not called.
-	shownWords = " cors origin origins redirect callback return success cancel logout login issuer audience link links public external advertised listen bind self allowed website homepage docs swagger springdoc openapi directives image avatar logo "
+	shownWords = " cors origin origins redirect callback return success cancel logout login issuer audience link links public external advertised listen bind self allowed website homepage docs swagger springdoc openapi directives bearer image avatar logo "
 	// displayWords are in the name of a call that logs, prints or renders.
 	displayWords = " log logger logging slog console print println printf fprintf puts echo render template html jsonify res error exception "
 	// inspectingWords begin the name of a call that only looks at a text, or listens at it.
@@ -341,6 +341,10 @@ func NamesDisplay(callee string) bool {
 func NamesBaseURL(key string) bool {
 	return key == "baseURL" || key == "prefixUrl" || key == "base_uri"
 }
+
+// NamesResent reports a request that a service worker or an interceptor sends
+// again, such as event.request or error.config.
+func NamesResent(name string) bool { return NamesInput(name) || name == "config" }
 
 // NamesInput reports the object in which a server is handed a request.
 func NamesInput(name string) bool { return spell.Among(" request req ", strings.ToLower(name)) }

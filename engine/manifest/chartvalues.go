@@ -16,7 +16,7 @@ func (r *reader) chartValues(n, section, release *node) {
 		return
 	}
 	owner := cmp.Or(section, n)
-	w := summary.Workload{Name: literal(cmp.Or(owner.str("fullnameOverride"), owner.str("name"), release.text)), Span: n.span}
+	w := summary.Workload{Name: literal(cmp.Or(owner.str("fullnameOverride"), owner.str("name"), owner.str("nameOverride"), release.text)), Span: n.span}
 	if section != nil && owner.str("name") == "" {
 		w.Name = literal(cmp.Or(section.str("fullnameOverride"), section.key))
 	}

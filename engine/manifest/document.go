@@ -36,7 +36,7 @@ func (r *reader) recognise(root *node) summary.Format {
 	case isComposeDocument(r.name, root):
 		r.compose(root)
 		return summary.Compose
-	case isValuesFile(r.name):
+	case isValuesFile(r.name) || root.get("image", "repository") != nil:
 		r.chartValues(root, nil, &node{})
 		return summary.ChartValues
 	case r.name == "launchsettings.json":

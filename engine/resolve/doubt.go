@@ -19,7 +19,7 @@ func (e *evaluator) doubts(c *clientCall, v value, a address.Address) bool {
 		return false
 	case v.form == unset && !v.configured && !catalog.NamesAddress(name) && e.left > 0:
 		return false
-	case c.Page && catalog.NamesInput(name): // a service worker passes on the page's own request
+	case c.Page && !v.configured && len(v.names) > 1 && catalog.NamesResent(name):
 		return false
 	case a.Scheme != "":
 		return !c.doubtful
