@@ -72,3 +72,11 @@ func TestGate(t *testing.T) {
 		}
 	}
 }
+
+func TestEverySpawnedClientHasACommandsRow(t *testing.T) {
+	for program := range strings.FieldsSeq(spawnedClients) {
+		if match, ok := New(nil).Table("Shell").First(Called, []string{program}, Connect); !ok || !match.Command {
+			t.Errorf("%s has none", program)
+		}
+	}
+}
