@@ -45,7 +45,19 @@ func (w *workTree) Peek() tree.Tree { return onDisk{w} }
 // to list, which passes over what it ignores.
 type onDisk struct{ *workTree }
 
-func (d onDisk) List(dirs ...string) ([][]tree.Entry, error) { return d.Folder.List(dirs...) }
+// manyFolders at once are most often a build's output.
+const manyFolders = 512
+
+// List leaves it to git where a walk may have strayed into what git ignores:
+// a great many folders, or one that cannot be read, such as a database's volume.
+func (d onDisk) List(dirs ...string) ([][]tree.Entry, error) {
+	if len(dirs) < manyFolders {
+		if lists, err := d.Folder.List(dirs...); err == nil {
+			return lists, nil
+		}
+	}
+	return d.workTree.List(dirs...)
+}
 
 // Read takes from git what is committed: a sparse checkout has no such file.
 func (w *workTree) Read(entries ...tree.Entry) ([]tree.Blob, error) {

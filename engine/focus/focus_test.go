@@ -121,6 +121,22 @@ func TestAFieldIsFoundHoweverItIsSet(t *testing.T) {
 	}
 }
 
+func TestAnEditedCallKeepsItsFunction(t *testing.T) {
+	for function, language := range map[string]string{
+		"func (s *S) note(x int) (int, error) {}":   "Go",
+		"private (int, string) note(string x) {}":   "C#",
+		"async Task<(int, int)?> note(string x) {}": "C#",
+		"@Async(POOL) void note(String x) {}":       "Java",
+		"pub(crate) fn note(x: &str) {}":            "Rust",
+		"def note x\nend":                           "Ruby",
+	} {
+		base, head := sides(function + "\nnote(«1|2»)\n")
+		if wide := focus.Compare(language, base, head).Wide()[0]; !strings.Contains(string(wide), function) {
+			t.Errorf("%s: the part leaves out %s", language, function)
+		}
+	}
+}
+
 func TestWhatCannotBeNarrowedIsNot(t *testing.T) {
 	for file, language := range map[string]string{
 		"«@Secured|»\nclass A {\n  void f() {}\n}\n":    "Java",

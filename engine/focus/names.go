@@ -68,15 +68,30 @@ func (o *outline) declaredBy(b block) (names []string) {
 // functionNames returns a function's own name. For a call, it returns
 // the receiver's as well.
 func functionNames(lead string) []string {
-	if rest, isMethod := strings.CutPrefix(lead, "func ("); isMethod {
-		_, lead, _ = strings.Cut(rest, ")")
-	}
+	lead = fromName(lead)
 	head := lead[:strings.IndexAny(lead+"(", "(={\n")]
 	names := withoutKeywords(head)
 	if len(names) < 2 || strings.ContainsAny(head, ".:<[") {
 		return names
 	}
+	if firstWord(lead) == "def" { // its parameters may have no brackets
+		return names[:1]
+	}
 	return names[len(names)-1:]
+}
+
+// fromName skips the brackets that may come before a function's name: those of
+// Go's receiver, or of a tuple that it returns.
+func fromName(lead string) string {
+	at := strings.IndexAny(lead, "(=")
+	if at < 1 || lead[at-1] != ' ' && lead[at-1] != '<' {
+		return lead
+	}
+	rest := strings.TrimLeft(lead[at+bracketedLength(lead[at:]):], ">?[] ")
+	if name := firstWord(rest); name != "" && strings.IndexAny(rest, "(<") == len(name) {
+		return rest
+	}
+	return lead
 }
 
 // assignedIn returns the fields and the file's variables that a function sets.

@@ -211,7 +211,7 @@ func kindOf(line string) kind {
 		return header
 	case strings.Contains(head, ".") && !strings.Contains(strings.TrimSpace(head), " ") && strings.HasPrefix(line[len(head):], "("):
 		return call
-	case strings.Contains(line, "=>") || strings.Contains(line, "function"):
+	case strings.Contains(line, "=>") || strings.Contains(line, "function") || fromName(line) != line:
 		return function
 	case strings.HasPrefix(line[len(head):], "(") && last != "" && !isKeyword(last) && !declaresVariable:
 		return function
