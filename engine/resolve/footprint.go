@@ -16,7 +16,7 @@ func Footprint(c *catalog.Catalog, file *summary.File) string {
 	f := footprint{unit: newUnit("", file, c), calls: map[int]bool{}, defs: map[int]bool{}, names: map[string]bool{}}
 	for index, call := range f.Calls {
 		known := f.clientCallsAs(frame{unit: f.unit}, index, f.callee(call))
-		if len(known) > 0 || f.suspect(call) || f.table.Script() {
+		if len(known) > 0 || len(f.runBy(call)) > 0 || f.suspect(call) || f.table.Script() {
 			f.addCall(index)
 		}
 	}
@@ -24,6 +24,9 @@ func Footprint(c *catalog.Catalog, file *summary.File) string {
 		if def.Kind != summary.Param && f.table.Assigns(def.Name) {
 			f.addDef(index)
 		}
+	}
+	for _, keyed := range f.keyedClients() {
+		f.add(keyed.call.Scope, "key "+keyed.name, keyed.call.Args...)
 	}
 	for ; len(f.pending) > 0; f.pending = f.pending[1:] {
 		f.addSources(f.pending[0])
