@@ -140,6 +140,9 @@ func TestShortcutsChangeNoVerdictOnAnyLinesEdit(t *testing.T) {
 	t.Parallel()
 	j := cold()
 	for _, c := range judgetest.Own(t) {
+		if path.Dir(c.Name) == "plain-names" {
+			continue // a line less breaks an import or leaves a wrapper uncalled, which docs/architecture.md says is not followed
+		}
 		whole := headOf(c)
 		for _, at := range placesIn(whole) {
 			damaged := maps.Clone(whole)

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/spell"
@@ -50,10 +51,30 @@ func endsInName(text []byte) bool {
 	return len(rest) > 0 && (spell.IsLower(rest[len(rest)-1]) || rest[len(rest)-1] == '.' || rest[len(rest)-1] == '-')
 }
 
-// IsLabel reports a text that could be part of a host's name, such as eu-west-1.
+// Holders yields the names that a line gives the value which has the byte at an offset.
+func Holders(code []byte, at int) iter.Seq[[]byte] {
+	const longestLead = 200
+	before := code[max(0, at-longestLead):at]
+	operator := max(0, bytes.LastIndexAny(before, "=:"))
+	if bytes.ContainsRune(bytes.TrimLeft(before[operator:], "=:( \t\r\n"), '\n') {
+		operator = 0
+	}
+	line := before[bytes.LastIndexByte(before[:operator], '\n')+1 : operator]
+	return func(yield func([]byte) bool) {
+		for start, name := range spell.Identifiers(line) {
+			if !bytes.HasPrefix(line[start+len(name):], []byte("(")) && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// IsLabel reports a text that could choose an address: part of a host's name,
+// such as eu-west-1, or the name of a variable.
 func IsLabel(text string) bool {
 	const longestLabel = 63
-	return text != "" && len(text) <= longestLabel && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-.") == ""
+	return text != "" && len(text) <= longestLabel &&
+		(strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-.") == "" || NamesVariable(text+"_"))
 }
 
 // LabelIn returns the label or the port that a line of code gives to a name, or "".

@@ -24,6 +24,8 @@ func goKinds() table {
 		"range_clause":                   goRange,
 		"return_statement":               goReturn,
 		"call_expression":                goCall,
+		"type_assertion_expression":      inner("operand"),
+		"type_conversion_expression":     goConversion,
 		"composite_literal":              goComposite,
 		"literal_value":                  goElements,
 		"keyed_element":                  goKeyed,
@@ -37,7 +39,6 @@ func goKinds() table {
 		"raw_string_literal":             quoted(verbatim),
 		"qualified_type type_identifier": skip,
 
-		"type_assertion_expression type_conversion_expression":               inner("operand"),
 		"function_declaration method_declaration func_literal method_elem":   goFunction,
 		"expression_switch_statement type_switch_statement select_statement": goSwitch,
 		"expression_case type_case communication_case default_case":          scoped,
@@ -158,6 +159,14 @@ func goCall(w *walker, n node) *syntax.Node {
 		}
 	}
 	return call(w, n)
+}
+
+// goConversion reads load[T](x) as a call. The grammar cannot tell it from a conversion.
+func goConversion(w *walker, n node) *syntax.Node {
+	if typ := n.Field("type"); typ.Kind() == "generic_type" {
+		return syntax.Make(syntax.Call, typ.Field("type_arguments").Text(), place(syntax.Path(typ.Text()), typ), w.field(n, "operand"))
+	}
+	return w.field(n, "operand")
 }
 
 func goComposite(w *walker, n node) *syntax.Node {

@@ -5,11 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/imports"
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -55,38 +53,7 @@ func resolveImports(changes []change, resolvers [2]*imports.Resolver) [][2][]fac
 func (c change) importsDiffer() bool {
 	same := func(a, b summary.Import) bool { return a.Module == b.Module && a.Name == b.Name }
 	after := c.head.references().Imports
-	return !slices.EqualFunc(c.base.references().Imports, after, same) || c.head.fault != nil || slices.ContainsFunc(after, c.usesMore())
-}
-
-// usesMore returns the test for an import whose name an edited file writes more often than it did.
-func (c change) usesMore() func(summary.Import) bool {
-	gained := map[uint64]int{}
-	if c.base.readable() && c.head.readable() {
-		for side, f := range c.sides() {
-			for _, word := range spell.Identifiers(f.text) {
-				gained[catalog.Fold(word)] += 2*side - 1
-			}
-		}
-	}
-	return func(imported summary.Import) bool {
-		return gained[catalog.Fold(imported.As[strings.LastIndexByte(imported.As, '.')+1:])] > 0
-	}
-}
-
-// noteUses extends the reach by what the head newly imports, or uses more.
-func (c change) noteUses(codes [2]*summary.Code, resolver *imports.Resolver) {
-	o := c.head.side.observation
-	had, usesMore := importedBy(codes[0]), c.usesMore()
-	for _, imported := range codes[1].Imports {
-		if o.reach.holds(c.head.node()) {
-			return
-		}
-		if !had[keyOf(imported)] || usesMore(imported) {
-			if target := resolver.Linked(c.head.path, codes[1], imported); target != "" {
-				o.noteUse(c.head.node(), target)
-			}
-		}
-	}
+	return !slices.EqualFunc(c.base.references().Imports, after, same) || c.head.fault != nil || slices.ContainsFunc(after, c.gains().uses)
 }
 
 // imports resolves those that only one side of a file has, since the rest would subtract.

@@ -56,16 +56,6 @@ func (o *observation) extendReach(c change) {
 	}
 }
 
-// noteUse extends the reach for a new use of shared code, or of a wrapper.
-// Either may call somewhere new though the importer shows no address.
-func (o *observation) noteUse(node, target string) {
-	files := o.head.peek()
-	wraps := func(name string) bool { return resolve.Wraps(o.catalog, files.Summary(name)) }
-	if files.Component(target) == "" || slices.ContainsFunc(files.Connecting(files.packageOf(target)), wraps) {
-		o.reach.add(false, node)
-	}
-}
-
 // packageOf returns the files that an import of one file brings in.
 func (s *side) packageOf(name string) []string {
 	if path.Ext(name) != ".go" {

@@ -128,16 +128,23 @@ func (e *evaluator) ofType(u *unit, def summary.Def) []value {
 	return found
 }
 
-// instanceFor is the object that a container gives for a type, which the call
-// has as a type argument or as its last one.
+// instanceFor is the object that a container gives for a type.
 func (e *evaluator) instanceFor(u use) []value {
-	if types := u.call.TypeArgs; len(types) > 0 {
-		return e.ofType(u.at.unit, summary.Def{Type: types[0], TypeArgs: types[1:]})
-	}
-	if named, ok := u.expression(theLast); ok {
-		return e.ofType(u.at.unit, summary.Def{Type: strings.TrimSuffix(u.at.unit.Dotted(named), ".class")})
+	if asked := u.at.unit.askedFor(u.call); asked.Type != "" {
+		return e.ofType(u.at.unit, asked)
 	}
 	return nil
+}
+
+// askedFor is the type that a call asks a container for, as a type argument or as its last one.
+func (u *unit) askedFor(call summary.Call) summary.Def {
+	if types := call.TypeArgs; len(types) > 0 {
+		return summary.Def{Type: types[0], TypeArgs: types[1:]}
+	}
+	if len(call.Args) == 0 {
+		return summary.Def{}
+	}
+	return summary.Def{Type: strings.TrimSuffix(u.Dotted(call.Args[len(call.Args)-1]), ".class")}
 }
 
 // typesNamed finds the project's types that a written name may mean.

@@ -136,6 +136,11 @@ func (u *unit) qualifyResult(call summary.Call, depth int) []string {
 	if module, ok := u.loads(call); ok && !strings.HasPrefix(module, ".") {
 		return catalog.Segments(module)
 	}
+	if u.table.Knows(u.Name(call.Callee), catalog.Instance) {
+		if asked := u.askedFor(call).Type; asked != "" && len(u.scopes[asked]) == 0 {
+			return u.qualifyType(asked)
+		}
+	}
 	if name := u.qualifyWithin(call.Callee, call.Scope, depth); name != nil {
 		return name
 	}
