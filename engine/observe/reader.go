@@ -8,8 +8,9 @@ import (
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
-// MaxText is how much file content one judgement may bring into memory.
-const MaxText int64 = 2 << 30
+// MaxText is how much file content one judgement may bring into memory. The
+// process then takes about twice that, which must fit a server's replica.
+const MaxText int64 = 1 << 30
 
 var errTooMuch = fmt.Errorf("the change engages more than the limit of %d MB of text", MaxText>>20)
 
@@ -61,9 +62,11 @@ func (o *observation) read(files []*file) {
 		copy(blobs, read)
 	}
 	for i, f := range files {
+		if o.size += int64(len(blobs[i].Data)); o.size > MaxText {
+			blobs[i] = tree.Blob{Err: errTooMuch}
+		}
 		if f.fill(blobs[i]); f.entry.ID != "" {
 			o.blobs[f.entry.ID] = blobs[i]
 		}
-		o.size += int64(len(blobs[i].Data))
 	}
 }
