@@ -112,6 +112,20 @@ func TestAFailedPullLosesNothing(t *testing.T) {
 	}
 }
 
+func TestPullStopsAtItsLimitOfDocuments(t *testing.T) {
+	url, documents := controlServer(t)
+	var parts []string
+	for n := range 500 {
+		documents.Store(fmt.Sprintf("/%d.json", n), "{}")
+		parts = append(parts, fmt.Sprintf(`{"$ref": "%d.json"}`, n))
+	}
+	documents.Store("/r.json", `{"allOf": [`+strings.Join(parts, ",")+`]}`)
+	repo := remoteRepo(t, url)
+	if run := plumbgate(t, repo.Dir, "", "pull"); run.code != 2 || !strings.Contains(run.err, "500") || len(pinned(repo, "*")) > 0 {
+		t.Errorf("%+v", run)
+	}
+}
+
 func TestPullBringsTheCentralPolicy(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("HOME", t.TempDir())

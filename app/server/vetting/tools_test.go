@@ -2,6 +2,7 @@ package vetting_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -99,6 +100,12 @@ func TestCallsThatAreNoClaim(t *testing.T) {
 	j.study()
 	j.refused("get_diff_page", args{"page": 2}, "1 to 1")
 	j.refused("add_note", args{"text": strings.Repeat("x", 4001)}, "1 to 4000")
+	j.refused("submit_review", args{"decision": "approve", "citations": slices.Repeat([]args{{"path": servertest.Persist}}, 201)}, "at most 200 citations")
+	for n := range 200 {
+		r.Advance(time.Second) // within the key's rate
+		j.Must(j.call("add_note", args{"text": fmt.Sprint("Note ", n)}, &struct{}{}))
+	}
+	j.refused("add_note", args{"text": "One more."}, "at most 200 notes")
 	j.refused("submit_review", args{"decision": "yes"}, "approve, request_changes or comment")
 	j.refused("submit_review", args{"decision": "approve", "head": ""}, "give the head")
 	j.refused("report_merge", args{"merge_commit": j.head}, "only a merge-executor")
