@@ -80,6 +80,15 @@ func TestEveryByteOfABundleCounts(t *testing.T) {
 	}
 }
 
+func TestTheClosingSignatureHasOneSpelling(t *testing.T) {
+	signer := chain.NewSigner()
+	data := smallBundle(t, signer)
+	data[bytes.LastIndexByte(data, '=')-1]++ // sets a bit that base64 leaves spare
+	if _, err := verify(data, signer.Public()); err == nil {
+		t.Error("another spelling was not noticed")
+	}
+}
+
 func TestEveryLineOfABundleCounts(t *testing.T) {
 	signer := chain.NewSigner()
 	lines := slices.Collect(bytes.Lines(smallBundle(t, signer)))

@@ -3,6 +3,7 @@ package chain
 import (
 	"cmp"
 	"crypto/ed25519"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"strconv"
@@ -72,6 +73,10 @@ func parseCheckpoint(lines [noteLines]string) (Checkpoint, error) {
 	seq, err := strconv.ParseInt(lines[1], 10, 64)
 	if err != nil || seq < 1 {
 		return Checkpoint{}, fmt.Errorf("%.40q is not a seq", lines[1])
+	}
+	// Package note ignores the spare bits of base64, so one signature would have four spellings.
+	if _, err := base64.StdEncoding.Strict().DecodeString(strings.TrimPrefix(lines[4], signatureStart)); err != nil {
+		return Checkpoint{}, fmt.Errorf("its signature cannot be read: %w", err)
 	}
 	hash, err := ParseHash(lines[2])
 	checkpoint := Checkpoint{Tenant: tenant, Seq: seq, Hash: hash, note: strings.Join(lines[:], "\n") + "\n"}
