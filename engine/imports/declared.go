@@ -31,13 +31,11 @@ func (r *Resolver) index(of, key string, list func() []string) *fileIndex {
 		files := slices.DeleteFunc(slices.Clone(list()), func(file string) bool { return family(file) != of })
 		index := &fileIndex{byStem: make(map[string][]string, len(files)), folders: sync.OnceValue(func() []folder { return byFolder(files) })}
 		for _, file := range files {
-			index.byStem[stemOf(file)] = append(index.byStem[stemOf(file)], file)
+			index.byStem[spell.Stem(file)] = append(index.byStem[spell.Stem(file)], file)
 		}
 		return index
 	})
 }
-
-func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 func byFolder(files []string) (folders []folder) {
 	at := map[string]int{}
@@ -116,7 +114,7 @@ func (r *Resolver) samples(index *fileIndex, last string) []string {
 }
 
 func hasNoPackage(file string) bool {
-	return spell.Among(" GlobalUsings Program AssemblyInfo package-info ", stemOf(file))
+	return spell.Among(" GlobalUsings Program AssemblyInfo package-info ", spell.Stem(file))
 }
 
 // isIn reports whether a file declares itself to be in a package.

@@ -1,7 +1,10 @@
 // Package spell takes names apart, so that tax_id, taxId and TAX-ID are one.
 package spell
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // Among reports whether a word is in a list that has a space around each word.
 // Such a list is a constant, and so costs nothing at start-up.
@@ -86,3 +89,6 @@ func Lower(c byte) byte {
 	}
 	return c
 }
+
+// Stem is a file's name without its folder and extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

@@ -33,8 +33,6 @@ func isJVMBuild(file string) bool {
 // isModuleBuild reports a build file whose dependencies pass to those that use it.
 func isModuleBuild(file string) bool { return isJVMBuild(file) || path.Ext(file) == ".csproj" }
 
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-
 func isYAML(file string) bool {
 	return containsAny(strings.ToLower(file), ".yaml", ".yml")
 }

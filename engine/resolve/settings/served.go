@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // receiver is the component that a file such as config/orders-docker.yml is
@@ -14,7 +15,7 @@ func (s *Settings) receiver(file, owner string) string {
 	if owner == "" && !strings.Contains(strings.ToLower(path.Dir(file)), "conf") || !isLoadable(file) {
 		return ""
 	}
-	for name := stem(file); ; {
+	for name := spell.Stem(file); ; {
 		if receiver := s.exactly(name); receiver != "" && receiver != owner && (owner == "" || s.servesConfig(owner)) {
 			return receiver
 		}
@@ -51,7 +52,7 @@ func (p *program) loadServed() {
 	isClient := slices.ContainsFunc(p.keys, catalog.NamesConfigServer)
 	served := slices.Clone(p.files().served[p.component])
 	for _, name := range p.query().property("spring.application.name") {
-		served = append(served, without(p.files().servable, func(file string) bool { return !isProfileOf(stem(file), name.Text) })...)
+		served = append(served, without(p.files().servable, func(file string) bool { return !isProfileOf(spell.Stem(file), name.Text) })...)
 	}
 	for _, file := range without(served, func(file string) bool { return !isInUse(file) }) {
 		p.load(file, true)
