@@ -11,6 +11,8 @@ mapping:
   - {path: engine/claims, node: claims}
   - {path: engine/tree, node: tree}
   - {path: engine/spell, node: spell}
+  - {path: engine/address, node: address}
+  - {path: engine/mask, node: mask}
   - {path: engine/focus, node: focus}
   - {path: engine/summary, node: summary}
   - {path: engine/lang, node: lang}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 

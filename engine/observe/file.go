@@ -42,8 +42,6 @@ type file struct {
 
 	// parts is set on the head's file of an edit that could be narrowed.
 	parts *parts
-	// lines is text, split for quoting.
-	lines [][]byte
 
 	strip    sync.Once
 	stripped []byte

@@ -78,8 +78,6 @@ type observation struct {
 	// changes are the files to judge, in the order of their paths.
 	changes []change
 	reach   reach
-	// excerpts holds each text that has been quoted, masked.
-	excerpts map[string]fact.Excerpt
 	// unavailable holds, by name, why a repository that was needed could not be opened.
 	unavailable sync.Map
 	failure     firstError
@@ -108,7 +106,7 @@ func (o *Observer) Observe(ctx context.Context, request Request) (*fact.Snapshot
 // begin loads the policy and opens both sides.
 func (o *Observer) begin(ctx context.Context, request Request) (*observation, error) {
 	run := &observation{Request: request, Observer: o, ctx: ctx, outside: newOutside(request.Elsewhere)}
-	run.blobs, run.excerpts = map[string]tree.Blob{}, map[string]fact.Excerpt{}
+	run.blobs = map[string]tree.Blob{}
 	run.snapshot = &fact.Snapshot{
 		Format: fact.Format, Engine: fact.Engine,
 		Date: request.Date, Repo: request.Repo, Commits: request.Commits, Standing: request.Scope >= Standing,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/mask"
 	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
@@ -32,7 +33,7 @@ func (o *observation) quotePolicies() {
 func (s *side) quoted(p *fact.Policy, cited map[fact.Site]bool) *fact.Policy {
 	return fact.Side{Policy: p}.MapSites(func(site fact.Site) fact.Site {
 		if cited[site] {
-			return s.quote(site)
+			return mask.Policy(site, s.textOf)
 		}
 		return site
 	}).Policy

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/mask"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -13,10 +14,10 @@ import (
 // what could not be read.
 func (o *observation) record() {
 	s, cited := o.snapshot, map[string]bool{}
-	s.Base = withEvidence(s.Base, func(site fact.Site) fact.Site { return locate(o.base.quote(site)) })
-	s.Head = withEvidence(s.Head, func(site fact.Site) fact.Site {
+	s.Base = withEvidence(mask.Facts(s.Base, o.base.textOf), locate)
+	s.Head = withEvidence(mask.Facts(s.Head, o.head.textOf), func(site fact.Site) fact.Site {
 		cited[site.Path] = true
-		return o.asAuthored(locate(o.head.quote(site)))
+		return o.asAuthored(locate(site))
 	})
 	for _, c := range o.changes {
 		recorded := fact.Change{Path: c.head.path, Role: c.latest().role, BaseBlob: c.base.id(), HeadBlob: c.head.id()}
@@ -28,7 +29,7 @@ func (o *observation) record() {
 			o.cannotJudge(c.head, cause)
 		}
 		if c.head.unread() != nil || c.head.role == fact.Source && c.head.node() == "" {
-			s.Head.Openings = append(s.Head.Openings, c.head.opening()...)
+			s.Head.Openings = append(s.Head.Openings, mask.Opening(c.head.path, c.head.text)...)
 		}
 	}
 	for repo, cause := range o.unavailable.Range {
@@ -37,6 +38,13 @@ func (o *observation) record() {
 	slices.SortStableFunc(s.Unread, func(a, b fact.Unread) int { return cmp.Compare(a.Repo+a.Path, b.Repo+b.Path) })
 	slices.SortStableFunc(s.Skipped, func(a, b fact.Skipped) int { return cmp.Compare(a.Path, b.Path) })
 	s.Inputs = o.outside.inputs()
+}
+
+// textOf returns a file's text, to quote from.
+func (s *side) textOf(path string) []byte {
+	f := s.file(path)
+	s.load(f)
+	return f.text
 }
 
 // withEvidence completes the sites of a side's facts, and leaves its policy as it is.

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/catalog"
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
 )
 
 // hostMark begins a text that is known to start with a host, so that a single

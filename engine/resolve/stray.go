@@ -3,9 +3,9 @@ package resolve
 import (
 	"slices"
 
+	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
 )
 
 // strays are the addresses of nodes not yet reached that the code spells out and

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
+	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 

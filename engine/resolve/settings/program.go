@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )

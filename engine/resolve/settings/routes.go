@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/resolve/address"
 )
 
 // routed lists the destinations of the program's own route table.

@@ -1,11 +1,10 @@
-package observe_test
+package mask_test
 
 import (
 	"strings"
 	"testing"
 
-	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/observe"
+	"github.com/plumbgate/plumbgate/engine/mask"
 )
 
 func TestMaskHidesSecretsAndKeepsTheEvidence(t *testing.T) {
@@ -51,7 +50,7 @@ func TestMaskHidesSecretsAndKeepsTheEvidence(t *testing.T) {
 		for i, part := range strings.FieldsFunc(line, func(r rune) bool { return r == '«' || r == '»' }) {
 			want.WriteString([]string{part, "****"}[i%2])
 		}
-		if got := string(observe.Mask(fact.Excerpt(open))); got != want.String() {
+		if got := mask.Patterns(open); got != want.String() {
 			t.Errorf("\n got %s\nwant %s", got, want.String())
 		}
 	}

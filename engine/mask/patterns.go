@@ -1,12 +1,10 @@
-package observe
+package mask
 
 import (
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // masked stands in for whatever an excerpt must not show.
@@ -61,9 +59,9 @@ var identityNumber = sync.OnceValue(func() *regexp.Regexp {
 
 var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d(?:[ -]?\d){12,18}\b`) })
 
-// Mask hides credentials and card or identity numbers in text for people to read.
-func Mask(excerpt fact.Excerpt) fact.Excerpt {
-	text := string(excerpt)
+// Patterns hides credentials and card or identity numbers of a known form. It is
+// for text with no structure to go by.
+func Patterns(text string) string {
 	lower := strings.ToLower(text)
 	for _, s := range secrets() {
 		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
@@ -71,15 +69,15 @@ func Mask(excerpt fact.Excerpt) fact.Excerpt {
 		}
 	}
 	if countDigits(text) < shortestNumber {
-		return fact.Excerpt(text)
+		return text
 	}
 	text = maskGroups(identityNumber(), text)
-	return fact.Excerpt(longNumber().ReplaceAllStringFunc(text, func(number string) string {
+	return longNumber().ReplaceAllStringFunc(text, func(number string) string {
 		if passesLuhn(number) {
 			return masked
 		}
 		return number
-	}))
+	})
 }
 
 func countDigits(text string) (n int) {
