@@ -39,7 +39,7 @@ fuzz:
 	done
 
 chaos:
-	go test ./app/rehearsal -run '^TestChaos$$' -count 1 -timeout 0 -v -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
+	go test ./app/dev/rehearsal -run '^TestChaos$$' -count 1 -timeout 0 -v -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
 
 # Real source to time the client on. More folders, in more languages, make a fairer test.
 SOURCES ?= $(shell go env GOROOT)/src $(wildcard /usr/lib/python3.* /usr/lib/node_modules/npm/node_modules)
@@ -54,7 +54,7 @@ bench-client: build
 		--peer testdata/node/node_modules/.bin/ast-grep --rules $(PEER_RULES) $(SOURCES)
 
 bench-server:
-	go test ./app/rehearsal -run '^$$' -bench . -benchtime 1x -timeout 20m
+	go test ./app/dev/rehearsal -run '^$$' -bench . -benchtime 1x -timeout 20m
 
 # Needs helm, docker compose, actionlint and shellcheck.
 lint-deploy:

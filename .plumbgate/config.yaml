@@ -45,10 +45,7 @@ mapping:
   - {path: cmd/plumbgate-server, node: server}
 # What only tests, the demo and measurements use.
 ignore:
-  - app/githubsim
-  - app/rehearsal
-  - app/bench
-  - app/score
+  - app/dev
   - cmd/plumbgate-demo
   - cmd/plumbgate-bench
   - cmd/plumbgate-score

@@ -13,8 +13,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/plumbgate/plumbgate/app/cli"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/git/gittest"
-	"github.com/plumbgate/plumbgate/app/githubsim"
 	"github.com/plumbgate/plumbgate/app/hook"
 	"github.com/plumbgate/plumbgate/app/hook/hooktest"
 	"github.com/plumbgate/plumbgate/app/judge"

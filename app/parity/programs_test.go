@@ -19,9 +19,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/git/gittest"
 	"github.com/plumbgate/plumbgate/app/hook/hooktest"
-	"github.com/plumbgate/plumbgate/app/rehearsal"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/pgtest"
 )

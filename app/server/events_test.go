@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -266,7 +266,7 @@ func TestEndedMergeGroupHoldsUpNoPullRequestFromItsBranch(t *testing.T) {
 
 	_, err := r.DB.Exec(r.Context(), `UPDATE standing SET decided_at = now() - interval '2 days'`)
 	r.Must(err)
-	r.Must(r.Gate.Estate.Work(r.Context(), r.Shop.ID, func(repo *estate.Repo) error {
+	r.Must(r.Gate.Estate.Work(r.Context(), r.Shop.ID, func(repo *inventory.Repo) error {
 		_, err := r.Gate.CatchUp(r.Context(), repo)
 		return err
 	}))

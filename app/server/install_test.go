@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )

@@ -13,21 +13,21 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/agents"
 	"github.com/plumbgate/plumbgate/app/server/approval"
-	"github.com/plumbgate/plumbgate/app/server/attestations"
+	"github.com/plumbgate/plumbgate/app/server/branchscan"
+	"github.com/plumbgate/plumbgate/app/server/catchup"
+	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/clientreports"
 	"github.com/plumbgate/plumbgate/app/server/console"
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/github"
-	"github.com/plumbgate/plumbgate/app/server/history"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/keys"
+	"github.com/plumbgate/plumbgate/app/server/merges"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
 	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/app/server/settings"
-	"github.com/plumbgate/plumbgate/app/server/survey"
-	"github.com/plumbgate/plumbgate/app/server/sweep"
-	"github.com/plumbgate/plumbgate/app/server/vetting"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/explain"
@@ -62,7 +62,7 @@ type Parts struct {
 	Hooks       *webhook.Receiver
 	Gate        *gate.Gate
 	Approval    *approval.Desk
-	Sweeper     *sweep.Sweeper
+	Sweeper     *catchup.Sweeper
 	Console     *console.Console
 	Keys        *keys.Door
 	Agents      *agents.Endpoint
@@ -71,17 +71,17 @@ type Parts struct {
 // assemble is the one list of features. Each adds its own routes, events,
 // workers and periodic jobs.
 func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts {
-	recorder := &history.Recorder{Gate: g}
-	surveyor := &survey.Surveyor{Gate: g, History: recorder}
+	recorder := &merges.Recorder{Gate: g}
+	surveyor := &branchscan.Surveyor{Gate: g, History: recorder}
 	p := &Parts{
 		Credentials: credentials, Mux: s.mux, Gate: g,
 		Hooks:    webhook.New(credentials.WebhookSecret, g.Queue, g.Estate.Admit, s.metrics, s.Log),
 		Approval: &approval.Desk{Gate: g},
-		Sweeper:  &sweep.Sweeper{Gate: g, History: recorder, Surveyor: surveyor, Interval: s.Settings.SweepInterval},
+		Sweeper:  &catchup.Sweeper{Gate: g, History: recorder, Surveyor: surveyor, Interval: s.Settings.SweepInterval},
 	}
 	p.Console = console.New(p.Mux, g, p.Approval, credentials)
 	p.Keys = &keys.Door{Ring: keys.Ring{DB: g.DB, Ledger: g.Ledger}, Estate: g.Estate, Log: g.Log}
-	p.Agents = agents.New(p.Mux, g, p.Keys, attestations.New(p.Mux, g, p.Keys, p.Console))
+	p.Agents = agents.New(p.Mux, g, p.Keys, clientreports.New(p.Mux, g, p.Keys, p.Console))
 	p.Keys.Pages(p.Console, g.PublicURL)
 	g.Estate.Register(p.Hooks)
 	p.Approval.Register(p.Hooks) // before the gate, so that a pusher is known before there is a button
@@ -89,7 +89,7 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 	recorder.Register(p.Hooks)
 	p.Sweeper.Register(p.Hooks)
 	surveyor.Register(p.Console)
-	vetting.Register(p.Hooks, p.Approval, p.Agents, p.Console)
+	claimcheck.Register(p.Hooks, p.Approval, p.Agents, p.Console)
 
 	p.Mux.Handle("POST /webhook", p.Hooks) // last, once it knows every event
 	return p
@@ -114,7 +114,7 @@ func (s *Server) openGate(credentials settings.Credentials) (g *gate.Gate, relea
 	}
 	parsers := lang.NewPool()
 	g.Engine = judge.New(parsers)
-	g.Estate = &estate.Estate{DB: s.db, Ledger: s.ledger, App: app, Mirror: cache, Log: s.Log, Accounts: s.Settings.Accounts}
+	g.Estate = &inventory.Estate{DB: s.db, Ledger: s.ledger, App: app, Mirror: cache, Log: s.Log, Accounts: s.Settings.Accounts}
 	return g, func() { parsers.Close(); cache.Close() }, nil
 }
 

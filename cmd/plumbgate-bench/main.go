@@ -7,7 +7,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/plumbgate/plumbgate/app/bench"
+	"github.com/plumbgate/plumbgate/app/dev/bench"
 )
 
 func main() {

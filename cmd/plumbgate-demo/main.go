@@ -9,7 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/plumbgate/plumbgate/app/rehearsal/demo"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal/demo"
 )
 
 func main() {

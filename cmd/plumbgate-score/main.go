@@ -15,7 +15,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/plumbgate/plumbgate/app/score"
+	"github.com/plumbgate/plumbgate/app/dev/score"
 	"github.com/plumbgate/plumbgate/engine/adopt"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/plumbgate/plumbgate/app/git/gittest"
-	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 )
 
 // A step is what the runner makes of one run of the script.

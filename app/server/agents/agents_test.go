@@ -12,7 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server/agents"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/app/server/servertest"

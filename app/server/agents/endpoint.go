@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/plumbgate/plumbgate/app/mcp"
-	"github.com/plumbgate/plumbgate/app/server/attestations"
+	"github.com/plumbgate/plumbgate/app/server/clientreports"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 )
@@ -29,14 +29,14 @@ const (
 // An Endpoint is the server's /mcp.
 type Endpoint struct {
 	gate     *gate.Gate
-	registry *attestations.Registry
+	registry *clientreports.Registry
 	server   *sdk.Server
 	// benches are apart from the gate's, so that agents cannot hold up pull requests.
 	benches *semaphore.Weighted
 }
 
 // New adds /mcp to mux. It keeps no sessions, so any replica can take any call.
-func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door, registry *attestations.Registry) *Endpoint {
+func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door, registry *clientreports.Registry) *Endpoint {
 	e := &Endpoint{gate: g, registry: registry, benches: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))}
 	e.server = (&mcp.Tools{Judge: g.Engine, Open: e.open}).Server()
 	e.server.AddReceivingMiddleware(e.contain)

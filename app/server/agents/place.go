@@ -13,9 +13,9 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/mcp"
 	"github.com/plumbgate/plumbgate/app/outbox"
-	"github.com/plumbgate/plumbgate/app/server/attestations"
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/clientreports"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -36,16 +36,16 @@ func (e *Endpoint) open(ctx context.Context, place mcp.Place, use func(mcp.Work)
 }
 
 // judged records a verdict and masks its answer. Advice is given even if it cannot be recorded.
-func (e *Endpoint) judged(ctx context.Context, repo *estate.Repo, edit judge.Edit) fact.Verdict {
+func (e *Endpoint) judged(ctx context.Context, repo *inventory.Repo, edit judge.Edit) fact.Verdict {
 	if edit.Verdict.Governed {
-		if err := e.registry.Record(ctx, repo, outbox.NewReport(repo.Name(), attestations.ViaServer, edit), rand.Text()); err != nil {
+		if err := e.registry.Record(ctx, repo, outbox.NewReport(repo.Name(), clientreports.ViaServer, edit), rand.Text()); err != nil {
 			e.gate.Log.Error("cannot record an agent's verdict", "repo", repo.FullName, "error", err)
 		}
 	}
 	return quotable(ctx, edit).MapExcerpts(func(text fact.Excerpt) fact.Excerpt { return fact.Excerpt(e.gate.Scrubber.Text(string(text))) })
 }
 
-func (e *Endpoint) read(ctx context.Context, repo *estate.Repo, revision string, use func(*judge.Workspace)) error {
+func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision string, use func(*judge.Workspace)) error {
 	commits, err := locate(ctx, repo, revision)
 	if errors.Is(err, mirror.ErrNoCommit) || github.Unavailable(err) {
 		return keys.Refusal(fmt.Sprintf("%s has no commit or branch %q: push it, and give a commit by its full id", repo.FullName, cmp.Or(revision, repo.DefaultBranch)))
@@ -71,7 +71,7 @@ func (e *Endpoint) read(ctx context.Context, repo *estate.Repo, revision string,
 }
 
 // locate takes a commit's full id, a branch, or nothing for the default branch.
-func locate(ctx context.Context, repo *estate.Repo, revision string) (commits fact.Commits, err error) {
+func locate(ctx context.Context, repo *inventory.Repo, revision string) (commits fact.Commits, err error) {
 	base, err := repo.Branch(ctx, "")
 	if err != nil || revision == "" {
 		return fact.Commits{Base: base.Tip, Head: base.Tip, MergeBase: base.Tip}, err

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/checks/publish"
@@ -83,7 +83,7 @@ func (d *Desk) Accept(ctx context.Context, request Request) (int64, error) {
 
 // A plea is a verdict that may be accepted, by the right person.
 type plea struct {
-	repo          *estate.Repo
+	repo          *inventory.Repo
 	pull          github.Pull
 	head, baseRef string
 	// findings are those that the person saw and that still stand.
@@ -106,7 +106,7 @@ func (d *Desk) open(ctx context.Context, request Request) (*plea, error) {
 	}
 	p := &plea{head: event.Subject.Commit, baseRef: seen.BaseRef}
 	p.repo, err = d.Gate.Estate.Repo(ctx, event.Subject.RepoID)
-	if errors.Is(err, estate.ErrUnknown) || err == nil && p.repo.Tenant() != request.Tenant {
+	if errors.Is(err, inventory.ErrUnknown) || err == nil && p.repo.Tenant() != request.Tenant {
 		return nil, deny("The App is no longer installed on this repository.")
 	} else if err != nil {
 		return nil, err

@@ -6,8 +6,8 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/checks/publish"
@@ -16,7 +16,7 @@ import (
 )
 
 // A Press answers a button. The event is the one that the button named, and is of that repository.
-type Press func(ctx context.Context, repo *estate.Repo, named *chain.Event, actor github.Account) error
+type Press func(ctx context.Context, repo *inventory.Repo, named *chain.Event, actor github.Account) error
 
 // OnButton adds the button of another check run. Call it after [Desk.Register].
 func (d *Desk) OnButton(button string, press Press) { d.buttons[button] = press }
@@ -50,7 +50,7 @@ func (d *Desk) onButton(ctx context.Context, envelope webhook.Envelope, event bu
 
 func (d *Desk) press(ctx context.Context, job *river.Job[pressJob]) error {
 	args := job.Args
-	return d.Gate.Estate.Work(ctx, args.Repo, func(repo *estate.Repo) error {
+	return d.Gate.Estate.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
 		event, err := d.Gate.Ledger.Get(ctx, repo.Tenant(), args.Verdict)
 		if errors.Is(err, store.ErrNotFound) || err == nil && event.Subject.RepoID != repo.ID {
 			return nil // a button from before a transfer, whose seq is in another chain
@@ -62,7 +62,7 @@ func (d *Desk) press(ctx context.Context, job *river.Job[pressJob]) error {
 }
 
 // pressAccept puts a denial on the check run, the only place where its presser will look.
-func (d *Desk) pressAccept(ctx context.Context, repo *estate.Repo, verdict *chain.Event, actor github.Account) error {
+func (d *Desk) pressAccept(ctx context.Context, repo *inventory.Repo, verdict *chain.Event, actor github.Account) error {
 	_, err := d.Accept(ctx, Request{Tenant: repo.Tenant(), Verdict: verdict.Seq, Actor: actor, Via: "button"})
 	if denial, denied := errors.AsType[Denial](err); denied {
 		d.Gate.Log.Info("acceptance denied", "repo", repo.FullName, "pull", verdict.Subject.PR, "why", denial)

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // Qualify is for others who take a person's word on a pull request. It gives a
 // [Denial] to anyone who could not accept findings there, and the terms of the rest.
-func (d *Desk) Qualify(ctx context.Context, repo *estate.Repo, number int, policy fact.Policy, actor github.Account) (exception, self bool, err error) {
+func (d *Desk) Qualify(ctx context.Context, repo *inventory.Repo, number int, policy fact.Policy, actor github.Account) (exception, self bool, err error) {
 	pull, err := repo.Pull(ctx, number)
 	if err != nil {
 		return false, false, err

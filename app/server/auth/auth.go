@@ -18,8 +18,8 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/app/server/setup"
 )
@@ -44,7 +44,7 @@ const (
 
 // A Door lets people in. Replicas that share a database and an App share its sessions.
 type Door struct {
-	estate   *estate.Estate
+	estate   *inventory.Estate
 	oauth    oauth2.Config
 	secure   bool
 	now      func() time.Time
@@ -52,7 +52,7 @@ type Door struct {
 }
 
 // New returns the door of the server at publicURL.
-func New(e *estate.Estate, credentials settings.Credentials, publicURL string, now func() time.Time) *Door {
+func New(e *inventory.Estate, credentials settings.Credentials, publicURL string, now func() time.Time) *Door {
 	login := e.App.Host.Web.JoinPath("login", "oauth").String()
 	return &Door{estate: e, now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:"), oauth: oauth2.Config{
 		ClientID: credentials.ClientID, ClientSecret: string(credentials.ClientSecret), RedirectURL: publicURL + setup.CallbackPath,

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
 // Recheck is how long access that GitHub has withdrawn can last here.
@@ -110,7 +110,7 @@ func (d *Door) ask(ctx context.Context, s *session) error {
 	return nil
 }
 
-func grantOf(ctx context.Context, client *github.Client, person github.Account, installation estate.Installation) (grant Grant, err error) {
+func grantOf(ctx context.Context, client *github.Client, person github.Account, installation inventory.Installation) (grant Grant, err error) {
 	grant.Tenant = installation.Tenant
 	if grant.Admin, err = owns(ctx, client, person, installation); err != nil || grant.Admin {
 		return grant, err
@@ -129,7 +129,7 @@ func grantOf(ctx context.Context, client *github.Client, person github.Account, 
 }
 
 // owns goes by id, since another account can take a login that was given up.
-func owns(ctx context.Context, client *github.Client, person github.Account, installation estate.Installation) (bool, error) {
+func owns(ctx context.Context, client *github.Client, person github.Account, installation inventory.Installation) (bool, error) {
 	if person.ID == installation.AccountID {
 		return true, nil
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/vetting"
+	"github.com/plumbgate/plumbgate/app/server/claimcheck"
 	"github.com/plumbgate/plumbgate/engine/claims"
 )
 
@@ -22,7 +22,7 @@ type incidentCommand struct {
 
 func (c *incidentCommand) Run(s *Session) error {
 	return c.signing(s, func(l *openLedger) error {
-		receipt, err := vetting.IncidentReport{
+		receipt, err := claimcheck.IncidentReport{
 			Tenant: strings.ToLower(c.Tenant), Repo: c.Repo, Pull: c.Pull, Reference: c.Reference, Capability: c.Capability,
 			Severity: claims.Severity(strings.ToUpper(c.Severity)), By: operator(), At: time.Now(),
 		}.Record(l.Context, l.ring())

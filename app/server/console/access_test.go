@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
-	"github.com/plumbgate/plumbgate/app/rehearsal"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/replay/replaytest"
 	"github.com/plumbgate/plumbgate/app/server"
 	"github.com/plumbgate/plumbgate/app/server/auth"

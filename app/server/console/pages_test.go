@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
-	"github.com/plumbgate/plumbgate/app/rehearsal"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/replay/replaytest"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/engine/fact"

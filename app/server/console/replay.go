@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/replay"
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -67,7 +67,7 @@ func (c *Console) rerun(r *Request, event *chain.Event, deep bool) (replay.Resul
 	}
 	return c.replayer.Deep(ctx, event, func(ctx context.Context, recorded *fact.Snapshot) (*fact.Snapshot, error) {
 		repo, err := c.gate.Estate.Repo(ctx, event.Subject.RepoID)
-		if errors.Is(err, estate.ErrUnknown) || err == nil && (!repo.Active || repo.Tenant() != r.Tenant) {
+		if errors.Is(err, inventory.ErrUnknown) || err == nil && (!repo.Active || repo.Tenant() != r.Tenant) {
 			return nil, errors.New("the App can no longer read the repository, which a plain replay does not need")
 		} else if err != nil {
 			return nil, err

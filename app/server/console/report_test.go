@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/rehearsal"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/server/report"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"

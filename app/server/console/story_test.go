@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
-	"github.com/plumbgate/plumbgate/app/rehearsal"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )

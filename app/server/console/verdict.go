@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/app/server/approval"
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/checks/render/diagram"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -70,7 +70,7 @@ func (c *Console) standing(r *Request, event *chain.Event, verdict chain.Verdict
 	if event.Subject.PR == 0 {
 		return s, nil
 	}
-	repo := &estate.Repo{ID: event.Subject.RepoID, Installation: estate.Installation{Tenant: r.Tenant}}
+	repo := &inventory.Repo{ID: event.Subject.RepoID, Installation: inventory.Installation{Tenant: r.Tenant}}
 	now, err := c.gate.Standing(r.Context(), repo, event.Subject.PR)
 	if err != nil {
 		return s, err

@@ -10,7 +10,7 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -33,7 +33,7 @@ func (j commentJob) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installat
 
 func (g *Gate) comment(ctx context.Context, job *river.Job[commentJob]) error {
 	args := job.Args
-	return g.Estate.Work(ctx, args.Repo, func(repo *estate.Repo) error {
+	return g.Estate.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
 		return g.Queue.InTurn(ctx, fmt.Sprintf("comments %d %d", repo.ID, args.Pull), func(ctx context.Context) error {
 			standing, err := g.Standing(ctx, repo, args.Pull)
 			if err != nil || !standing.Open || standing.VerdictSeq == 0 {
@@ -57,7 +57,7 @@ func (g *Gate) comment(ctx context.Context, job *river.Job[commentJob]) error {
 }
 
 // postComments posts the summary even if the review fails, since it holds every finding.
-func (g *Gate) postComments(ctx context.Context, repo *estate.Repo, c publish.Conversation) error {
+func (g *Gate) postComments(ctx context.Context, repo *inventory.Repo, c publish.Conversation) error {
 	inline, reviewErr := g.Publisher(repo).PostReview(ctx, c.Report)
 	summary, err := g.Publisher(repo).PostSummary(ctx, c)
 	if err != nil || summary == 0 {

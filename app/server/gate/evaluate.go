@@ -9,8 +9,8 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -51,7 +51,7 @@ func (e Evaluation) InsertOpts() river.InsertOpts {
 type attempt struct {
 	*Gate
 	job  *river.Job[Evaluation]
-	repo *estate.Repo
+	repo *inventory.Repo
 	next Standing
 	// snapshot is the one that was judged, if any was.
 	snapshot *fact.Snapshot
@@ -60,7 +60,7 @@ type attempt struct {
 }
 
 func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *estate.Repo) error {
+	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
 		a := &attempt{Gate: g, job: job, repo: repo, next: Standing{
 			Tenant: repo.Tenant(), RepoID: repo.ID, Pull: job.Args.Pull, Head: job.Args.Head, BaseRef: job.Args.BaseRef, Open: true,
 		}}

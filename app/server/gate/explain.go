@@ -7,7 +7,7 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -30,7 +30,7 @@ func (explainJob) InsertOpts() river.InsertOpts {
 }
 
 func (g *Gate) explain(ctx context.Context, job *river.Job[explainJob]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *estate.Repo) error {
+	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
 		standing, err := g.Standing(ctx, repo, job.Args.Pull)
 		if err != nil || standing.VerdictSeq != job.Args.Verdict {
 			return err
@@ -46,7 +46,7 @@ func (g *Gate) explain(ctx context.Context, job *river.Job[explainJob]) error {
 	})
 }
 
-func (g *Gate) writeProse(ctx context.Context, repo *estate.Repo, c publish.Conversation) error {
+func (g *Gate) writeProse(ctx context.Context, repo *inventory.Repo, c publish.Conversation) error {
 	findings := unexplained(c)
 	if len(findings) == 0 {
 		return nil

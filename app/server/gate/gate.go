@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/plumbgate/plumbgate/app/judge"
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/scrub"
@@ -36,7 +36,7 @@ type Gate struct {
 	DB       *pgxpool.Pool
 	Ledger   *store.Ledger
 	Queue    *jobs.Queue
-	Estate   *estate.Estate
+	Estate   *inventory.Estate
 	Engine   *judge.Judge
 	Scrubber *scrub.Scrubber
 	// Explainer is nil when no model is set.
@@ -52,7 +52,7 @@ type Gate struct {
 
 // A Follower is told where a pull request or a merge group stands, perhaps more
 // than once. The snapshot is nil if it has closed.
-type Follower func(context.Context, *estate.Repo, Standing, *fact.Snapshot) error
+type Follower func(context.Context, *inventory.Repo, Standing, *fact.Snapshot) error
 
 // Register adds the gate's events and workers.
 func (g *Gate) Register(hooks *webhook.Receiver) {
@@ -68,6 +68,6 @@ func (g *Gate) Register(hooks *webhook.Receiver) {
 }
 
 // Publisher is the repository as a place to post to.
-func (g *Gate) Publisher(repo *estate.Repo) publish.Repo {
+func (g *Gate) Publisher(repo *inventory.Repo) publish.Repo {
 	return publish.Repo{Client: repo.GitHub.REST, AppID: g.Estate.App.ID, Owner: repo.Owner(), Name: repo.Name()}
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/app/judge"
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -40,7 +40,7 @@ func (impactJob) Kind() string { return "impact" }
 func (j impactJob) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Background(j.Installation)) }
 
 func (g *Gate) impact(ctx context.Context, job *river.Job[impactJob]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(central *estate.Repo) error {
+	return g.Estate.Work(ctx, job.Args.Repo, func(central *inventory.Repo) error {
 		standing, err := g.Standing(ctx, central, job.Args.Pull)
 		if err != nil || !standing.Open || standing.VerdictSeq != job.Args.Verdict {
 			return err
@@ -66,11 +66,11 @@ func (g *Gate) impact(ctx context.Context, job *river.Job[impactJob]) error {
 type trial struct {
 	*Gate
 	*tree.Landing
-	neighbours *estate.Neighbours
+	neighbours *inventory.Neighbours
 	left       int
 }
 
-func (g *Gate) assess(ctx context.Context, central *estate.Repo, s *fact.Snapshot) (impact chain.Impact, err error) {
+func (g *Gate) assess(ctx context.Context, central *inventory.Repo, s *fact.Snapshot) (impact chain.Impact, err error) {
 	repos, err := central.Dependents(ctx, s.Base.Policy, s.Head.Policy)
 	if err != nil {
 		return impact, err
@@ -101,7 +101,7 @@ func (t *trial) with(central tree.Tree) observe.Opener {
 }
 
 // try returns nothing for a repository to which the change makes no difference.
-func (t *trial) try(ctx context.Context, repo *estate.Repo) ([]fact.Affected, error) {
+func (t *trial) try(ctx context.Context, repo *inventory.Repo) ([]fact.Affected, error) {
 	before, beforeErr := policy.Given(observe.Source(tree.Empty, repo.Name(), t.with(t.Base)))
 	after, afterErr := policy.Given(observe.Source(tree.Empty, repo.Name(), t.with(t.Head)))
 	if err := cmp.Or(beforeErr, afterErr); err != nil || reflect.DeepEqual(before, after) {
@@ -122,7 +122,7 @@ func (t *trial) try(ctx context.Context, repo *estate.Repo) ([]fact.Affected, er
 }
 
 // decide is empty for a pull request that cannot be tried, which spoils no other.
-func (t *trial) decide(ctx context.Context, repo *estate.Repo, commits fact.Commits) fact.Decision {
+func (t *trial) decide(ctx context.Context, repo *inventory.Repo, commits fact.Commits) fact.Decision {
 	if t.left--; t.left < 0 {
 		return ""
 	}
@@ -134,7 +134,7 @@ func (t *trial) decide(ctx context.Context, repo *estate.Repo, commits fact.Comm
 }
 
 // impactOf is nil until the impact of a standing's verdict is recorded.
-func (g *Gate) impactOf(ctx context.Context, central *estate.Repo, s Standing) (shown *publish.Impact, err error) {
+func (g *Gate) impactOf(ctx context.Context, central *inventory.Repo, s Standing) (shown *publish.Impact, err error) {
 	impacts, err := store.ListOf[chain.Impact](ctx, g.Ledger, store.Query{Tenant: s.Tenant, Refers: s.VerdictSeq})
 	if len(impacts) == 0 {
 		return nil, err

@@ -9,7 +9,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/app/judge"
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
@@ -24,7 +24,7 @@ var benches = sync.OnceValue(func() *semaphore.Weighted {
 // Judge fetches and judges commits, all three of which it needs by their full
 // ids; a head alone asks for all that stands in it. The result is masked, and
 // is recorded nowhere.
-func (g *Gate) Judge(ctx context.Context, repo *estate.Repo, commits fact.Commits) (judge.Result, error) {
+func (g *Gate) Judge(ctx context.Context, repo *inventory.Repo, commits fact.Commits) (judge.Result, error) {
 	neighbours := repo.Neighbours(ctx)
 	defer neighbours.Close()
 	return g.judgeAmong(ctx, repo, neighbours, commits, func(*judge.Case) {})
@@ -32,7 +32,7 @@ func (g *Gate) Judge(ctx context.Context, repo *estate.Repo, commits fact.Commit
 
 // Reobserve takes a recorded snapshot again, for a deep replay: from its commits
 // in every repository that it read, with its date and the repository's name then.
-func (g *Gate) Reobserve(ctx context.Context, repo *estate.Repo, recorded *fact.Snapshot) (*fact.Snapshot, error) {
+func (g *Gate) Reobserve(ctx context.Context, repo *inventory.Repo, recorded *fact.Snapshot) (*fact.Snapshot, error) {
 	neighbours := repo.NeighboursAt(ctx, recorded.Inputs)
 	defer neighbours.Close()
 	result, err := g.judgeAmong(ctx, repo, neighbours, recorded.Commits, func(c *judge.Case) { c.Repo, c.Date = recorded.Repo, recorded.Date })
@@ -40,7 +40,7 @@ func (g *Gate) Reobserve(ctx context.Context, repo *estate.Repo, recorded *fact.
 }
 
 // judgeAmong lets adjust have the last word on the case.
-func (g *Gate) judgeAmong(ctx context.Context, repo *estate.Repo, neighbours *estate.Neighbours, commits fact.Commits, adjust func(*judge.Case)) (result judge.Result, err error) {
+func (g *Gate) judgeAmong(ctx context.Context, repo *inventory.Repo, neighbours *inventory.Neighbours, commits fact.Commits, adjust func(*judge.Case)) (result judge.Result, err error) {
 	whole := commits.Base == ""
 	if whole {
 		commits.Base, commits.MergeBase = commits.Head, commits.Head

@@ -6,14 +6,14 @@ import (
 	"fmt"
 
 	"github.com/plumbgate/plumbgate/app/judge"
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
 // Reevaluate queues an evaluation of each open pull request into a branch, or
 // into any if branch is empty. Jobs with the same cause merge, so a cause names
 // what happened, such as "policy 3f2a9c1".
-func (g *Gate) Reevaluate(ctx context.Context, repo *estate.Repo, branch, cause string) error {
+func (g *Gate) Reevaluate(ctx context.Context, repo *inventory.Repo, branch, cause string) error {
 	pulls, err := repo.GitHub.OpenPulls(ctx, repo.FullName)
 	if err != nil {
 		return fmt.Errorf("list open pull requests: %w", err)
@@ -28,7 +28,7 @@ func (g *Gate) Reevaluate(ctx context.Context, repo *estate.Repo, branch, cause 
 	return nil
 }
 
-func evaluationOf(repo *estate.Repo, pull github.Pull, cause string) Evaluation {
+func evaluationOf(repo *inventory.Repo, pull github.Pull, cause string) Evaluation {
 	return Evaluation{
 		Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull.Number,
 		Head: pull.Head.SHA, BaseRef: pull.Target(), Cause: cause,
@@ -40,7 +40,7 @@ const unlisted = "unlisted"
 
 // CatchUp queues an evaluation of each pull request whose result is missing or
 // out of date. It returns the numbers of those that have closed unnoticed.
-func (g *Gate) CatchUp(ctx context.Context, repo *estate.Repo) (closed []int, err error) {
+func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo) (closed []int, err error) {
 	standings, err := g.OpenPulls(ctx, repo)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func (g *Gate) CatchUp(ctx context.Context, repo *estate.Repo) (closed []int, er
 
 // newlyGuarded finds the bases of advisory checks that now call for the required
 // one, which no event tells. One that cannot be read is left to the next sweep.
-func newlyGuarded(ctx context.Context, repo *estate.Repo, standings []Standing) map[string]bool {
+func newlyGuarded(ctx context.Context, repo *inventory.Repo, standings []Standing) map[string]bool {
 	guarded := map[string]bool{}
 	for _, s := range standings {
 		if _, asked := guarded[s.BaseRef]; !asked && s.CheckName == AdvisoryCheck {
@@ -86,7 +86,7 @@ func newlyGuarded(ctx context.Context, repo *estate.Repo, standings []Standing) 
 func (g *Gate) ExpireWaivers(ctx context.Context) error {
 	standings, err := g.standings(ctx, `open AND waived_until <> '' AND waived_until < $1`, judge.Day(g.Now()))
 	for _, s := range standings {
-		err = errors.Join(err, g.Estate.Work(ctx, s.RepoID, func(repo *estate.Repo) error {
+		err = errors.Join(err, g.Estate.Work(ctx, s.RepoID, func(repo *inventory.Repo) error {
 			if !repo.Active || repo.Tenant() != s.Tenant {
 				return nil
 			}
@@ -96,7 +96,7 @@ func (g *Gate) ExpireWaivers(ctx context.Context) error {
 	return err
 }
 
-func (g *Gate) revisit(ctx context.Context, repo *estate.Repo, s Standing, cause string) error {
+func (g *Gate) revisit(ctx context.Context, repo *inventory.Repo, s Standing, cause string) error {
 	evaluation := s.evaluation(repo.Installation.ID)
 	evaluation.Cause = cause
 	return g.Queue.Add(ctx, evaluation)

@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -25,7 +25,7 @@ type check struct {
 func (s Standing) check() check { return check{Head: s.Head, Name: s.CheckName} }
 
 // show makes a check say the worst of what stands on it now.
-func (g *Gate) show(ctx context.Context, repo *estate.Repo, c check, again bool) error {
+func (g *Gate) show(ctx context.Context, repo *inventory.Repo, c check, again bool) error {
 	return g.Queue.InTurn(ctx, fmt.Sprintf("check %d %s %s", repo.ID, c.Head, c.Name), func(ctx context.Context) error {
 		standings, err := g.Sharing(ctx, repo, c.Head, c.Name)
 		if len(standings) == 0 {
@@ -51,7 +51,7 @@ func (g *Gate) show(ctx context.Context, repo *estate.Repo, c check, again bool)
 	})
 }
 
-func (g *Gate) post(ctx context.Context, repo *estate.Repo, standings []Standing, report publish.Report, run publish.Check, again bool) error {
+func (g *Gate) post(ctx context.Context, repo *inventory.Repo, standings []Standing, report publish.Report, run publish.Check, again bool) error {
 	// Until GitHub has answered, nobody knows what it shows.
 	if err := g.markShown(ctx, standings, ""); err != nil {
 		return err
@@ -66,7 +66,7 @@ func (g *Gate) post(ctx context.Context, repo *estate.Repo, standings []Standing
 
 // Post posts a check run and records that, as the event that body makes of it.
 // A retry adds no event, and a run's return to an earlier state does.
-func (g *Gate) Post(ctx context.Context, repo *estate.Repo, subject chain.Subject, run publish.Check, again bool, body func(chain.Check) chain.Body) error {
+func (g *Gate) Post(ctx context.Context, repo *inventory.Repo, subject chain.Subject, run publish.Check, again bool, body func(chain.Check) chain.Body) error {
 	id, err := g.Publisher(repo).PostCheck(ctx, run, again)
 	if err != nil {
 		return err
@@ -115,12 +115,12 @@ func (reshowJob) Kind() string { return "reshow" }
 func (j reshowJob) InsertOpts() river.InsertOpts { return jobs.Urgent(j.Installation) }
 
 func (g *Gate) reshow(ctx context.Context, job *river.Job[reshowJob]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *estate.Repo) error { return g.show(ctx, repo, job.Args.Check, false) })
+	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error { return g.show(ctx, repo, job.Args.Check, false) })
 }
 
 // Refresh has a pull request's checks and comments catch up with the ledger, as
 // after an acceptance. The note, if any, says why one was turned down.
-func (g *Gate) Refresh(ctx context.Context, repo *estate.Repo, pull int, note string) error {
+func (g *Gate) Refresh(ctx context.Context, repo *inventory.Repo, pull int, note string) error {
 	standings, err := g.standings(ctx, `tenant = $1 AND repo_id = $2 AND pull = $3 AND open`, repo.Tenant(), repo.ID, pull)
 	if len(standings) == 0 {
 		return err

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 )
 
@@ -14,7 +14,7 @@ const siblingLookup = 3 * time.Second
 
 // awaitSiblings holds back a pass while it could unlock a pull request
 // with the same head whose result is not among those counted.
-func (g *Gate) awaitSiblings(ctx context.Context, repo *estate.Repo, c check, counted []Standing) (wait error) {
+func (g *Gate) awaitSiblings(ctx context.Context, repo *inventory.Repo, c check, counted []Standing) (wait error) {
 	for _, pull := range siblings(ctx, repo, c.Head) {
 		if slices.ContainsFunc(counted, func(s Standing) bool { return s.Pull == pull.Number }) {
 			continue
@@ -36,7 +36,7 @@ func (g *Gate) awaitSiblings(ctx context.Context, repo *estate.Repo, c check, co
 
 // siblings are the open pull requests with this head. Those that GitHub will not
 // name, as it may not for a fork, are left to their own events.
-func siblings(ctx context.Context, repo *estate.Repo, head string) []github.Pull {
+func siblings(ctx context.Context, repo *inventory.Repo, head string) []github.Pull {
 	ctx, cancel := context.WithTimeout(ctx, siblingLookup)
 	defer cancel()
 	pulls, _ := repo.GitHub.PullsWith(ctx, repo.FullName, head)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
 // A Standing is the latest result of a pull request or a merge group. The
@@ -36,22 +36,22 @@ func (s Standing) evaluation(installation int64) Evaluation {
 }
 
 // Standing returns a pull request's, which has no Head if it was never evaluated.
-func (g *Gate) Standing(ctx context.Context, repo *estate.Repo, pull int) (Standing, error) {
+func (g *Gate) Standing(ctx context.Context, repo *inventory.Repo, pull int) (Standing, error) {
 	return g.standing(ctx, Standing{Tenant: repo.Tenant(), RepoID: repo.ID, Pull: pull})
 }
 
 // GroupStanding is like [Gate.Standing] for the merge group that made a commit.
-func (g *Gate) GroupStanding(ctx context.Context, repo *estate.Repo, pull int, commit string) (Standing, error) {
+func (g *Gate) GroupStanding(ctx context.Context, repo *inventory.Repo, pull int, commit string) (Standing, error) {
 	return g.standing(ctx, Standing{Tenant: repo.Tenant(), RepoID: repo.ID, Pull: pull, MergeGroup: commit})
 }
 
 // OpenPulls returns the standings of the pull requests that are believed open.
-func (g *Gate) OpenPulls(ctx context.Context, repo *estate.Repo) ([]Standing, error) {
+func (g *Gate) OpenPulls(ctx context.Context, repo *inventory.Repo) ([]Standing, error) {
 	return g.standings(ctx, `tenant = $1 AND repo_id = $2 AND open AND merge_group = ''`, repo.Tenant(), repo.ID)
 }
 
 // Sharing returns the open standings that share the check of that name on a commit.
-func (g *Gate) Sharing(ctx context.Context, repo *estate.Repo, head, name string) ([]Standing, error) {
+func (g *Gate) Sharing(ctx context.Context, repo *inventory.Repo, head, name string) ([]Standing, error) {
 	return g.standings(ctx, `tenant = $1 AND repo_id = $2 AND head = $3 AND check_name = $4 AND open`, repo.Tenant(), repo.ID, head, name)
 }
 

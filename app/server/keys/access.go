@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/time/rate"
 
-	"github.com/plumbgate/plumbgate/app/server/estate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
 // ErrNoRepo is the one answer for a repository that is absent and one that is somebody else's.
@@ -50,13 +50,13 @@ type callerKey struct{}
 func From(ctx context.Context) Caller { return ctx.Value(callerKey{}).(Caller) }
 
 // Repo returns one of the caller's repositories, named as for [Ring.Find].
-func (c Caller) Repo(ctx context.Context, name string) (*estate.Repo, error) {
+func (c Caller) Repo(ctx context.Context, name string) (*inventory.Repo, error) {
 	id, err := c.door.Find(ctx, c.Key, strings.TrimSpace(name))
 	if err != nil {
 		return nil, err
 	}
 	repo, err := c.door.Estate.Repo(ctx, id)
-	if errors.Is(err, estate.ErrUnknown) {
+	if errors.Is(err, inventory.ErrUnknown) {
 		return nil, ErrNoRepo
 	}
 	return repo, err
@@ -65,7 +65,7 @@ func (c Caller) Repo(ctx context.Context, name string) (*estate.Repo, error) {
 // A Door admits requests that bring a key.
 type Door struct {
 	Ring
-	Estate *estate.Estate
+	Estate *inventory.Estate
 	Log    *slog.Logger
 }
 

@@ -1,7 +1,7 @@
 package servertest
 
 import (
-	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/policy"
 )

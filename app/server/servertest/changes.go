@@ -1,6 +1,6 @@
 package servertest
 
-import "github.com/plumbgate/plumbgate/app/githubsim"
+import "github.com/plumbgate/plumbgate/app/dev/githubsim"
 
 // Files of the sample shop.
 const (

@@ -17,7 +17,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/engine/lang"

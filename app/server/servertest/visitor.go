@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/app/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 )
 
 // A Visitor is a person who has signed in to the console.

@@ -1,0 +1,174 @@
+package rehearsal_test
+
+import (
+	"context"
+	"flag"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/signal"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
+)
+
+var (
+	chaosEvents = flag.Int("events", 60, "how many pull request events TestChaos sends")
+	chaosSeed   = flag.Uint64("seed", 1, "the seed of TestChaos's people and faults")
+)
+
+var tenants = []string{"acme", "bank", "clinic"}
+
+// TestChaos has people work on pull requests while everything else fails, then
+// lets the faults end and expects every pull request to come right by itself.
+func TestChaos(t *testing.T) {
+	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt) // so that Ctrl-C leaves nothing running
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, 4*time.Minute+time.Duration(*chaosEvents)*time.Second)
+	defer cancel()
+	pg := startPostgres(t)
+	stage, shop := newStage(t, "DATABASE_URL="+pg.URL, "PLUMBGATE_SWEEP_INTERVAL=3s", "PLUMBGATE_GITHUB_ACCOUNTS="+strings.Join(tenants, ","))
+	victim := startReplica(t, stage)
+	startReplica(t, stage)
+	sim, dice := stage.GitHub, rand.New(rand.NewPCG(*chaosSeed, 0))
+	people := newCrowd(sim, shop, dice)
+
+	sim.SetChaos(githubsim.Chaos{
+		Seed: *chaosSeed, ServerError: 0.02, RateLimit: 0.01, DoneButFailed: 0.1,
+		Drop: 0.05, Lose: 0.02, Repeat: 0.1, Delay: 0.15,
+	})
+	acts := []func(){
+		func() { killMidJob(ctx, t, people, victim) },
+		func() { startReplica(t, stage) },
+		func() { people.repos[0].Rename("store") },
+		people.installations[1].Suspend,
+		people.installations[1].Unsuspend,
+		func() { restartPostgres(t, people, pg) },
+		func() {},
+	}
+	for i, act := range acts {
+		for people.events < *chaosEvents*(i+1)/len(acts) {
+			check(t, ctx.Err())
+			people.act()
+			people.pace(ctx)
+		}
+		act()
+	}
+	late := sim.Release()
+	dice.Shuffle(len(late), func(i, j int) { late[i], late[j] = late[j], late[i] })
+	sim.Send(late...)
+	people.pace(ctx)
+	sim.SetChaos(githubsim.Chaos{})
+	sim.Send(sim.Release()...)
+
+	// Right once is not enough: a job that is still waiting could undo it.
+	calm := time.Now()
+	people.awaitRest(ctx)
+	t.Logf("waited %.1f s after the last fault", time.Since(calm).Seconds())
+	if err := awaitIdle(ctx, pg.URL); err != nil {
+		t.Errorf("the queue did not drain: %v", err)
+	}
+	for _, problem := range append(people.problems(), people.wrongPasses()...) {
+		t.Error(problem)
+	}
+	for _, verb := range []string{"verify", "replay"} {
+		printed, err := stage.Command(t.Context(), "ledger", verb)
+		check(t, err)
+		t.Log(printed)
+	}
+	reportFaults(t, people)
+}
+
+// awaitRest waits until no problem is left, or none has gone for a minute and a half.
+func (c *crowd) awaitRest(ctx context.Context) {
+	fewest, since := len(c.pulls), time.Now()
+	for ; fewest > 0 && ctx.Err() == nil && time.Since(since) < 90*time.Second; time.Sleep(200 * time.Millisecond) {
+		if left := len(c.problems()); left < fewest {
+			fewest, since = left, time.Now()
+		}
+	}
+}
+
+// killMidJob kills a replica while jobs wait on GitHub for a write that will be
+// carried out with nobody to hear of it.
+func killMidJob(ctx context.Context, t *testing.T, people *crowd, victim *rehearsal.Replica) {
+	const jobs = 4 // on either replica
+	arrived, killed := make(chan struct{}, jobs), make(chan struct{})
+	defer close(killed)
+	defer people.sim.Inject(githubsim.Fault{Method: "POST", Path: "/reviews", Times: jobs, Before: func() {
+		arrived <- struct{}{}
+		<-killed
+	}})()
+	for range jobs {
+		people.open(rehearsal.LogTaxID)
+	}
+	for range jobs {
+		select {
+		case <-arrived:
+		case <-ctx.Done():
+			t.Fatal("no reviews were posted")
+		}
+	}
+	victim.Kill()
+}
+
+func restartPostgres(t *testing.T, people *crowd, pg *postgres) {
+	people.open(rehearsal.CrashParser)
+	check(t, pg.Close())
+	for range 3 {
+		people.act()
+	}
+	pg.start(t)
+}
+
+// awaitIdle waits until the jobs that exist now have ended. Sweeps add more for ever.
+func awaitIdle(ctx context.Context, database string) error {
+	db, err := pgx.Connect(ctx, database)
+	if err != nil {
+		return err
+	}
+	defer db.Close(context.Background())
+	for range 3 { // a job can add another, which can add another
+		var last int64
+		if err := db.QueryRow(ctx, "SELECT max(id) FROM river_job").Scan(&last); err != nil {
+			return err
+		}
+		for busy := true; busy; time.Sleep(100 * time.Millisecond) {
+			if err := db.QueryRow(ctx, "SELECT EXISTS (SELECT FROM river_job WHERE id <= $1 AND finalized_at IS NULL)", last).Scan(&busy); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// reportFaults fails a run in which the faults never struck.
+func reportFaults(t *testing.T, people *crowd) {
+	statuses := map[int]int{}
+	for _, call := range people.sim.Calls() {
+		statuses[call.Status]++
+		// A push can take a review's commit or lines away just before it is posted.
+		if call.Status == http.StatusUnprocessableEntity && !strings.HasSuffix(call.Route, "/reviews") {
+			t.Errorf("GitHub refused %s %s as invalid", call.Method, call.Path)
+		}
+	}
+	var failed, again int
+	for _, d := range people.sim.Deliveries() {
+		if !d.OK() {
+			failed++
+		}
+		if d.Redelivery {
+			again++
+		}
+	}
+	t.Logf("seed %d: %d events on %d pull requests; %d deliveries failed, %d were redelivered; GitHub's answers by status: %v",
+		*chaosSeed, people.events, len(people.pulls), failed, again, statuses)
+	if failed == 0 || statuses[502] == 0 || statuses[429] == 0 {
+		t.Error("some kind of fault never struck")
+	}
+}

@@ -1,0 +1,106 @@
+package rehearsal_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal/demo"
+	"github.com/plumbgate/plumbgate/ledger/localpg"
+)
+
+const shopDir = "../../../testdata/shop"
+
+var programs string
+
+func TestMain(m *testing.M) {
+	var err error
+	if programs, err = os.MkdirTemp("", "plumbgate-rehearsal-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(programs)
+	m.Run()
+}
+
+var buildPrograms = sync.OnceValue(func() error {
+	out, err := exec.Command("go", "build", "-o", programs, "../../../cmd/plumbgate-server", "../../../cmd/plumbgate").CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("build the programs: %w\n%s", err, out)
+	}
+	return nil
+})
+
+func server(t testing.TB) string {
+	t.Helper()
+	check(t, buildPrograms())
+	return filepath.Join(programs, "plumbgate-server")
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A postgres is a test's own, and comes back on the same port.
+type postgres struct {
+	*localpg.Server
+	dir  string
+	port int
+}
+
+func startPostgres(t testing.TB) *postgres {
+	t.Helper()
+	port, err := rehearsal.FreePort()
+	check(t, err)
+	pg := &postgres{dir: t.TempDir(), port: port}
+	pg.start(t)
+	t.Cleanup(func() { check(t, pg.Close()) })
+	return pg
+}
+
+func (pg *postgres) start(t testing.TB) {
+	t.Helper()
+	started, err := localpg.Start(t.Context(), pg.dir, fmt.Sprint("port=", pg.port))
+	check(t, err)
+	pg.Server = started
+}
+
+func newStage(t testing.TB, settings ...string) (*rehearsal.Stage, githubsim.Files) {
+	t.Helper()
+	shop, err := githubsim.ReadFiles(shopDir)
+	check(t, err)
+	stage, err := rehearsal.NewStage(server(t), t.TempDir(), settings...)
+	check(t, err)
+	t.Cleanup(func() { check(t, stage.Close()) })
+	return stage, shop
+}
+
+func startReplica(t testing.TB, stage *rehearsal.Stage) *rehearsal.Replica {
+	t.Helper()
+	replica, err := stage.StartReplica(t.Context())
+	check(t, err)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("%s ends:\n%s", filepath.Base(replica.Log), replica.LastWords())
+		}
+	})
+	return replica
+}
+
+func TestDemo(t *testing.T) {
+	t.Setenv("DATABASE_URL", "a database that the demo must leave alone")
+	var out bytes.Buffer
+	err := demo.Run(t.Context(), demo.Options{Server: server(t), Shop: shopDir, Once: true}, &out)
+	if err != nil || !strings.Contains(out.String(), `logger.info(f"tax_id={trade.tax_id}")`) {
+		t.Fatalf("%v\n%s", err, &out)
+	}
+}

@@ -1,0 +1,126 @@
+// Package catchup finds what the webhooks did not bring: failed deliveries, new
+// installations, pull requests without a result, and waivers that have expired.
+package catchup
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/plumbgate/plumbgate/app/server/branchscan"
+	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/merges"
+	"github.com/plumbgate/plumbgate/app/server/webhook"
+)
+
+// reposPerSweep cost two requests each. At one sweep a minute, that is a quarter
+// of an installation's smallest quota.
+const reposPerSweep = 10
+
+// A Sweeper sweeps for a gate.
+type Sweeper struct {
+	Gate     *gate.Gate
+	History  *merges.Recorder
+	Surveyor *branchscan.Surveyor
+	Interval time.Duration
+}
+
+// Register adds the periodic sweeps, and one for each account that the App is let into.
+func (s *Sweeper) Register(hooks *webhook.Receiver) {
+	for _, event := range []string{"installation", "installation_repositories", "repository"} {
+		webhook.On(hooks, event, s.onInstall)
+	}
+	queue := s.Gate.Queue
+	jobs.Handle(queue, s.sweepAll)
+	jobs.Handle(queue, s.sweepInstallation)
+	jobs.Handle(queue, s.sweepRepo)
+	jobs.Handle(queue, s.redeliver)
+	queue.Every(s.Interval, allJob{})
+	queue.Every(s.Interval, redeliverJob{})
+}
+
+// Start sweeps at once, for whatever happened while the server was down.
+func (s *Sweeper) Start(ctx context.Context) error {
+	return errors.Join(s.Gate.Queue.Add(ctx, allJob{}), s.Gate.Queue.Add(ctx, redeliverJob{}))
+}
+
+// periodic gives up early, since the next sweep is never far off.
+func periodic(opts river.InsertOpts) river.InsertOpts {
+	opts.MaxAttempts = 3
+	return jobs.Once(opts)
+}
+
+type allJob struct{}
+
+func (allJob) Kind() string { return "sweep" }
+
+func (allJob) InsertOpts() river.InsertOpts { return periodic(river.InsertOpts{}) }
+
+// sweepAll goes on with the installations that it knows if it cannot list them.
+func (s *Sweeper) sweepAll(ctx context.Context, _ *river.Job[allJob]) error {
+	if err := s.Gate.Estate.Discover(ctx); err != nil {
+		s.Gate.Log.Warn("cannot list installations", "error", err)
+	}
+	installations, err := s.Gate.Estate.Installations(ctx)
+	for _, installation := range installations {
+		err = errors.Join(err, s.Gate.Queue.Add(ctx, installationJob{Installation: installation.ID}))
+	}
+	return errors.Join(err, s.Gate.ExpireWaivers(ctx))
+}
+
+type installEvent struct{}
+
+func (s *Sweeper) onInstall(ctx context.Context, envelope webhook.Envelope, _ installEvent) error {
+	switch envelope.Action {
+	case "created", "added", "unsuspend", "new_permissions_accepted", "transferred", "unarchived":
+		return s.Gate.Queue.Add(ctx, installationJob{Installation: envelope.Installation.ID, Event: envelope.Key})
+	}
+	return nil
+}
+
+type installationJob struct {
+	Installation int64 `json:"installation"`
+	// Event is the delivery that asked for this sweep, if one did.
+	Event string `json:"event,omitempty"`
+}
+
+func (installationJob) Kind() string { return "sweep_installation" }
+
+func (j installationJob) InsertOpts() river.InsertOpts { return periodic(jobs.Soon(j.Installation)) }
+
+func (s *Sweeper) sweepInstallation(ctx context.Context, job *river.Job[installationJob]) error {
+	id, fresh := job.Args.Installation, s.Interval
+	if job.Args.Event != "" {
+		fresh = 0
+	}
+	listErr := s.Gate.Estate.Relist(ctx, id, fresh)
+	repos, err := s.Gate.Estate.Unswept(ctx, id, reposPerSweep)
+	for _, repo := range repos {
+		err = errors.Join(err, s.Gate.Queue.Add(ctx, repoJob{Installation: id, Repo: repo.ID, Event: job.Args.Event}), repo.MarkSwept(ctx))
+	}
+	return errors.Join(listErr, err, s.Surveyor.Plan(ctx, id))
+}
+
+type repoJob struct {
+	Installation int64  `json:"installation"`
+	Repo         int64  `json:"repo"`
+	Event        string `json:"event,omitempty"`
+}
+
+func (repoJob) Kind() string { return "sweep_repository" }
+
+func (j repoJob) InsertOpts() river.InsertOpts { return periodic(jobs.Background(j.Installation)) }
+
+func (s *Sweeper) sweepRepo(ctx context.Context, job *river.Job[repoJob]) error {
+	return s.Gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+		closed, err := s.Gate.CatchUp(ctx, repo)
+		for _, pull := range closed {
+			err = errors.Join(err, s.Gate.Queue.Add(ctx, merges.Closed{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull}))
+		}
+		return errors.Join(err, s.History.CatchUp(ctx, repo))
+	})
+}

@@ -1,0 +1,105 @@
+package claimcheck
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/checks/publish"
+	"github.com/plumbgate/plumbgate/engine/claims"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
+)
+
+// An account is where the claims on one head stand, all read from the ledger.
+type account struct {
+	*docket
+	// claims holds the last word on each obligation, and waiting those with none yet.
+	claims    []store.Entry[Claim]
+	waiting   []store.Entry[Step]
+	dismissed map[int64]bool
+
+	unmet   []fact.RequiredClaim
+	doubted []string
+	// trouble says why there is no telling what is unmet.
+	trouble string
+	// acceptor gave their word for the head.
+	acceptor string
+}
+
+func (d *desk) accountOf(ctx context.Context, k *docket) (*account, error) {
+	a := &account{docket: k, dismissed: map[int64]bool{}}
+	acceptances, err := every[Acceptance](ctx, d.gate.Ledger, k.events())
+	if err != nil {
+		return nil, err
+	}
+	for _, acceptance := range acceptances {
+		if acceptance.Body.BaseRef == k.BaseRef {
+			a.acceptor = acceptance.Subject.Actor
+		}
+	}
+	err = d.weigh(ctx, a)
+	if _, broken := errors.AsType[*chain.Fault](err); broken {
+		a.trouble, err = "The ledger's record of these claims does not verify.", nil
+	} else if k.broken() && !inUse(&k.policy) {
+		a.trouble = "The base branch's policy cannot be read, and it may require a claim."
+	}
+	return a, err
+}
+
+func (d *desk) weigh(ctx context.Context, a *account) error {
+	openings := a.events()
+	openings.Labels = []chain.Label{opening()}
+	opened, openErr := every[Step](ctx, d.gate.Ledger, openings)
+	made, claimErr := claimsOn(ctx, d.gate.Ledger, a.events())
+	dismissals, dismissErr := every[Dismissal](ctx, d.gate.Ledger, a.events())
+	if err := errors.Join(openErr, claimErr, dismissErr); err != nil {
+		return err
+	}
+	for _, dismissal := range dismissals {
+		a.dismissed[dismissal.Body.Review] = true
+	}
+	var judged []claims.Claim
+	for _, e := range made {
+		claim := e.Body.judged()
+		claim.Dismissed = a.dismissed[e.Body.Review]
+		judged = append(judged, claim)
+	}
+	for _, last := range claims.Latest(judged, a.Head) {
+		a.claims = append(a.claims, made[slices.IndexFunc(made, func(e store.Entry[Claim]) bool {
+			return e.Body.Obligation == last.Snapshot.Obligation && e.Body.At.Equal(last.Snapshot.At)
+		})])
+	}
+	a.waiting = slices.DeleteFunc(opened, func(step store.Entry[Step]) bool {
+		return slices.ContainsFunc(made, func(e store.Entry[Claim]) bool {
+			return e.Subject.Actor == step.Subject.Actor && e.Body.Obligation.Capability == step.Body.Capability
+		})
+	})
+	a.unmet = claims.Unmet(a.policy.Claims, a.touched(), a.Head, judged)
+	a.doubted = claims.Doubted(a.policy.Claims, a.Head, judged)
+	return nil
+}
+
+// pending lists the capabilities that wait for a sound claim or for a person.
+func (a *account) pending() []string {
+	pending := slices.Clone(a.doubted)
+	for _, required := range a.unmet {
+		pending = append(pending, required.Capability)
+	}
+	slices.Sort(pending)
+	return slices.Compact(pending)
+}
+
+func (a *account) isWanting() bool { return a.trouble != "" || len(a.unmet)+len(a.doubted) > 0 }
+
+// conclusion is never a failure, since a person can always answer for a head.
+func (a *account) conclusion() publish.Conclusion {
+	switch {
+	case !a.isWanting(), a.acceptor != "":
+		return publish.Success
+	case a.verdict.Mode == fact.Observe:
+		return publish.Neutral
+	}
+	return publish.ActionRequired
+}

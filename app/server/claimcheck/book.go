@@ -1,0 +1,80 @@
+package claimcheck
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/plumbgate/plumbgate/engine/claims"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
+)
+
+// A book is what one chain says of its agents. A chain only grows, so a replica
+// reads each event once.
+type book struct {
+	mu      sync.Mutex
+	read    int64
+	careers map[string]career
+}
+
+// A career is one agent's record. Its slices are only appended to, so a copy stays valid.
+type career struct {
+	name    string
+	history []claims.Attestation
+	claims  []mark
+}
+
+// A mark is as much of a claim as the console counts.
+type mark struct {
+	repo       int64
+	capability string
+	outcome    claims.Outcome
+}
+
+// careers returns a tenant's agents by id, as of the ledger's end.
+func (d *desk) careers(ctx context.Context, tenant string) (map[string]career, error) {
+	stored, _ := d.books.LoadOrStore(tenant, &book{careers: map[string]career{}})
+	b := stored.(*book)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	news := store.Query{Tenant: tenant, Types: chain.Types(Claim{}, Incident{}), After: b.read, Oldest: true}
+	for event, err := range d.gate.Ledger.All(ctx, news) {
+		if err == nil {
+			err = b.enter(event)
+		}
+		if err != nil {
+			return nil, err
+		}
+		b.read = event.Seq
+	}
+	return maps.Clone(b.careers), nil
+}
+
+func (b *book) enter(event *chain.Event) error {
+	if event.Is(Incident{}) {
+		incident, err := chain.Decode[Incident](event)
+		b.attest(incident.Flags...)
+		return err
+	}
+	claim, err := chain.Decode[Claim](event)
+	if err != nil {
+		return err
+	}
+	o := claim.Obligation
+	c := b.careers[o.Agent]
+	c.name, c.claims = claim.Name, append(c.claims, mark{event.Subject.RepoID, o.Capability, claim.Verdict.Outcome})
+	b.careers[o.Agent] = c
+	if a, counts := (claims.Claim{Snapshot: claims.Snapshot{At: claim.At, Obligation: o}, Result: claim.Verdict}).Attestation(); counts {
+		b.attest(a)
+	}
+	return nil
+}
+
+func (b *book) attest(attestations ...claims.Attestation) {
+	for _, a := range attestations {
+		c := b.careers[a.Obligation.Agent]
+		c.history = append(c.history, a)
+		b.careers[a.Obligation.Agent] = c
+	}
+}

@@ -1,0 +1,48 @@
+package claimcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/plumbgate/plumbgate/app/server/approval"
+	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+)
+
+const button = "claims"
+
+// press accepts only the head and the base that its presser saw. It puts a denial on the check run.
+func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Event, actor github.Account) error {
+	if !named.Is(chain.Verdict{}) {
+		return nil
+	}
+	seen, err := chain.Decode[chain.Verdict](named)
+	if err != nil {
+		return err
+	}
+	k, err := d.docketOfPull(ctx, repo, named.Subject.PR)
+	if k == nil || !k.Open || k.Head != named.Subject.Commit || k.BaseRef != seen.BaseRef {
+		return err
+	}
+	err = d.accept(ctx, k, actor)
+	denial, denied := errors.AsType[approval.Denial](err)
+	if err != nil && !denied {
+		return err
+	}
+	return d.show(ctx, repo, k.Head, string(denial))
+}
+
+func (d *desk) accept(ctx context.Context, k *docket, actor github.Account) error {
+	a, err := d.accountOf(ctx, k)
+	if err != nil || !a.isWanting() {
+		return err
+	}
+	acceptance := Acceptance{ActorID: actor.ID, BaseRef: k.BaseRef, Capabilities: a.pending()}
+	if acceptance.Exception, acceptance.SelfApproved, err = d.approval.Qualify(ctx, k.repo, k.Pull, k.policy, actor); err != nil {
+		return err
+	}
+	_, err = d.gate.Ledger.Append(ctx, k.draft(actor.Login, fmt.Sprintf("%s/%s/%d", k.Head, k.BaseRef, actor.ID), acceptance))
+	return err
+}

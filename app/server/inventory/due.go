@@ -1,0 +1,22 @@
+package inventory
+
+import "context"
+
+// Unswept lists the repositories of an installation that were never swept, and
+// the n that were swept longest ago.
+func (e *Estate) Unswept(ctx context.Context, installation int64, n int) ([]*Repo, error) {
+	return e.all(ctx, `i.id = $1 AND r.active AND (r.swept_at IS NULL OR r.id IN (
+		SELECT id FROM repository WHERE installation_id = $1 AND active ORDER BY swept_at LIMIT $2))`, installation, n)
+}
+
+// MarkSwept sends the repository to the back of the line for [Estate.Unswept].
+func (r *Repo) MarkSwept(ctx context.Context) error {
+	_, err := r.estate.DB.Exec(ctx, `UPDATE repository SET swept_at = now() WHERE id = $1`, r.ID)
+	return err
+}
+
+// AskForSurvey has the next sweep record what stands on the default branch.
+func (r *Repo) AskForSurvey(ctx context.Context, cause string) error {
+	_, err := r.estate.DB.Exec(ctx, `UPDATE repository SET survey_due = 'epoch', survey_cause = $2 WHERE id = $1`, r.ID, cause)
+	return err
+}

@@ -1,0 +1,132 @@
+// Package inventory knows which accounts and repositories the server looks after,
+// and how to reach each. It learns from every event, and from listing.
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/mirror"
+	"github.com/plumbgate/plumbgate/ledger/store"
+)
+
+// ErrUnknown means that the server does not look after a repository.
+var ErrUnknown = errors.New("the App is not installed on that repository")
+
+// An Estate is all that the App is installed on, in the accounts that it may serve.
+type Estate struct {
+	DB     *pgxpool.Pool
+	Ledger *store.Ledger
+	App    *github.App
+	Mirror *mirror.Mirror
+	Log    *slog.Logger
+	// Accounts are the logins to serve. None means the App's owner.
+	Accounts []string
+}
+
+// An Installation is the App on one account.
+type Installation struct {
+	ID        int64
+	AccountID int64
+	Login     string
+	// Tenant names the account's chain in the ledger.
+	Tenant string
+}
+
+func (i Installation) account() github.Account {
+	return github.Account{ID: i.AccountID, Login: i.Login}
+}
+
+func (e *Estate) serves(ctx context.Context, account github.Account) (bool, error) {
+	if len(e.Accounts) > 0 {
+		return slices.ContainsFunc(e.Accounts, func(login string) bool { return account.Is(strings.TrimSpace(login)) }), nil
+	}
+	owner, err := e.App.Owner(ctx)
+	// The id outlives a change of name.
+	return err == nil && (account.Is(owner.Login) || owner.ID != 0 && account.ID == owner.ID), err
+}
+
+// Installations lists those that are served and not known to be suspended or gone.
+func (e *Estate) Installations(ctx context.Context) ([]Installation, error) {
+	rows, _ := e.DB.Query(ctx, `SELECT id, account_id, login, tenant FROM installation WHERE active ORDER BY id`)
+	known, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Installation])
+	if err != nil {
+		return nil, err
+	}
+	var served []Installation
+	for _, installation := range known {
+		ok, err := e.serves(ctx, installation.account())
+		if err != nil {
+			return nil, err
+		}
+		if ok {
+			served = append(served, installation)
+		}
+	}
+	return served, nil
+}
+
+// Repo finds a repository by GitHub's id, even one that the App has left.
+func (e *Estate) Repo(ctx context.Context, id int64) (*Repo, error) {
+	repos, err := e.all(ctx, `r.id = $1`, id)
+	if len(repos) == 0 {
+		return nil, cmp.Or(err, ErrUnknown)
+	}
+	// The operator may have struck the account off since it was learnt.
+	if served, err := e.serves(ctx, repos[0].Installation.account()); !served {
+		return nil, cmp.Or(err, ErrUnknown)
+	}
+	return repos[0], nil
+}
+
+// Repos lists an installation's repositories by name.
+func (e *Estate) Repos(ctx context.Context, installation int64) ([]*Repo, error) {
+	return e.all(ctx, `i.id = $1 AND r.active ORDER BY r.full_name`, installation)
+}
+
+// all lists the repositories that meet a condition on r and their installation i.
+func (e *Estate) all(ctx context.Context, where string, args ...any) ([]*Repo, error) {
+	rows, _ := e.DB.Query(ctx, `
+		SELECT r.id, r.full_name, r.default_branch, r.clone_url, r.private, r.active AND i.active, i.id, i.account_id, i.login, i.tenant
+		FROM repository r JOIN installation i ON i.id = r.installation_id WHERE `+where, args...)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Repo, error) {
+		r := &Repo{estate: e}
+		err := row.Scan(&r.ID, &r.FullName, &r.DefaultBranch, &r.CloneURL, &r.Private, &r.Active,
+			&r.Installation.ID, &r.Installation.AccountID, &r.Installation.Login, &r.Installation.Tenant)
+		r.GitHub = e.App.Installation(r.Installation.ID)
+		return r, err
+	})
+}
+
+// Work runs a job's work on a repository. It takes GitHub's refusal as a sign
+// that the repository has moved or gone: the next attempt has the new name, and
+// work on one that has gone is dropped.
+func (e *Estate) Work(ctx context.Context, id int64, work func(*Repo) error) error {
+	repo, err := e.Repo(ctx, id)
+	if errors.Is(err, ErrUnknown) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	err = work(repo)
+	switch {
+	case github.Uninstalled(err):
+		return errors.Join(err, e.deactivate(ctx, repo.Installation.ID))
+	case !github.Unavailable(err):
+		return err
+	case !repo.Active:
+		return nil
+	}
+	if listErr := e.Relist(ctx, repo.Installation.ID, briefly); listErr != nil {
+		e.Log.Warn("cannot list repositories", "installation", repo.Installation.ID, "error", listErr)
+	}
+	return err
+}

@@ -1,0 +1,128 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/webhook"
+)
+
+// briefly keeps a burst of refused jobs from each listing a large account.
+const briefly = 5 * time.Second
+
+// Admit learns an event's installation and repository, and reports whether the
+// server may serve them.
+func (e *Estate) Admit(ctx context.Context, event webhook.Envelope) (bool, error) {
+	install := event.Installation
+	if install.ID == 0 {
+		return false, nil
+	}
+	if known, err := e.Repo(ctx, event.Repository.ID); err == nil && known.Active &&
+		known.Installation.ID == install.ID && known.describedBy(event.Repository) {
+		return true, nil
+	}
+	install.Account = cmp.Or(install.Account, event.Repository.Owner)
+	if install.Account.Login == "" {
+		install.Account.Login, _, _ = strings.Cut(event.Repository.FullName, "/")
+	}
+	// An event shows that the installation was alive, whatever the payload says.
+	// If it no longer is, GitHub refuses the next token.
+	install.SuspendedAt = nil
+	served, err := e.saveInstallation(ctx, install)
+	if err == nil && !served {
+		e.Log.Warn("ignored an account that PLUMBGATE_GITHUB_ACCOUNTS does not allow", "account", install.Account.Login)
+	}
+	if !served || event.Repository.ID == 0 {
+		return served, err
+	}
+	err = e.saveRepos(ctx, install.ID, event.Repository)
+	return err == nil, err
+}
+
+// Discover learns the installations that GitHub lists.
+func (e *Estate) Discover(ctx context.Context) error {
+	installs, err := e.App.Installations(ctx)
+	for _, install := range installs {
+		if _, err := e.saveInstallation(ctx, install); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (e *Estate) saveInstallation(ctx context.Context, install github.Install) (served bool, err error) {
+	if served, err := e.serves(ctx, install.Account); !served {
+		return false, err
+	}
+	// A login that is given up can be taken by a stranger, who must not inherit its chain.
+	_, err = e.DB.Exec(ctx, `
+		INSERT INTO installation (id, account_id, login, active, tenant) VALUES ($1, $2, $3, $4, coalesce(
+			(SELECT min(tenant) FROM installation WHERE account_id = nullif($2::bigint, 0)),
+			(SELECT min(tenant) || '.' || $2::bigint FROM installation WHERE tenant = lower($3) AND account_id <> $2),
+			lower($3)))
+		ON CONFLICT (id) DO UPDATE SET login = $3, active = $4`,
+		install.ID, install.Account.ID, install.Account.Login, install.SuspendedAt == nil)
+	return err == nil, err
+}
+
+func (e *Estate) deactivate(ctx context.Context, installation int64) error {
+	_, err := e.DB.Exec(ctx, `UPDATE installation SET active = false WHERE id = $1`, installation)
+	return err
+}
+
+// saveRepos keeps what it knew of any field that a payload leaves out.
+func (e *Estate) saveRepos(ctx context.Context, installation int64, repos ...github.Repository) error {
+	var batch pgx.Batch
+	// One order for all keeps two batches from deadlocking.
+	for _, repo := range slices.SortedFunc(slices.Values(repos), func(a, b github.Repository) int { return cmp.Compare(a.ID, b.ID) }) {
+		batch.Queue(`
+			INSERT INTO repository AS old (id, installation_id, full_name, default_branch, clone_url, private, active)
+			VALUES ($1, $2, $3, $4, $5, $6, $7)
+			ON CONFLICT (id) DO UPDATE SET
+				installation_id = $2, private = $6, active = $7, changed_at = now(),
+				full_name = coalesce(nullif($3, ''), old.full_name),
+				default_branch = coalesce(nullif($4, ''), old.default_branch),
+				clone_url = coalesce(nullif($5, ''), old.clone_url),
+				swept_at = CASE WHEN old.active AND old.installation_id = $2 THEN old.swept_at END`,
+			repo.ID, installation, repo.FullName, repo.DefaultBranch, repo.CloneURL, repo.Private, !repo.Archived)
+	}
+	return e.DB.SendBatch(ctx, &batch).Close()
+}
+
+// Relist learns an installation's repositories, unless that was done within
+// fresh for each hundred of them.
+func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Duration) error {
+	var started time.Time
+	err := e.DB.QueryRow(ctx, `
+		UPDATE installation SET listed_at = now()
+		WHERE id = $1 AND (listed_at IS NULL OR listed_at <= now() - $2::interval *
+			(SELECT count(*) / 100 FROM repository WHERE installation_id = $1 AND active))
+		RETURNING listed_at`, installation, fresh).Scan(&started)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	repos, err := e.App.Installation(installation).Repositories(ctx)
+	if github.Uninstalled(err) {
+		return errors.Join(err, e.deactivate(ctx, installation))
+	} else if err != nil {
+		return err
+	}
+	if err := e.saveRepos(ctx, installation, repos...); err != nil {
+		return err
+	}
+	// Only a listing shows that a repository was restored: an event may be from before it was deleted.
+	_, err = e.DB.Exec(ctx, `
+		WITH finished AS (UPDATE installation SET listed = true WHERE id = $1),
+			restored AS (UPDATE repository SET deleted = false WHERE deleted AND id = ANY($3))
+		UPDATE repository SET active = false WHERE installation_id = $1 AND active AND changed_at < $2`, installation, started, idsOf(repos))
+	return err
+}

@@ -1,0 +1,125 @@
+package inventory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/app/git"
+	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/mirror"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+)
+
+// A Repo is a repository, with the means to reach it.
+type Repo struct {
+	ID            int64
+	FullName      string
+	DefaultBranch string
+	CloneURL      string
+	Private       bool
+	// Active is false once the App is known to have lost its access.
+	Active       bool
+	Installation Installation
+	GitHub       *github.Installation
+
+	estate *Estate
+}
+
+// Tenant names the chain that holds the repository's events.
+func (r *Repo) Tenant() string { return r.Installation.Tenant }
+
+// Owner is the login of the repository's account.
+func (r *Repo) Owner() string {
+	owner, _, _ := strings.Cut(r.FullName, "/")
+	return owner
+}
+
+// Name is the repository's name within its account.
+func (r *Repo) Name() string {
+	_, name, _ := strings.Cut(r.FullName, "/")
+	return name
+}
+
+// Subject starts the subject of an event about a pull request, or about none.
+func (r *Repo) Subject(pull int, commit string) chain.Subject {
+	return chain.Subject{RepoID: r.ID, Repo: r.FullName, PR: pull, Commit: commit}
+}
+
+// Pull reads a pull request, and with it the repository's present name and default branch.
+func (r *Repo) Pull(ctx context.Context, number int) (github.Pull, error) {
+	pull, err := r.GitHub.Pull(ctx, r.FullName, number)
+	if err != nil {
+		return pull, fmt.Errorf("read the pull request: %w", err)
+	}
+	return pull, r.update(ctx, pull.Base.Repo)
+}
+
+func (r *Repo) learn(ctx context.Context) error {
+	seen, err := r.GitHub.Repository(ctx, r.FullName)
+	if err != nil {
+		return fmt.Errorf("read the repository: %w", err)
+	}
+	return r.update(ctx, seen)
+}
+
+func (r *Repo) update(ctx context.Context, seen github.Repository) error {
+	if seen.ID == 0 || r.describedBy(seen) {
+		return nil
+	}
+	if seen.ID != r.ID {
+		if err := r.estate.Relist(ctx, r.Installation.ID, briefly); err != nil {
+			return err
+		}
+		return fmt.Errorf("the name %s now belongs to another repository", r.FullName)
+	}
+	r.FullName = cmp.Or(seen.FullName, r.FullName)
+	r.DefaultBranch = cmp.Or(seen.DefaultBranch, r.DefaultBranch)
+	r.CloneURL = cmp.Or(seen.CloneURL, r.CloneURL)
+	r.Private = seen.Private
+	return r.estate.saveRepos(ctx, r.Installation.ID, seen)
+}
+
+func (r *Repo) describedBy(seen github.Repository) bool {
+	return r.ID == seen.ID && r.FullName == seen.FullName && r.DefaultBranch == seen.DefaultBranch &&
+		r.CloneURL == seen.CloneURL && r.Private == seen.Private
+}
+
+// Read shows read the repository with these commits in it, by their full ids.
+func (r *Repo) Read(ctx context.Context, commits []string, read func(*git.Repo) error) (err error) {
+	objects, release, err := r.hold(ctx, commits...)
+	if err != nil {
+		return err
+	}
+	defer func() { release(err) }()
+	return read(objects)
+}
+
+func (r *Repo) hold(ctx context.Context, commits ...string) (*git.Repo, func(error), error) {
+	objects, release, err := r.estate.Mirror.Hold(ctx, r.remote(), commits)
+	if err != nil {
+		r.GitHub.ForgetToken() // git does not say whether the token was to blame
+		return nil, nil, fmt.Errorf("fetch the commits: %w", err)
+	}
+	return objects, release, nil
+}
+
+// MergeBase finds where head left base. GitHub can tell without any history being fetched.
+func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
+	ancestor, err := r.GitHub.MergeBase(ctx, r.FullName, base, head)
+	if github.Unavailable(err) || err == nil && ancestor == "" {
+		ancestor, err = r.estate.Mirror.MergeBase(ctx, r.remote(), base, head)
+	}
+	if err != nil {
+		return "", fmt.Errorf("find the merge base: %w", err)
+	}
+	return ancestor, nil
+}
+
+func (r *Repo) remote() mirror.Remote {
+	address := cmp.Or(r.CloneURL, r.estate.App.Host.Web.JoinPath(r.FullName+".git").String())
+	return mirror.Remote{ID: r.ID, URL: address, Token: func(ctx context.Context) (string, error) {
+		return r.GitHub.GitToken(ctx, address)
+	}}
+}

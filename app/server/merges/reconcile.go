@@ -1,0 +1,56 @@
+package merges
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
+)
+
+// skew allows for GitHub's clock, and for the time between reading a tip and recording it.
+const skew = time.Hour
+
+// Reconcile holds GitHub's log of the default branch, since it stood at a commit,
+// against the ledger. It has each move that no merge or bypass accounts for
+// examined as its event would have, and returns where those moves led.
+func (r *Recorder) Reconcile(ctx context.Context, repo *inventory.Repo, commit string, at time.Time) (unrecorded []string, err error) {
+	moves, err := repo.GitHub.Moves(ctx, repo.FullName, repo.DefaultBranch, func(m github.Move) bool {
+		return m.After == commit && !m.Time.After(at) || m.Time.Before(at.Add(-skew))
+	})
+	if err != nil && !github.Unavailable(err) {
+		return nil, fmt.Errorf("list the branch's activity: %w", err)
+	}
+	for _, m := range moves {
+		events, err := r.landings(ctx, repo, m.After)
+		if err != nil {
+			return nil, err
+		}
+		if len(events) > 0 || isAbsent(m.Before) || isAbsent(m.After) {
+			continue
+		}
+		unrecorded = append(unrecorded, m.After)
+		err = r.Gate.Queue.Add(ctx, push{
+			Installation: repo.Installation.ID, Repo: repo.ID, Branch: repo.DefaultBranch,
+			Before: m.Before, After: m.After, Forced: m.Type == "force_push", By: cmp.Or(m.Actor.Login, ghost),
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return unrecorded, nil
+}
+
+// ghost is GitHub's name for an account that is gone.
+const ghost = "ghost"
+
+// landings are the merges and bypasses that name a commit.
+func (r *Recorder) landings(ctx context.Context, repo *inventory.Repo, commit string) ([]*chain.Event, error) {
+	return r.Gate.Ledger.List(ctx, store.Query{
+		Tenant: repo.Tenant(), Types: chain.Types(chain.Merge{}, chain.Bypass{}), Repos: []int64{repo.ID}, Commit: commit,
+	})
+}
