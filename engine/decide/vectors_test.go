@@ -20,7 +20,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/rules"
 )
 
-var update = flag.Bool("update", false, "refresh the vectors' wording, fingerprints and digests")
+var update = flag.Bool("update", false, "refresh the vectors' wording and digests, and give new findings their fingerprints")
 
 const folder = "../../testdata/vectors"
 
@@ -74,6 +74,9 @@ func TestVectors(t *testing.T) {
 			if diff := cmp.Diff(v.Verdict, got, derived); diff != "" {
 				t.Fatalf("(-want +got)\n%s", diff)
 			}
+			if lost := lostFingerprints(v.Verdict, got); len(lost) > 0 {
+				t.Fatalf("stored acceptances are keyed on fingerprints, and these changed: %v", lost)
+			}
 			if *update {
 				v.write(t, got)
 			} else if diff := cmp.Diff(v.Verdict, got); diff != "" {
@@ -81,6 +84,12 @@ func TestVectors(t *testing.T) {
 			}
 		})
 	}
+}
+
+// lostFingerprints returns those of the expected verdict that the actual one lacks.
+// A new vector has none yet.
+func lostFingerprints(want, got fact.Verdict) []string {
+	return slices.DeleteFunc(fingerprints(want), func(print string) bool { return print == "" || slices.Contains(fingerprints(got), print) })
 }
 
 func (v vector) write(t *testing.T, verdict fact.Verdict) {

@@ -24,6 +24,19 @@ type Control struct {
 	ForbiddenPatterns []string `json:"forbidden_patterns,omitempty"`
 	Properties        []Bound  `json:"properties,omitempty"`
 
+	ForbiddenInPayload []string `json:"forbidden_in_payload,omitempty"`
+	ForbiddenInStorage []string `json:"forbidden_in_storage,omitempty"`
+
+	// Layers are globs, from the highest layer. They and PublicAPI start at a node's folder.
+	Layers    []string `json:"layers,omitempty"`
+	PublicAPI []string `json:"public_api,omitempty"`
+	NoCycles  bool     `json:"no_cycles,omitempty"`
+
+	// Part names the ready control that this is, in a pack, and Clauses are
+	// those of the pack's standard that it bears on.
+	Part    string   `json:"part,omitempty"`
+	Clauses []Clause `json:"clauses,omitempty"`
+
 	// Unloadable says why the config could not be read in full, if it could not.
 	Unloadable string `json:"unloadable,omitempty"`
 	// Digest follows the meaning of the whole config, unknown keys included.
@@ -32,6 +45,16 @@ type Control struct {
 	// that is a file of its own.
 	Site       Site `json:"site"`
 	ConfigSite Site `json:"config_site,omitzero"`
+}
+
+// A Clause is one provision of a regulation or a standard.
+type Clause struct {
+	// Pack is the ready control that cites it, such as "pci-dss".
+	Pack string `json:"pack"`
+	// Standard is the text and its edition, such as "PCI DSS 4.0.1".
+	Standard string `json:"standard"`
+	// ID is the clause's number in that text, such as "3.3.1.2".
+	ID string `json:"id"`
 }
 
 // A Bound constrains one property in config files. Values are compared as

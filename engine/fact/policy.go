@@ -23,6 +23,10 @@ type Policy struct {
 	Waivers      []Waiver            `json:"waivers,omitempty"`
 	// Clients are the repository's own rows for the catalog of client libraries.
 	Clients []ClientCall `json:"clients,omitempty"`
+	// Guards name the repository's own auth guards.
+	Guards []string `json:"guards,omitempty"`
+	// AllowTypeImports frees the imports that are only of types from every rule.
+	AllowTypeImports bool `json:"allow_type_imports,omitempty"`
 	// Deployments are the repositories of the account that hold manifests.
 	Deployments []string `json:"deployments,omitempty"`
 	// Rollout is the mode that a central policy gives each repository that it
@@ -69,9 +73,14 @@ type Node struct {
 	// Hosts are all the names that it is reached by, in lower case.
 	Hosts      []string    `json:"hosts,omitempty"`
 	Interfaces []Interface `json:"interfaces,omitempty"`
-	Controls   []Control   `json:"controls,omitempty"`
-	Site       Site        `json:"site"`
+	// Resources are the names that a data asset answers to. No other node has any.
+	Resources []Resource `json:"resources,omitempty"`
+	Controls  []Control  `json:"controls,omitempty"`
+	Site      Site       `json:"site"`
 }
+
+// DataAsset is the type of a node that stands for topics, queues, tables or buckets.
+const DataAsset = "data-asset"
 
 // An Interface is one way into a node. Any field but ID may be unknown.
 // Host and Protocol are in lower case.
@@ -93,10 +102,25 @@ type Relationship struct {
 	// Protocol is in lower case.
 	Protocol string `json:"protocol,omitempty"`
 	// Interfaces are those of To that it may use; none means any.
-	Interfaces []string  `json:"interfaces,omitempty"`
-	Controls   []Control `json:"controls,omitempty"`
-	Site       Site      `json:"site"`
+	Interfaces []string `json:"interfaces,omitempty"`
+	// Access is what it grants on a data asset. It is empty if it does not say.
+	Access Direction `json:"access,omitempty"`
+	// Via is empty if it permits both calls and imports.
+	Via Via `json:"via,omitempty"`
+	// MeshTLS says that a service mesh encrypts it, so that code may give a plaintext address.
+	MeshTLS  bool      `json:"mesh_tls,omitempty"`
+	Controls []Control `json:"controls,omitempty"`
+	Site     Site      `json:"site"`
 }
+
+// A Via is a way in which one node uses another.
+type Via string
+
+// The two ways.
+const (
+	ViaCall   Via = "call"
+	ViaImport Via = "import"
+)
 
 // A Relation is a CALM relationship type.
 type Relation string

@@ -7,7 +7,7 @@ const Format = 1
 
 // Engine is the version of the engine's meaning. It changes whenever the same
 // input can get another verdict.
-const Engine = "1.0.0"
+const Engine = "2.0.0"
 
 // A Snapshot is all that a decision depends on. It holds evidence lines, never
 // whole source files.
@@ -87,12 +87,16 @@ const (
 type Side struct {
 	// Policy is nil when the side declares no architecture. On Head it is also
 	// nil when the change leaves the policy alone; see [Snapshot.HeadPolicy].
-	Policy    *Policy    `json:"policy,omitempty"`
-	Endpoints []Endpoint `json:"endpoints,omitempty"`
-	Logged    []Logged   `json:"logged,omitempty"`
-	Uses      []Use      `json:"uses,omitempty"`
-	Handlers  []Handler  `json:"handlers,omitempty"`
-	Imports   []Import   `json:"imports,omitempty"`
+	Policy        *Policy         `json:"policy,omitempty"`
+	Endpoints     []Endpoint      `json:"endpoints,omitempty"`
+	Logged        []Logged        `json:"logged,omitempty"`
+	Uses          []Use           `json:"uses,omitempty"`
+	Handlers      []Handler       `json:"handlers,omitempty"`
+	Imports       []Import        `json:"imports,omitempty"`
+	Accesses      []Access        `json:"accesses,omitempty"`
+	Sent          []Sent          `json:"sent,omitempty"`
+	Stored        []Stored        `json:"stored,omitempty"`
+	Misconfigured []Misconfigured `json:"misconfigured,omitempty"`
 	// Openings quote the first line of each changed file that may be a finding as
 	// a whole, in the order of their paths.
 	Openings []Site `json:"openings,omitempty"`

@@ -77,6 +77,8 @@ type Finding struct {
 	// it follows the content, so an acceptance covers nothing new.
 	Fingerprint string `json:"fingerprint"`
 	Trace       []Step `json:"trace"`
+	// Clauses are those that a finding under a pack bears on.
+	Clauses []Clause `json:"clauses,omitempty"`
 	// Lowered marks an error that the change's own policy edit would permit.
 	Lowered bool `json:"lowered,omitempty"`
 	// Waiver is the live waiver that made this finding a warning.

@@ -2,14 +2,11 @@ package inspect
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -17,8 +14,7 @@ import (
 // A bound is a [fact.Bound] made ready to test.
 type bound struct {
 	fact.Bound
-	entry   string
-	pattern *regexp.Regexp
+	entry string
 }
 
 func newBounds(controls []fact.Control) []bound {
@@ -26,9 +22,6 @@ func newBounds(controls []fact.Control) []bound {
 	for _, control := range controls {
 		for _, stated := range control.Properties {
 			b := bound{Bound: stated, entry: stated.String()}
-			if stated.Pattern != "" {
-				b.pattern, _ = regexp.Compile(stated.Pattern) // the policy reports one that does not compile
-			}
 			if !slices.ContainsFunc(bounds, func(other bound) bool { return other.entry == b.entry }) {
 				bounds = append(bounds, b)
 			}
@@ -41,7 +34,7 @@ func newBounds(controls []fact.Control) []bound {
 // not, so that Decide can also tell when one is removed.
 func (s *search) findProperties() {
 	for _, b := range s.bounds {
-		if !b.appliesTo(s.path) {
+		if !policy.BoundsFile(b.Bound, s.path) {
 			continue
 		}
 		for _, binding := range s.Bindings {
@@ -49,18 +42,12 @@ func (s *search) findProperties() {
 				continue
 			}
 			use := fact.Use{Kind: fact.PropertyKept, Entry: b.entry, Name: b.Key, Workload: binding.Workload, Profile: cmp.Or(binding.Profile, profileOf(s.path))}
-			if value, known := valueOf(binding); known && !b.admits(value) {
+			if value, known := valueOf(binding); known && !policy.Admits(b.Bound, value) {
 				use.Kind, use.Shape = fact.PropertyOutOfBounds, use.Profile+" "+use.Workload
 			}
 			s.add(use, binding.Span)
 		}
 	}
-}
-
-func (b bound) appliesTo(file string) bool {
-	return len(b.Files) == 0 || slices.ContainsFunc(b.Files, func(glob string) bool {
-		return doublestar.MatchUnvalidated(path.Join("**", glob), file)
-	})
 }
 
 // names accepts a key in any of its spellings, as Spring and ASP.NET do:
@@ -87,21 +74,4 @@ func valueOf(binding summary.Binding) (value string, known bool) {
 		return v.Text, true
 	}
 	return binding.Text, !strings.ContainsAny(binding.Text, "${") && v.Kind == summary.Unknown && binding.Text != ""
-}
-
-func (b bound) admits(value string) bool {
-	if b.pattern != nil && !b.pattern.MatchString(value) {
-		return false
-	}
-	if slices.ContainsFunc(b.OneOf, func(allowed string) bool { return sameValue(allowed, value) }) {
-		return true
-	}
-	for item := range strings.SplitSeq(value, ",") {
-		is := func(other string) bool { return sameValue(other, item) }
-		if len(b.OneOf) > 0 && !slices.ContainsFunc(b.OneOf, is) || slices.ContainsFunc(b.NoneOf, is) ||
-			b.Min != "" && !atMost(b.Min, item, b.Key) || b.Max != "" && !atMost(item, b.Max, b.Key) {
-			return false
-		}
-	}
-	return true
 }

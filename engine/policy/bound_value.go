@@ -1,12 +1,49 @@
-package inspect
+package policy
 
 import (
+	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
+
+// BoundsFile reports whether a bound applies to the properties in a file.
+func BoundsFile(b fact.Bound, file string) bool {
+	return len(b.Files) == 0 || slices.ContainsFunc(b.Files, func(glob string) bool {
+		return doublestar.MatchUnvalidated(path.Join("**", glob), file)
+	})
+}
+
+// Admits reports whether a property's value lies within a bound. Of a list
+// joined by commas, every item must.
+func Admits(b fact.Bound, value string) bool {
+	// A pattern that does not compile never gets into a bound.
+	if matches, _ := regexp.MatchString(b.Pattern, value); !matches {
+		return false
+	}
+	if holdsValue(b.OneOf, value) {
+		return true
+	}
+	for item := range strings.SplitSeq(value, ",") {
+		unlisted := len(b.OneOf) > 0 && !holdsValue(b.OneOf, item)
+		tooLow := b.Min != "" && !atMost(b.Min, item, b.Key)
+		tooHigh := b.Max != "" && !atMost(item, b.Max, b.Key)
+		if unlisted || holdsValue(b.NoneOf, item) || tooLow || tooHigh {
+			return false
+		}
+	}
+	return true
+}
+
+func holdsValue(list []string, value string) bool {
+	return slices.ContainsFunc(list, func(other string) bool { return sameValue(other, value) })
+}
 
 // sameValue ignores letter case, and the several ways to write a boolean.
 func sameValue(a, b string) bool {
@@ -28,7 +65,7 @@ func atMost(a, b, key string) bool {
 	a, b = strings.ToLower(strings.TrimSpace(a)), strings.ToLower(strings.TrimSpace(b))
 	x, xOK := quantityOf(a)
 	y, yOK := quantityOf(b)
-	if xOK && yOK && !hasWord(" version ", key) {
+	if xOK && yOK && !slices.Contains(spell.WordsAndNumbers(key), "version") {
 		if x.scale == 0 || y.scale == 0 { // a bare number is in the other's unit
 			return x.number <= y.number
 		}
