@@ -1,0 +1,123 @@
+package forge
+
+import (
+	"context"
+	"time"
+)
+
+// A Publisher shows results in a repository. Callers take turns on any one check
+// or pull request. A write that returns an error may still have been made, and
+// is never repeated here, so callers list what is there before they add to it.
+type Publisher interface {
+	// HoldCheck is called before a head is judged. Where a check that is missing
+	// blocks nothing, it posts c, which is undecided. It leaves any result alone.
+	HoldCheck(ctx context.Context, c Check) error
+	// PostCheck brings the check to be c wherever it counts, and returns its id.
+	// It writes only what differs, but for again, which answers a re-run.
+	PostCheck(ctx context.Context, c Check, again bool) (int64, error)
+	// Checks lists what we have posted on a commit under any name, oldest first.
+	Checks(ctx context.Context, commit string) ([]PostedCheck, error)
+
+	// Comments lists our own comments on a pull request as a whole, oldest first.
+	Comments(ctx context.Context, pull int) ([]Comment, error)
+	// PutComment adds a comment if its ID is zero, and otherwise edits that one. It returns the id.
+	PutComment(ctx context.Context, pull int, c Comment) (int64, error)
+
+	// Diffs returns those of the paths that the forge shows as changed.
+	Diffs(ctx context.Context, pull int, paths []string) ([]FileDiff, error)
+	// Threads lists the threads that we began on lines.
+	Threads(ctx context.Context, pull int) ([]Thread, error)
+	// AddThreads begins threads on the lines of a head, under a heading where the
+	// forge groups them. It returns those that it began, with an error too. One
+	// that the forge will not place, as when the head has moved, is left out and is no error.
+	AddThreads(ctx context.Context, pull int, head, heading string, threads []NewThread) ([]NewThread, error)
+	// EditThread replaces a thread's first comment. Where the forge lets us, it
+	// also resolves or reopens the thread.
+	EditThread(ctx context.Context, pull int, t Thread) error
+}
+
+// A Check is a named result on a commit. Title is plain text, and Summary Markdown.
+// A forge shows as much of it as it has room for.
+type Check struct {
+	Name, Head string
+	// Pulls are the open pull requests that have this head. A merge group has none.
+	Pulls          []int `json:"-"`
+	Conclusion     Conclusion
+	Title, Summary string
+	DetailsURL     string
+	Annotations    []Annotation
+	Button         *Button
+}
+
+// A PostedCheck is as much of a [Check] as the forge kept.
+type PostedCheck struct {
+	Check
+	ID int64
+	At time.Time
+}
+
+// A Conclusion is how a check ends. The ledger stores these words.
+type Conclusion string
+
+// Success and Neutral let a merge through.
+const (
+	Success        Conclusion = "success"
+	Neutral        Conclusion = "neutral"
+	ActionRequired Conclusion = "action_required"
+	Failure        Conclusion = "failure"
+	// Undecided is that of a check which has not ended.
+	Undecided Conclusion = ""
+)
+
+// Passes reports whether a merge is let through.
+func (c Conclusion) Passes() bool { return c == Success || c == Neutral }
+
+// An Annotation marks lines in plain text. It cannot be taken back, so it quotes no code.
+type Annotation struct {
+	Path          string
+	Line, EndLine int
+	// Level is "notice", "warning" or "failure".
+	Level          string
+	Title, Message string
+}
+
+// A Button lets a person accept. It names its verdict, so that it accepts only
+// what its presser saw.
+type Button struct {
+	// Name is [FindingsButton] or [ClaimsButton].
+	Name        string
+	Description string
+	Verdict     int64
+}
+
+// A Comment's Body is Markdown. An adapter that must alter it to post it safely
+// undoes that when it lists it, so a body that is unchanged compares equal.
+type Comment struct {
+	ID   int64
+	Body string
+}
+
+// A FileDiff is one file of a pull request.
+type FileDiff struct {
+	// OldPath equals Path unless the file was renamed.
+	Path, OldPath string
+	// Hunks is a unified diff with no header. It is empty for a large or binary file.
+	Hunks string
+}
+
+// A Thread is a discussion that we began on a line. Its Comment is the first.
+type Thread struct {
+	Comment
+	// Key is the forge's name for the thread, where it has one apart from the comment's.
+	Key string
+	// Resolved is always false on a forge that does not let us resolve.
+	Resolved bool
+}
+
+// A NewThread is a comment for a line that a [FileDiff] shows.
+type NewThread struct {
+	Path, OldPath string
+	// Line is in the head. OldLine is the same line before the change, and zero for one that was added.
+	Line, OldLine int
+	Body          string
+}
