@@ -25,7 +25,7 @@ type commands struct {
 	Backtest backtestCommand `cmd:"" help:"Run a draft policy over recent history, and list the verdicts that would change."`
 	Pull     pullCommand     `cmd:"" help:"Pin remote controls and patterns, and refresh the copy of the account's central policy."`
 
-	Verify verifyCommand `cmd:"" help:"Verify and replay a bundle of evidence, offline. Exits 0 if it holds, 1 if not."`
+	Verify verifyCommand `cmd:"" help:"Verify a bundle, a statement or a report, offline. Exits 0 if it holds, 1 if not."`
 
 	Version kong.VersionFlag `help:"Print the engine's version."`
 }

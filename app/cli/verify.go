@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,34 +11,89 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/app/replay"
+	"github.com/plumbgate/plumbgate/ledger/attest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
 type verifyCommand struct {
-	Bundle     string   `arg:"" help:"A file from \"plumbgate-server ledger export\"."`
-	Key        []string `placeholder:"KEY" sep:"none" help:"The ledger's public key, as ed25519:HEX or a file, from a source that you trust. Repeatable."`
-	Checkpoint []string `placeholder:"FILE" sep:"none" help:"Checkpoints that you kept, which the bundle must agree with. Repeatable."`
+	File       string   `arg:"" help:"A bundle, an in-toto statement or a report, as the server exported it."`
+	Key        []string `placeholder:"KEY" sep:"none" xor:"key" help:"The ledger's public key, as ed25519:HEX or a file, from a source that you trust. Repeatable."`
+	AnyKey     bool     `xor:"key" help:"Trust the key that the file names. An edit is still caught, but a file that anyone made afresh passes."`
+	Checkpoint []string `placeholder:"FILE" sep:"none" help:"Checkpoints that you kept, which the file must agree with. Repeatable."`
 }
 
 func (c *verifyCommand) Run(s *Session) error {
+	if len(c.Key) == 0 && !c.AnyKey {
+		return errors.New(`give the ledger's public key with --key, since anyone can sign a file with a key of their own. ` +
+			`The console's Chain page and "plumbgate-server ledger key" have it. To check only for edits, pass --any-key`)
+	}
 	verifier, err := c.verifier(s)
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(s.path(c.Bundle))
+	file, err := os.Open(s.path(c.File))
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	// No code from a bundle runs until all of it is known to be genuine.
-	if err = verifyBundle(s, file, verifier); err == nil {
-		err = replayBundle(s, file, verifier)
-	}
+	err = c.verify(s, file, verifier)
 	if fault, broken := errors.AsType[*chain.Fault](err); broken {
 		fmt.Fprintln(s.Out, fault.Headline())
 		return exitRefused
 	}
+	if errors.Is(err, attest.ErrBroken) {
+		fmt.Fprintf(s.Out, "%s: %v\n", c.File, err)
+		return exitRefused
+	}
 	return err
+}
+
+// maxStatement is as much as a line of a bundle may hold.
+const maxStatement = 256 << 20
+
+// verify tells the three kinds of file apart by how they start.
+func (c *verifyCommand) verify(s *Session, file io.ReadSeeker, v chain.Verifier) error {
+	text := bufio.NewReader(chain.AsUTF8(file))
+	start, _ := text.Peek(40) // a shorter file is none of them, and a failure recurs below
+	var signed attest.Verified
+	var err error
+	switch {
+	case bytes.Contains(start, []byte(`"plumbgate_bundle"`)):
+		// No code from a bundle runs until all of it is known to be genuine.
+		if err := verifyBundle(s, text, v); err != nil {
+			return err
+		}
+		return replayBundle(s, file, v)
+	case bytes.Contains(start, []byte(`"payload`)):
+		var data []byte
+		if data, err = io.ReadAll(io.LimitReader(text, maxStatement)); err == nil {
+			signed, err = attest.VerifyVerdict(data, v.Trusted)
+		}
+	default:
+		signed, err = attest.VerifyReport(text, v.Trusted)
+	}
+	if errors.Is(err, attest.ErrUnsigned) {
+		return fmt.Errorf("%s is not a bundle, a statement or a whole report from a plumbgate server: %w", c.File, err)
+	} else if err != nil {
+		return err
+	}
+	return describeSigned(s, signed, v)
+}
+
+func describeSigned(s *Session, signed attest.Verified, v chain.Verifier) error {
+	met, err := signed.Meets(v.Checkpoints)
+	if err != nil {
+		return err
+	}
+	at := signed.Checkpoint
+	fmt.Fprintf(s.Out, "%s: verified %s\n%[1]s: it names seq %[3]d of the chain, hash %s\n", at.Tenant, signed.Description, at.Seq, at.Hash)
+	if len(v.Trusted) == 0 {
+		fmt.Fprintf(s.Out, "%s: signer NOT CHECKED, the file names %s\n", at.Tenant, signed.Signer)
+	}
+	if len(v.Checkpoints) > 0 && met == 0 {
+		return fmt.Errorf("no checkpoint given is for seq %d of %s: only a bundle shows how two checkpoints relate", at.Seq, at.Tenant)
+	}
+	return nil
 }
 
 func (c *verifyCommand) verifier(s *Session) (v chain.Verifier, err error) {
@@ -74,9 +131,6 @@ func verifyBundle(s *Session, file io.Reader, v chain.Verifier) error {
 		if len(v.Trusted) == 0 {
 			fmt.Fprintf(s.Out, "%s: signer NOT CHECKED, the bundle names %s\n", v.Tenant, summary.Keys.Active())
 		}
-	}
-	if len(v.Trusted) == 0 {
-		fmt.Fprintln(s.Err, `With no --key, the bundle's own keys are trusted: one rebuilt whole would pass. "plumbgate-server ledger key" prints the real one.`)
 	}
 	return nil
 }

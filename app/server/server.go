@@ -72,24 +72,30 @@ type Parts struct {
 // workers and periodic jobs.
 func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts {
 	recorder := &merges.Recorder{Gate: g}
-	surveyor := &branchscan.Surveyor{Gate: g, History: recorder}
+	surveyor := &branchscan.Surveyor{
+		DB: s.db, Ledger: s.ledger, Queue: g.Queue, Inventory: g.Estate, Log: s.Log, Now: s.Now,
+		Judge: g.Judge, Reconcile: recorder.Reconcile, Describe: g.Describe,
+	}
 	p := &Parts{
 		Credentials: credentials, Mux: s.mux, Gate: g,
 		Hooks:    webhook.New(credentials.WebhookSecret, g.Queue, g.Estate.Admit, s.metrics, s.Log),
 		Approval: &approval.Desk{Gate: g},
 		Sweeper:  &catchup.Sweeper{Gate: g, History: recorder, Surveyor: surveyor, Interval: s.Settings.SweepInterval},
 	}
-	p.Console = console.New(p.Mux, g, p.Approval, credentials)
 	p.Keys = &keys.Door{Ring: keys.Ring{DB: g.DB, Ledger: g.Ledger}, Estate: g.Estate, Log: g.Log}
-	p.Agents = agents.New(p.Mux, g, p.Keys, clientreports.New(p.Mux, g, p.Keys, p.Console))
-	p.Keys.Pages(p.Console, g.PublicURL)
+	p.Agents = agents.New(p.Mux, g, p.Keys, clientreports.New(p.Mux, g, p.Keys))
 	g.Estate.Register(p.Hooks)
 	p.Approval.Register(p.Hooks) // before the gate, so that a pusher is known before there is a button
 	g.Register(p.Hooks)
 	recorder.Register(p.Hooks)
 	p.Sweeper.Register(p.Hooks)
-	surveyor.Register(p.Console)
-	claimcheck.Register(p.Hooks, p.Approval, p.Agents, p.Console)
+	surveyor.Register()
+	agentRecords := claimcheck.Register(p.Hooks, p.Approval, p.Agents)
+	p.Console = console.New(p.Mux, console.Services{
+		DB: s.db, Ledger: s.ledger, Log: s.Log, PublicURL: s.publicURL, Now: s.Now, Scrubber: g.Scrubber,
+		Inventory: g.Estate, Approvals: p.Approval, Keys: &p.Keys.Ring, Agents: agentRecords, Surveys: surveyor,
+		Reobserve: g.Reobserve, Refusals: g.Refusals,
+	}, credentials)
 
 	p.Mux.Handle("POST /webhook", p.Hooks) // last, once it knows every event
 	return p

@@ -1,6 +1,9 @@
 package claims
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // An Attestation is one piece of evidence for or against an agent.
 type Attestation struct {
@@ -81,7 +84,7 @@ func relevant(history []Attestation, agent, capability string, at time.Time) []A
 		}
 		c := cause{obligation: o}
 		if a.Incident != "" {
-			c = cause{Obligation{Capability: o.Capability}, a.Incident}
+			c = cause{Obligation{Capability: o.Capability}, strings.ToLower(a.Incident)}
 		}
 		if place, counted := places[c]; !counted {
 			kept, places[c] = append(kept, a), len(kept)

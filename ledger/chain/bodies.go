@@ -18,6 +18,9 @@ type Verdict struct {
 	Check string `json:"check,omitempty"`
 	// Trigger is what asked for it, such as "pull_request" or "merge_group".
 	Trigger string `json:"trigger,omitempty"`
+	// Title and Author are the pull request's, as they were then.
+	Title  string `json:"title,omitempty"`
+	Author string `json:"author,omitempty"`
 }
 
 // The names of a verdict's labels.
@@ -54,7 +57,7 @@ func (v Verdict) policyLabels() []Label {
 		return nil
 	}
 	base, lastDay := v.Snapshot.Base.Policy, ""
-	id := Sum(fmt.Appendf(nil, "%q %s %q", v.BaseRef, base.Mode, base.Documents)).String()[:16]
+	id := PolicyID(v.BaseRef, base)
 	for _, policy := range []*fact.Policy{base, cmp.Or(v.Snapshot.Head.Policy, base)} {
 		for _, waiver := range policy.Waivers {
 			lastDay = max(lastDay, waiver.Expires)
@@ -64,6 +67,11 @@ func (v Verdict) policyLabels() []Label {
 		return []Label{{LabelPolicy, id}}
 	}
 	return []Label{{LabelPolicy, id}, {LabelWaivers, lastDay + " " + id}}
+}
+
+// PolicyID is the value of [LabelPolicy] for a policy on a branch.
+func PolicyID(branch string, p *fact.Policy) string {
+	return Sum(fmt.Appendf(nil, "%q %s %q", branch, p.Mode, p.Documents)).String()[:16]
 }
 
 // Keys says which keys may sign the events after it. Every chain starts with one.
@@ -134,6 +142,10 @@ func (Replay) Type() Type { return Type{KindAccess, "replay"} }
 type Export struct {
 	// Form is "bundle", "statement", or the format of a report.
 	Form string `json:"form"`
+	// View, From and To are a report's. Both days are included.
+	View string `json:"view,omitempty"`
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
 }
 
 // Type implements [Body].

@@ -18,7 +18,7 @@ type lineReader struct {
 	number int
 }
 
-func newLineReader(r io.Reader) *lineReader { return &lineReader{in: bufio.NewReader(asUTF8(r))} }
+func newLineReader(r io.Reader) *lineReader { return &lineReader{in: bufio.NewReader(AsUTF8(r))} }
 
 // next returns a line without its end, or io.EOF if there is none.
 func (r *lineReader) next() ([]byte, error) {

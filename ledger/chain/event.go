@@ -121,6 +121,16 @@ type Event struct {
 // Is reports whether the event has the same type as body.
 func (e *Event) Is(body Body) bool { return e.Type == body.Type().Name }
 
+// Label returns the value of the event's first label of a name, if it has one.
+func (e *Event) Label(name string) string {
+	for _, label := range e.Labels {
+		if label.Name == name {
+			return label.Value
+		}
+	}
+	return ""
+}
+
 // About returns the subject for a new event in which actor does something with e.
 func (e *Event) About(actor string) Subject {
 	about := e.Subject

@@ -57,14 +57,14 @@ func readText(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(asUTF8(file), maxText+1))
+	text, err := io.ReadAll(io.LimitReader(AsUTF8(file), maxText+1))
 	if len(text) > maxText {
 		return "", fmt.Errorf("%s is over 64 MB", path)
 	}
 	return string(text), err
 }
 
-// asUTF8 follows a byte order mark, such as PowerShell writes for "> FILE".
-func asUTF8(r io.Reader) io.Reader {
+// AsUTF8 follows a byte order mark, such as PowerShell writes for "> FILE".
+func AsUTF8(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

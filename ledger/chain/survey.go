@@ -9,7 +9,7 @@ type Survey struct {
 	Snapshot *fact.Snapshot `json:"snapshot"`
 	Verdict  fact.Verdict   `json:"verdict"`
 	Branch   string         `json:"branch"`
-	// Cause is "first", "weekly", "policy change", "waiver" or "request".
+	// Cause is "first", "push", "weekly", "policy change", "waiver" or "request".
 	Cause string `json:"cause"`
 	// Since gives, by fingerprint, the UTC day of the first survey that had each finding.
 	Since map[string]string `json:"since,omitempty"`
@@ -26,6 +26,17 @@ type Survey struct {
 
 // Type implements [Body].
 func (Survey) Type() Type { return Type{KindVerdict, "survey"} }
+
+// Labels gives the policy, if there is one.
+func (s Survey) Labels() []Label { return []Label{{LabelPolicy, s.PolicyID()}} }
+
+// PolicyID is empty if the branch has no policy. It needs the snapshot.
+func (s Survey) PolicyID() string {
+	if s.Snapshot == nil || s.Snapshot.Base.Policy == nil {
+		return ""
+	}
+	return PolicyID(s.Branch, s.Snapshot.Base.Policy)
+}
 
 // A Requirement says whether a branch's protection asks for the check.
 type Requirement string

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"runtime"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -40,6 +41,9 @@ type Verifier struct {
 	Inspect func(*Event)
 	// Verified, if set, sees each page in order once it has passed.
 	Verified func(*Page) error
+	// Rest, if set, is called after each page with the time that it took to read
+	// and to check. No other page is worked on meanwhile, so it can set the pace.
+	Rest func(worked time.Duration)
 }
 
 // A Summary describes a chain, as far as it held.
@@ -68,7 +72,7 @@ type openedPage struct {
 func (v *Verifier) Verify(ctx context.Context, pages Pages) (Summary, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	inOrder, walk := make(chan *openedPage, runtime.GOMAXPROCS(0)), newWalk(v)
-	group.Go(func() error { return openPages(ctx, pages, inOrder) })
+	group.Go(func() error { return v.openPages(ctx, pages, inOrder) })
 	group.Go(func() error { return v.walkPages(ctx, walk, inOrder) })
 	err := group.Wait()
 	if err == nil {
@@ -78,8 +82,9 @@ func (v *Verifier) Verify(ctx context.Context, pages Pages) (Summary, error) {
 }
 
 // openPages opens each page on a goroutine of its own, as many as inOrder has room for.
-func openPages(ctx context.Context, pages Pages, inOrder chan<- *openedPage) error {
+func (v *Verifier) openPages(ctx context.Context, pages Pages, inOrder chan<- *openedPage) error {
 	defer close(inOrder)
+	began := time.Now()
 	for page, err := range pages {
 		opened := &openedPage{page: page, err: err, done: make(chan struct{})}
 		select {
@@ -93,6 +98,11 @@ func openPages(ctx context.Context, pages Pages, inOrder chan<- *openedPage) err
 				opened.events, opened.err = open(page)
 			}
 		}()
+		if v.Rest != nil {
+			<-opened.done
+			v.Rest(time.Since(began))
+			began = time.Now()
+		}
 	}
 	return ctx.Err()
 }

@@ -44,8 +44,7 @@ func (l *Ledger) Counts(ctx context.Context, q CountQuery) ([]Count, error) {
 	addOneOf(w, q.Repos != nil, "repo_id", q.Repos)
 	w.add(q.Repos == nil && !q.ByRepo, "repo_id = 0")
 	w.add(q.Repos == nil && q.ByRepo, "repo_id = ANY (ARRAY("+countedRepos+"))")
-	w.add(!q.From.IsZero(), "day >= $%d", q.From.UTC())
-	w.add(!q.To.IsZero(), "day < $%d", q.To.UTC())
+	w.addDays(q)
 	day, repo := "date '0001-01-01'", "0::bigint"
 	if q.Daily {
 		day = "day"
@@ -56,6 +55,26 @@ func (l *Ledger) Counts(ctx context.Context, q CountQuery) ([]Count, error) {
 	rows, _ := l.pool.Query(ctx, "SELECT "+day+", "+repo+", value, sum(events)::bigint, max(last) FROM listing_count WHERE "+
 		w.String()+" GROUP BY 1, 2, 3 ORDER BY 1, 4 DESC, 2, 3", w.args...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Count])
+}
+
+// LastByRepo gives the seq of each repository's last event of the query's type
+// in its period, whatever its labels.
+func (l *Ledger) LastByRepo(ctx context.Context, q CountQuery) (map[int64]int64, error) {
+	w := &where{}
+	w.add(true, "tenant = $%d AND type = $%d", indexed(q.Tenant), indexed(q.Type))
+	addOneOf(w, q.Repos != nil, "repo_id", q.Repos)
+	w.add(q.Repos == nil, "repo_id = ANY (ARRAY("+countedRepos+"))")
+	w.addDays(q)
+	rows, _ := l.pool.Query(ctx, "SELECT repo_id, max(last) FROM listing_count WHERE "+w.String()+" GROUP BY 1", w.args...)
+	var repo, seq int64
+	last := map[int64]int64{}
+	_, err := pgx.ForEachRow(rows, []any{&repo, &seq}, func() error { last[repo] = seq; return nil })
+	return last, err
+}
+
+func (w *where) addDays(q CountQuery) {
+	w.add(!q.From.IsZero(), "day >= $%d", q.From.UTC())
+	w.add(!q.To.IsZero(), "day < $%d", q.To.UTC())
 }
 
 // countedRepos skips from each repository to the next in the index, rather than reading every row.

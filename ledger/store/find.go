@@ -16,25 +16,56 @@ const shortestCommit = 7
 
 // find reads the page of records that the listing tables give for a query.
 func (l *Ledger) find(ctx context.Context, q Query) ([]chain.Record, error) {
-	first, last, err := l.seqRange(ctx, q)
+	page, args, err := l.selection(ctx, q, q.limit())
 	if err != nil {
 		return nil, err
 	}
-	w, order := q.conditions(first, last), "DESC"
-	if q.Oldest {
-		order = "ASC"
-	}
-	cut := fmt.Sprintf(" ORDER BY seq %s LIMIT %d", order, q.limit())
-	page := "SELECT tenant, seq FROM listing_event WHERE " + w.String() + cut
-	if q.takesReposInTurn() {
-		w.args = append(w.args, q.Repos)
-		page = fmt.Sprintf("SELECT tenant, seq FROM (SELECT DISTINCT unnest($%d::bigint[])) wanted (id), LATERAL (%s) one", len(w.args), page) + cut
-	}
-	statement := fmt.Sprintf("SELECT %s FROM (%s) page JOIN evidence e USING (tenant, seq) ORDER BY e.seq %s", recordColumns, page, order)
-	// The best plan depends on how rare the values are, so none is cached.
-	rows, _ := l.pool.Query(ctx, statement, append([]any{pgx.QueryExecModeCacheDescribe}, w.args...)...)
+	statement := fmt.Sprintf("SELECT %s FROM (%s) page JOIN evidence e USING (tenant, seq) ORDER BY e.seq %s", recordColumns, page, q.order())
+	rows, _ := l.pool.Query(ctx, statement, args...)
 	return pgx.CollectRows(rows, scanRecord)
 }
+
+// Count says how many events a query selects on all its pages, and stops at most.
+// It comes from the listing tables alone, so it is no evidence.
+func (l *Ledger) Count(ctx context.Context, q Query, most int) (count int, err error) {
+	q.Before, q.After = 0, 0
+	page, args, err := l.selection(ctx, q, most)
+	if err != nil {
+		return 0, err
+	}
+	err = l.pool.QueryRow(ctx, "SELECT count(*) FROM ("+page+") page", args...).Scan(&count)
+	return count, err
+}
+
+// selection is the SQL for the tenant and seq of a query's first events.
+func (l *Ledger) selection(ctx context.Context, q Query, limit int) (sql string, args []any, err error) {
+	first, last, err := l.seqRange(ctx, q)
+	if err != nil {
+		return "", nil, err
+	}
+	w, cut := q.conditions(first, last), fmt.Sprintf(" ORDER BY seq %s LIMIT %d", q.order(), limit)
+	sql = "SELECT tenant, seq FROM listing_event WHERE " + w.String() + cut
+	if q.takesReposInTurn() {
+		w.args = append(w.args, q.Repos)
+		sql = fmt.Sprintf("SELECT tenant, seq FROM (SELECT DISTINCT unnest($%d::bigint[])) wanted (id), LATERAL (%s) one", len(w.args), sql) + cut
+	}
+	// The best plan depends on how rare the values are, so none is cached.
+	return sql, append([]any{pgx.QueryExecModeCacheDescribe}, w.args...), nil
+}
+
+func (q *Query) order() string {
+	if q.Oldest {
+		return "ASC"
+	}
+	return "DESC"
+}
+
+// landings selects the seqs of the merges and bypasses that brought a commit:
+// those that made it a branch's tip, and those whose list of commits has it.
+const landings = `ARRAY(
+	SELECT seq FROM listing_event WHERE tenant = $1 AND type IN ('merge', 'bypass') AND commit BETWEEN $%[1]d AND $%[2]d
+	UNION ALL SELECT refers FROM listing_event WHERE tenant = $1 AND seq = ANY (ARRAY(
+		SELECT seq FROM listing_label WHERE tenant = $1 AND label BETWEEN 'commit=' || $%[1]d AND 'commit=' || $%[2]d)))`
 
 // takesReposInTurn holds for a few repositories. Asked for all at once, Postgres
 // walks the whole chain for a page of them, which is slow if they are quiet.
@@ -58,8 +89,8 @@ func (q *Query) conditions(first, last int64) *where {
 	w.add(q.takesReposInTurn(), "repo_id = wanted.id")
 	w.add(q.PR != 0, "pr = $%d", q.PR)
 	w.add(q.Commit != "", "commit BETWEEN $%d AND $%d", commitRange(q.Commit)...)
-	w.add(q.Merged != "", `seq = ANY (ARRAY(SELECT refers FROM listing_event
-		WHERE tenant = $1 AND type IN ('merge', 'bypass') AND commit BETWEEN $%d AND $%d))`, commitRange(q.Merged)...)
+	w.add(q.Landed != "", "seq = ANY ("+landings+")", commitRange(q.Landed)...)
+	w.add(q.Merged != "", "seq = ANY (ARRAY(SELECT refers FROM listing_event WHERE tenant = $1 AND seq = ANY ("+landings+")))", commitRange(q.Merged)...)
 	w.add(q.Actor != "", "actor = $%d", indexed(q.Actor))
 	w.add(q.Refers != 0, "refers = $%d", q.Refers)
 	w.add(q.Once != "", "once = ANY ($%d)", onces)

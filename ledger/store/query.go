@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -28,11 +29,12 @@ type Query struct {
 	PR    int
 	// Commit may be cut short, to no fewer than seven digits.
 	Commit string
-	// Merged selects the verdict behind a commit that landed: the one that its
-	// merge or bypass event refers to. It may be cut short too.
-	Merged string
-	Actor  string
-	Refers int64
+	// Merged selects the verdict behind a commit that landed: the one that the merge
+	// or bypass which brought it refers to. Landed selects that merge or bypass
+	// itself. Both may be cut short too.
+	Merged, Landed string
+	Actor          string
+	Refers         int64
 	// Seqs, unless nil, are the only events wanted.
 	Seqs []int64
 	// Once is an idempotency key. Keys are scoped by type, so it needs Types.
@@ -49,29 +51,48 @@ type Query struct {
 	Oldest bool
 	// Limit defaults to 50, and is at most 1,000.
 	Limit int
+
+	// Damaged, if set, is told of each event that does not verify, which is then
+	// left out. Otherwise such an event is the query's error.
+	Damaged func(*chain.Fault)
 }
 
 // List returns one page of events, newest first, without their snapshots.
 func (l *Ledger) List(ctx context.Context, q Query) ([]*chain.Event, error) {
+	page, err := l.Page(ctx, q)
+	return page.Events, err
+}
+
+// A Page is what one query found.
+type Page struct {
+	Events []*chain.Event
+	// Found has the seq of each event in order, those that were damaged included.
+	Found []int64
+}
+
+// Page is [Ledger.List] for a caller who turns pages and sets [Query.Damaged].
+func (l *Ledger) Page(ctx context.Context, q Query) (Page, error) {
 	records, err := l.find(ctx, q)
 	if err != nil {
-		return nil, err
+		return Page{}, err
 	}
-	events, err := l.open(ctx, q.Tenant, records, false)
+	events, err := l.open(ctx, q.Tenant, records, false, q.Damaged)
 	if err != nil {
-		return nil, err
+		return Page{}, err
 	}
 	for _, event := range events {
 		if !q.selects(&event.Header) {
-			return nil, Misled(q.Tenant, event.Seq)
+			return Page{}, misled(q.Tenant, event.Seq)
 		}
 	}
-	return events, nil
+	return Page{events, column(records, func(r chain.Record) int64 { return r.Seq })}, nil
 }
 
-// Misled is the error for an event that is not what the listing tables say it is.
-func Misled(tenant string, seq int64) error {
-	return fmt.Errorf(`the listing of %s is wrong about event %d: run "ledger rebuild"`, tenant, seq)
+// ErrMisled means that an event is not what the listing tables say it is.
+var ErrMisled = errors.New(`run "plumbgate-server ledger rebuild"`)
+
+func misled(tenant string, seq int64) error {
+	return fmt.Errorf("the listing of %s is wrong about event %d: %w", tenant, seq, ErrMisled)
 }
 
 // All yields every event that q selects, reading a page at a time.
@@ -79,20 +100,20 @@ func (l *Ledger) All(ctx context.Context, q Query) iter.Seq2[*chain.Event, error
 	return func(yield func(*chain.Event, error) bool) {
 		q.Limit = cmp.Or(q.Limit, maxLimit)
 		for {
-			events, err := l.List(ctx, q)
+			page, err := l.Page(ctx, q)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			for _, event := range events {
+			for _, event := range page.Events {
 				if !yield(event, nil) {
 					return
 				}
 			}
-			if len(events) < q.limit() {
+			if len(page.Found) < q.limit() {
 				return
 			}
-			if last := events[len(events)-1].Seq; q.Oldest {
+			if last := page.Found[len(page.Found)-1]; q.Oldest {
 				q.After = last
 			} else {
 				q.Before = last

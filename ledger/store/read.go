@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
@@ -19,15 +20,15 @@ func (l *Ledger) Get(ctx context.Context, tenant string, seq int64) (*chain.Even
 	if len(records) == 0 {
 		return nil, fmt.Errorf("event %d of %s: %w", seq, tenant, ErrNotFound)
 	}
-	events, err := l.open(ctx, tenant, records, true)
+	events, err := l.open(ctx, tenant, records, true, nil)
 	if err != nil {
 		return nil, err
 	}
 	return events[0], nil
 }
 
-// open makes events of records that need not be adjacent.
-func (l *Ledger) open(ctx context.Context, tenant string, records []chain.Record, withParts bool) ([]*chain.Event, error) {
+// open makes events of records that need not be adjacent. Damaged is as in [Query].
+func (l *Ledger) open(ctx context.Context, tenant string, records []chain.Record, withParts bool, damaged func(*chain.Fault)) ([]*chain.Event, error) {
 	if len(records) == 0 {
 		return nil, nil
 	}
@@ -40,13 +41,19 @@ func (l *Ledger) open(ctx context.Context, tenant string, records []chain.Record
 		return nil, err
 	}
 	attacher := chain.Attacher{Attachments: attached, WithoutParts: !withParts}
-	events := make([]*chain.Event, len(records))
-	for i, record := range records {
-		if events[i], err = rings.open(record); err != nil {
-			return nil, err
+	events := make([]*chain.Event, 0, len(records))
+	for _, record := range records {
+		event, err := rings.open(record)
+		if err == nil {
+			err = attacher.Attach(event)
 		}
-		if err := attacher.Attach(events[i]); err != nil {
+		switch fault, isFault := errors.AsType[*chain.Fault](err); {
+		case isFault && damaged != nil:
+			damaged(fault)
+		case err != nil:
 			return nil, err
+		default:
+			events = append(events, event)
 		}
 	}
 	return events, nil

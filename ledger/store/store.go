@@ -69,6 +69,9 @@ func (l *Ledger) Checkpoint(tenant string, seq int64, hash chain.Hash) string {
 	return l.options.Signer.Checkpoint(tenant, seq, hash)
 }
 
+// PublicKey is the key that verifies what this process signs. The ledger must have a signer.
+func (l *Ledger) PublicKey() chain.PublicKey { return l.options.Signer.Public() }
+
 // Length returns the seq of a chain's last row, or zero if it has none.
 func (l *Ledger) Length(ctx context.Context, tenant string) (seq int64, err error) {
 	err = l.pool.QueryRow(ctx, "SELECT coalesce(max(seq), 0) FROM evidence WHERE tenant = $1", indexed(tenant)).Scan(&seq)

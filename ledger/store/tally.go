@@ -39,10 +39,11 @@ func (l listing) tallies() (tallies []*tally) {
 
 // countedUnder lists the rows that count an event. Enforcement is half of all
 // events and nobody asks how much of it there was, so it is only in the day's total.
+// So is a list of commits, whose labels never recur.
 func countedUnder(h *chain.Header) []counted {
 	day, labels := h.Time.UTC().Truncate(24*time.Hour), h.Labels
 	keys := []counted{{day: day}}
-	if h.Kind == chain.KindEnforcement {
+	if h.Kind == chain.KindEnforcement || h.Type == (chain.Commits{}).Type().Name {
 		return keys
 	}
 	if len(labels) == 0 {

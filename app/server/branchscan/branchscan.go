@@ -1,106 +1,45 @@
+// Package branchscan surveys each default branch for what is already on it:
+// violations with their age, whether a policy governs it, and the calls it makes.
+//
+// A survey follows each move of the branch, and comes weekly in any case. Surveys
+// have a queue of their own and take one repository of an account at a time, so no
+// pull request waits for one.
 package branchscan
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
+	"log/slog"
+	"sync"
+	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/policy"
-	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// survey records what stands on a repository's default branch, unless it has none.
-func (s *Surveyor) survey(ctx context.Context, repo *inventory.Repo, cause string) (fact.Verdict, error) {
-	tip, err := repo.Tip(ctx)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fact.Verdict{}, nil
-	} else if err != nil {
-		return fact.Verdict{}, err
-	}
-	body, err := s.observe(ctx, repo, tip)
-	if err != nil {
-		return fact.Verdict{}, err
-	}
-	if err := s.compare(ctx, repo, &body); err != nil {
-		return fact.Verdict{}, err
-	}
-	body.Cause = cause
-	_, err = s.Gate.Ledger.Append(ctx, chain.Draft{Tenant: repo.Tenant(), Subject: repo.Subject(0, tip), Body: body})
-	return body.Verdict, err
+// A Surveyor surveys the repositories of an inventory.
+type Surveyor struct {
+	DB        *pgxpool.Pool
+	Ledger    *store.Ledger
+	Queue     *jobs.Queue
+	Inventory *inventory.Estate
+	Log       *slog.Logger
+	Now       func() time.Time
+	// Judge, given only a head, finds all the violations in its tree.
+	Judge func(context.Context, *inventory.Repo, fact.Commits) (judge.Result, error)
+	// Reconcile returns the moves of the default branch, since it stood at a
+	// commit, that the ledger lacks.
+	Reconcile func(ctx context.Context, repo *inventory.Repo, commit string, at time.Time) ([]string, error)
+	// Describe makes a failure fit to store and to show.
+	Describe func(error) string
+
+	// decoded has each repository's latest [Record] by id, since a page reads them all.
+	decoded sync.Map
 }
 
-func (s *Surveyor) observe(ctx context.Context, repo *inventory.Repo, tip string) (body chain.Survey, err error) {
-	result, err := s.Gate.Judge(ctx, repo, fact.Commits{Head: tip})
-	if err != nil {
-		return body, err
-	}
-	body = chain.Survey{Snapshot: result.Snapshot, Verdict: result.Verdict, Branch: repo.DefaultBranch, Sources: policy.Sources(result.Snapshot)}
-	if p := result.Snapshot.Base.Policy; p != nil {
-		body.Home, body.Links = cmp.Or(p.Settings[""].Repo, repo.Name()), linksOf(result.Snapshot)
-	}
-	if body.Check, err = s.requirement(ctx, repo); err != nil {
-		return body, err
-	}
-	return body, repo.Rely(ctx, result.Snapshot.Base.Policy)
-}
-
-func (s *Surveyor) requirement(ctx context.Context, repo *inventory.Repo) (chain.Requirement, error) {
-	checks, err := repo.GitHub.RequiredChecks(ctx, repo.FullName, repo.DefaultBranch)
-	if err != nil {
-		return "", fmt.Errorf("read the branch's protection: %w", err)
-	}
-	found := chain.NotRequired
-	for _, check := range checks {
-		switch {
-		case check.Context != gate.RequiredCheck:
-		case check.App == s.Gate.Estate.App.ID:
-			return chain.Required, nil
-		case check.App <= 0:
-			found = chain.AnySource
-		}
-	}
-	return found, nil
-}
-
-// compare adds what only the last survey can tell: each finding's age, and the
-// history since then that the ledger lacks.
-func (s *Surveyor) compare(ctx context.Context, repo *inventory.Repo, body *chain.Survey) error {
-	var last record
-	earlier, err := store.ListOf[chain.Survey](ctx, s.Gate.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Limit: 1})
-	if err != nil {
-		return err
-	}
-	if len(earlier) > 0 {
-		last = record{earlier[0].Event, earlier[0].Body}
-	}
-	body.Since = ages(last.Survey, *body)
-	if last.Verdict.Governed && last.Branch == body.Branch {
-		body.Unrecorded, err = s.History.Reconcile(ctx, repo, last.Event.Subject.Commit, last.Event.Time)
-	}
-	return err
-}
-
-// ages also knows a finding by its words, since the fingerprint of one about a
-// whole file changes with every edit.
-func ages(last, now chain.Survey) map[string]string {
-	words := func(f fact.Finding) string { return f.RuleID + "\n" + f.Path + "\n" + f.Summary }
-	since, gone := map[string]string{}, map[string]string{}
-	for _, f := range now.Verdict.Findings {
-		since[f.Fingerprint] = last.Since[f.Fingerprint]
-	}
-	for _, f := range last.Verdict.Findings {
-		if since[f.Fingerprint] == "" {
-			gone[words(f)] = last.Since[f.Fingerprint]
-		}
-	}
-	for _, f := range now.Verdict.Findings {
-		since[f.Fingerprint] = cmp.Or(since[f.Fingerprint], gone[words(f)], now.Snapshot.Date)
-	}
-	return since
-}
+// Register adds the surveyor's worker.
+func (s *Surveyor) Register() { jobs.Handle(s.Queue, s.work) }

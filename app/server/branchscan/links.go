@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/checks/render/diagram"
 	"github.com/plumbgate/plumbgate/engine/adopt"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/policy"
@@ -40,11 +39,11 @@ func linksOf(s *fact.Snapshot) []chain.Link {
 			links = append(links, chain.Link{From: end(r.From), To: end(r.To), Declared: true})
 		}
 	}
-	return merge(links)
+	return Merge(links)
 }
 
-// merge makes one link of those between the same ends.
-func merge(links []chain.Link) []chain.Link {
+// Merge makes one link of those between the same ends.
+func Merge(links []chain.Link) []chain.Link {
 	byEnds := map[[2]string]chain.Link{}
 	for _, link := range links {
 		ends := [2]string{link.From.Name, link.To.Name}
@@ -55,24 +54,4 @@ func merge(links []chain.Link) []chain.Link {
 	return slices.SortedFunc(maps.Values(byEnds), func(a, b chain.Link) int {
 		return cmp.Or(cmp.Compare(a.From.Name, b.From.Name), cmp.Compare(a.To.Name, b.To.Name))
 	})
-}
-
-func styleOf(link chain.Link) diagram.Style {
-	switch {
-	case !link.Observed && link.From.Type != "actor": // no code shows what a person does
-		return diagram.Unused
-	case link.Declared:
-		return diagram.Declared
-	case link.Doubtful:
-		return diagram.Doubtful
-	}
-	return diagram.Offending
-}
-
-func draw(links []chain.Link) (d diagram.Diagram) {
-	for _, link := range links {
-		d.Boxes = append(d.Boxes, diagram.Box(link.From), diagram.Box(link.To))
-		d.Arrows = append(d.Arrows, diagram.Arrow{From: link.From.Name, To: link.To.Name, Style: styleOf(link)})
-	}
-	return d
 }

@@ -1,8 +1,3 @@
-// Package branchscan records what already stands on each default branch, and shows
-// it: violations with their age, what nothing governs, and the estate's calls.
-//
-// Surveys have a queue of their own and take one repository of an account at a
-// time, so no pull request waits for one.
 package branchscan
 
 import (
@@ -14,54 +9,66 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/console"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/app/server/merges"
 )
 
 const (
 	week = 7 * 24 * time.Hour
 	// settling lets a new repository's open pull requests go first.
-	settling = 10 * time.Minute
+	settling = time.Minute
 	// retry is when a survey that failed, or was cut short, is due again.
 	retry = time.Hour
 	// timeout leaves the job the time to note that it ran out.
 	timeout = 8 * time.Minute
 )
 
-// A Surveyor surveys the repositories behind a gate.
-type Surveyor struct {
-	Gate    *gate.Gate
-	History *merges.Recorder
-}
+// causePush is that of a survey which was due only because the branch moved.
+const causePush = "push"
 
-// Register adds the surveyor's worker, pages and sections of the report.
-func (s *Surveyor) Register(c *console.Console) {
-	jobs.Handle(s.Gate.Queue, s.work)
-	c.Page("estate", "Estate", console.Members, s.estatePage)
-	c.Page("standing", "Standing", console.Members, s.standingPage)
-	c.Handle("POST /estate/{tenant}", console.Admins, s.surveyNow)
-	c.ReportSection(s.violationsSection())
-	c.ReportSection(s.repositoriesSection())
-}
+// withTips joins each repository r to the last known tip t of its default branch.
+const withTips = `repository r LEFT JOIN branch_tip t ON t.repo_id = r.id AND t.branch = r.default_branch`
+
+// isDue is the condition on those for a survey at the time $2.
+const isDue = `r.active AND (r.survey_due <= $2 OR r.survey_cause NOT IN ('', 'first') AND t.tip <> r.survey_tip)`
 
 // Plan gives an installation's new repositories their first survey, and starts on any that is due.
 func (s *Surveyor) Plan(ctx context.Context, installation int64) error {
 	var due bool
-	now := s.Gate.Now()
-	err := s.Gate.DB.QueryRow(ctx, `
+	now := s.Now()
+	err := s.DB.QueryRow(ctx, `
 		WITH planned AS (
 			UPDATE repository SET survey_due = $3, survey_cause = 'first' WHERE id IN (
 				SELECT id FROM repository WHERE installation_id = $1 AND survey_due IS NULL FOR UPDATE SKIP LOCKED))
-		SELECT EXISTS (SELECT FROM repository WHERE installation_id = $1 AND active AND survey_due <= $2)`,
+		SELECT EXISTS (SELECT FROM `+withTips+` WHERE r.installation_id = $1 AND `+isDue+`)`,
 		installation, now, now.Add(settling)).Scan(&due)
 	if !due {
 		return err
 	}
-	return s.Gate.Queue.Add(ctx, round{Installation: installation})
+	return s.Queue.Add(ctx, round{Installation: installation})
+}
+
+// Hurry starts on a tenant's surveys that are due, without waiting for the next sweep.
+func (s *Surveyor) Hurry(ctx context.Context, tenant string) error {
+	rows, _ := s.DB.Query(ctx, `SELECT id FROM installation WHERE tenant = $1 AND active`, tenant)
+	installations, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+	for _, installation := range installations {
+		err = errors.Join(err, s.Plan(ctx, installation))
+	}
+	return err
+}
+
+// SurveyAll has each of a tenant's repositories surveyed now.
+func (s *Surveyor) SurveyAll(ctx context.Context, tenant string) error {
+	_, err := s.DB.Exec(ctx, `
+		UPDATE repository r SET survey_due = 'epoch', survey_cause = 'request' FROM installation i
+		WHERE i.id = r.installation_id AND i.tenant = $1 AND i.active AND r.active`, tenant)
+	if err != nil {
+		return err
+	}
+	return s.Hurry(ctx, tenant)
 }
 
 // A round is the job of surveying all of an installation's repositories that are due.
@@ -75,30 +82,30 @@ func (round) InsertOpts() river.InsertOpts {
 	return jobs.Once(river.InsertOpts{Queue: "survey", MaxAttempts: 3})
 }
 
-// A turn is one repository's claim on a round.
-type turn struct {
-	repo  int64
+// An appointment is when a repository's next survey is due, and why.
+type appointment struct {
+	due   time.Time
 	cause string
-	// again is when it is due if nothing more is heard.
-	again time.Time
+}
+
+// A turn is one repository's survey in a round.
+type turn struct {
+	repo int64
+	// planned is the appointment that it had, and fallback the one that holds if the survey fails.
+	planned, fallback appointment
 }
 
 // work takes one turn, and snoozes for the next so that each has a job's full time.
 func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
-	var t turn
-	now := s.Gate.Now()
-	err := s.Gate.DB.QueryRow(ctx, `
-		UPDATE repository SET survey_due = $3 WHERE id = (
-			SELECT id FROM repository WHERE installation_id = $1 AND active AND survey_due <= $2 ORDER BY survey_due, id LIMIT 1)
-		RETURNING id, survey_cause, survey_due`, job.Args.Installation, now, now.Add(retry)).Scan(&t.repo, &t.cause, &t.again)
+	t, err := s.nextTurn(ctx, job.Args.Installation)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	next := t
-	failure := s.Gate.Estate.Work(ctx, t.repo, func(repo *inventory.Repo) error {
-		return jobs.Guard(job.JobRow, func() error { return s.take(ctx, repo, &next) })
+	next := t.fallback
+	failure := s.Inventory.Work(ctx, t.repo, func(repo *inventory.Repo) error {
+		return jobs.Guard(job.JobRow, func() error { return s.take(ctx, repo, t.planned, &next) })
 	})
 	if err := s.finish(ctx, t, next, failure); err != nil {
 		return err
@@ -109,31 +116,51 @@ func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
 	return river.JobSnooze(0)
 }
 
-// take surveys a repository, and moves the turn on to when the next is due.
-func (s *Surveyor) take(ctx context.Context, repo *inventory.Repo, t *turn) error {
+// nextTurn picks the repository that has waited longest, so that a busy one starves no other.
+func (s *Surveyor) nextTurn(ctx context.Context, installation int64) (t turn, err error) {
+	now := s.Now()
+	err = s.DB.QueryRow(ctx, `
+		WITH next AS (
+			SELECT r.id, r.survey_due, coalesce(t.tip, '') AS tip FROM `+withTips+`
+			WHERE r.installation_id = $1 AND `+isDue+` ORDER BY r.surveyed_at NULLS FIRST, r.id LIMIT 1)
+		UPDATE repository r SET survey_due = $3, survey_tip = next.tip FROM next WHERE r.id = next.id
+		RETURNING r.id, r.survey_cause, next.survey_due, r.survey_due`,
+		installation, now, now.Add(retry)).Scan(&t.repo, &t.planned.cause, &t.planned.due, &t.fallback.due)
+	t.fallback.cause = t.planned.cause
+	return t, err
+}
+
+// take surveys a repository and, if that succeeds, sets its next appointment.
+func (s *Surveyor) take(ctx context.Context, repo *inventory.Repo, planned appointment, next *appointment) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	verdict, err := s.survey(ctx, repo, t.cause)
+	cause, following := planned.cause, appointment{s.Now().Add(week), "weekly"}
+	if planned.due.After(s.Now()) {
+		cause, following = causePush, planned
+	}
+	verdict, err := s.survey(ctx, repo, cause)
 	if err != nil {
 		return err
 	}
-	t.again, t.cause = s.Gate.Now().Add(week), "weekly"
-	if lastDay, err := time.Parse(time.DateOnly, gate.FirstExpiry(verdict)); err == nil && lastDay.AddDate(0, 0, 1).Before(t.again) {
-		t.again, t.cause = lastDay.AddDate(0, 0, 1), "waiver"
+	if lastDay, err := time.Parse(time.DateOnly, gate.FirstExpiry(verdict)); err == nil {
+		if expiry := lastDay.AddDate(0, 0, 1); expiry.Before(following.due) {
+			following = appointment{expiry, "waiver"}
+		}
 	}
+	*next = following
 	return nil
 }
 
 // finish leaves a repository due if another survey was asked for meanwhile.
-func (s *Surveyor) finish(ctx context.Context, t, next turn, failure error) error {
+func (s *Surveyor) finish(ctx context.Context, t turn, next appointment, failure error) error {
 	var why string
 	if failure != nil {
-		s.Gate.Log.Warn("cannot survey a repository", "repo_id", t.repo, "error", failure)
-		why = s.Gate.Describe(failure)
+		s.Log.Warn("cannot survey a repository", "repo_id", t.repo, "error", failure)
+		why = s.Describe(failure)
 	}
-	_, err := s.Gate.DB.Exec(ctx, `
+	_, err := s.DB.Exec(ctx, `
 		UPDATE repository SET survey_due = $3, survey_cause = $4, survey_failure = $5 WHERE id = $1 AND survey_due = $2`,
-		t.repo, t.again, next.again, next.cause, why)
+		t.repo, t.fallback.due, next.due, next.cause, why)
 	if err != nil {
 		return fmt.Errorf("plan the next survey: %w", err)
 	}

@@ -10,6 +10,12 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
+// Records are what the ledger says of each tenant's agents.
+type Records struct {
+	ledger *store.Ledger
+	books  sync.Map // a *book for each tenant
+}
+
 // A book is what one chain says of its agents. A chain only grows, so a replica
 // reads each event once.
 type book struct {
@@ -33,13 +39,13 @@ type mark struct {
 }
 
 // careers returns a tenant's agents by id, as of the ledger's end.
-func (d *desk) careers(ctx context.Context, tenant string) (map[string]career, error) {
-	stored, _ := d.books.LoadOrStore(tenant, &book{careers: map[string]career{}})
+func (r *Records) careers(ctx context.Context, tenant string) (map[string]career, error) {
+	stored, _ := r.books.LoadOrStore(tenant, &book{careers: map[string]career{}})
 	b := stored.(*book)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	news := store.Query{Tenant: tenant, Types: chain.Types(Claim{}, Incident{}), After: b.read, Oldest: true}
-	for event, err := range d.gate.Ledger.All(ctx, news) {
+	for event, err := range r.ledger.All(ctx, news) {
 		if err == nil {
 			err = b.enter(event)
 		}

@@ -9,13 +9,11 @@ package claimcheck
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/agents"
 	"github.com/plumbgate/plumbgate/app/server/approval"
-	"github.com/plumbgate/plumbgate/app/server/console"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
@@ -28,22 +26,22 @@ const CheckName = "plumbgate claims"
 
 // A desk takes agents' claims for a gate.
 type desk struct {
+	*Records
 	gate     *gate.Gate
 	approval *approval.Desk
-	books    sync.Map // a *book for each tenant
 	diffs    diffCache
 }
 
-// Register adds the events, workers, tools and pages of claims.
-func Register(hooks *webhook.Receiver, approvals *approval.Desk, tools *agents.Endpoint, pages *console.Console) {
-	d := &desk{gate: approvals.Gate, approval: approvals}
+// Register adds the events, workers and tools of claims, and returns the agents' records.
+func Register(hooks *webhook.Receiver, approvals *approval.Desk, tools *agents.Endpoint) *Records {
+	d := &desk{Records: &Records{ledger: approvals.Gate.Ledger}, gate: approvals.Gate, approval: approvals}
 	d.gate.Followers = append(d.gate.Followers, d.follow)
 	webhook.On(hooks, "pull_request_review", d.onReview)
 	webhook.On(hooks, "pull_request", d.onRequest)
 	jobs.Handle(d.gate.Queue, d.vet)
 	approvals.OnButton(button, d.press)
 	d.offer(tools)
-	d.route(pages)
+	return d.Records
 }
 
 // A vetJob records the reviews that are new on a pull request, and brings the

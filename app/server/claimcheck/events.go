@@ -2,6 +2,7 @@ package claimcheck
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/replay/rerun"
@@ -12,9 +13,9 @@ import (
 
 // The names of the labels on these events.
 const (
-	labelAgent      = "agent"
+	LabelAgent      = "agent"
 	labelCapability = "capability"
-	labelOutcome    = "outcome"
+	LabelOutcome    = "outcome"
 	labelStep       = "step"
 )
 
@@ -40,7 +41,18 @@ func (Claim) Type() chain.Type { return chain.Type{Kind: chain.KindVerdict, Name
 
 // Labels gives the capability and the outcome.
 func (c Claim) Labels() []chain.Label {
-	return []chain.Label{{Name: labelCapability, Value: c.Obligation.Capability}, {Name: labelOutcome, Value: string(c.Verdict.Outcome)}}
+	return []chain.Label{{Name: labelCapability, Value: c.Obligation.Capability}, {Name: LabelOutcome, Value: string(c.Verdict.Outcome)}}
+}
+
+// Violations says what the claim's checks found wrong, if anything.
+func (c Claim) Violations() string {
+	var found []string
+	for _, check := range c.Verdict.Checks {
+		if check.Status == claims.Violation {
+			found = append(found, check.ID+": "+check.Detail)
+		}
+	}
+	return strings.Join(found, " ")
 }
 
 // A Step is one thing that happened under an obligation. Its Subject names the
@@ -142,7 +154,7 @@ func (i Incident) Agents() (ids []string) {
 // Labels gives those agents.
 func (i Incident) Labels() (labels []chain.Label) {
 	for _, id := range i.Agents() {
-		labels = append(labels, chain.Label{Name: labelAgent, Value: id})
+		labels = append(labels, chain.Label{Name: LabelAgent, Value: id})
 	}
 	return labels
 }

@@ -22,8 +22,8 @@ type IncidentReport struct {
 	// Repo is a name, with or without its owner.
 	Repo string
 	Pull int32
-	// Reference is the incident's name elsewhere, such as a ticket's. One
-	// reference costs an agent once, however many pull requests it is laid to.
+	// Reference is the incident's name elsewhere, such as a ticket's. One reference,
+	// in either case, costs an agent once, however many pull requests it is laid to.
 	Reference string
 	// Capability may be empty, for all the work that vouched for the change.
 	Capability string
@@ -38,12 +38,15 @@ type IncidentReport struct {
 // report itself is at fault, the error is a [keys.Refusal].
 func (r IncidentReport) Record(ctx context.Context, ring *keys.Ring) (store.Receipt, error) {
 	reference := strings.TrimSpace(r.Reference)
-	if reference == "" || len(reference) > maxReference || len(r.Summary) > maxText {
-		return store.Receipt{}, refuse("an incident needs a reference of at most %d bytes, and its summary has at most %d", maxReference, maxText)
+	if reference == "" || len(reference) > maxReference {
+		return store.Receipt{}, keys.RefuseField("reference", "an incident needs a reference of at most %d bytes", maxReference)
+	}
+	if len(r.Summary) > maxText {
+		return store.Receipt{}, keys.RefuseField("summary", "an incident's summary has at most %d bytes", maxText)
 	}
 	repo, err := ring.Find(ctx, &keys.Key{Tenant: r.Tenant}, r.Repo)
 	if _, unknown := errors.AsType[keys.Refusal](err); unknown {
-		return store.Receipt{}, refuse("the App is not installed on a repository of %s named %q", r.Tenant, r.Repo)
+		return store.Receipt{}, keys.RefuseField("repo", "the App is not installed on a repository of %s named %q", r.Tenant, r.Repo)
 	} else if err != nil {
 		return store.Receipt{}, err
 	}
@@ -55,11 +58,11 @@ func (r IncidentReport) Record(ctx context.Context, ring *keys.Ring) (store.Rece
 		ID: reference, Repo: repoKey(repo), Pull: int(r.Pull), Capability: r.Capability, Severity: r.Severity, At: r.At.UTC(),
 	}}
 	if body.Flags, err = body.Incident.Attestations(made, subject.Commit); err != nil {
-		return store.Receipt{}, refuse("%v", err)
+		return store.Receipt{}, keys.RefuseField("severity", "%v", err)
 	} else if len(body.Flags) == 0 {
-		return store.Receipt{}, refuse("no agent vouched in that way for the head that was merged, so the incident would count against none")
+		return store.Receipt{}, keys.RefuseField("pull", "no agent vouched in that way for the head that was merged, so the incident would count against none")
 	}
-	once := fmt.Sprintf("%d/%d/%s/%s/%s", repo, r.Pull, r.Severity, r.Capability, reference)
+	once := fmt.Sprintf("%d/%d/%s/%s/%s", repo, r.Pull, r.Severity, r.Capability, strings.ToLower(reference))
 	return ring.Ledger.Append(ctx, chain.Draft{Tenant: r.Tenant, Once: once, Subject: subject, Body: body})
 }
 
@@ -70,7 +73,7 @@ func (r IncidentReport) merged(ctx context.Context, ledger *store.Ledger, repo i
 	if err != nil {
 		return subject, nil, err
 	} else if r.Pull <= 0 || len(merges) == 0 {
-		return subject, nil, refuse("the ledger has no merge of pull request %d in that repository", r.Pull)
+		return subject, nil, keys.RefuseField("pull", "the ledger has no merge of pull request %d in that repository", r.Pull)
 	}
 	merge, err := chain.MergeOf(merges[0])
 	if err != nil {

@@ -1,16 +1,17 @@
 package claimcheck
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/console"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// A rating is where one agent stands in one capability, for a page.
-type rating struct {
+// A Rating is where one agent stands in one capability.
+type Rating struct {
 	Agent, Name, Capability string
 	Trust                   claims.Trust
 	Policy                  claims.Policy
@@ -18,17 +19,29 @@ type rating struct {
 	// Claims and Flagged count only those in repositories that the viewer sees.
 	Claims, Flagged int
 
+	// history is the agent's in every capability.
 	history []claims.Attestation
 	at      time.Time
 }
 
-// ratings has one for each capability in which the viewer can see a claim.
-func (c career) ratings(agent string, sees func(repo int64) bool, at time.Time) (all []rating) {
+// Ratings has one for each agent and capability in which a viewer can see a claim, by name.
+func (r *Records) Ratings(ctx context.Context, tenant string, sees func(repo int64) bool, at time.Time) (all []Rating, err error) {
+	careers, err := r.careers(ctx, tenant)
+	for agent, c := range careers {
+		all = append(all, c.ratings(agent, sees, at)...)
+	}
+	slices.SortFunc(all, func(a, b Rating) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Capability, b.Capability))
+	})
+	return all, err
+}
+
+func (c career) ratings(agent string, sees func(repo int64) bool, at time.Time) (all []Rating) {
 	for _, m := range c.claims {
 		if !sees(m.repo) {
 			continue
 		}
-		i := slices.IndexFunc(all, func(r rating) bool { return r.Capability == m.capability })
+		i := slices.IndexFunc(all, func(r Rating) bool { return r.Capability == m.capability })
 		if i < 0 {
 			i, all = len(all), append(all, c.rate(agent, m.capability, at))
 		}
@@ -40,39 +53,35 @@ func (c career) ratings(agent string, sees func(repo int64) bool, at time.Time) 
 }
 
 // rate needs no repository's settings, which bear on what is checked and not on the phase.
-func (c career) rate(agent, capability string, at time.Time) rating {
-	r := rating{Agent: agent, Name: c.name, Capability: capability, Policy: claims.PolicyFor(capability, fact.Claims{}), at: at}
-	r.history = slices.DeleteFunc(slices.Clone(c.history), func(a claims.Attestation) bool { return a.Obligation.Capability != capability })
+func (c career) rate(agent, capability string, at time.Time) Rating {
+	r := Rating{Agent: agent, Name: c.name, Capability: capability, Policy: claims.PolicyFor(capability, fact.Claims{}), history: c.history, at: at}
 	r.Trust = claims.Assess(r.history, agent, capability, at)
 	r.Phase = r.Policy.Phase(r.Trust)
 	return r
 }
 
-// chartPoints bounds the moments that a chart shows, however long the history.
-const chartPoints = 40
+// ClaimsToQualify is as [claims.ClaimsToQualify].
+func (r Rating) ClaimsToQualify() int {
+	return claims.ClaimsToQualify(r.history, r.Agent, r.Capability, r.at)
+}
 
-// Chart is the score from before the first observation until now. Its points
-// are evenly spaced observations, not evenly spaced times.
-func (r rating) Chart() console.Chart {
-	score := console.Series{Name: "Score", Tone: console.Info}
-	threshold := console.Series{Name: "Threshold", Tone: console.Plain}
-	chart := console.Chart{Title: "The score for " + r.Capability + " over time", Max: 1}
-	add := func(label string, history []claims.Attestation, at time.Time) {
-		chart.Labels = append(chart.Labels, label)
-		score.Values = append(score.Values, claims.Assess(history, r.Agent, r.Capability, at).Score.Fraction())
-		threshold.Values = append(threshold.Values, r.Policy.Threshold.Fraction())
-	}
-	add("Start", nil, r.at)
-	points := min(len(r.history), chartPoints)
+// BarredUntil is as [claims.BarredUntil].
+func (r Rating) BarredUntil() time.Time { return claims.BarredUntil(r.history, r.Agent, r.at) }
+
+// A Score is an agent's at one moment.
+type Score struct {
+	At    time.Time
+	Score claims.Points
+}
+
+// Scores are those after evenly spaced observations, of which it takes at most so many.
+func (r Rating) Scores(most int) (scores []Score) {
+	history := slices.DeleteFunc(slices.Clone(r.history), func(a claims.Attestation) bool { return a.Obligation.Capability != r.Capability })
+	points := min(len(history), most)
 	for point := 1; point <= points; point++ {
-		until := r.history[:point*len(r.history)/points]
-		at, layout := until[len(until)-1].At, "2 Jan 2006"
-		if r.at.Sub(r.history[0].At) < 24*time.Hour {
-			layout = "15:04"
-		}
-		add(at.Format(layout), until, at)
+		until := history[:point*len(history)/points]
+		at := until[len(until)-1].At
+		scores = append(scores, Score{at, claims.Assess(until, r.Agent, r.Capability, at).Score})
 	}
-	add("Now", r.history, r.at)
-	chart.Series = []console.Series{threshold, score}
-	return chart
+	return scores
 }

@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/plumbgate/plumbgate/app/outbox"
-	"github.com/plumbgate/plumbgate/app/server/console"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/keys"
@@ -37,8 +36,8 @@ type Registry struct {
 	reports, alarms *prometheus.CounterVec
 }
 
-// New adds the route for reports, and the console's pages.
-func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door, pages *console.Console) *Registry {
+// New adds the route for reports.
+func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door) *Registry {
 	r := &Registry{
 		gate: g, benches: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 		reports: g.Metrics.Counter("attestations_total", "Verdicts that clients reported, by what became of them.", "outcome"),
@@ -48,8 +47,6 @@ func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door, pages *console.Conso
 	r.alarms.WithLabelValues(string(chain.Diverged))
 	r.alarms.WithLabelValues(string(chain.OtherEngine))
 	mux.Handle("POST "+outbox.Route, door.Guard(reportsPerSecond, reportBurst, r))
-	pages.Page("attestations", "Attestations", console.Members, r.page)
-	pages.VerdictSection(r.refusedBefore)
 	return r
 }
 

@@ -26,7 +26,9 @@ func (c *incidentCommand) Run(s *Session) error {
 			Tenant: strings.ToLower(c.Tenant), Repo: c.Repo, Pull: c.Pull, Reference: c.Reference, Capability: c.Capability,
 			Severity: claims.Severity(strings.ToUpper(c.Severity)), By: operator(), At: time.Now(),
 		}.Record(l.Context, l.ring())
-		if err == nil {
+		if receipt.Repeated {
+			fmt.Fprintf(l.Out, "The incident was recorded already, as seq %d.\n", receipt.Seq)
+		} else if err == nil {
 			fmt.Fprintf(l.Out, "The incident is recorded as seq %d.\n", receipt.Seq)
 		}
 		return err

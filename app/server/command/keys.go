@@ -49,8 +49,11 @@ type revokeKeyCommand struct {
 
 func (c *revokeKeyCommand) Run(s *Session) error {
 	return c.signing(s, func(l *openLedger) error {
-		err := l.ring().Revoke(l.Context, strings.ToLower(c.Tenant), c.Name, operator())
-		if err == nil {
+		key, err := l.ring().Named(l.Context, strings.ToLower(c.Tenant), c.Name)
+		if err != nil {
+			return err
+		}
+		if err = l.ring().Revoke(l.Context, key, operator()); err == nil {
 			fmt.Fprintf(l.Out, "%s is revoked.\n", c.Name)
 		}
 		return err

@@ -1,6 +1,7 @@
 package command_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -76,8 +77,10 @@ func TestAnAuditorVerifiesAnExportOffline(t *testing.T) {
 	o.save("kept.txt", o.run("plumbgate-server ledger checkpoint --tenant acme", 0, "plumbgate/acme"))
 	o.run("plumbgate-server ledger export --tenant acme -o acme.jsonl", 0, "")
 	o.run("plumbgate verify acme.jsonl --key ledger.pub --checkpoint kept.txt", 0, "1 replayed: 1 identical")
-	o.run("plumbgate verify acme.jsonl", 0, "1 replayed: 1 identical")
-	o.run("plumbgate verify acme.jsonl", 0, "signer NOT CHECKED, the bundle names [ed25519:")
+	o.run("plumbgate verify acme.jsonl", 2, "give the ledger's public key with --key")
+	o.run("plumbgate verify acme.jsonl --key ledger.pub --any-key", 2, "can't be used together")
+	o.run("plumbgate verify acme.jsonl --any-key", 0, "1 replayed: 1 identical")
+	o.run("plumbgate verify acme.jsonl --any-key", 0, "signer NOT CHECKED, the bundle names [ed25519:")
 	o.run("plumbgate verify acme.jsonl --key "+chain.NewSigner().Public().String(), 1, "trusted key")
 	o.run("plumbgate verify kept.txt --key ledger.pub", 2, "not a bundle")
 
@@ -86,13 +89,34 @@ func TestAnAuditorVerifiesAnExportOffline(t *testing.T) {
 	o.run("plumbgate verify all.jsonl --key ledger.pub", 0, "acme: verified to seq 4")
 	o.save("edited.jsonl", strings.Replace(all, `"decision":"refused"`, `"decision":"allowed"`, 1))
 	o.run("plumbgate verify edited.jsonl --key ledger.pub", 1, "acme: BROKEN at seq 2")
-	o.run("plumbgate verify edited.jsonl", 1, "acme: BROKEN at seq 2")
+	o.run("plumbgate verify edited.jsonl --any-key", 1, "acme: BROKEN at seq 2")
 	o.save("later.txt", o.run("plumbgate-server ledger checkpoint --tenant acme", 0, ""))
 	o.run("plumbgate verify acme.jsonl --key ledger.pub --checkpoint later.txt", 1, "cut off")
 
-	o.run("plumbgate-server ledger export --tenant acme --seq 2", 0, `"payloadType":"application/vnd.in-toto+json"`)
 	o.run("plumbgate-server ledger export --tenant acme --seq 1 -o acme.jsonl", 2, `not "verdict"`)
 	o.run("plumbgate verify acme.jsonl --key ledger.pub", 0, "identical")
+}
+
+func TestAnAuditorVerifiesAStatementOffline(t *testing.T) {
+	o := newOperator(t)
+	o.save("ledger.pub", o.run("plumbgate-server ledger key", 0, ""))
+	o.save("kept.txt", o.run("plumbgate-server ledger checkpoint --tenant acme", 0, ""))
+	statement := o.run("plumbgate-server ledger export --tenant acme --seq 2", 0, `"payloadType":"application/vnd.in-toto+json"`)
+	o.save("later.txt", o.run("plumbgate-server ledger checkpoint --tenant acme", 0, ""))
+	var indented bytes.Buffer
+	o.must(json.Indent(&indented, []byte(statement), "", "    "))
+
+	for _, saved := range []string{statement, "\ufeff" + strings.ReplaceAll(indented.String(), "\n", "\r\n")} {
+		o.save("2.json", saved)
+		o.run("plumbgate verify 2.json --key ledger.pub --checkpoint kept.txt", 0, `acme: verified verdict 2, "refused"`)
+	}
+	o.run("plumbgate verify 2.json --any-key", 0, "signer NOT CHECKED")
+	o.run("plumbgate verify 2.json --key ledger.pub --checkpoint later.txt", 2, "no checkpoint given is for seq 2")
+	o.run("plumbgate verify 2.json --key "+chain.NewSigner().Public().String(), 1, "not a trusted key")
+	o.save("rebuilt.txt", chain.NewSigner().Checkpoint("acme", 2, chain.Sum(nil)))
+	o.run("plumbgate verify 2.json --key ledger.pub --checkpoint rebuilt.txt", 1, "the chain was rebuilt")
+	o.save("edited.json", strings.Replace(statement, `"payload":"e`, `"payload":"f`, 1))
+	o.run("plumbgate verify edited.json --any-key", 1, "BROKEN: the signature is not valid")
 }
 
 func TestVerifyAndReplayExitCodes(t *testing.T) {

@@ -22,7 +22,7 @@ type chainPage struct {
 // chain still offers Verify on a chain that is too broken to list.
 func (c *Console) chain(r *Request) (err error) {
 	var page chainPage
-	if page.Length, err = c.gate.Ledger.Length(r.Context(), r.Tenant); err != nil {
+	if page.Length, err = c.Ledger.Length(r.Context(), r.Tenant); err != nil {
 		return err
 	}
 	if page.Verification, err = c.lastVerification(r.Context(), r.Tenant); err != nil {
@@ -40,22 +40,22 @@ func (c *Console) chain(r *Request) (err error) {
 }
 
 func (c *Console) guards(r *Request, page *chainPage) error {
-	ring, err := c.gate.Ledger.Keys(r.Context())
+	ring, err := c.Ledger.Keys(r.Context())
 	if err != nil {
 		return err
 	}
 	page.Keys = ring.Active()
-	page.SelfChecks, err = c.gate.Ledger.List(r.Context(), store.Query{Tenant: chain.Platform, Types: chain.Types(chain.SelfCheck{}), Limit: 5})
+	page.SelfChecks, err = c.Ledger.List(r.Context(), store.Query{Tenant: chain.Platform, Types: chain.Types(chain.SelfCheck{}), Limit: 5})
 	if err != nil {
 		return err
 	}
-	page.Alarms, err = readSection(r, report.Alarms(c.gate.Ledger), report.Scope{Tenant: r.Tenant}, previewLines)
+	page.Alarms, err = readSection(r, report.Alarms(c.Ledger), report.Scope{Tenant: r.Tenant}, previewLines)
 	page.Alarms.More = r.Path("events") + "?kind=platform"
 	return err
 }
 
 func (c *Console) bundle(r *Request) error {
 	return r.download(r.Tenant+".jsonl", "application/jsonl", func(w io.Writer) error {
-		return c.gate.Ledger.Export(r.Context(), w, []string{r.Tenant}, r.Viewer.Account.Login)
+		return c.Ledger.Export(r.Context(), w, []string{r.Tenant}, r.Viewer.Account.Login)
 	})
 }

@@ -17,7 +17,7 @@ func (r *Request) download(name, mediaType string, write func(io.Writer) error) 
 		err = buffered.Flush()
 	}
 	if err != nil && file.begun {
-		r.console.gate.Log.Warn("a download was cut short", "route", r.Pattern, "tenant", r.Tenant, "error", err)
+		r.console.Log.Warn("a download was cut short", "route", r.Pattern, "tenant", r.Tenant, "error", err)
 		panic(http.ErrAbortHandler)
 	}
 	return err

@@ -83,7 +83,7 @@ func (v viewed) excerpts() (all []excerpt) {
 func (c *Console) later(r *Request, v viewed) (l listing, err error) {
 	q := r.Query()
 	q.Refers, q.Oldest, q.Limit = v.Seq, true, pageSize
-	l.Events, err = c.gate.Ledger.List(r.Context(), q)
+	l.Events, err = c.Ledger.List(r.Context(), q)
 	if len(l.Events) == pageSize {
 		l.Newer = r.Path("events") + "?refers=" + r.PathValue("seq")
 	}
@@ -126,7 +126,7 @@ func (c *Console) erase(r *Request, v viewed) error {
 	if at < 0 {
 		return Invalid("This event has no such excerpt. It may be erased already.")
 	}
-	receipt, err := c.gate.Ledger.Erase(r.Context(), r.Tenant, all[at].Digest, v.About(r.Viewer.Account.Login), reason)
+	receipt, err := c.Ledger.Erase(r.Context(), r.Tenant, all[at].Digest, v.About(r.Viewer.Account.Login), reason)
 	if err != nil {
 		return err
 	}

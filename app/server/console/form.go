@@ -77,5 +77,5 @@ func (f *form) reason() string {
 	if reason == "" || utf8.RuneCountInString(reason) > maxReason {
 		f.refuse("Give a reason, in at most %s characters.", number(maxReason))
 	}
-	return f.console.gate.Scrubber.Text(reason)
+	return f.console.Scrubber.Text(reason)
 }

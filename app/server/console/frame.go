@@ -43,7 +43,7 @@ func home(r *Request) error {
 
 // offerSignIn links by the public address, since GitHub's callback comes to that host's cookies.
 func (r *Request) offerSignIn() error {
-	link := r.console.gate.PublicURL + "/auth/login"
+	link := r.console.PublicURL + "/auth/login"
 	if r.Method == http.MethodGet {
 		link += "?next=" + url.QueryEscape(r.URL.RequestURI())
 	}

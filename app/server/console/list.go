@@ -29,7 +29,7 @@ func (c *Console) list(r *Request, types ...string) (l listing, err error) {
 		return l, err
 	}
 	q.Oldest, q.Limit = q.After != 0, pageSize+1
-	if l.Events, err = c.gate.Ledger.List(r.Context(), q); err != nil {
+	if l.Events, err = c.Ledger.List(r.Context(), q); err != nil {
 		return l, err
 	}
 	l.turn(r, q)

@@ -58,11 +58,11 @@ func (c *Console) overview(r *Request) error {
 	return r.Show(views, "overview", "Overview", o)
 }
 
-func (c *Console) today() time.Time { return c.gate.Now().UTC().Truncate(24 * time.Hour) }
+func (c *Console) today() time.Time { return c.Now().UTC().Truncate(24 * time.Hour) }
 
 func (c *Console) chart(r *Request, q store.CountQuery, days int, o *overview) error {
 	q.Label, q.Daily = chain.LabelDecision, true
-	counts, err := c.gate.Ledger.Counts(r.Context(), q)
+	counts, err := c.Ledger.Counts(r.Context(), q)
 	if err != nil {
 		return err
 	}
@@ -88,13 +88,13 @@ func (c *Console) chart(r *Request, q store.CountQuery, days int, o *overview) e
 // most gives the commonest values of a label.
 func (c *Console) most(r *Request, q store.CountQuery, label string) ([]store.Count, error) {
 	q.Label = label
-	counts, err := c.gate.Ledger.Counts(r.Context(), q)
+	counts, err := c.Ledger.Counts(r.Context(), q)
 	return counts[:min(len(counts), leaders)], err
 }
 
 func (c *Console) bypasses(r *Request, q store.CountQuery) (int64, error) {
 	q.Type = chain.Bypass{}.Type().Name
-	counts, err := c.gate.Ledger.Counts(r.Context(), q)
+	counts, err := c.Ledger.Counts(r.Context(), q)
 	if len(counts) == 0 {
 		return 0, err
 	}
@@ -104,6 +104,6 @@ func (c *Console) bypasses(r *Request, q store.CountQuery) (int64, error) {
 func (c *Console) recent(r *Request) ([]row, error) {
 	q := r.Query(chain.Types(chain.Verdict{})...)
 	q.Limit = leaders
-	events, err := c.gate.Ledger.List(r.Context(), q)
+	events, err := c.Ledger.List(r.Context(), q)
 	return rows(events), err
 }

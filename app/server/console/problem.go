@@ -41,7 +41,7 @@ func (r *Request) fail(err error) {
 	}
 	problem := problemOf(err)
 	if problem.Status >= http.StatusInternalServerError {
-		r.console.gate.Log.Error("cannot serve a page", "route", r.Pattern, "tenant", r.Tenant, "error", err)
+		r.console.Log.Error("cannot serve a page", "route", r.Pattern, "tenant", r.Tenant, "error", err)
 	}
 	r.status = problem.Status
 	if err := r.Show(views, "problem", problem.Title, problem); err != nil {

@@ -45,11 +45,11 @@ func (c *Console) replay(r *Request, v viewed) error {
 	}
 	record.Deep = deep
 	draft := chain.Draft{Tenant: r.Tenant, Subject: v.About(r.Viewer.Account.Login), Body: record}
-	if _, err := c.gate.Ledger.Append(r.Context(), draft); err != nil {
+	if _, err := c.Ledger.Append(r.Context(), draft); err != nil {
 		return err
 	}
 	if failure != nil {
-		cause, _, _ := strings.Cut(c.gate.Scrubber.Text(failure.Error()), "\n")
+		cause, _, _ := strings.Cut(c.Scrubber.Text(failure.Error()), "\n")
 		return c.answer(r, v, notice{Status: http.StatusConflict, Tone: Warn, Title: "The replay could not run.", Text: cause})
 	}
 	n := noticeOf(result, deep)
@@ -66,13 +66,13 @@ func (c *Console) rerun(r *Request, event *chain.Event, deep bool) (replay.Resul
 		return c.replayer.Replay(ctx, event)
 	}
 	return c.replayer.Deep(ctx, event, func(ctx context.Context, recorded *fact.Snapshot) (*fact.Snapshot, error) {
-		repo, err := c.gate.Estate.Repo(ctx, event.Subject.RepoID)
+		repo, err := c.Inventory.Repo(ctx, event.Subject.RepoID)
 		if errors.Is(err, inventory.ErrUnknown) || err == nil && (!repo.Active || repo.Tenant() != r.Tenant) {
 			return nil, errors.New("the App can no longer read the repository, which a plain replay does not need")
 		} else if err != nil {
 			return nil, err
 		}
-		return c.gate.Reobserve(ctx, repo, recorded)
+		return c.Reobserve(ctx, repo, recorded)
 	})
 }
 

@@ -60,7 +60,7 @@ func (c *Console) asked(r *Request) (report.Report, error) {
 	}
 	return report.Report{
 		Scope: report.Scope{Tenant: r.Tenant, From: from, To: to}, View: views[view], Sections: sections,
-		EventsURL: c.gate.PublicURL + r.Path("events") + "/",
+		EventsURL: c.PublicURL + r.Path("events") + "/",
 	}, f.err
 }
 
@@ -124,7 +124,7 @@ func (c *Console) exportReport(r *Request) error {
 	} else if format != "json" {
 		return Invalid("A report's format is csv or json.")
 	}
-	_, err = c.gate.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Tenant, Subject: chain.Subject{Actor: r.Viewer.Account.Login}, Body: chain.Export{Form: format}})
+	_, err = c.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Tenant, Subject: chain.Subject{Actor: r.Viewer.Account.Login}, Body: chain.Export{Form: format}})
 	if err != nil {
 		return err
 	}

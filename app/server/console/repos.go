@@ -21,7 +21,7 @@ const maxSuggested = 200
 // repositories lists by name those that the viewer may see and that meet a condition
 // on r. Its arguments start at $4.
 func (r *Request) repositories(limit int, condition string, args ...any) ([]repository, error) {
-	rows, _ := r.console.gate.DB.Query(r.Context(), `
+	rows, _ := r.console.DB.Query(r.Context(), `
 		SELECT r.id, r.full_name, r.default_branch FROM repository r JOIN installation i ON i.id = r.installation_id
 		WHERE i.tenant = $1 AND ($2::bigint[] IS NULL OR r.id = ANY ($2)) AND `+condition+` ORDER BY r.full_name LIMIT $3`,
 		append([]any{r.Tenant, r.Repos(), limit}, args...)...)

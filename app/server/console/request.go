@@ -64,7 +64,7 @@ func (r *Request) Event() (*chain.Event, error) {
 	if err != nil {
 		return nil, ErrNotFound
 	}
-	event, err := r.console.gate.Ledger.Get(r.Context(), r.Tenant, seq)
+	event, err := r.console.Ledger.Get(r.Context(), r.Tenant, seq)
 	// There is no telling whose a broken event is.
 	if isFault(err) && !r.Admin || err == nil && !r.Sees(event.Subject.RepoID) {
 		return nil, ErrNotFound
@@ -79,7 +79,7 @@ func (r *Request) Query(types ...string) store.Query {
 
 // GitHub is the address of a page on GitHub, such as "acme/shop" "pull" 7.
 func (r *Request) GitHub(parts ...any) string {
-	address := *r.console.gate.Estate.App.Host.Web
+	address := *r.console.Inventory.App.Host.Web
 	for _, part := range parts {
 		address.Path = strings.TrimSuffix(address.Path, "/") + "/" + fmt.Sprint(part)
 	}

@@ -71,7 +71,7 @@ func (c *Console) standing(r *Request, event *chain.Event, verdict chain.Verdict
 		return s, nil
 	}
 	repo := &inventory.Repo{ID: event.Subject.RepoID, Installation: inventory.Installation{Tenant: r.Tenant}}
-	now, err := c.gate.Standing(r.Context(), repo, event.Subject.PR)
+	now, err := c.Approvals.Gate.Standing(r.Context(), repo, event.Subject.PR)
 	if err != nil {
 		return s, err
 	}
@@ -81,7 +81,7 @@ func (c *Console) standing(r *Request, event *chain.Event, verdict chain.Verdict
 	if now.VerdictSeq != event.Seq || verdict.Verdict.Decision != fact.ReviewRequired {
 		return s, nil
 	}
-	shown, err := c.gate.Report(r.Context(), now)
+	shown, err := c.Approvals.Gate.Report(r.Context(), now)
 	s.Accepted = shown.Accepted
 	if now.Open {
 		s.Pending = len(shown.Pending())
@@ -122,7 +122,7 @@ func (c *Console) accept(r *Request, v viewed) error {
 	if f.err != nil {
 		return f.err
 	}
-	_, err := c.desk.Accept(r.Context(), request)
+	_, err := c.Approvals.Accept(r.Context(), request)
 	if denial, denied := errors.AsType[approval.Denial](err); denied {
 		return c.answer(r, v, notice{Status: http.StatusForbidden, Tone: Bad, Title: "Not accepted.", Text: denial.Error()})
 	} else if err != nil {
@@ -136,6 +136,6 @@ func (c *Console) statement(r *Request, v viewed) error {
 		return ErrNotFound
 	}
 	return r.download(fmt.Sprintf("%s-%d.intoto.jsonl", r.Tenant, v.Seq), "application/jsonl", func(w io.Writer) error {
-		return c.gate.Ledger.ExportStatement(r.Context(), w, v.Event, r.Viewer.Account.Login)
+		return c.Ledger.ExportStatement(r.Context(), w, v.Event, r.Viewer.Account.Login)
 	})
 }

@@ -36,7 +36,7 @@ type verification struct {
 }
 
 func (c *Console) lastVerification(ctx context.Context, tenant string) (*verification, error) {
-	rows, _ := c.gate.DB.Query(ctx, `
+	rows, _ := c.DB.Query(ctx, `
 		SELECT actor, length, verified, CASE WHEN state = $2 AND updated_at < now() - $3::interval THEN $4 ELSE state END, detail, updated_at
 		FROM console_verification WHERE tenant = $1`, tenant, running, abandoned, interrupted)
 	found, err := pgx.CollectOneRow(rows, pgx.RowToAddrOfStructByPos[verification])
@@ -48,12 +48,12 @@ func (c *Console) lastVerification(ctx context.Context, tenant string) (*verific
 
 // verify starts a verification, unless some replica is running one.
 func (c *Console) verify(r *Request) error {
-	length, err := c.gate.Ledger.Length(r.Context(), r.Tenant)
+	length, err := c.Ledger.Length(r.Context(), r.Tenant)
 	if err != nil {
 		return err
 	}
 	run := &verifying{Console: c, tenant: r.Tenant, actor: r.Viewer.Account.Login, replays: r.Field("replay") != ""}
-	started, err := c.gate.DB.Exec(r.Context(), `
+	started, err := c.DB.Exec(r.Context(), `
 		INSERT INTO console_verification AS old (tenant, actor, length, verified, state, detail) VALUES ($1, $2, $3, 0, $4, '')
 		ON CONFLICT (tenant) DO UPDATE SET actor = $2, length = $3, verified = 0, state = $4, detail = '', updated_at = now()
 		WHERE old.state <> $4 OR old.updated_at < now() - $5::interval`, run.tenant, run.actor, length, running, abandoned)
@@ -96,11 +96,11 @@ func (v *verifying) watch(ctx context.Context) {
 }
 
 func (v *verifying) note(ctx context.Context, state, detail string) {
-	_, err := v.gate.DB.Exec(ctx, `
+	_, err := v.DB.Exec(ctx, `
 		UPDATE console_verification SET verified = $2, length = greatest(length, $2), state = $3, detail = $4, updated_at = now()
 		WHERE tenant = $1`, v.tenant, v.verified.Load(), state, visible(detail))
 	if err != nil {
-		v.gate.Log.Warn("cannot store a verification's progress", "tenant", v.tenant, "error", err)
+		v.Log.Warn("cannot store a verification's progress", "tenant", v.tenant, "error", err)
 	}
 }
 
@@ -113,12 +113,12 @@ func (v *verifying) walk(ctx context.Context) (chain.Summary, error) {
 	if v.replays {
 		verifier.Inspect = v.replayer.Inspector(ctx, &v.tally)
 	}
-	summary, err := v.gate.Ledger.Verify(ctx, verifier)
+	summary, err := v.Ledger.Verify(ctx, verifier)
 	if err == nil && v.tally.Replay != (chain.Replay{}) {
-		_, err = v.gate.Ledger.Append(ctx, chain.Draft{Tenant: v.tenant, Subject: chain.Subject{Actor: v.actor}, Body: v.tally.Replay})
+		_, err = v.Ledger.Append(ctx, chain.Draft{Tenant: v.tenant, Subject: chain.Subject{Actor: v.actor}, Body: v.tally.Replay})
 	}
 	if err != nil {
-		v.gate.Log.Error("a chain did not verify", "tenant", v.tenant, "error", err)
+		v.Log.Error("a chain did not verify", "tenant", v.tenant, "error", err)
 	}
 	return summary, err
 }
@@ -130,7 +130,7 @@ func (v *verifying) outcome(summary chain.Summary, err error) (state, detail str
 	case err != nil:
 		return interrupted, problemOf(err).Detail
 	}
-	detail = v.gate.Ledger.Checkpoint(v.tenant, summary.Seq, summary.Hash)
+	detail = v.Ledger.Checkpoint(v.tenant, summary.Seq, summary.Hash)
 	if v.replays {
 		detail = v.tally.String() + "\n\n" + detail
 	}

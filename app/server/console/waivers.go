@@ -53,7 +53,7 @@ func (c *Console) liveWaivers(r *Request) (w liveWaivers, err error) {
 
 // waiving lists the repositories in which any verdict has seen a waiver that is still to expire.
 func (c *Console) waiving(r *Request) (ids []int64, err error) {
-	counts, err := c.gate.Ledger.Counts(r.Context(), store.CountQuery{
+	counts, err := c.Ledger.Counts(r.Context(), store.CountQuery{
 		Tenant: r.Tenant, Repos: r.Repos(), Type: chain.Verdict{}.Type().Name, Label: chain.LabelWaivers, ByRepo: true,
 	})
 	today := c.today().Format(time.DateOnly)
@@ -69,7 +69,7 @@ func (c *Console) waiving(r *Request) (ids []int64, err error) {
 func (c *Console) latestPolicy(r *Request, repo repository) (*fact.Policy, int64, error) {
 	q := r.Query(chain.Types(chain.Verdict{}, chain.Merge{}, chain.Bypass{})...)
 	q.Repos, q.Limit = []int64{repo.ID}, 4
-	for event, err := range c.gate.Ledger.All(r.Context(), q) {
+	for event, err := range c.Ledger.All(r.Context(), q) {
 		if err != nil {
 			return nil, 0, err
 		}
@@ -80,7 +80,7 @@ func (c *Console) latestPolicy(r *Request, repo repository) (*fact.Policy, int64
 		if seq == 0 {
 			continue // it landed without a verdict
 		}
-		verdict, err := store.GetOf[chain.Verdict](r.Context(), c.gate.Ledger, r.Tenant, seq)
+		verdict, err := store.GetOf[chain.Verdict](r.Context(), c.Ledger, r.Tenant, seq)
 		switch {
 		case err != nil:
 			return nil, 0, err

@@ -15,7 +15,7 @@ import (
 func functions() template.FuncMap {
 	return template.FuncMap{
 		"tone": tone, "words": words, "number": number, "join": strings.Join, "diagram": drawing, "describe": report.Describe,
-		"headline": render.Headline, "controls": report.Controls,
+		"scoreChart": scoreChart, "headline": render.Headline, "controls": report.Controls,
 		"short":   func(id any) string { return fmt.Sprintf("%.7s", id) },
 		"visible": func(text any) string { return visible(fmt.Sprint(text)) },
 		"day":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },

@@ -30,6 +30,19 @@ func (r Refusal) Error() string { return string(r) }
 
 func refuse(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
+// A FieldRefusal is a [Refusal] of one field of a form.
+type FieldRefusal struct {
+	Field string
+	Refusal
+}
+
+func (f FieldRefusal) Unwrap() error { return f.Refusal }
+
+// RefuseField makes a [FieldRefusal].
+func RefuseField(field, format string, args ...any) error {
+	return FieldRefusal{field, Refusal(fmt.Sprintf(format, args...))}
+}
+
 // A Key is what is known of an issued key. Its secret is not.
 type Key struct {
 	ID     int64
@@ -81,7 +94,7 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`)
 // works only once the ledger has recorded it.
 func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error) {
 	if !validName.MatchString(order.Name) {
-		return "", refuse("a key's name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit")
+		return "", RefuseField("name", "a key's name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit")
 	}
 	repos, err := r.scope(ctx, order)
 	if err != nil {
@@ -92,7 +105,7 @@ func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error
 		key, err := one(tx.Query(ctx, `INSERT INTO agent_key (tenant, name, digest, repos, issued_by) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT DO NOTHING RETURNING `+columns, order.Tenant, order.Name, digest(secret), repos, order.By))
 		if errors.Is(err, errNoKey) {
-			return refuse("%s already has a key named %q: revoke it first", order.Tenant, order.Name)
+			return RefuseField("name", "%s already has a key named %q: revoke it first", order.Tenant, order.Name)
 		} else if err != nil {
 			return err
 		}
@@ -103,7 +116,7 @@ func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error
 // scope returns the ids of an order's repositories, which outlive their names.
 func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) {
 	if order.All == (len(order.Repos) > 0) {
-		return nil, refuse("a key is either for some repositories or for all of them")
+		return nil, RefuseField("repos", "a key is either for some repositories or for all of them")
 	}
 	var installed bool
 	if err := r.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM installation WHERE tenant = $1)`, order.Tenant).Scan(&installed); err != nil {
@@ -114,11 +127,11 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 	}
 	for _, name := range order.Repos {
 		if name == "" {
-			return nil, refuse("a repository's name is empty")
+			return nil, RefuseField("repos", "a repository's name is empty")
 		}
 		id, err := r.Find(ctx, &Key{Tenant: order.Tenant}, name)
 		if errors.Is(err, ErrNoRepo) {
-			return nil, refuse("the App is not installed on a repository of %s named %q", order.Tenant, name)
+			return nil, RefuseField("repos", "the App is not installed on a repository of %s named %q", order.Tenant, name)
 		} else if err != nil {
 			return nil, err
 		}
@@ -128,14 +141,19 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 	return slices.Compact(ids), nil
 }
 
-// Revoke ends the key of that name on every replica at once. A ledger that is
-// down does not keep a key alive, and a second call records what the first could not.
-func (r *Ring) Revoke(ctx context.Context, tenant, name, by string) error {
-	key, err := one(r.DB.Query(ctx, `UPDATE agent_key SET revoked_at = coalesce(revoked_at, now())
-		WHERE id = (SELECT max(id) FROM agent_key WHERE tenant = $1 AND name = $2) RETURNING `+columns, tenant, storable(name)))
+// Named returns the latest of a tenant's keys with a name.
+func (r *Ring) Named(ctx context.Context, tenant, name string) (*Key, error) {
+	key, err := one(r.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE tenant = $1 AND name = $2 ORDER BY id DESC LIMIT 1`, tenant, storable(name)))
 	if errors.Is(err, errNoKey) {
-		return refuse("%s has no key named %q", tenant, name)
-	} else if err != nil {
+		return nil, refuse("%s has no key named %q", tenant, name)
+	}
+	return key, err
+}
+
+// Revoke ends a key on every replica at once. A ledger that is down does not keep
+// a key alive, and a second call records what the first could not.
+func (r *Ring) Revoke(ctx context.Context, key *Key, by string) error {
+	if _, err := r.DB.Exec(ctx, `UPDATE agent_key SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1`, key.ID); err != nil {
 		return err
 	}
 	if err := r.record(ctx, key, by, Revoked{ID: key.ID, Name: key.Name}); err != nil {

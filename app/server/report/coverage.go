@@ -31,7 +31,7 @@ func (e evidence) samples(ctx context.Context, scope Scope, label string, wanted
 			return err
 		}
 		if last.Subject.RepoID != count.RepoID || !slices.Contains(last.Labels, chain.Label{Name: label, Value: count.Value}) {
-			return store.Misled(scope.Tenant, last.Seq)
+			return store.ErrMisled
 		}
 		if err := see(sample{last, count.Events}); err != nil {
 			return err

@@ -38,7 +38,7 @@ func TestNoViewHidesTheGaps(t *testing.T) {
 
 func TestTheDefaultViewHasEverySectionOnce(t *testing.T) {
 	var ids []string
-	for _, section := range Sections(nil) {
+	for _, section := range Sections(nil, nil) {
 		if len(Views()[0].clausesOf(section)) != 1 || slices.Contains(ids, section.ID) {
 			t.Errorf("%s is missing or repeated", section.ID)
 		}

@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/branchscan"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 // Sections are those that every report has.
-func Sections(ledger *store.Ledger) []Section {
+func Sections(ledger *store.Ledger, surveys *branchscan.Surveyor) []Section {
 	e := evidence{ledger}
-	return []Section{
+	return append([]Section{
 		{"policies", Policies, "Policies released", "Each policy that came into force on a branch, and who approved it.", Each(ledger, released)},
 		{"refusals", Changes, "Refused changes", "What each refusal found, and what became of the change.", e.tripped(fact.Refused)},
 		{"reviews", Changes, "Changes that asked for review", "What each verdict asked a person about, and what became of the change.", e.tripped(fact.ReviewRequired)},
@@ -30,7 +31,8 @@ func Sections(ledger *store.Ledger) []Section {
 		Alarms(ledger),
 		{"self-checks", Incomplete, "Failed self-checks", "Times when the database did not guard the evidence.", e.failedSelfChecks},
 		{"repairs", Incomplete, "Erasures and rebuilds", "Excerpts that were destroyed, and listings that were made again.", e.described(chain.Erasure{}, chain.Rebuild{})},
-	}
+		violationsSection(surveys), repositoriesSection(surveys),
+	}, agentSections(ledger)...)
 }
 
 // Alarms is the section of a tenant's platform events, less its failed jobs.

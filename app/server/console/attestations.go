@@ -1,30 +1,22 @@
-package clientreports
+package console
 
 import (
-	"embed"
 	"html/template"
 	"strconv"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/console"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-//go:embed *.html
-var files embed.FS
-
-var views = console.Parse(files, "*.html")
-
 const (
-	pageSize   = 50
 	lastAlarms = 10
 	countDays  = 30
 )
 
-type overview struct {
+type attestationsPage struct {
 	Days int
 	// Counts are by answer and by agreement.
 	Counts       map[string]int64
@@ -34,19 +26,19 @@ type overview struct {
 	Older int64
 }
 
-func (r *Registry) page(request *console.Request) (err error) {
-	ctx, data := request.Context(), overview{Days: countDays}
-	if data.Counts, err = r.counts(request); err != nil {
+func (c *Console) attestations(request *Request) (err error) {
+	ctx, data := request.Context(), attestationsPage{Days: countDays}
+	if data.Counts, err = c.counts(request); err != nil {
 		return err
 	}
 	query := request.Query()
 	query.Limit = lastAlarms
-	if data.Alarms, err = store.ListOf[chain.Divergence](ctx, r.gate.Ledger, query); err != nil {
+	if data.Alarms, err = store.ListOf[chain.Divergence](ctx, c.Ledger, query); err != nil {
 		return err
 	}
 	query.Limit = pageSize
 	query.Before, _ = strconv.ParseInt(request.FormValue("before"), 10, 64) // anything else is the first page
-	if data.Attestations, err = store.ListOf[chain.Attestation](ctx, r.gate.Ledger, query); err != nil {
+	if data.Attestations, err = store.ListOf[chain.Attestation](ctx, c.Ledger, query); err != nil {
 		return err
 	}
 	if len(data.Attestations) == pageSize {
@@ -55,10 +47,10 @@ func (r *Registry) page(request *console.Request) (err error) {
 	return request.Show(views, "attestations", "Attestations", data)
 }
 
-func (r *Registry) counts(request *console.Request) (map[string]int64, error) {
+func (c *Console) counts(request *Request) (map[string]int64, error) {
 	all := map[string]int64{}
 	for _, label := range []string{chain.LabelDecision, chain.LabelAgreement} {
-		counts, err := r.gate.Ledger.Counts(request.Context(), store.CountQuery{
+		counts, err := c.Ledger.Counts(request.Context(), store.CountQuery{
 			Tenant: request.Tenant, Repos: request.Repos(), Type: chain.Attestation{}.Type().Name, Label: label, From: time.Now().AddDate(0, 0, 1-countDays),
 		})
 		if err != nil {
@@ -72,13 +64,13 @@ func (r *Registry) counts(request *console.Request) (map[string]int64, error) {
 }
 
 // refusedBefore is the note on a verdict's page.
-func (r *Registry) refusedBefore(request *console.Request, event *chain.Event, body chain.Verdict) (template.HTML, error) {
+func (c *Console) refusedBefore(request *Request, event *chain.Event, body chain.Verdict) (template.HTML, error) {
 	type row struct {
 		fact.Finding
 		publish.Refusal
 	}
 	var rows []row
-	refusals := r.gate.Refusals(request.Context(), event, body.Verdict)
+	refusals := c.Refusals(request.Context(), event, body.Verdict)
 	for _, finding := range body.Verdict.Findings {
 		if refusal, ok := refusals[finding.Fingerprint]; ok {
 			rows = append(rows, row{finding, refusal})

@@ -1,33 +1,24 @@
-package branchscan
+package console
 
 import (
-	"embed"
-	"errors"
 	"maps"
 	"slices"
 	"strconv"
 
-	"github.com/jackc/pgx/v5"
+	"github.com/plumbgate/plumbgate/app/server/branchscan"
 
-	"github.com/plumbgate/plumbgate/app/server/console"
 	"github.com/plumbgate/plumbgate/checks/render/diagram"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
-
-//go:embed pages.html
-var files embed.FS
-
-var views = console.Parse(files, "pages.html")
 
 // perPage bounds the rows of a page of violations.
 const perPage = 100
 
 type estateView struct {
-	Repos []holding
-	// Unguarded counts the governed repositories that do not require the App's check.
-	Enforced, Observed, Ungoverned, Unguarded, Violations, Partial int
-	Maps                                                           []estateMap
-	Asked                                                          bool
+	Repos []branchscan.Repository
+	branchscan.Totals
+	Maps  []estateMap
+	Asked bool
 }
 
 // An estateMap is one architecture, with the calls of every repository under it.
@@ -41,40 +32,21 @@ type estateMap struct {
 
 type drift struct{ From, To, State string }
 
-func (s *Surveyor) estatePage(r *console.Request) error {
-	holdings, err := s.holdings(r.Context(), r.Grant)
+func (c *Console) estatePage(r *Request) error {
+	holdings, err := c.Surveys.Repositories(r.Context(), r.Tenant, r.Repos())
 	if err != nil {
 		return err
 	}
-	view, links := estateView{Repos: holdings, Asked: r.FormValue("asked") != ""}, map[string][]chain.Link{}
+	view, links := estateView{Repos: holdings, Totals: branchscan.Total(holdings), Asked: r.FormValue("asked") != ""}, map[string][]chain.Link{}
 	for _, h := range holdings {
-		view.count(h)
 		if len(h.Links) > 0 {
 			links[h.Home] = append(links[h.Home], h.Links...)
 		}
 	}
 	for _, home := range slices.Sorted(maps.Keys(links)) {
-		view.Maps = append(view.Maps, mapOf(home, merge(links[home])))
+		view.Maps = append(view.Maps, mapOf(home, branchscan.Merge(links[home])))
 	}
 	return r.Show(views, "estate", "Estate", view)
-}
-
-func (v *estateView) count(h holding) {
-	switch h.Governance() {
-	case enforced:
-		v.Enforced++
-	case observed:
-		v.Observed++
-	case ungoverned:
-		v.Ungoverned++
-	}
-	if h.Verdict.Governed && h.Check != chain.Required {
-		v.Unguarded++
-	}
-	if h.Partial {
-		v.Partial++
-	}
-	v.Violations += len(h.Verdict.Findings)
 }
 
 func mapOf(home string, links []chain.Link) estateMap {
@@ -93,46 +65,37 @@ func mapOf(home string, links []chain.Link) estateMap {
 	return m
 }
 
-func (s *Surveyor) surveyNow(r *console.Request) error {
-	rows, _ := s.Gate.DB.Query(r.Context(), `
-		WITH asked AS (
-			UPDATE repository r SET survey_due = 'epoch', survey_cause = 'request' FROM installation i
-			WHERE i.id = r.installation_id AND i.tenant = $1 AND i.active AND r.active RETURNING i.id)
-		SELECT DISTINCT id FROM asked`, r.Tenant)
-	installations, err := pgx.CollectRows(rows, pgx.RowTo[int64])
-	for _, installation := range installations {
-		err = errors.Join(err, s.Plan(r.Context(), installation))
-	}
-	if err != nil {
+func (c *Console) surveyNow(r *Request) error {
+	if err := c.Surveys.SurveyAll(r.Context(), r.Tenant); err != nil {
 		return err
 	}
 	return r.Redirect(r.Path("estate") + "?asked=1")
 }
 
 type standingView struct {
-	Repos      []holding
+	Repos      []branchscan.Repository
 	Repo       string
-	Violations []violation
+	Violations []branchscan.Violation
 	Total      int
 	Partial    bool
 	// Next is where the next page starts, or zero.
 	Next int
 }
 
-func (s *Surveyor) standingPage(r *console.Request) error {
-	holdings, err := s.holdings(r.Context(), r.Grant)
+func (c *Console) standingPage(r *Request) error {
+	holdings, err := c.Surveys.Repositories(r.Context(), r.Tenant, r.Repos())
 	if err != nil {
 		return err
 	}
 	view := standingView{Repos: holdings, Repo: r.FormValue("repo")}
-	var records []record
+	var records []branchscan.Record
 	for _, h := range holdings {
 		if view.Repo == "" || view.Repo == h.FullName {
-			records = append(records, h.record)
+			records = append(records, h.Record)
 			view.Partial = view.Partial || h.Partial && len(h.Verdict.Findings) > 0
 		}
 	}
-	all := violations(records, s.Gate.Now())
+	all := branchscan.Violations(records, c.Now())
 	from, _ := strconv.Atoi(r.FormValue("from"))
 	from = min(max(from, 0), len(all))
 	view.Total, view.Violations = len(all), all[from:]
@@ -140,4 +103,24 @@ func (s *Surveyor) standingPage(r *console.Request) error {
 		view.Violations, view.Next = view.Violations[:perPage], from+perPage
 	}
 	return r.Show(views, "standing", "Standing violations", view)
+}
+
+func styleOf(link chain.Link) diagram.Style {
+	switch {
+	case !link.Observed && link.From.Type != "actor": // no code shows what a person does
+		return diagram.Unused
+	case link.Declared:
+		return diagram.Declared
+	case link.Doubtful:
+		return diagram.Doubtful
+	}
+	return diagram.Offending
+}
+
+func draw(links []chain.Link) (d diagram.Diagram) {
+	for _, link := range links {
+		d.Boxes = append(d.Boxes, diagram.Box(link.From), diagram.Box(link.To))
+		d.Arrows = append(d.Arrows, diagram.Arrow{From: link.From.Name, To: link.To.Name, Style: styleOf(link)})
+	}
+	return d
 }
