@@ -20,7 +20,9 @@ type Policy struct {
 	Mode         Mode                `json:"mode"`
 	Approvers    []string            `json:"approvers,omitempty"`
 	SelfApproval bool                `json:"self_approval,omitempty"`
-	Waivers      []Waiver            `json:"waivers,omitempty"`
+	// RequireReason turns down an acceptance that gives none.
+	RequireReason bool     `json:"require_reason,omitempty"`
+	Waivers       []Waiver `json:"waivers,omitempty"`
 	// Clients are the repository's own rows for the catalog of client libraries.
 	Clients []ClientCall `json:"clients,omitempty"`
 	// Guards name the repository's own auth guards.

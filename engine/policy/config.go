@@ -22,7 +22,7 @@ type prefix struct{ url, folder string }
 // only review has any effect.
 var configKeys = []string{
 	"version", "governance", "mapping", "hosts", "references", "ignore", "rules", "mode", "approvers",
-	"self_approval", "waivers", "clients", "deployments", "rollout", "agents", "claims", "$schema",
+	"self_approval", "require_reason", "waivers", "clients", "deployments", "rollout", "agents", "claims", "$schema",
 	"review", "scopes", "integrations", "default_architecture",
 }
 

@@ -20,6 +20,7 @@ func (l *loader) readSettings(c *config) {
 	p.Rules = l.readRules(root.Find("rules"))
 	p.Approvers = l.texts(root.Find("approvers"))
 	p.SelfApproval, _ = l.flag(root.Find("self_approval"))
+	p.RequireReason, _ = l.flag(root.Find("require_reason"))
 	l.texts(root.Find("ignore"))
 	for _, item := range root.Find("ignore").List() {
 		if pattern, ok := l.pattern(item, item.Scalar()); ok {

@@ -19,6 +19,7 @@ func (ts terms) addSettings(p *fact.Policy, rules []string) {
 		ts.add(setting(p, "ignore", "the ignored paths", permits), placeOf(fact.Mapping{Path: pattern}))
 	}
 	ts.add(setting(p, "self_approval", "self-approval", permits), when(p.SelfApproval, "allowed"))
+	ts.add(setting(p, "require_reason", "the reason for an acceptance", restricts), when(p.RequireReason, "required"))
 	ts.add(setting(p, "deployments", "the deployment repositories", unknown), p.Deployments...)
 	for _, approver := range p.Approvers {
 		ts.add(setting(p, "approvers", "the approvers", confines), "@"+strings.ToLower(strings.TrimPrefix(approver, "@")))

@@ -120,6 +120,9 @@ type PolicyChange struct {
 	// Changes says in words what differs. Documents is empty once the policy is gone.
 	Changes   []string        `json:"changes,omitempty"`
 	Documents []fact.Document `json:"documents,omitempty"`
+	// Policy is the one that came into force. It is nil if there is none, in an event
+	// that came from a list, and in one from release 1.0.
+	Policy *fact.Policy `json:"policy,omitempty"`
 }
 
 // Type implements [Body].

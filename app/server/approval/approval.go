@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/github"
@@ -61,6 +62,9 @@ func (d *Desk) Accept(ctx context.Context, request Request) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	if p.policy.RequireReason && strings.TrimSpace(request.Reason) == "" {
+		return 0, deny("The policy requires a reason. Accept on the verdict's page in the console, which asks for one.")
+	}
 	acceptance := chain.Acceptance{ActorID: request.Actor.ID, BaseRef: p.baseRef, Via: request.Via, Reason: request.Reason}
 	if acceptance.Exception, acceptance.SelfApproved, err = d.qualify(ctx, p, request.Actor); err != nil {
 		return 0, err
@@ -79,6 +83,15 @@ func (d *Desk) Accept(ctx context.Context, request Request) (int64, error) {
 		return 0, err
 	}
 	return receipt.Seq, d.Gate.Refresh(ctx, p.repo, p.pull.Number, "")
+}
+
+// MayAccept returns the [Denial] that [Desk.Accept] would give the person, whatever their reason.
+func (d *Desk) MayAccept(ctx context.Context, request Request) error {
+	p, err := d.open(ctx, request)
+	if err == nil {
+		_, _, err = d.qualify(ctx, p, request.Actor)
+	}
+	return err
 }
 
 // A plea is a verdict that may be accepted, by the right person.

@@ -3,6 +3,7 @@ package approval_test
 import (
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +48,18 @@ func lastAcceptance(r *servertest.Rig) store.Entry[chain.Acceptance] {
 		r.T.Fatal("no acceptance is recorded")
 	}
 	return all[len(all)-1]
+}
+
+func TestAPolicyCanRequireAReason(t *testing.T) {
+	r := start(t, "require_reason: true")
+	pull := r.Open(r.Unmapped())
+	wantDenied(r, pull, r.Bob, "requires a reason")
+	page := strings.TrimPrefix(pull.Check("plumbgate").DetailsURL, r.URL)
+	r.SignIn(r.Bob).Post(page+"/accept", url.Values{"reason": {"A one-off export"}})
+	r.Expect(pull, "success")
+	if reason := lastAcceptance(r).Body.Reason; reason != "A one-off export" {
+		t.Errorf("the reason is %q", reason)
+	}
 }
 
 func TestAcceptanceCoversExactlyWhatWasSeen(t *testing.T) {

@@ -57,6 +57,8 @@ type attempt struct {
 	snapshot *fact.Snapshot
 	// read says that next's Head and BaseRef come from GitHub, not from the job.
 	read bool
+	// title and author are the pull request's.
+	title, author string
 }
 
 func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
@@ -147,6 +149,7 @@ func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error
 	if pull.IsClosed() {
 		return commits, nil
 	}
+	a.title, a.author = pull.Title, pull.User.Login
 	branch, err := a.repo.Branch(ctx, a.next.BaseRef)
 	if err != nil {
 		return commits, err

@@ -72,7 +72,7 @@ func (a *attempt) record(ctx context.Context, result judge.Result) error {
 	if err != nil {
 		return err
 	}
-	body.Trigger = a.job.Args.trigger()
+	body.Trigger, body.Title, body.Author = a.job.Args.trigger(), a.Scrubber.Text(a.title), a.author
 	a.next.Digest = fmt.Sprintf("%x", sha256.Sum256(encoded))
 	a.next.Flagged = len(publish.Objections(result.Verdict)) > 0
 	a.next.WaivedUntil = FirstExpiry(result.Verdict)

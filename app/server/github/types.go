@@ -43,6 +43,7 @@ type Repository struct {
 // A Pull is a pull request.
 type Pull struct {
 	Number    int       `json:"number"`
+	Title     string    `json:"title"`
 	State     string    `json:"state"`
 	User      Account   `json:"user"`
 	Assignees []Account `json:"assignees"`

@@ -16,7 +16,8 @@ func (r *Recorder) recordPolicy(ctx context.Context, m move, l landing) error {
 	if !isAbsent(m.Before) {
 		body.Before = m.Before
 	}
-	body.Documents = slices.Clone(cmp.Or(m.Snapshot.HeadPolicy(), &fact.Policy{}).Documents)
+	body.Policy = m.Snapshot.HeadPolicy()
+	body.Documents = slices.Clone(cmp.Or(body.Policy, &fact.Policy{}).Documents)
 	for _, f := range m.Verdict.Findings {
 		if f.RuleID == "AR-POLICY-001" {
 			body.Changes = append(body.Changes, f.Summary)
