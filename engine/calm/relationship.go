@@ -22,6 +22,15 @@ type Relationship struct {
 	At         *document.Value
 }
 
+// Metadata returns the texts under a key of the relationship's metadata.
+func (r *Relationship) Metadata(key string) []string {
+	var texts []string
+	for _, value := range metadata(r.At, key) {
+		texts = append(texts, value.Scalars()...)
+	}
+	return texts
+}
+
 // readRelationship yields nothing for a choice of options, which joins no nodes.
 func readRelationship(v *document.Value) []Relationship {
 	base := Relationship{ID: idOf(v), Protocol: protocolOf(v), Controls: readControls(v), At: v}

@@ -62,6 +62,11 @@ func TestTheOrderOfFactsIsNothing(t *testing.T) {
 				shuffle(random, side.Endpoints)
 				shuffle(random, side.Logged)
 				shuffle(random, side.Uses)
+				shuffle(random, side.Imports)
+				shuffle(random, side.Accesses)
+				shuffle(random, side.Sent)
+				shuffle(random, side.Stored)
+				shuffle(random, side.Misconfigured)
 			}
 			if diff := cmp.Diff(v, decide.Decide(s)); diff != "" {
 				t.Fatalf("%s: %s", name, diff)
@@ -103,6 +108,8 @@ func TestAWiderRegionChangesNothing(t *testing.T) {
 		})
 		for _, side := range []*fact.Side{&s.Base, &s.Head} {
 			side.Endpoints, side.Logged = slices.Concat(old.Endpoints, side.Endpoints), slices.Concat(old.Logged, side.Logged)
+			side.Accesses, side.Misconfigured = slices.Concat(old.Accesses, side.Accesses), slices.Concat(old.Misconfigured, side.Misconfigured)
+			side.Sent, side.Stored = slices.Concat(old.Sent, side.Sent), slices.Concat(old.Stored, side.Stored)
 		}
 		if diff := cmp.Diff(v, decide.Decide(s)); diff != "" {
 			t.Errorf("%s: %s", name, diff)

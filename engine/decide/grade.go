@@ -51,6 +51,9 @@ func (g grader) quoted(at fact.Site) fact.Site {
 // severityUnder applies a policy's rules key and waivers.
 func severityUnder(policy *fact.Policy, v rules.Violation, at fact.Site, date string) (fact.Severity, *fact.Waiver) {
 	severity := cmp.Or(policy.Rules[v.Rule], v.Severity)
+	if v.Unsure && severity == fact.Error {
+		severity = fact.Review
+	}
 	if severity.Rank() > fact.Warning.Rank() {
 		if waiver := waiverFor(policy, v, at, date); waiver != nil {
 			return fact.Warning, waiver
@@ -66,7 +69,7 @@ func newFinding(v rules.Violation, at fact.Site) fact.Finding {
 		trace = slices.Insert(trace, 0, fact.Step{Site: v.Site, Note: "the call"})
 	}
 	return fact.Finding{
-		RuleID: v.Rule, Severity: v.Severity,
+		RuleID: v.Rule, Severity: v.Severity, ControlID: v.Control, Clauses: v.Clauses,
 		NodeID: v.Node, RelationshipID: v.Relationship, Target: v.Target,
 		Repo: at.Repo, Path: at.Path, Line: max(at.Line, 1), EndLine: at.EndLine,
 		Summary: v.Summary, EvidenceExcerpt: at.Excerpt, FixGuidance: v.Guidance, Trace: trace,

@@ -64,7 +64,7 @@ func decodeStrictly(t *testing.T, path string, data []byte, into any) {
 // decided by a vector's author, and only an edit of the file changes it.
 var derived = cmp.Options{
 	cmpopts.IgnoreFields(fact.Verdict{}, "Engine", "Skipped"),
-	cmpopts.IgnoreFields(fact.Finding{}, "EndLine", "Summary", "EvidenceExcerpt", "FixGuidance", "Fingerprint", "Trace", "SuggestedWaiver"),
+	cmpopts.IgnoreFields(fact.Finding{}, "ControlID", "EndLine", "Summary", "EvidenceExcerpt", "FixGuidance", "Fingerprint", "Trace", "SuggestedWaiver"),
 }
 
 func TestVectors(t *testing.T) {

@@ -115,6 +115,11 @@ type Relationship struct {
 	Site     Site      `json:"site"`
 }
 
+// Grants reports whether a relationship with a data asset grants reading, or writing.
+func (r Relationship) Grants(direction Direction) bool {
+	return r.Access == "" || r.Access == ReadWrite || r.Access == direction
+}
+
 // A Via is a way in which one node uses another.
 type Via string
 

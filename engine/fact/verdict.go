@@ -61,6 +61,9 @@ type Finding struct {
 	Severity       Severity `json:"severity"`
 	NodeID         string   `json:"node_id"`
 	RelationshipID string   `json:"relationship_id,omitempty"`
+	// ControlID is the control that a finding on logs breaks. For the other keys of
+	// a control, RuleID is the control's id.
+	ControlID string `json:"control_id,omitempty"`
 	// Target is the node or host at the far end of an offending edge.
 	Target string `json:"target,omitempty"`
 	// Repo is set where Path lies in another repository.

@@ -126,7 +126,7 @@ func (l *loader) addNode(n calm.Node, nested bool) {
 			node.Hosts = append(node.Hosts, face.Host)
 		}
 	}
-	node.Hosts = union(node.Hosts)
+	node.Hosts, node.Resources = union(node.Hosts), impliedResources(node)
 	if n.Classification == "pii" {
 		node.Controls = append(node.Controls, l.classifiedControl(n.At))
 	}
@@ -193,10 +193,12 @@ func (l *loader) addRelationship(r *calm.Relationship, nested bool) {
 	}
 	controls, site := l.readControls(r.At, r.Controls), l.span(r.At)
 	for _, to := range r.To {
-		l.policy.Relationships = append(l.policy.Relationships, fact.Relationship{
+		relationship := fact.Relationship{
 			ID: r.ID, Kind: fact.Relation(r.Kind), From: r.From, To: to,
 			Protocol: r.Protocol, Interfaces: r.Interfaces, Controls: controls, Site: site,
-		})
+		}
+		l.qualify(&relationship, r)
+		l.policy.Relationships = append(l.policy.Relationships, relationship)
 	}
 }
 

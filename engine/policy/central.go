@@ -94,7 +94,7 @@ func (l *loader) overruled(site fact.Site, what string) {
 func (l *loader) tightenSettings(local *fact.Policy) {
 	p := l.policy
 	// Clients are among them because a row can hide the built-in one for the same call.
-	for _, key := range []string{"hosts", "clients", "ignore", "waivers", "approvers", "self_approval", "require_reason", "deployments", "rollout", "agents", "claims"} {
+	for _, key := range []string{"hosts", "resources", "guards", "type_imports", "clients", "ignore", "waivers", "approvers", "self_approval", "require_reason", "deployments", "rollout", "agents", "claims"} {
 		if site, set := local.Settings[key]; set {
 			l.overruled(site, "'"+key+"'")
 		}
@@ -129,7 +129,7 @@ func (l *loader) tightenArchitecture(local *fact.Policy) {
 	}
 	for _, node := range local.Nodes {
 		if parts[node.ID] {
-			node.Hosts, node.Interfaces = nil, nil
+			node.Hosts, node.Interfaces, node.Resources = nil, nil, nil
 			p.Nodes = append(p.Nodes, node)
 		}
 	}

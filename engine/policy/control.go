@@ -60,6 +60,7 @@ func (l *loader) readConfig(id string, config *document.Value) fact.Control {
 	}
 	l.readConstraints(&c, config)
 	c.ForbiddenPatterns = slices.DeleteFunc(c.ForbiddenPatterns, func(pattern string) bool { return !l.compiles(&c, config, pattern) })
+	l.checkModules(&c, config)
 	l.shared[config], l.configs[c.Digest] = c, config
 	return c
 }
@@ -89,11 +90,14 @@ func (l *loader) readConstraints(c *fact.Control, config *document.Value) {
 			continue
 		}
 		switch list := slices.IndexFunc(listKeys, func(k listKey) bool { return isOneOf(key, k.names) }); {
+		case key == "publicapi" && member.Is(document.Bool): // a remark on the node, and no list of files
 		case list >= 0:
 			field := listKeys[list].field(c)
 			*field = append(*field, l.words(c, member, listKeys[list].free)...)
 		case isOneOf(key, boundKeys) && (key != "properties" || holdsBounds(member)):
 			c.Properties = append(c.Properties, l.readBounds(c, member)...)
+		case isOneOf(key, noCyclesKeys):
+			l.readNoCycles(c, member)
 		case isOneOf(key, guidanceKeys):
 			c.FixGuidance = member.Scalar()
 		case key == "severity":

@@ -42,6 +42,14 @@ var listKeys = []listKey{
 		field: func(c *fact.Control) *[]string { return &c.ForbiddenLiterals }, label: "the forbidden literals", effect: restricts, free: true},
 	{names: []string{"forbidden_patterns", "forbidden_regexes", "forbidden_regex"},
 		field: func(c *fact.Control) *[]string { return &c.ForbiddenPatterns }, label: "the forbidden patterns", effect: restricts, free: true},
+	{names: []string{"forbidden_in_payload", "forbidden_in_payloads", "forbidden_payload_fields", "never_send"},
+		field: func(c *fact.Control) *[]string { return &c.ForbiddenInPayload }, label: "the fields forbidden in payloads", effect: restricts},
+	{names: []string{"forbidden_in_storage", "forbidden_storage_fields", "never_store"},
+		field: func(c *fact.Control) *[]string { return &c.ForbiddenInStorage }, label: "the fields forbidden in storage", effect: restricts},
+	{names: []string{"layers"},
+		field: func(c *fact.Control) *[]string { return &c.Layers }, label: "the layers", effect: orders},
+	{names: []string{"public_api"},
+		field: func(c *fact.Control) *[]string { return &c.PublicAPI }, label: "the public API", effect: confines},
 }
 
 var (
@@ -62,7 +70,8 @@ func (l *loader) checkSpelling(c *fact.Control, member *document.Value) {
 	for _, list := range listKeys {
 		known = append(known, list.names...)
 	}
-	known = slices.DeleteFunc(known, func(name string) bool { return len(name) < len("forbidden_") })
+	known = slices.DeleteFunc(known, func(name string) bool { return len(name) < len("forbidden_") || name == "public_api" })
+	known = append(known, moduleKeysNear(member)...)
 	word, near := nearest(key, known)
 	forbids := strings.HasPrefix(key, "forbidden")
 	switch {

@@ -131,11 +131,22 @@ func loosens(e effect, was, is []string) bool {
 		return len(without(was, is)) > 0
 	case confines:
 		return len(was) > 0 && (len(is) == 0 || len(without(is, was)) > 0)
+	case orders:
+		return slices.ContainsFunc(was, func(old string) bool {
+			return !slices.ContainsFunc(is, func(now string) bool { return keepsOrder(old, now) })
+		})
 	case ranks:
 		return strictest(is) < strictest(was) || len(is) > 1
 	default:
 		return true
 	}
+}
+
+// keepsOrder reports whether a list still has each item of an old one, in the same order.
+func keepsOrder(old, now string) bool {
+	items := strings.Split(old, orderSign)
+	kept := slices.DeleteFunc(strings.Split(now, orderSign), func(item string) bool { return !slices.Contains(items, item) })
+	return slices.Equal(items, kept)
 }
 
 func strictest(levels []string) int {

@@ -53,6 +53,7 @@ var (
 	controlUnloadable = fault{fact.InControl, calm.ControlRule, invalid}
 	controlInvalid    = fault{fact.InControl, "control-invalid", invalid}
 	controlInert      = fault{fact.InControl, "control-never-engages", advice}
+	globUnmatched     = fault{fact.InControl, "path-matches-no-file", advice}
 	controlEmpty      = fault{fact.InControl, "control-never-engages", invalid}
 	controlUnknownKey = fault{fact.InControl, "control-unknown-key", advice}
 	patternUnloadable = fault{fact.InPattern, "schema-unloadable", invalid}

@@ -9,7 +9,7 @@ import (
 // readHosts adds the config's names to the nodes.
 func (l *loader) readHosts(c *config) {
 	for _, entry := range l.entries(c.root.Find("hosts"), "a node to its host names") {
-		for _, written := range splitHosts(l.texts(entry)) {
+		for _, written := range splitEach(l.texts(entry)) {
 			if calm.ParseAddress(written).Host == "" {
 				l.report(configInvalid, entry, "'%s' is not a host name", written)
 			}
@@ -32,7 +32,7 @@ func (l *loader) borrowHosts(a *architecture) {
 // addHosts makes a name with a port an interface too, which is what tells apart
 // nodes that share a host.
 func addHosts(node *fact.Node, names *document.Value) {
-	for _, written := range splitHosts(names.Scalars()) {
+	for _, written := range splitEach(names.Scalars()) {
 		address := calm.ParseAddress(written)
 		if address.Host == "" {
 			continue
@@ -45,7 +45,7 @@ func addHosts(node *fact.Node, names *document.Value) {
 	node.Hosts = union(node.Hosts)
 }
 
-func splitHosts(texts []string) (names []string) {
+func splitEach(texts []string) (names []string) {
 	for _, text := range texts {
 		names = append(names, splitNames(text)...)
 	}

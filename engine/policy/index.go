@@ -19,6 +19,7 @@ type Index struct {
 	byNode          map[string][]fact.Mapping
 	hosts           map[string][]string
 	wildcards       []string
+	assetNames      []assetName
 	// The relationships from a node, with an id, and that put a node in a container.
 	from, byID, inside map[string][]fact.Relationship
 	// flows are those in which a node takes part, and attached the controls on its
@@ -46,6 +47,7 @@ func NewIndex(p *fact.Policy, repo string) *Index {
 	}
 	for i := range p.Nodes {
 		x.addNode(&p.Nodes[i])
+		x.addResources(&p.Nodes[i])
 	}
 	for _, r := range p.Relationships {
 		x.addRelationship(r)
@@ -149,7 +151,12 @@ func (x *Index) enclosing(node string, kinds ...fact.Relation) []string {
 // Nothing is inherited between parts of the same whole, or through deployed-in;
 // and a relationship to a system reaches its services but not its databases.
 func (x *Index) Between(from, to string) []fact.Relationship {
-	if direct := x.calls([]string{from}, []string{to}); direct != nil {
+	return x.Permitting(from, to, fact.ViaCall)
+}
+
+// Permitting is [Index.Between] for calls or for imports.
+func (x *Index) Permitting(from, to string, via fact.Via) []fact.Relationship {
+	if direct := x.calls([]string{from}, []string{to}, via); direct != nil {
 		return direct
 	}
 	callers, callees := x.enclosing(from, fact.ComposedOf), x.enclosing(to, fact.ComposedOf)
@@ -157,7 +164,7 @@ func (x *Index) Between(from, to string) []fact.Relationship {
 	callees = slices.DeleteFunc(callees, func(id string) bool {
 		return slices.Contains(callers, id) || x.IsDatabase(to) && !x.IsDatabase(id)
 	})
-	return x.calls(apart, append(callees, x.components(to)...))
+	return x.calls(apart, append(callees, x.components(to)...), via)
 }
 
 // components are the parts of a service that are reached at its address.
@@ -172,34 +179,16 @@ func (x *Index) components(service string) []string {
 	return parts
 }
 
-func (x *Index) calls(callers, callees []string) []fact.Relationship {
+func (x *Index) calls(callers, callees []string, via fact.Via) []fact.Relationship {
 	var found []fact.Relationship
 	for _, caller := range callers {
 		for _, r := range x.from[caller] {
-			if (r.Kind == fact.Connects || r.Kind == fact.Interacts) && slices.Contains(callees, r.To) {
+			joins := r.Kind == fact.Connects || r.Kind == fact.Interacts
+			permits := r.Via == "" || r.Via == via
+			if joins && permits && slices.Contains(callees, r.To) {
 				found = append(found, r)
 			}
 		}
 	}
 	return found
-}
-
-// Controls returns each control that binds a node, once: its own, those on the
-// relationships and flows in which it takes part, the same for its containers,
-// and the root's. A node that is not declared has only the root's.
-func (x *Index) Controls(node string) []fact.Control {
-	var all []fact.Control
-	for _, id := range x.enclosing(node, fact.ComposedOf, fact.DeployedIn) {
-		if declared := x.nodes[id]; declared != nil {
-			all = append(all, declared.Controls...)
-		}
-		all = append(all, x.attached[id]...)
-	}
-	seen := map[[2]string]bool{}
-	return slices.DeleteFunc(append(all, x.policy.Controls...), func(c fact.Control) bool {
-		key := [2]string{c.ID, c.Digest + string(c.Severity)}
-		repeated := seen[key] && c.Digest != ""
-		seen[key] = true
-		return repeated
-	})
 }

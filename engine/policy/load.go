@@ -99,10 +99,12 @@ func (l *loader) readRepo(r *repo) {
 	l.readNested(r, architectures)
 	l.readMapping(r, architectures)
 	l.readHosts(c)
+	l.readResources(c)
 	l.readClaims(c.root)
 	for _, a := range architectures {
 		if a.file.repo != r {
 			l.borrowHosts(a)
+			l.borrowResources(a)
 		}
 	}
 }

@@ -30,6 +30,7 @@ func (l *loader) checkReach() {
 		}
 	}
 	l.checkControls(x, coded)
+	l.checkModuleGlobs(x, files)
 }
 
 // isFolder tells a folder that may yet be made from a glob that is probably wrong.
@@ -84,7 +85,10 @@ func (l *loader) checkControls(x *Index, coded map[string]bool) {
 
 func constrains(c fact.Control) bool {
 	c.LogCallPatterns, c.MaskingFunctions = nil, nil
-	return len(c.Properties) > 0 || slices.ContainsFunc(listKeys, func(key listKey) bool { return len(*key.field(&c)) > 0 })
+	if len(c.Layers) == 1 {
+		c.Layers = nil // nothing is above or below it
+	}
+	return c.NoCycles || len(c.Properties) > 0 || slices.ContainsFunc(listKeys, func(key listKey) bool { return len(*key.field(&c)) > 0 })
 }
 
 // meansToConstrain tells a control that was written for us, and falls short, from

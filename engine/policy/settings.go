@@ -39,7 +39,17 @@ func (l *loader) readSettings(c *config) {
 	for _, item := range root.Find("deployments").List() {
 		p.Deployments = append(p.Deployments, repoName(item))
 	}
+	p.Guards = splitEach(l.texts(root.Find("guards")))
+	p.AllowTypeImports = l.readTypeImports(root.Find("type_imports"))
 	l.locateSettings(c)
+}
+
+func (l *loader) readTypeImports(setting *document.Value) bool {
+	word := strings.ToLower(setting.Scalar())
+	if len(setting.List()) > 0 && word != "allow" && word != "check" {
+		l.report(configInvalid, setting, "'type_imports' is '%s', and must be allow or check", setting.Scalar())
+	}
+	return word == "allow"
 }
 
 func (l *loader) locateSettings(c *config) {

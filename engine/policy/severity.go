@@ -37,6 +37,7 @@ var RuleIDs = []string{
 	"AR-CTRL-SENSITIVE-LOG-001", "AR-CTRL-DB-BOUNDARY-001", "AR-CTRL-AUTHZ-001", "AR-CTRL-001",
 	"AR-REL-001", "AR-REL-002", "AR-IFACE-001", "AR-FLOW-001", "AR-FLOW-002", "AR-PATTERN-001",
 	"AR-CALM-001", "AR-NET-001", "AR-MAP-001", "AR-MAP-002", "AR-POLICY-001", "AR-INPUT-001",
+	"AR-DATA-001", "AR-DATA-002",
 }
 
 // SeverityOf is the severity that a policy gives a rule or a control.
@@ -45,7 +46,7 @@ func SeverityOf(p *fact.Policy, id string) fact.Severity {
 		return severity
 	}
 	switch id {
-	case "AR-FLOW-002", "AR-NET-001", "AR-MAP-001", "AR-POLICY-001", "AR-INPUT-001":
+	case "AR-FLOW-002", "AR-NET-001", "AR-DATA-002", "AR-MAP-001", "AR-POLICY-001", "AR-INPUT-001":
 		return fact.Review
 	case "AR-MAP-002":
 		return fact.Off

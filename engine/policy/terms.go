@@ -42,8 +42,11 @@ const (
 	restricts               // taking from it
 	confines                // adding to it or emptying it, since empty means anything
 	ranks                   // lowering it
+	orders                  // taking from it or reordering it; its one value is the list, joined by orderSign
 	unknown                 // any change might
 )
+
+const orderSign = " > "
 
 type terms map[string]*term
 
@@ -109,6 +112,11 @@ func (ts terms) addNodes(p *fact.Policy) {
 		}
 		node.sites = []fact.Site{p.Settings["hosts"], n.Site, p.Settings[""]}
 		ts.detail(node, "the hosts", unknown, n.Hosts...)
+		node.sites = []fact.Site{p.Settings["resources"], n.Site, p.Settings[""]}
+		for _, r := range n.Resources {
+			// A new name takes an access from another asset, or from review.
+			ts.detail(node, "the resources", unknown, r.String())
+		}
 	}
 }
 
@@ -140,7 +148,20 @@ func relationshipLabel(r fact.Relationship) string {
 	return fmt.Sprintf("the relationship '%s' (%s %s %s)", r.ID, r.From, verb, r.To)
 }
 
+// grantedBy lists what a relationship grants on a data asset at either end, as [Index.Grants] reads it.
+func grantedBy(x *Index, r fact.Relationship) (granted []string) {
+	isGrant := (r.Kind == fact.Connects || r.Kind == fact.Interacts) && (x.IsAsset(r.From) || x.IsAsset(r.To))
+	if !x.IsAsset(r.To) {
+		r.Access = cmp.Or(r.Access, fact.Read)
+	}
+	for _, direction := range fact.ReadWrite.Each() {
+		granted = append(granted, when(isGrant && r.Grants(direction), string(direction)))
+	}
+	return granted
+}
+
 func (ts terms) addRelationships(p *fact.Policy) {
+	x := NewIndex(p, "")
 	for _, r := range p.Relationships {
 		t := term{label: relationshipLabel(r), whole: true, effect: permits, node: r.From, relationship: r.ID, sites: []fact.Site{r.Site}}
 		// A part inherits its container's controls as well as its relationships.
@@ -150,6 +171,9 @@ func (ts terms) addRelationships(p *fact.Policy) {
 		ts.add(t)
 		ts.detail(t, "the protocol", confines, r.Protocol)
 		ts.detail(t, "the interfaces", confines, r.Interfaces...)
+		ts.detail(t, "the way of use", confines, string(r.Via))
+		ts.detail(t, "the encryption", permits, when(r.MeshTLS, "by the mesh"))
+		ts.detail(t, "the access", permits, grantedBy(x, r)...)
 	}
 }
 
@@ -213,9 +237,13 @@ func (ts terms) addControl(c heldControl) {
 	detail("the fault", permits, c.Unloadable)
 	for _, key := range listKeys {
 		if words := *key.field(&c.Control); len(words) > 0 {
+			if key.effect == orders {
+				words = []string{strings.Join(words, orderSign)}
+			}
 			detail(key.label, key.effect, words...)
 		}
 	}
+	detail("the ban on cycles", restricts, when(c.NoCycles, "on"))
 	for _, bound := range c.Properties {
 		detail("the bounds on settings", restricts, describeBound(bound))
 	}

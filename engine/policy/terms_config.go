@@ -21,6 +21,9 @@ func (ts terms) addSettings(p *fact.Policy, rules []string) {
 	ts.add(setting(p, "self_approval", "self-approval", permits), when(p.SelfApproval, "allowed"))
 	ts.add(setting(p, "require_reason", "the reason for an acceptance", restricts), when(p.RequireReason, "required"))
 	ts.add(setting(p, "deployments", "the deployment repositories", unknown), p.Deployments...)
+	ts.add(setting(p, "type_imports", "the imports of types alone", permits), when(p.AllowTypeImports, "allowed"))
+	// A listed guard is missed when it goes, but can also stand in for one that went.
+	ts.add(setting(p, "guards", "the guards", unknown), p.Guards...)
 	for _, approver := range p.Approvers {
 		ts.add(setting(p, "approvers", "the approvers", confines), "@"+strings.ToLower(strings.TrimPrefix(approver, "@")))
 	}

@@ -17,9 +17,10 @@ var constraint = &Rule{
 	Severity: fact.Error,
 	Title:    "breaks a constraint that a control's config states",
 	Doc: "Findings carry the control's own id, and its `severity` and `fix_guidance` if it has them. " +
-		"A control can forbid identifiers, imports, dependencies, calls, literals and patterns, allow only some dependencies, and bound the values of properties in config files.\n\n" +
+		"A control can forbid identifiers, imports, dependencies, calls, literals and patterns, allow only some dependencies, and bound the values of properties in config files and infrastructure. " +
+		"It can keep fields out of payloads and storage, order a node's layers, give a node a public API, and forbid import cycles. [Controls](controls.md) has the keys.\n\n" +
 		"A control engages only where the change has what it names. Comments never trip one, and neither does a new version of a dependency that was already there. " +
-		"A required property is missed when the change removes it, unless it moves to another file of the node or a default remains in the same folder.",
+		"A required property is missed when the change removes it, unless it moves to another file of the node or a default remains in the same folder. A new resource in Terraform or CloudFormation must have it.",
 	Fix: "Follow the control's guidance, or have an architect change the control.",
 	Run: func(p *Pass) {
 		for _, use := range p.Side.Uses {
@@ -27,8 +28,17 @@ var constraint = &Rule{
 				reportUse(p, use)
 			}
 		}
+		reportMisconfigured(p)
+		reportSent(p)
+		reportStored(p)
+		for _, d := range p.dependencies(p.Side) {
+			reportLayers(p, d)
+			reportPrivateImport(p, d)
+		}
+		// These compare the two sides themselves, so the base has none to subtract.
 		if p.Side == &p.Snapshot.Head {
 			reportRemovedProperties(p)
+			reportCycles(p)
 		}
 	},
 }
@@ -42,11 +52,9 @@ func reportUse(p *Pass, use fact.Use) {
 		}
 		reported = append(reported, control.ID)
 		what, fix := describeUse(use)
-		p.Report(Violation{
-			Rule: control.ID, Severity: control.Severity, Node: node,
-			Subject: string(use.Kind) + " " + use.Name, Shape: use.Shape, Site: use.Site,
-			Summary:  fmt.Sprintf("%s the control %s.", what, control.ID),
-			Guidance: cmp.Or(control.FixGuidance, fix),
+		p.reportUnder(control, Violation{
+			Node: node, Subject: string(use.Kind) + " " + use.Name, Shape: use.Shape, Site: use.Site,
+			Summary: fmt.Sprintf("%s the control %s.", what, control.ID), Guidance: fix,
 		})
 	}
 }

@@ -12,7 +12,7 @@ var databaseBoundary = &Rule{
 	Title:    "connects a node to a database it has no relationship with",
 	Doc: "A database is a node of type `database`, or any node but a service that a database driver connects to. " +
 		"The relationship may be drawn in either direction, but it must name the database itself: " +
-		"a relationship with the system around a database does not open it.\n\n" +
+		"a relationship with the system around a database does not open it. A grant on a data asset in the database does.\n\n" +
 		"The rule needs no control. A change to a manifest alone trips it, if code reads the setting that moved.",
 	Fix: "Get the data from the service that owns the database, or have an architect add the relationship.",
 	Run: func(p *Pass) {

@@ -22,7 +22,7 @@ type Edge struct {
 	// Declared reports whether the architecture lets From call To at all.
 	Declared bool
 	// Relationships are those that declare the call. A container needs none to
-	// call its own parts.
+	// call its own parts, nor does a node to reach an asset that it is granted.
 	Relationships []fact.Relationship
 }
 
@@ -57,7 +57,7 @@ func Bind(x *policy.Index, endpoints []fact.Endpoint) []Edge {
 }
 
 func bind(x *policy.Index, endpoint fact.Endpoint) Edge {
-	edge := Edge{Endpoint: endpoint, From: callerOf(x, endpoint)}
+	edge := Edge{Endpoint: endpoint, From: partyOf(x, endpoint.Caller)}
 	if edge.From == "" {
 		return edge
 	}
@@ -86,17 +86,18 @@ func (e Edge) to(x *policy.Index, node string) Edge {
 	if len(e.Relationships) == 0 && (e.Database || e.Client == fact.Broker) {
 		e.Relationships = slices.DeleteFunc(x.Between(node, e.From), func(r fact.Relationship) bool { return r.From != node })
 	}
-	e.Declared = len(e.Relationships) > 0 || x.Composes(e.From, node)
+	e.Declared = len(e.Relationships) > 0 || x.Composes(e.From, node) || x.OpensHolder(e.From, node)
 	return e
 }
 
-func callerOf(x *policy.Index, e fact.Endpoint) string {
-	if e.Caller.Path != "" {
-		if node := x.Owner(e.Caller.Path, e.Caller.Symbol); node != "" {
+// partyOf returns the node that owns a caller's code or, failing that, has its name.
+func partyOf(x *policy.Index, caller fact.Party) string {
+	if caller.Path != "" {
+		if node := x.Owner(caller.Path, caller.Symbol); node != "" {
 			return node
 		}
 	}
-	return nodeNamed(x, e.Caller.Names)
+	return nodeNamed(x, caller.Names)
 }
 
 // calleesOf returns the nodes that a call may reach. They are not sure when only

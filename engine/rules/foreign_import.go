@@ -12,23 +12,34 @@ var foreignImport = &Rule{
 	Title:    "imports or references another node's code with no relationship in that direction",
 	Doc: "An import is resolved to a file as its language would resolve it, and the file's mapping gives its node. " +
 		"A name written in full, such as `com.acme.billing.Vat`, counts as an import, and so does any use of a symbol that a `file#Symbol` mapping gives to another node.\n\n" +
-		"A relationship that allows a call allows an import. A container may use what it is composed of, and a part its container. " +
+		"A relationship that allows a call allows an import, unless its `metadata.via` is `call`. With `type_imports: allow` in the config, an import that is only of types needs none. A container may use what it is composed of, and a part its container. " +
 		"Code that belongs to no node may be imported by all. Where a node has a folder or package of the imported name itself, that is the one meant.",
 	Fix: "Move the shared code to a library that belongs to no node, or have an architect add the relationship.",
 	Run: func(p *Pass) {
-		for _, use := range p.Side.Imports {
-			from, to := p.nodeOf(use.Site, use.Importer), p.Policy.Owner(use.Target, use.TargetSymbol)
-			if from == "" || to == "" || from == to || p.Policy.Composes(from, to) || p.Policy.Composes(to, from) || p.Policy.Between(from, to) != nil {
+		for _, use := range p.dependencies(p.Side) {
+			from, to := use.from, use.to
+			areKin := from == to || p.Policy.Composes(from, to) || p.Policy.Composes(to, from)
+			if areKin || p.Policy.Permitting(from, to, fact.ViaImport) != nil {
 				continue
 			}
-			p.Report(Violation{
-				Node: from, Target: to, Shape: use.Target + "#" + use.TargetSymbol, Site: use.Site,
+			v := Violation{
+				Node: from, Target: to, Shape: use.shape(), Site: use.Site,
 				Trace:   []fact.Step{{Site: fact.Site{Path: use.Target}, Note: "belongs to " + to}},
 				Summary: fmt.Sprintf("%s uses code of %s (%s), but the architecture has no relationship in that direction.", from, to, use.Target),
 				Guidance: withSnippet(
 					fmt.Sprintf("Remove the use of %s, or move that code to a library that belongs to no node. If it is intended, add this to the architecture's relationships, which asks for review:", use.Name),
 					connectsSnippet(from, to, "")...),
-			})
+			}
+			if others := p.Policy.Permitting(from, to, fact.ViaCall); others != nil {
+				v.Relationship = others[0].ID
+				v.Summary = fmt.Sprintf("%s uses code of %s (%s), but the relationship %s permits only calls.", from, to, use.Target, v.Relationship)
+				v.Guidance = fmt.Sprintf("Call %s instead, or move that code to a library that belongs to no node. %s", to, dropVia(v.Relationship))
+			}
+			p.Report(v)
 		}
 	},
+}
+
+func dropVia(relationship string) string {
+	return fmt.Sprintf("If this is intended, remove metadata.via from the relationship %s, which asks for review.", relationship)
 }

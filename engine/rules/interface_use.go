@@ -16,7 +16,7 @@ var interfaceUse = &Rule{
 	Title:    "uses a declared relationship on another port, or a weaker or different protocol",
 	Doc: "A call must fit one of the interfaces that its relationship names, or any interface of the callee if it names none. " +
 		"With several relationships between two nodes, one that fits is enough.\n\n" +
-		"Plaintext never satisfies an encrypted protocol, while HTTPS satisfies HTTP. gRPC satisfies HTTP, a native database driver satisfies JDBC, and anything satisfies TCP. " +
+		"Plaintext satisfies an encrypted protocol only where the relationship's `metadata.tls` is `mesh`. HTTPS satisfies HTTP. gRPC satisfies HTTP, a native database driver satisfies JDBC, and anything satisfies TCP. " +
 		"What an address does not show proves nothing: with no scheme the protocol is not checked, and with no port the port is not. " +
 		"Neither is a port published on the local machine, which need not be the one that the callee listens on.",
 	Fix: "Use the declared port and protocol, or have an architect change the relationship.",
@@ -78,10 +78,12 @@ func misuse(edge Edge, entrances []entrance) (Violation, bool) {
 
 func wrongProtocol(edge Edge, e entrance) (Violation, bool) {
 	declared, fault := cmp.Or(e.relationship.Protocol, e.Protocol), "a different protocol from"
+	// A mesh encrypts what the code sends in plaintext.
+	isWeaker := func(protocol string) bool { return !e.relationship.MeshTLS && weaker(edge.Endpoint, protocol) }
 	switch {
-	case weaker(edge.Endpoint, declared):
+	case isWeaker(declared):
 		fault = "weaker than"
-	case weaker(edge.Endpoint, e.Protocol):
+	case isWeaker(e.Protocol):
 		declared, fault = e.Protocol, "weaker than"
 	case !different(edge.Endpoint, declared), e.Protocol != "" && protocolNamed(e.Protocol).family != "" && !different(edge.Endpoint, e.Protocol):
 		return Violation{}, false

@@ -14,7 +14,8 @@ const mostNamed = 8
 func mayCall(p *Pass, node string) string {
 	var callees []string
 	for _, r := range p.Policy.From(node) {
-		if r.Kind == fact.Connects || r.Kind == fact.Interacts {
+		joins := r.Kind == fact.Connects || r.Kind == fact.Interacts
+		if joins && r.Via != fact.ViaImport && !p.Policy.IsAsset(r.To) {
 			callees = append(callees, r.To)
 		}
 	}

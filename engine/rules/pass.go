@@ -17,10 +17,12 @@ type Pass struct {
 	// Policy is the policy that judges.
 	Policy *policy.Index
 
-	rule       *Rule
-	edges      map[*fact.Side][]Edge
-	controls   map[string][]fact.Control
-	violations []Violation
+	rule         *Rule
+	edges        map[*fact.Side][]Edge
+	assetUses    []AssetUse
+	controls     map[string][]fact.Control
+	nodeControls map[string][]fact.Control
+	violations   []Violation
 }
 
 // A Violation is what a rule reports. Package decide makes it a finding.
@@ -28,6 +30,12 @@ type Violation struct {
 	// Rule and Severity default to those of the rule that reports.
 	Rule     string
 	Severity fact.Severity
+	// Unsure marks one that rests on a guess, and so at most asks for review.
+	Unsure bool
+	// Control is the control that was broken, where Rule is not its id, and Clauses
+	// are those that it bears on.
+	Control string
+	Clauses []fact.Clause
 
 	Node         string
 	Relationship string
@@ -64,6 +72,7 @@ func (p *Pass) Report(v Violation) {
 	v.Rule = cmp.Or(v.Rule, p.rule.ID)
 	v.Severity = cmp.Or(v.Severity, p.rule.Severity)
 	v.Guidance = cmp.Or(v.Guidance, p.rule.Fix)
+	v.Summary += cite(v.Clauses)
 	p.violations = append(p.violations, v)
 }
 
@@ -101,15 +110,24 @@ func (p *Pass) nodeOf(site fact.Site, importer string) string {
 
 // controlsOf returns the controls that bind a node.
 func (p *Pass) controlsOf(node string) []fact.Control {
-	controls, ok := p.controls[node]
+	return cached(&p.controls, node, p.Policy.Controls)
+}
+
+// nodeControlsOf is controlsOf without those on relationships and flows.
+func (p *Pass) nodeControlsOf(node string) []fact.Control {
+	return cached(&p.nodeControls, node, p.Policy.NodeControls)
+}
+
+func cached[V any](cache *map[string]V, key string, compute func(string) V) V {
+	value, ok := (*cache)[key]
 	if !ok {
-		controls = p.Policy.Controls(node)
-		if p.controls == nil {
-			p.controls = map[string][]fact.Control{}
+		if *cache == nil {
+			*cache = map[string]V{}
 		}
-		p.controls[node] = controls
+		value = compute(key)
+		(*cache)[key] = value
 	}
-	return controls
+	return value
 }
 
 // reportEdges reports what judge makes of each call of the side, if anything.

@@ -23,12 +23,15 @@ var sensitiveLog = &Rule{
 	Run: func(p *Pass) {
 		for _, logged := range p.Side.Logged {
 			node := p.nodeOf(logged.Site, logged.Importer)
-			control, ok := strictest(p.controlsOf(node), func(c fact.Control) bool { return leaks(logged, c) })
-			if !ok {
+			controls := slices.DeleteFunc(slices.Clone(p.controlsOf(node)), func(c fact.Control) bool {
+				return !exposes(c.ForbiddenInLogs, c, logged.Field, logged.Routes)
+			})
+			if len(controls) == 0 {
 				continue
 			}
+			control := strictest(controls)
 			p.Report(Violation{
-				Severity: control.Severity, Node: node, Subject: logged.Field,
+				Severity: control.Severity, Control: control.ID, Clauses: control.Clauses, Node: node, Subject: logged.Field,
 				Shape: logged.Shape, Site: logged.Site, Trace: logged.Trace,
 				Summary:  fmt.Sprintf("Field '%s' is written to a log, which the control %s forbids.", logged.Field, control.ID),
 				Guidance: cmp.Or(control.FixGuidance, logGuidance(logged.Field, control)),
@@ -37,31 +40,9 @@ var sensitiveLog = &Rule{
 	},
 }
 
-// leaks reports whether a control forbids the field, and some route by which
-// it reaches the log passes none of that control's masking functions.
-func leaks(logged fact.Logged, control fact.Control) bool {
-	masks := func(function string) bool {
-		return slices.ContainsFunc(control.MaskingFunctions, func(mask string) bool { return fact.MatchSpelling(mask, function) })
-	}
-	return slices.Contains(control.ForbiddenInLogs, logged.Field) &&
-		(len(logged.Routes) == 0 || slices.ContainsFunc(logged.Routes, func(route []string) bool { return !slices.ContainsFunc(route, masks) }))
-}
-
 func logGuidance(field string, control fact.Control) string {
 	if len(control.MaskingFunctions) > 0 {
 		return fmt.Sprintf("Remove %s from the log call, or pass it through %s first.", field, strings.Join(control.MaskingFunctions, " or "))
 	}
 	return fmt.Sprintf("Remove %s from the log call, and log an identifier that is not sensitive, such as the record's id.", field)
-}
-
-// strictest returns the most severe of the controls that are broken, so that a
-// lenient control on a node cannot soften its container's.
-func strictest(controls []fact.Control, broken func(fact.Control) bool) (worst fact.Control, found bool) {
-	rank := func(c fact.Control) int { return cmp.Or(c.Severity, fact.Error).Rank() }
-	for _, control := range controls {
-		if broken(control) && (!found || rank(control) > rank(worst)) {
-			worst, found = control, true
-		}
-	}
-	return worst, found
 }

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // withSnippet appends text to paste to a piece of guidance.
@@ -27,6 +29,13 @@ func connectsSnippet(from, to, scheme string) []string {
 		head,
 		fmt.Sprintf(` "relationship-type": {"connects": {"source": {"node": %s}, "destination": {"node": %s}}}}`, Quote(from), Quote(to)),
 	}
+}
+
+// grantSnippet is the CALM relationship that grants an access.
+func grantSnippet(from, asset string, direction fact.Direction) []string {
+	lines := connectsSnippet(from, asset, "")
+	lines[0] += fmt.Sprintf(` "metadata": {"access": %s},`, Quote(string(direction)))
+	return lines
 }
 
 // interfaceSnippet is the CALM interface that an edge uses.

@@ -12,7 +12,7 @@ import (
 type Spelling func(key, text string) (string, string)
 
 // Digest identifies what a policy document means. Layout does not count, nor
-// does order, except in prefixItems, the one place where position has meaning.
+// does order, except in prefixItems and layers, where position has meaning.
 // With no Spelling, keys and texts count as written.
 func (v *Value) Digest(plain Spelling) string {
 	if v == nil {
@@ -40,7 +40,7 @@ func (d *digester) sum(v *Value) sum {
 		d.sums = append(d.sums, sum)
 	}
 	children := d.sums[first:]
-	if d.sums = d.sums[:first]; v.Key != "prefixItems" {
+	if d.sums = d.sums[:first]; v.Key != "prefixItems" && !sameFolded(v.Key, "layers") {
 		slices.SortFunc(children, func(a, b sum) int { return bytes.Compare(a[:], b[:]) })
 	}
 	key, text := v.Key, v.Text
