@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -20,12 +21,14 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/console"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/integrity"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/app/server/merges"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
@@ -64,6 +67,8 @@ type Parts struct {
 	Approval    *approval.Desk
 	Sweeper     *catchup.Sweeper
 	Console     *console.Console
+	Integrity   *integrity.Monitor
+	Rollups     *rollup.Rollups
 	Keys        *keys.Door
 	Agents      *agents.Endpoint
 }
@@ -78,9 +83,11 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 	}
 	p := &Parts{
 		Credentials: credentials, Mux: s.mux, Gate: g,
-		Hooks:    webhook.New(credentials.WebhookSecret, g.Queue, g.Estate.Admit, s.metrics, s.Log),
-		Approval: &approval.Desk{Gate: g},
-		Sweeper:  &catchup.Sweeper{Gate: g, History: recorder, Surveyor: surveyor, Interval: s.Settings.SweepInterval},
+		Hooks:     webhook.New(credentials.WebhookSecret, g.Queue, g.Estate.Admit, s.metrics, s.Log),
+		Integrity: integrity.New(s.db, s.ledger, s.metrics, s.Log),
+		Rollups:   &rollup.Rollups{DB: s.db, Ledger: s.ledger, Log: s.Log},
+		Approval:  &approval.Desk{Gate: g},
+		Sweeper:   &catchup.Sweeper{Gate: g, History: recorder, Surveyor: surveyor, Interval: s.Settings.SweepInterval},
 	}
 	p.Keys = &keys.Door{Ring: keys.Ring{DB: g.DB, Ledger: g.Ledger}, Estate: g.Estate, Log: g.Log}
 	p.Agents = agents.New(p.Mux, g, p.Keys, clientreports.New(p.Mux, g, p.Keys))
@@ -94,7 +101,7 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 	p.Console = console.New(p.Mux, console.Services{
 		DB: s.db, Ledger: s.ledger, Log: s.Log, PublicURL: s.publicURL, Now: s.Now, Scrubber: g.Scrubber,
 		Inventory: g.Estate, Approvals: p.Approval, Keys: &p.Keys.Ring, Agents: agentRecords, Surveys: surveyor,
-		Reobserve: g.Reobserve, Refusals: g.Refusals,
+		Integrity: p.Integrity, Rollups: p.Rollups, Reobserve: g.Reobserve, Refusals: g.Refusals,
 	}, credentials)
 
 	p.Mux.Handle("POST /webhook", p.Hooks) // last, once it knows every event
@@ -144,8 +151,19 @@ func (s *Server) work(ctx context.Context, credentials settings.Credentials, ope
 	// A replica that cannot sign would only fail the jobs that another can do.
 	select {
 	case <-s.health.signing.Done():
-		return g.Queue.Run(ctx)
+		return parts.run(ctx)
 	case <-ctx.Done():
 		return nil
 	}
+}
+
+// run works on jobs, and reads the ledger in the background meanwhile.
+func (p *Parts) run(ctx context.Context) error {
+	var background sync.WaitGroup
+	defer background.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	background.Go(func() { p.Integrity.Run(ctx) })
+	background.Go(func() { p.Rollups.Run(ctx) })
+	return p.Gate.Queue.Run(ctx)
 }

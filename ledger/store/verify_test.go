@@ -3,7 +3,9 @@ package store_test
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -193,4 +195,18 @@ func TestPagesOfLargeSnapshotsHaveFewEvents(t *testing.T) {
 		return nil
 	}})
 	must(t, err)
+}
+
+func TestAVerifierRestsAfterEachPage(t *testing.T) {
+	f := newFixture(t)
+	for range 9 {
+		f.append(chain.Draft{Tenant: tenant, Body: chain.Failure{}})
+	}
+	var pages, rests atomic.Int64
+	_, err := f.Verify(f.ctx, chain.Verifier{
+		Tenant: tenant, Verified: func(*chain.Page) error { pages.Add(1); return nil }, Rest: func(time.Duration) { rests.Add(1) },
+	})
+	if err != nil || pages.Load() < 2 || rests.Load() != pages.Load() {
+		t.Errorf("%d rests for %d pages: %v", rests.Load(), pages.Load(), err)
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/oauth2"
 	"golang.org/x/sync/singleflight"
 
@@ -42,8 +43,9 @@ const (
 	githubTimeout = time.Minute
 )
 
-// A Door lets people in. Replicas that share a database and an App share its sessions.
-type Door struct {
+// An Authenticator signs people in. Replicas that share a database and an App share its sessions.
+type Authenticator struct {
+	db       *pgxpool.Pool
 	estate   *inventory.Estate
 	oauth    oauth2.Config
 	secure   bool
@@ -51,10 +53,10 @@ type Door struct {
 	rechecks singleflight.Group
 }
 
-// New returns the door of the server at publicURL.
-func New(e *inventory.Estate, credentials settings.Credentials, publicURL string, now func() time.Time) *Door {
+// New returns the authenticator of the server at publicURL.
+func New(e *inventory.Estate, credentials settings.Credentials, publicURL string, now func() time.Time) *Authenticator {
 	login := e.App.Host.Web.JoinPath("login", "oauth").String()
-	return &Door{estate: e, now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:"), oauth: oauth2.Config{
+	return &Authenticator{db: e.DB, estate: e, now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:"), oauth: oauth2.Config{
 		ClientID: credentials.ClientID, ClientSecret: string(credentials.ClientSecret), RedirectURL: publicURL + setup.CallbackPath,
 		Endpoint: oauth2.Endpoint{AuthURL: login + "/authorize", TokenURL: login + "/access_token", AuthStyle: oauth2.AuthStyleInParams},
 	}}
@@ -62,51 +64,56 @@ func New(e *inventory.Estate, credentials settings.Credentials, publicURL string
 
 // Begin returns the page on GitHub at which to sign in, and has the browser
 // remember the attempt and the path to go on to.
-func (d *Door) Begin(w http.ResponseWriter, next string) (string, error) {
-	if d.oauth.ClientID == "" || d.oauth.ClientSecret == "" {
+func (a *Authenticator) Begin(w http.ResponseWriter, next string) (string, error) {
+	if a.oauth.ClientID == "" || a.oauth.ClientSecret == "" {
 		return "", ErrNoClient
 	}
 	state, verifier := rand.Text(), oauth2.GenerateVerifier()
-	d.setCookie(w, attemptCookie, url.Values{"state": {state}, "verifier": {verifier}, "next": {localPath(next)}}.Encode(), attemptLife)
-	return d.oauth.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier)), nil
+	a.setCookie(w, attemptCookie(state), url.Values{"state": {state}, "verifier": {verifier}, "next": {localPath(next)}}.Encode(), attemptLife)
+	return a.oauth.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier)), nil
 }
 
 // Finish takes GitHub's callback, starts a session, and returns the path to go on to.
-func (d *Door) Finish(w http.ResponseWriter, r *http.Request) (string, error) {
-	attempt, _ := url.ParseQuery(d.cookie(r, attemptCookie))
-	d.clearCookie(w, attemptCookie)
+func (a *Authenticator) Finish(w http.ResponseWriter, r *http.Request) (string, error) {
+	cookie := attemptCookie(r.FormValue("state"))
+	attempt, _ := url.ParseQuery(a.cookie(r, cookie))
+	a.clearCookie(w, cookie)
 	if !same(attempt.Get("state"), r.FormValue("state")) || r.FormValue("code") == "" {
 		return "", ErrNotCompleted
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), githubTimeout)
 	defer cancel()
-	token, err := d.oauth.Exchange(ctx, r.FormValue("code"), oauth2.VerifierOption(attempt.Get("verifier")))
+	token, err := a.oauth.Exchange(ctx, r.FormValue("code"), oauth2.VerifierOption(attempt.Get("verifier")))
 	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused && refusal.ErrorCode == "bad_verification_code" {
 		return "", ErrNotCompleted
 	} else if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	s := &session{secret: rand.Text(), Token: token.AccessToken}
-	if err := d.ask(ctx, s); err != nil {
+	if err := a.ask(ctx, s); err != nil {
 		return "", err
 	}
-	if err := d.create(ctx, s); err != nil {
+	// Another tab has signed the same person in meanwhile, and a new session would void its forms.
+	if known, err := a.Viewer(r); err == nil && known.Account == s.Viewer.Account {
+		return localPath(attempt.Get("next")), nil
+	}
+	if err := a.create(ctx, s); err != nil {
 		return "", err
 	}
-	d.setCookie(w, sessionCookie, s.secret, sessionLife)
+	a.setCookie(w, sessionCookie, s.secret, sessionLife)
 	return localPath(attempt.Get("next")), nil
 }
 
 // SignOut ends the request's session on every replica.
-func (d *Door) SignOut(w http.ResponseWriter, r *http.Request) error {
-	d.clearCookie(w, sessionCookie)
-	return d.end(r.Context(), d.cookie(r, sessionCookie))
+func (a *Authenticator) SignOut(w http.ResponseWriter, r *http.Request) error {
+	a.clearCookie(w, sessionCookie)
+	return a.end(r.Context(), a.cookie(r, sessionCookie))
 }
 
-func (d *Door) client(token string) *github.Client {
+func (a *Authenticator) client(token string) *github.Client {
 	transport := &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
 	// Only RoundTrip is passed on: at a timeout net/http would call CancelRequest, which logs that it is deprecated.
-	return d.estate.App.Host.Client(struct{ http.RoundTripper }{transport})
+	return a.estate.App.Host.Client(struct{ http.RoundTripper }{transport})
 }
 
 // maxPath keeps the attempt's cookie within what browsers store.

@@ -1,38 +1,42 @@
 package auth
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"time"
 )
 
-const (
-	sessionCookie = "plumbgate_session"
-	attemptCookie = "plumbgate_signin"
-)
+const sessionCookie = "plumbgate_session"
+
+// attemptCookie names the cookie of one attempt to sign in, so that each tab has its own.
+func attemptCookie(state string) string {
+	return fmt.Sprintf("plumbgate_signin_%.6x", sha256.Sum256([]byte(state)))
+}
 
 // cookieName keeps a sibling subdomain from setting the cookie, where there is TLS.
-func (d *Door) cookieName(name string) string {
-	if d.secure {
+func (a *Authenticator) cookieName(name string) string {
+	if a.secure {
 		return "__Host-" + name
 	}
 	return name
 }
 
-func (d *Door) setCookie(w http.ResponseWriter, name, value string, life time.Duration) {
+func (a *Authenticator) setCookie(w http.ResponseWriter, name, value string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
-		Name: d.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		Secure: d.secure, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Name: a.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
+		Secure: a.secure, HttpOnly: true, SameSite: http.SameSiteLaxMode,
 	})
 }
 
-func (d *Door) cookie(r *http.Request, name string) string {
-	cookie, err := r.Cookie(d.cookieName(name))
+func (a *Authenticator) cookie(r *http.Request, name string) string {
+	cookie, err := r.Cookie(a.cookieName(name))
 	if err != nil {
 		return ""
 	}
 	return cookie.Value
 }
 
-func (d *Door) clearCookie(w http.ResponseWriter, name string) {
-	d.setCookie(w, name, "", -time.Second)
+func (a *Authenticator) clearCookie(w http.ResponseWriter, name string) {
+	a.setCookie(w, name, "", -time.Second)
 }

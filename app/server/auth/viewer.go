@@ -24,6 +24,9 @@ type Viewer struct {
 	Grants []Grant `json:"grants"`
 	// FormToken shows that a form came from a page that was served to this session.
 	FormToken string `json:"form_token"`
+
+	// secret is the session's cookie.
+	secret string
 }
 
 // A Grant is what someone may see of one tenant.
@@ -58,16 +61,27 @@ func (g Grant) Repos() []int64 {
 	return append([]int64{}, g.RepoIDs...)
 }
 
-// Viewer says who sent a request. The error is [ErrSignedOut] if nobody did.
-func (d *Door) Viewer(r *http.Request) (*Viewer, error) {
-	s, err := d.load(r.Context(), d.cookie(r, sessionCookie))
+// Identity says whose session a request has, without asking the forge, and so
+// grants nothing. The error is [ErrSignedOut] if it has none.
+func (a *Authenticator) Identity(r *http.Request) (*Viewer, error) {
+	s, err := a.load(r.Context(), a.cookie(r, sessionCookie))
 	if err != nil {
 		return nil, err
 	}
-	if d.now().Sub(s.Checked).Abs() < Recheck {
+	s.Viewer.Grants = nil
+	return &s.Viewer, nil
+}
+
+// Viewer says who sent a request, and what they may see. The error is [ErrSignedOut] if nobody did.
+func (a *Authenticator) Viewer(r *http.Request) (*Viewer, error) {
+	s, err := a.load(r.Context(), a.cookie(r, sessionCookie))
+	if err != nil {
+		return nil, err
+	}
+	if a.now().Sub(s.Checked).Abs() < Recheck {
 		return &s.Viewer, nil
 	}
-	fresh, err, _ := d.rechecks.Do(s.secret, func() (any, error) { return &s.Viewer, d.recheck(r.Context(), s) })
+	fresh, err, _ := a.rechecks.Do(s.secret, func() (any, error) { return &s.Viewer, a.recheck(r.Context(), s) })
 	if err != nil {
 		return nil, err
 	}
@@ -75,26 +89,26 @@ func (d *Door) Viewer(r *http.Request) (*Viewer, error) {
 }
 
 // recheck outlives the request that began it, since others may be waiting for it.
-func (d *Door) recheck(ctx context.Context, s *session) error {
+func (a *Authenticator) recheck(ctx context.Context, s *session) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), githubTimeout)
 	defer cancel()
-	err := d.ask(ctx, s)
+	err := a.ask(ctx, s)
 	if github.Status(err) == http.StatusUnauthorized {
-		return errors.Join(ErrSignedOut, d.end(ctx, s.secret))
+		return errors.Join(ErrSignedOut, a.end(ctx, s.secret))
 	} else if err != nil {
 		return err
 	}
-	return d.update(ctx, s)
+	return a.update(ctx, s)
 }
 
 // ask has GitHub say whose token a session holds, and what they may see.
-func (d *Door) ask(ctx context.Context, s *session) error {
-	installations, err := d.estate.Installations(ctx)
+func (a *Authenticator) ask(ctx context.Context, s *session) error {
+	installations, err := a.estate.Installations(ctx)
 	if err != nil {
 		return err
 	}
-	client := d.client(s.Token)
-	s.Viewer, s.Checked = Viewer{FormToken: hex.EncodeToString(d.derive("form", s.secret))}, d.now()
+	client := a.client(s.Token)
+	s.Viewer, s.Checked = Viewer{FormToken: hex.EncodeToString(a.derive("form", s.secret)), secret: s.secret}, a.now()
 	if s.Viewer.Account, err = github.Get[github.Account](ctx, client, "user"); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}

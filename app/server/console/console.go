@@ -17,9 +17,11 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/auth"
 	"github.com/plumbgate/plumbgate/app/server/branchscan"
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/integrity"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/app/server/report"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/checks/publish"
@@ -41,6 +43,8 @@ type Services struct {
 	Approvals *approval.Desk
 	Keys      *keys.Ring
 	Agents    *claimcheck.Records
+	Integrity *integrity.Monitor
+	Rollups   *rollup.Rollups
 	Surveys   *branchscan.Surveyor
 	// Reobserve takes a recorded snapshot again from its commits.
 	Reobserve func(context.Context, *inventory.Repo, *fact.Snapshot) (*fact.Snapshot, error)
@@ -51,7 +55,7 @@ type Services struct {
 // A Console is the pages of one server.
 type Console struct {
 	Services
-	door *auth.Door
+	door *auth.Authenticator
 	mux  *http.ServeMux
 
 	replayer *replay.Replayer
