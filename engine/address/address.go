@@ -138,7 +138,7 @@ func AwaitsCallee(path string) bool { return len(path) > 1 && strings.HasPrefix(
 
 // parseAuthority reads [user@]host[:port][,host[:port]...][/path].
 func parseAuthority(scheme, text string) []Address {
-	text = withoutUser(scheme, text)
+	text = text[UserLength(scheme, text):]
 	authority, path := text, ""
 	if end := strings.IndexAny(text, "/?#;\\"); end >= 0 {
 		authority, path = text[:end], text[end:]
@@ -150,26 +150,14 @@ func parseAuthority(scheme, text string) []Address {
 		return hostInQuery(scheme, path)
 	}
 	var found []Address
+	afterOption := false // in cache:6379,password=a,b the b is no host
 	for one := range strings.SplitSeq(authority, ",") {
-		if host, port, ok := splitHostPort(strings.TrimSpace(one)); ok {
+		afterOption = afterOption || strings.Contains(one, "=")
+		if host, port, ok := splitHostPort(strings.TrimSpace(one)); ok && (port != 0 || !afterOption) {
 			found = append(found, Address{Scheme: scheme, Host: host, Port: port, Path: path})
 		}
 	}
 	return found
-}
-
-// withoutUser drops user information. Outside the web, people leave any
-// character unescaped in a password.
-func withoutUser(scheme, text string) string {
-	end := len(text)
-	stop := "/?#\\"
-	if scheme != "" && (Address{Scheme: scheme}).IsStore() {
-		stop = "?;"
-	}
-	if i := strings.IndexAny(text, stop); i >= 0 {
-		end = i
-	}
-	return text[strings.LastIndexByte(text[:end], '@')+1:]
 }
 
 // hostInQuery reads the form postgresql:///orders?host=db.

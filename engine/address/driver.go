@@ -1,6 +1,10 @@
 package address
 
-import "strings"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // parseDriverString reads the connection strings that are not URLs. It reports
 // whether the text has such a form.
@@ -13,7 +17,7 @@ func parseDriverString(text string) ([]Address, bool) {
 		inner, _, _ := strings.Cut(rest, ")")
 		return parseAuthority("", inner), true
 	}
-	if strings.Contains(lower, "unix(") || strings.Contains(lower, "@/") {
+	if user, _, local := strings.Cut(lower, "@/"); local && !strings.Contains(user, "=") || strings.Contains(lower, "unix(") {
 		return nil, true
 	}
 	if target, ok := strings.CutPrefix(lower, "dns:"); ok && leadingPort(target) == 0 {
@@ -29,7 +33,11 @@ func parseDriverString(text string) ([]Address, bool) {
 
 // parseOracle reads jdbc:oracle:thin:@db:1521:sid, @//db/service and descriptors.
 func parseOracle(text string) []Address {
-	_, target, _ := strings.Cut(text, "@")
+	at := strings.LastIndexByte(text, '@')
+	if at < 0 {
+		return nil
+	}
+	target := text[at+1:]
 	if strings.HasPrefix(target, "(") {
 		found, _ := parsePairs(strings.NewReplacer("(", ";", ")", ";").Replace(target))
 		return withScheme(found, "oracle")
@@ -43,9 +51,11 @@ func parsePairs(text string) (found []Address, ok bool) {
 	if equals < 0 || strings.ContainsAny(text[:equals], "/?,") {
 		return nil, false
 	}
+	if strings.Contains(text[:equals], ":") && strings.Contains(text[equals:], "@") {
+		return nil, false // user:pass=word@db
+	}
 	port := 0
-	for _, pair := range splitPairs(text) {
-		key, value, _ := strings.Cut(pair, "=")
+	for key, value := range pairs(text) {
 		value = strings.Trim(value, " '\"")
 		switch strings.ToLower(strings.Trim(key, " -")) {
 		case "host", "hostname", "hostaddr", "server", "data source", "datasource", "address", "addr",
@@ -63,11 +73,68 @@ func parsePairs(text string) (found []Address, ok bool) {
 	return found, true
 }
 
-func splitPairs(text string) []string {
-	if strings.Contains(text, ";") || strings.Count(text, "=") == 1 {
-		return strings.Split(text, ";")
+// pairs yields each key and its value. Pairs are separated by semicolons or by
+// spaces, whichever comes first, and a value in quotes or braces may hold either.
+func pairs(text string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		separators := ""
+		for {
+			key, rest, found := strings.Cut(text, "=")
+			if !found {
+				return
+			}
+			rest = strings.TrimLeft(rest, " ")
+			quoted := quotedLength(rest)
+			if separators == "" {
+				separators = separatorsAfter(rest[quoted:])
+			}
+			end := len(rest)
+			if i := strings.IndexAny(rest[quoted:], separators); i >= 0 {
+				end = quoted + i
+			}
+			if !yield(lastKey(key, separators), rest[:end]) {
+				return
+			}
+			text = rest[end:]
+		}
 	}
-	return strings.Fields(text)
+}
+
+// quotedLength is the length of the quoted text that a value starts with, or 0.
+func quotedLength(value string) int {
+	if value == "" {
+		return 0
+	}
+	kind := strings.IndexByte(`'"{`, value[0])
+	if kind < 0 {
+		return 0
+	}
+	if length := strings.IndexByte(value[1:], `'"}`[kind]); length >= 0 {
+		return length + 2
+	}
+	return 0
+}
+
+// separatorsAfter tells from the text after the first key what separates pairs.
+func separatorsAfter(text string) string {
+	const spaces = " \t\n"
+	// In "password=a;b host=db" the semicolon is part of the password.
+	followsValue := func(key string) bool {
+		before, _, found := strings.Cut(text, " "+key+"=")
+		return found && !strings.HasSuffix(strings.TrimSpace(before), ";")
+	}
+	untilNext, _, hasNext := strings.Cut(text, "=")
+	spaceComesFirst := hasNext && strings.ContainsAny(untilNext, spaces) && !strings.Contains(untilNext, ";")
+	if spaceComesFirst || slices.ContainsFunc([]string{"host", "port", "user", "dbname"}, followsValue) {
+		return spaces
+	}
+	return ";"
+}
+
+// lastKey returns the key that ends a text, which may start with words that have no value.
+func lastKey(text, separators string) string {
+	text = strings.TrimRight(text, " ")
+	return text[strings.LastIndexAny(text, separators)+1:]
 }
 
 // parseServer reads a server's value, which SQL Server writes as tcp:db,1433

@@ -34,6 +34,9 @@ func (a Address) IsStore() bool {
 	return client == fact.Database || client == fact.Cache || client == fact.Broker
 }
 
+// IsScheme reports whether a word is the scheme of a known protocol.
+func IsScheme(word string) bool { return Address{Scheme: normalScheme(word)}.Client() != "" }
+
 // normalScheme reduces jdbc:postgresql, postgresql+psycopg and their like to
 // the protocol. A scheme that only says how to find the host becomes "".
 func normalScheme(scheme string) string {

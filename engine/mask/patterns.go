@@ -7,9 +7,6 @@ import (
 	"sync"
 )
 
-// masked stands in for whatever an excerpt must not show.
-const masked = "****"
-
 // secretName matches the names under which credentials are kept.
 const secretName = `(?:passw(?:or)?d|passphrase|pwd|secret|token|credentials?|(?:api|access|account|private|secret|signing)[_-]?key)`
 
@@ -23,14 +20,14 @@ type secret struct {
 }
 
 func hiding(pattern string, hints ...string) secret {
-	return secret{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return secret{hints, lazy(pattern)}
 }
 
 var secrets = sync.OnceValue(func() []secret {
 	named := []string{"pass", "pwd", "secret", "token", "credential", "key", "sig="}
 	return []secret{
 		// A password in a URL, or in a MySQL or Oracle address.
-		hiding(`://[^\s/:@"']*:(\d*[^\d\s/"'][^\s"']*|\d+)@|\w:([^\s"'/:]+)@(?:tcp|unix)\(|oracle:\w+:\w+/([^\s"']+)@`, "@"),
+		hiding(`://[^\s/:"']*:(\d*[^\d\s/"'][^\s"']*|\d+)@|\w:([^\s"'/:]+)@(?:tcp|unix)\(|oracle:\w+:\w+/([^\s"']+)@`, "@"),
 		// A quoted value under a telling name.
 		hiding(`(?i)`+secretName+`(?:["']\]?)?\s*(?::=|=>|[:=(])\s*(?:"([^"\n]+)"|'([^'\n]+)')`, named...),
 		// A pair in a connection string, a query or a command line.
@@ -53,11 +50,9 @@ var secrets = sync.OnceValue(func() []secret {
 const shortestNumber = 9
 
 // identityNumber matches US social security and tax numbers, and IBANs.
-var identityNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\b(\d{3}-\d{2}-\d{4}|\d{2}-\d{7}|[A-Z]{2}\d{2}[A-Z0-9]{4}\d{7}[A-Z0-9]{0,16})\b`)
-})
+var identityNumber = lazy(`\b(\d{3}-\d{2}-\d{4}|\d{2}-\d{7}|[A-Z]{2}\d{2}[A-Z0-9]{4}\d{7}[A-Z0-9]{0,16})\b`)
 
-var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d(?:[ -]?\d){12,18}\b`) })
+var longNumber = lazy(`\b\d(?:[ -]?\d){12,18}\b`)
 
 // Patterns hides credentials and card or identity numbers of a known form. It is
 // for text with no structure to go by.

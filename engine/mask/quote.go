@@ -1,8 +1,10 @@
-// Package mask quotes source for people to read, without its secrets.
 package mask
 
 import (
 	"bytes"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -23,54 +25,98 @@ type Reader func(path string) []byte
 // Facts returns a copy of a side in which each site of each fact, trace steps
 // included, has its masked excerpt. The text is the site's own Excerpt if it has
 // one, and otherwise its lines. The side's policy is left as it is.
+//
+// A literal is shown if the fact states it in a field or in a note of its trace.
+// Facts are found by reflection, so a new kind is masked like the others.
 func Facts(side fact.Side, read Reader) fact.Side {
-	policy := side.Policy
-	side.Policy = nil
-	side = side.MapSites(newQuoter(read).quote)
-	side.Policy = policy
+	q := newQuoter(read)
+	fields := reflect.ValueOf(&side).Elem()
+	for i := range fields.NumField() {
+		facts := fields.Field(i)
+		if facts.Kind() != reflect.Slice || facts.Len() == 0 {
+			continue
+		}
+		quoted := reflect.MakeSlice(facts.Type(), 0, facts.Len())
+		for n := range facts.Len() {
+			var alone fact.Side
+			reflect.ValueOf(&alone).Elem().Field(i).Set(facts.Slice(n, n+1))
+			alone = alone.MapSites(q.forFact(facts.Index(n)))
+			quoted = reflect.AppendSlice(quoted, reflect.ValueOf(alone).Field(i))
+		}
+		facts.Set(quoted)
+	}
 	return side
 }
 
-// Policy gives a site in a policy file its masked excerpt.
-func Policy(site fact.Site, read Reader) fact.Site { return newQuoter(read).quote(site) }
+// Policy gives a site in a policy file its masked excerpt. A policy is stored
+// whole, and all of its line is evidence, so only patterns apply.
+func Policy(site fact.Site, read Reader) fact.Site {
+	site.Excerpt = fact.Excerpt(cut(Patterns(newQuoter(read).textOf(site)), maxExcerptBytes))
+	return site
+}
 
 // Opening quotes a file's first line that is not blank, if it has one.
 func Opening(path string, text []byte) []fact.Site {
-	rest := bytes.TrimLeft(text, " \t\r\n")
+	rest := bytes.TrimLeft(text, whiteSpace)
 	if len(rest) == 0 {
 		return nil
 	}
 	line := 1 + bytes.Count(text[:len(text)-len(rest)], []byte("\n"))
 	first, _, _ := bytes.Cut(rest[:min(len(rest), maxReadBytes)], []byte("\n"))
-	return []fact.Site{newQuoter(nil).quote(fact.Site{Path: path, Line: line, Excerpt: fact.Excerpt(bytes.TrimSpace(first))})}
+	first = bytes.TrimSpace(first)
+	// A comment, a docstring or a directive sets nothing, and is what tells the file from others.
+	_, isCode := dialectOf(extensionOf(path))
+	isHeading := isCode && heading().Match(first) || bytes.HasPrefix(first, []byte("#!"))
+	quoted := Patterns(string(first))
+	if !isHeading {
+		quoted = excerpt(path, string(first), basis{})
+	}
+	return []fact.Site{{Path: path, Line: line, Excerpt: fact.Excerpt(cut(quoted, maxExcerptBytes))}}
 }
 
-// A quoter splits each file into lines once, and masks each text once: in a
-// minified file, every site has the same line.
+var heading = lazy(`^(?:(?://|/\*|#|--|""")[^=]*|["']use \w+["'];?)$`)
+
+// A quoter splits each file into lines once, and masks a site once for each
+// basis: in a minified file, every site has the same line.
 type quoter struct {
 	read     Reader
 	lines    map[string][][]byte
-	excerpts map[string]fact.Excerpt
+	excerpts map[quotation]fact.Excerpt
+}
+
+type quotation struct {
+	site  fact.Site
+	basis string
 }
 
 func newQuoter(read Reader) *quoter {
-	return &quoter{read: read, lines: map[string][][]byte{}, excerpts: map[string]fact.Excerpt{}}
+	return &quoter{read: read, lines: map[string][][]byte{}, excerpts: map[quotation]fact.Excerpt{}}
 }
 
-func (q *quoter) quote(site fact.Site) fact.Site {
+// forFact returns the function that quotes the sites of one fact.
+func (q *quoter) forFact(f reflect.Value) func(fact.Site) fact.Site {
+	b := basisOf(f)
+	id := f.Type().Name() + " " + strings.Join(slices.Sorted(maps.Keys(b.stated)), " ")
+	logged, isLog := f.Interface().(fact.Logged)
+	return func(site fact.Site) fact.Site {
+		b.message = isLog && site == logged.Site
+		key := quotation{site, id}
+		if _, done := q.excerpts[key]; !done {
+			if text := q.textOf(site); text != "" {
+				q.excerpts[key] = fact.Excerpt(cut(excerpt(site.Path, text, b), maxExcerptBytes))
+			}
+		}
+		site.Excerpt = q.excerpts[key]
+		return site
+	}
+}
+
+func (q *quoter) textOf(site fact.Site) string {
 	text := string(site.Excerpt)
 	if text == "" && site.Line > 0 && site.Repo == "" {
 		text = dedent(q.linesOf(site))
 	}
-	if text == "" {
-		return site
-	}
-	text = strings.ReplaceAll(cut(text, maxReadBytes), "\r\n", "\n")
-	if q.excerpts[text] == "" {
-		q.excerpts[text] = fact.Excerpt(cut(Patterns(text), maxExcerptBytes))
-	}
-	site.Excerpt = q.excerpts[text]
-	return site
+	return strings.ReplaceAll(cut(text, maxReadBytes), "\r\n", "\n")
 }
 
 // linesOf returns the start of each of a site's first lines.
