@@ -3,6 +3,7 @@ module github.com/plumbgate/plumbgate
 go 1.26.0
 
 require (
+	github.com/DataDog/go-sqllexer v0.2.7
 	github.com/alecthomas/kong v1.17.0
 	github.com/aws/aws-sdk-go-v2/config v1.34.3
 	github.com/aws/aws-sdk-go-v2/service/bedrockruntime v1.64.0
