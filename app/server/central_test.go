@@ -128,9 +128,10 @@ func TestACentralPolicyThatCannotBeReadNeverPasses(t *testing.T) {
 	r.Must(r.Gate.Estate.Relist(r.Context(), r.Installation.ID, 0))
 	r.Installation.Remove(s.Central.Repo)
 	wantIn(t, r.Expect(pull, "action_required").Summary, "AR-INPUT-001", "no longer installed")
-	r.Installation.Add(s.Central.Repo)
+	r.Installation.AddAll()
 	r.Expect(pull, "success")
 	s.Central.Delete()
+	r.Sweep()
 	wantIn(t, r.Expect(pull, "success").Summary, "Skipped 1 changed file")
 }
 

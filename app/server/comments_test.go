@@ -137,7 +137,7 @@ func TestSecretInEvidenceGoesNowhere(t *testing.T) {
 	var stored string
 	r.Must(r.DB.QueryRow(r.Context(), `SELECT string_agg(encode(text, 'escape'), '') FROM evidence_excerpt`).Scan(&stored))
 	for place, text := range map[string]string{
-		"check": run.Summary + only(t, run.Annotations).RawDetails, "summary": only(t, pull.Comments()).Body,
+		"check": run.Summary, "summary": only(t, pull.Comments()).Body,
 		"inline": only(t, pull.ReviewComments()).Body, "model": only(t, model.Requests()).Body, "ledger": stored,
 	} {
 		if strings.Contains(text, secret) || !strings.Contains(text, "trade.tax_id") {

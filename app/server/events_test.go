@@ -267,7 +267,7 @@ func TestEndedMergeGroupHoldsUpNoPullRequestFromItsBranch(t *testing.T) {
 	_, err := r.DB.Exec(r.Context(), `UPDATE standing SET decided_at = now() - interval '2 days'`)
 	r.Must(err)
 	r.Must(r.Gate.Estate.Work(r.Context(), r.Shop.ID, func(repo *inventory.Repo) error {
-		_, err := r.Gate.CatchUp(r.Context(), repo)
+		_, err := r.Gate.CatchUp(r.Context(), repo, map[string]string{})
 		return err
 	}))
 	r.Shop.Rerun(r.Expect(promotion, "success"), r.Bob)

@@ -28,6 +28,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/merges"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
+	"github.com/plumbgate/plumbgate/app/server/redact"
 	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/app/server/settings"
@@ -81,13 +82,14 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 		DB: s.db, Ledger: s.ledger, Queue: g.Queue, Inventory: g.Estate, Log: s.Log, Now: s.Now,
 		Judge: g.Judge, Reconcile: recorder.Reconcile, Describe: g.Describe,
 	}
+	redactor := &redact.Redactor{Gate: g}
 	p := &Parts{
 		Credentials: credentials, Mux: s.mux, Gate: g,
 		Hooks:     webhook.New(credentials.WebhookSecret, g.Queue, g.Estate.Admit, s.metrics, s.Log),
 		Integrity: integrity.New(s.db, s.ledger, s.metrics, s.Log),
 		Rollups:   &rollup.Rollups{DB: s.db, Ledger: s.ledger, Log: s.Log},
 		Approval:  &approval.Desk{Gate: g},
-		Sweeper:   &catchup.Sweeper{Gate: g, History: recorder, Surveyor: surveyor, Interval: s.Settings.SweepInterval},
+		Sweeper:   &catchup.Sweeper{Gate: g, History: recorder, Surveyor: surveyor, Redactor: redactor, Interval: s.Settings.SweepInterval},
 	}
 	p.Keys = &keys.Door{Ring: keys.Ring{DB: g.DB, Ledger: g.Ledger}, Estate: g.Estate, Log: g.Log}
 	p.Agents = agents.New(p.Mux, g, p.Keys, clientreports.New(p.Mux, g, p.Keys))
@@ -95,6 +97,7 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 	p.Approval.Register(p.Hooks) // before the gate, so that a pusher is known before there is a button
 	g.Register(p.Hooks)
 	recorder.Register(p.Hooks)
+	redactor.Register()
 	p.Sweeper.Register(p.Hooks)
 	surveyor.Register()
 	agentRecords := claimcheck.Register(p.Hooks, p.Approval, p.Agents)

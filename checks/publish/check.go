@@ -13,6 +13,15 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
+// A check belongs to a commit, not to a pull request. Anyone can make a branch
+// with a lax policy, so a pass against one must not carry the required name.
+const (
+	RequiredCheck = "plumbgate"
+	AdvisoryCheck = "plumbgate (advisory)"
+	// ClaimsCheck shows what agents claim to have done.
+	ClaimsCheck = "plumbgate claims"
+)
+
 // maxAnnotations is ten requests' worth. The summary links to every finding.
 const maxAnnotations = 10 * annotationsPerRequest
 
@@ -68,7 +77,8 @@ func digest(value any) string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
 }
 
-// annotation's fields are shown as plain text.
+// annotation's fields are shown as plain text. It quotes no excerpt, since an
+// annotation can never be edited or taken back.
 func annotation(f fact.Finding) *github.CheckRunAnnotation {
 	level := "notice"
 	switch f.Severity {
@@ -81,14 +91,10 @@ func annotation(f fact.Finding) *github.CheckRunAnnotation {
 	if f.NodeID != "" {
 		title += " in " + f.NodeID
 	}
-	a := &github.CheckRunAnnotation{
+	return &github.CheckRunAnnotation{
 		Path: &f.Path, StartLine: new(max(f.Line, 1)), EndLine: new(max(f.EndLine, f.Line, 1)),
 		AnnotationLevel: &level,
 		Title:           new(fmt.Sprintf("%.200s", render.Visible(title))),
 		Message:         new(strings.TrimSpace(fmt.Sprintf("%.2000s\n\n%.4000s", render.Visible(f.Summary), f.FixGuidance))),
 	}
-	if f.EvidenceExcerpt != "" {
-		a.RawDetails = new(fmt.Sprintf("%.2000s", f.EvidenceExcerpt))
-	}
-	return a
 }

@@ -51,6 +51,9 @@ func (r Repo) PostSummary(ctx context.Context, c Conversation) (int64, error) {
 	case existing.Body == body, existing.ID == 0 && len(Objections(c.Verdict)) == 0:
 		return existing.ID, nil
 	case existing.ID == 0:
+		if err := r.Commenting(ctx); err != nil {
+			return 0, err
+		}
 		posted, _, err = r.Client.Issues.CreateComment(ctx, r.Owner, r.Name, c.Pull, &github.IssueComment{Body: &body})
 	default:
 		posted, _, err = r.Client.Issues.EditComment(ctx, r.Owner, r.Name, existing.ID, &github.IssueComment{Body: &body})

@@ -29,6 +29,9 @@ type Report struct {
 	Refusals map[string]Refusal
 	// Queued marks a merge group, which only its pull request can accept for.
 	Queued bool
+	// Ahead marks a merge group that another stands on in the queue. The report
+	// is then for that other one's check.
+	Ahead bool
 	// Shared marks a head that several open pull requests have.
 	Shared bool
 	// Note says why an acceptance was turned down.
@@ -104,7 +107,7 @@ func Worst(reports []Report) Report {
 	worst := slices.MaxFunc(reports, func(a, b Report) int {
 		return cmp.Compare(slices.Index(order, a.Conclusion()), slices.Index(order, b.Conclusion()))
 	})
-	worst.Shared = len(reports) > 1
+	worst.Shared = len(reports) > 1 && !slices.ContainsFunc(reports, func(r Report) bool { return r.Ahead })
 	return worst
 }
 

@@ -48,16 +48,16 @@ func (r Repo) PostReview(ctx context.Context, report Report) ([]string, error) {
 	}
 	var commented []string
 	var fresh []fact.Finding
-	stands := map[string]bool{}
+	stands := map[string]fact.Finding{}
 	for _, f := range report.Verdict.Findings {
-		stands[r.findingMarker(f)] = true
+		stands[r.findingMarker(f)] = f
 		if _, has := posted[r.findingMarker(f)]; has {
 			commented = append(commented, f.Fingerprint)
 		} else if f.Severity != fact.Warning && f.Repo == "" && !report.covers(f) {
 			fresh = append(fresh, f)
 		}
 	}
-	if err := r.markFixed(ctx, posted, stands); err != nil {
+	if err := r.update(ctx, posted, stands); err != nil {
 		return nil, err
 	}
 	// An open thread can hold up a merge, which observing must never do.
@@ -86,20 +86,32 @@ func (r Repo) inlines(ctx context.Context, pull int) (map[string]inline, error) 
 	return posted, err
 }
 
-// markFixed also takes the mark off a finding that has come back.
-func (r Repo) markFixed(ctx context.Context, posted map[string]inline, stands map[string]bool) error {
+// update marks the comments whose finding is gone as fixed, and takes the mark
+// off one that has come back. A comment is reworded once it misquotes its line.
+func (r Repo) update(ctx context.Context, posted map[string]inline, stands map[string]fact.Finding) error {
 	for _, marker := range slices.Sorted(maps.Keys(posted)) {
-		c := posted[marker]
-		if c.fixed != stands[marker] {
+		was := posted[marker]
+		f, standing := stands[marker]
+		now := was
+		now.fixed = !standing
+		if standing && !strings.Contains(was.text, quotation(f)) {
+			now.text = render.FindingMarkdown(f)
+		}
+		if now == was {
 			continue
 		}
-		c.fixed = !c.fixed
-		_, _, err := r.Client.PullRequests.EditComment(ctx, r.Owner, r.Name, c.id, &github.PullRequestComment{Body: new(c.body())})
+		_, _, err := r.Client.PullRequests.EditComment(ctx, r.Owner, r.Name, was.id, &github.PullRequestComment{Body: new(now.body())})
 		if err != nil && !refused(err, http.StatusNotFound) {
-			return fmt.Errorf("mark a comment fixed: %w", err)
+			return fmt.Errorf("update a comment: %w", err)
 		}
 	}
 	return nil
+}
+
+// quotation is a finding's excerpt as its comment has it.
+func quotation(f fact.Finding) string {
+	_, quoted, _ := strings.Cut(render.FindingMarkdown(fact.Finding{EvidenceExcerpt: f.EvidenceExcerpt}), "```")
+	return strings.TrimSpace(quoted)
 }
 
 // review comments on up to room findings. The summary has the rest.
@@ -121,6 +133,9 @@ func (r Repo) review(ctx context.Context, report Report, findings []fact.Finding
 	}
 	if len(commented) == 0 {
 		return nil, nil
+	}
+	if err := r.Commenting(ctx); err != nil {
+		return nil, err
 	}
 	_, _, err = r.Client.PullRequests.CreateReview(ctx, r.Owner, r.Name, report.Pull, request)
 	switch {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/go-github/v62/github"
 )
@@ -21,6 +22,18 @@ type Repo struct {
 	Client      *github.Client
 	AppID       int64
 	Owner, Name string
+	// Commenting is called before each comment or review is created.
+	Commenting func(context.Context) error
+}
+
+// A Posted is a check run of ours, as GitHub has it.
+type Posted struct {
+	ID             int64
+	Conclusion     Conclusion
+	Title, Summary string
+	Ended          time.Time
+
+	mark mark
 }
 
 // A mark is a run's external_id. An update appends annotations, so the run
@@ -42,52 +55,67 @@ func markOf(run *github.CheckRun) mark {
 	return mark{annotations: parts[0], sent: sent, check: parts[2]}
 }
 
-// PostCheck brings a commit's check run to be c, and returns its id. With
-// again, it writes even if nothing differs, as the answer to a re-run.
-func (r Repo) PostCheck(ctx context.Context, c Check, again bool) (int64, error) {
-	runs, err := r.runs(ctx, c)
-	if err != nil {
-		return 0, err
-	}
-	var last *github.CheckRun
+// PostCheck brings a commit's check to be c, given its runs so far, and returns the
+// id of its run. With again, it writes even if nothing differs, as the answer to a re-run.
+func (r Repo) PostCheck(ctx context.Context, c Check, runs []Posted, again bool) (int64, error) {
+	var last Posted
 	if len(runs) > 0 {
 		last = runs[len(runs)-1]
 	}
 	id, err := r.follow(ctx, last, c, again)
+	if err != nil || c.Conclusion == Undecided {
+		return id, err
+	}
 	// GitHub does not promise that only the newest run of a name counts.
 	for _, run := range runs {
-		if err == nil && c.Conclusion != Undecided && run.GetID() != id && run.GetConclusion() != string(c.Conclusion) {
-			_, err = r.write(ctx, run.GetID(), c.request(mark{sent: markOf(run).sent}, nil))
+		if run.ID != id && run.Conclusion != c.Conclusion {
+			if _, err := r.write(ctx, run.ID, c.request(mark{sent: run.mark.sent}, nil)); err != nil {
+				return id, err
+			}
 		}
 	}
-	return id, err
+	return id, nil
 }
 
-// follow makes the newest run c: the last one, which may be nil, or another.
-func (r Repo) follow(ctx context.Context, last *github.CheckRun, c Check, again bool) (int64, error) {
-	switch has := markOf(last); {
-	case has.check == c.Digest() && last.GetConclusion() == string(c.Conclusion) && !again:
-		return last.GetID(), nil
-	case last.GetConclusion() != "" && (c.Conclusion == Undecided || len(c.Annotations)-has.sent > annotationsPerRequest):
+// ReplaceSummary changes a run's summary, and nothing else of it.
+func (r Repo) ReplaceSummary(ctx context.Context, name string, run Posted, summary string) error {
+	_, _, err := r.Client.Checks.UpdateCheckRun(ctx, r.Owner, r.Name, run.ID,
+		github.UpdateCheckRunOptions{Name: name, Output: &github.CheckRunOutput{Title: &run.Title, Summary: &summary}})
+	return err
+}
+
+// follow makes the newest run c: the last one, which may be zero, or another.
+func (r Repo) follow(ctx context.Context, last Posted, c Check, again bool) (int64, error) {
+	switch has := last.mark; {
+	case has.check == c.Digest() && last.Conclusion == c.Conclusion && !again:
+		return last.ID, nil
+	case last.Conclusion != Undecided && (c.Conclusion == Undecided || len(c.Annotations)-has.sent > annotationsPerRequest):
 		// A run that has ended cannot be in progress again, not even between two batches.
 	case has.sent == 0, has.annotations == digest(c.Annotations) && has.sent <= len(c.Annotations):
-		return r.complete(ctx, last.GetID(), c, has.sent)
+		return r.complete(ctx, last.ID, c, has.sent)
 	}
 	// Nor can annotations be taken back, so other findings need another run too.
 	return r.complete(ctx, 0, c, 0)
 }
 
-// runs lists our runs of a check, oldest first.
-func (r Repo) runs(ctx context.Context, c Check) ([]*github.CheckRun, error) {
-	found, _, err := r.Client.Checks.ListCheckRunsForRef(ctx, r.Owner, r.Name, c.Head,
-		&github.ListCheckRunsOptions{CheckName: &c.Name, AppID: &r.AppID, Filter: new("all"), ListOptions: github.ListOptions{PerPage: 100}})
+// Runs lists our runs of a check on a commit, oldest first.
+func (r Repo) Runs(ctx context.Context, commit, name string) (ours []Posted, err error) {
+	found, _, err := r.Client.Checks.ListCheckRunsForRef(ctx, r.Owner, r.Name, commit,
+		&github.ListCheckRunsOptions{CheckName: &name, AppID: &r.AppID, Filter: new("all"), ListOptions: github.ListOptions{PerPage: 100}})
 	if refused(err, http.StatusNotFound) {
 		return nil, nil // creating the run will tell what is missing, if anything is
 	} else if err != nil {
 		return nil, fmt.Errorf("list check runs: %w", err)
 	}
-	ours := slices.DeleteFunc(found.CheckRuns, func(run *github.CheckRun) bool { return run.GetName() != c.Name || !r.isApp(run.App) })
-	slices.SortFunc(ours, func(a, b *github.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
+	for _, run := range found.CheckRuns {
+		if output := run.GetOutput(); run.GetName() == name && r.isApp(run.App) {
+			ours = append(ours, Posted{
+				ID: run.GetID(), Conclusion: Conclusion(run.GetConclusion()), Title: output.GetTitle(), Summary: output.GetSummary(),
+				Ended: run.GetCompletedAt().Time, mark: markOf(run),
+			})
+		}
+	}
+	slices.SortFunc(ours, func(a, b Posted) int { return cmp.Compare(a.ID, b.ID) })
 	return ours, nil
 }
 

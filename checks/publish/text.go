@@ -19,7 +19,7 @@ func (r Report) checkSummary() string {
 	if r.Failure != "" {
 		return r.preface() + r.failureText() + r.footer()
 	}
-	return r.text(r.preface(), nil, r.Impact.text()+r.footer()+r.checkpoint())
+	return r.text(r.preface(), nil, r.Impact.text()+skippedText(r.Verdict.Skipped)+r.footer()+r.checkpoint())
 }
 
 // text fits the findings, each with any prose on it, between a top and a bottom.
@@ -52,6 +52,7 @@ func (r Report) preface() string {
 	}
 	waiting := r.Conclusion() == ActionRequired
 	say(r.Shared, "Several open pull requests have this commit, and all get the worst of their results. This is that of #%d.", r.Pull)
+	say(r.Ahead, "This is the result of #%d, which is ahead in the queue and would be merged with this commit.", r.Pull)
 	say(r.Failure == "" && !r.Verdict.Governed && !r.Blocks(),
 		"The base branch declares no architecture, so nothing is enforced. `plumbgate init` writes one.")
 	say(r.Confidential && len(r.Verdict.Findings) > 0,
@@ -85,9 +86,40 @@ func (r Report) footer() string {
 	return fmt.Sprintf("\n---\n\nCommit `%.12s`%s · ledger seq %d, hash `%s` · [Full record](%s)\n", r.Head, &read, r.Record.Seq, r.Record.Hash, r.Record.URL)
 }
 
+const checkpointOpening = "\n<details><summary>Signed checkpoint</summary>\n\n```text\n"
+
 // checkpoint puts a signed copy of the chain's head outside the database.
 func (r Report) checkpoint() string {
-	return "\n<details><summary>Signed checkpoint</summary>\n\n```text\n" + r.Record.Checkpoint + "```\n\n</details>\n"
+	return checkpointOpening + r.Record.Checkpoint + "```\n\n</details>\n"
+}
+
+// CheckpointIn returns the part of a check's summary that holds its checkpoint, if it has one.
+func CheckpointIn(summary string) string {
+	at := strings.LastIndex(summary, checkpointOpening)
+	if at < 0 {
+		return ""
+	}
+	return summary[at:]
+}
+
+// skippedRoom keeps the list of skipped files a small part of a summary.
+const skippedRoom = 12 << 10
+
+// skippedText names the changed files that no rule was applied to, and says why.
+func skippedText(skipped []fact.Skipped) string {
+	if len(skipped) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString("\n<details><summary>Skipped files</summary>\n\n")
+	for i, file := range skipped {
+		if b.Len() > skippedRoom {
+			fmt.Fprintf(&b, "- and %d more, in the full record\n", len(skipped)-i)
+			break
+		}
+		fmt.Fprintf(&b, "- %s: %s\n", render.Code(fmt.Sprintf("%.200s", file.Path)), render.Inert(fmt.Sprintf("%.100s", file.Reason)))
+	}
+	return b.String() + "\n</details>\n"
 }
 
 const maxFixed = 20

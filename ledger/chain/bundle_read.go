@@ -60,7 +60,7 @@ func (b *BundleReader) Verify(ctx context.Context, v Verifier) (Summary, error) 
 	switch {
 	case err != nil:
 		return summary, err
-	case b.end.Tenant != v.Tenant || !b.end.signedByAny(summary.Keys.Active()):
+	case b.end.Tenant != v.Tenant || !b.end.SignedByAny(summary.Keys.Active()):
 		return summary, faultf(v.Tenant, summary.Seq, "the closing checkpoint is not signed for this chain by one of its active keys")
 	case b.end.Seq != summary.Seq || b.end.Hash != summary.Hash:
 		return summary, faultf(v.Tenant, summary.Seq+1, "the tail was cut off: the closing checkpoint is for seq %d", b.end.Seq)

@@ -83,7 +83,11 @@ func parseCheckpoint(lines [noteLines]string) (Checkpoint, error) {
 	return checkpoint, cmp.Or(CheckTenant(tenant), err)
 }
 
-func (c Checkpoint) signedByAny(keys []PublicKey) bool {
+// String is the signed note.
+func (c Checkpoint) String() string { return c.note }
+
+// SignedByAny reports whether one of the keys signed the checkpoint.
+func (c Checkpoint) SignedByAny(keys []PublicKey) bool {
 	for _, key := range keys {
 		if _, err := note.Open([]byte(c.note), note.VerifierList(key.noteVerifier())); err == nil {
 			return true

@@ -80,11 +80,15 @@ type Merge struct {
 	// Decision and Mode are the verdict's, if there was one.
 	Decision fact.Decision `json:"decision,omitempty"`
 	Mode     fact.Mode     `json:"mode,omitempty"`
-	// Approvers approved the pull request on GitHub. Acceptors accepted its findings.
+	// Approvers are the people with write access who approved that head. Acceptors accepted its findings.
 	Approvers []string `json:"approvers,omitempty"`
 	Acceptors []string `json:"acceptors,omitempty"`
 	// Strays are commits that were pushed with a pull request's merge, and are no part of it.
 	Strays []string `json:"strays,omitempty"`
+	// Edited are files that a merge commit changed beyond merging.
+	Edited []string `json:"edited,omitempty"`
+	// Gap is the seq of a [Gap] in which the verdict was lost. Its check still told how it ended.
+	Gap int64 `json:"gap,omitempty"`
 }
 
 // Type implements [Body].
@@ -155,3 +159,25 @@ type Failure struct {
 
 // Type implements [Body].
 func (Failure) Type() Type { return Type{KindPlatform, "evaluation.failed"} }
+
+// A Gap records that the chain has lost events, as it does when the database is
+// restored from a backup. Later events reuse their seqs.
+type Gap struct {
+	// Checkpoint is the proof, as one of the server's own checks showed it: the
+	// chain once had an event at Lost, which it no longer has.
+	Checkpoint string `json:"checkpoint"`
+	Lost       int64  `json:"lost"`
+}
+
+// Type implements [Body].
+func (Gap) Type() Type { return Type{KindPlatform, "ledger.gap"} }
+
+// A Redaction says what became of the posted copies of an erased excerpt. It
+// refers to the [Erasure].
+type Redaction struct {
+	Replaced  []string `json:"replaced,omitempty"`
+	Unreached []string `json:"unreached"`
+}
+
+// Type implements [Body].
+func (Redaction) Type() Type { return Type{KindEnforcement, "excerpt.redacted"} }

@@ -143,7 +143,7 @@ func (w *walk) finish() error {
 		return w.faultf(1, "no event is signed by a trusted key: the chain was rebuilt under another key, or the key given is not this ledger's")
 	}
 	for _, checkpoint := range w.met {
-		if !checkpoint.signedByAny(w.Keys.All()) {
+		if !checkpoint.SignedByAny(w.Keys.All()) {
 			return w.faultf(checkpoint.Seq, "the checkpoint for it is not signed by a key of this chain")
 		}
 	}

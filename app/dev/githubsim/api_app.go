@@ -11,7 +11,18 @@ import (
 // redeliveryWindow is how long github.com keeps a delivery.
 const redeliveryWindow = 3 * 24 * time.Hour
 
-func getApp(c *request) reply { return ok(c.sim.app.wire()) }
+func getApp(c *request) reply {
+	app := c.sim.app
+	out := app.wire()
+	if app.Enterprise != "" {
+		// An enterprise has no login, and its ids are not those of accounts.
+		out["owner"] = object{
+			"id": 1, "node_id": nodeID("E", 1), "slug": app.Enterprise, "name": app.Enterprise, "created_at": nil, "updated_at": nil,
+			"html_url": c.sim.URL + "/enterprises/" + app.Enterprise, "avatar_url": c.sim.URL + "/avatars/e/1",
+		}
+	}
+	return ok(out)
+}
 
 func listInstallations(c *request) reply {
 	return ok(page(c, c.sim.installations, (*Installation).wire))

@@ -59,7 +59,8 @@ func listCommitPulls(c *request) reply {
 	}
 	pulls := filter(c.repo.pulls, func(p *Pull) bool {
 		listed := p.mergeCommit != nil || p.open() && p.fork == nil
-		return p.mergeCommit == found || listed && slices.Contains(p.head.since(p.against()), found)
+		landed := p.mergeCommit == found || p.mergeCommit != nil && slices.Contains(p.rebased, found)
+		return landed || listed && slices.Contains(p.head.since(p.against()), found)
 	})
 	return ok(page(c, pulls, (*Pull).wireListed))
 }

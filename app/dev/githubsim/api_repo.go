@@ -39,15 +39,27 @@ func getBranch(c *request) reply {
 }
 
 func listRules(c *request) reply {
-	required := c.repo.rulesets[c.PathValue("branch")]
-	if len(required) == 0 {
+	required, ruled := c.repo.rulesets[c.PathValue("branch")]
+	if !ruled {
 		return ok([]object{})
 	}
-	checks := wireAll(required, func(name string) object { return object{"context": name, "integration_id": c.sim.app.ID} })
-	return ok([]object{{
-		"type": "required_status_checks", "ruleset_source_type": "Repository", "ruleset_source": c.repo.fullName(), "ruleset_id": c.repo.ID,
-		"parameters": object{"strict_required_status_checks_policy": false, "required_status_checks": checks},
-	}})
+	rule := object{
+		"type": "branch_name_pattern", "parameters": object{"operator": "regex", "pattern": "^[a-z]"},
+		"ruleset_source_type": "Repository", "ruleset_source": c.repo.fullName(), "ruleset_id": c.repo.ID,
+	}
+	if len(required) > 0 {
+		rule["type"] = "required_status_checks"
+		rule["parameters"] = object{"strict_required_status_checks_policy": false, "required_status_checks": wireAll(required, c.sim.app.wireRequired)}
+	}
+	return ok([]object{rule})
+}
+
+// wireRequired pins a check to the App if a ruleset would offer it as a source.
+func (app App) wireRequired(name string) object {
+	if !app.Permissions.allow("statuses", "write") {
+		return object{"context": name}
+	}
+	return object{"context": name, "integration_id": app.ID}
 }
 
 func listActivity(c *request) reply {

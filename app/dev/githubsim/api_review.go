@@ -118,6 +118,15 @@ func editComment(c *request) reply {
 	return c.edit(found, func() object { return p.wireComment(found) })
 }
 
+func deleteComment(c *request) reply {
+	for _, p := range c.repo.pulls {
+		if p.deleteComment(c.id("comment_id")) {
+			return reply{status: http.StatusNoContent}
+		}
+	}
+	return notFound()
+}
+
 func (c *request) comment() (*Pull, *Comment) {
 	for _, p := range c.repo.pulls {
 		if found := first(p.comments, func(comment *Comment) bool { return comment.ID == c.id("comment_id") }); found != nil {
@@ -133,6 +142,7 @@ func (c *request) edit(comment *Comment, wire func() object) reply {
 	if refused != nil {
 		return *refused
 	}
+	comment.History = append(slices.Clip(comment.History), comment.Body)
 	comment.Body, comment.Updated = body, c.sim.now()
 	comment.Edits++
 	return ok(wire())

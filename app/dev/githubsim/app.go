@@ -27,6 +27,21 @@ type App struct {
 	CallbackURLs []string
 	Permissions  Permissions
 	Events       []string
+	// Private keeps the App to its owner: for installing it, and for signing in.
+	Private bool
+	// Enterprise, if set, is the slug of the enterprise that owns the App in Owner's place.
+	Enterprise string
+}
+
+// GiveAppTo transfers the App to an enterprise, whose organisations may install it.
+func (s *Sim) GiveAppTo(enterprise string) {
+	defer s.act()()
+	s.app.Enterprise, s.app.Private = enterprise, false
+}
+
+func (app App) admits(account *Account) bool {
+	_, member := app.Owner.members[account]
+	return !app.Private || account == app.Owner || member
 }
 
 // Permissions maps a permission's name to "read" or "write".
@@ -55,7 +70,7 @@ func (s *Sim) defaultApp() App {
 	app := s.newApp("plumbgate", s.account("acme", "Organization"))
 	app.Permissions = Permissions{
 		"checks": "write", "pull_requests": "write", "contents": "read",
-		"metadata": "read", "merge_queues": "read", "members": "read",
+		"metadata": "read", "merge_queues": "read", "members": "read", "statuses": "write",
 	}
 	app.Events = []string{"pull_request", "pull_request_review", "check_run", "check_suite", "merge_group", "push", "repository"}
 	return app
@@ -85,6 +100,9 @@ type Installation struct {
 // given, on all that it has and will have.
 func (s *Sim) Install(account *Account, repos ...*Repo) *Installation {
 	defer s.act()()
+	if s.app.Private && account != s.app.Owner {
+		panic("githubsim: a private App installs only on its owner")
+	}
 	in := &Installation{ID: s.nextID(), Account: account, sim: s, permissions: maps.Clone(s.app.Permissions)}
 	if len(repos) > 0 {
 		in.selected = map[*Repo]bool{}
@@ -125,6 +143,18 @@ func (in *Installation) Add(r *Repo) {
 		in.selected[r] = true
 	}
 	in.announceRepo("added", r)
+}
+
+// AddAll gives the installation all of the account's repositories, present and future.
+func (in *Installation) AddAll() {
+	defer in.sim.act()()
+	had := in.repos()
+	in.selected = nil
+	for _, r := range in.repos() {
+		if !slices.Contains(had, r) {
+			in.announceRepo("added", r)
+		}
+	}
 }
 
 // Remove takes a repository from the installation.

@@ -1,6 +1,7 @@
 package githubsim
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -18,6 +19,8 @@ type Fault struct {
 	Times int
 	// Status is the answer. Zero lets the request through.
 	Status int
+	// Message is the answer's. The default is the name of its status.
+	Message string
 	// Done carries the request out before answering with Status.
 	Done bool
 	// RetryAfter is sent as that header, in whole seconds.
@@ -115,7 +118,7 @@ func (s *Sim) chooseFault(r *http.Request, route string) Fault {
 
 func (f Fault) reply(header http.Header) reply {
 	if f.RetryAfter == 0 {
-		return refusal(f.Status, http.StatusText(f.Status))
+		return refusal(f.Status, cmp.Or(f.Message, http.StatusText(f.Status)))
 	}
 	header.Set("Retry-After", strconv.Itoa(int(f.RetryAfter.Seconds())))
 	return secondaryLimit(f.Status)

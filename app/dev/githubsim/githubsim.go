@@ -47,6 +47,13 @@ type Sim struct {
 	web           webState
 	hooks         hookState
 
+	// lateMerges show the merges that were made while lagging.
+	lagging    bool
+	lateMerges []func()
+
+	// warmUp is how long a new installation token is refused.
+	warmUp time.Duration
+
 	limits Limits
 	chaos  Chaos
 	dice   *rand.Rand

@@ -21,6 +21,7 @@ type manifest struct {
 	CallbackURLs []string    `json:"callback_urls"`
 	Permissions  Permissions `json:"default_permissions"`
 	Events       []string    `json:"default_events"`
+	Public       bool        `json:"public"`
 }
 
 // A registration is a manifest that awaits conversion into an App.
@@ -82,6 +83,7 @@ func convertManifest(c *request) reply {
 	slug := strings.ToLower(strings.Join(strings.Fields(cmp.Or(reg.Name, "plumbgate")), "-"))
 	s.app, s.installations, s.hooks.urls = s.newApp(slug, reg.owner), nil, nil
 	s.app.Permissions, s.app.Events, s.app.CallbackURLs = reg.Permissions, reg.Events, reg.CallbackURLs
+	s.app.Private = !reg.Public
 	out := s.app.wire()
 	out["pem"], out["client_secret"], out["webhook_secret"] = string(s.app.PrivateKey), s.app.ClientSecret, nil
 	if reg.Hook.URL != "" {

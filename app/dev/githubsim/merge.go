@@ -26,15 +26,63 @@ func (p *Pull) MergeByHand(beneath Change) string {
 	return p.land(p.mergeInto(p.Repo.commitChange(p.Repo.tip(p.base), beneath), beneath.By), beneath.By, "")
 }
 
+// MergeWithEdits pushes a merge commit that its maker also edited.
+func (p *Pull) MergeWithEdits(edits Change) string {
+	r := p.Repo
+	defer r.sim.act()()
+	merged := p.mergeInto(r.tip(p.base), edits.By)
+	edited := *merged
+	edited.tree = r.commitChange(merged, edits).tree
+	return p.land(r.writeCommit(&edited), edits.By, "")
+}
+
+// Rebase is [Pull.Merge] with a copy of each commit on top of the base.
+func (p *Pull) Rebase(by *Account) string {
+	r := p.Repo
+	defer r.sim.act()()
+	base := r.tip(p.base)
+	tip := base
+	for _, original := range p.head.since(base) {
+		copied := *r.commitMerge(base, original, by, original.message, true)
+		copied.parents = []*commit{tip}
+		tip = r.writeCommit(&copied)
+		p.rebased = append(p.rebased, tip)
+	}
+	return p.land(tip, by, "pr_merge")
+}
+
+// LagMerges has merges move their branch while the pull request still shows as
+// open, as it can for up to an hour. The function it returns ends the lag.
+func (s *Sim) LagMerges() (show func()) {
+	defer s.act()()
+	s.lagging = true
+	return func() {
+		defer s.act()()
+		for _, showMerged := range s.lateMerges {
+			showMerged()
+		}
+		s.lagging, s.lateMerges = false, nil
+	}
+}
+
 func (p *Pull) mergeInto(base *commit, by *Account) *commit {
 	message := fmt.Sprintf("Merge pull request #%d from %s\n\n%s", p.Number, p.branch, p.title)
 	return p.Repo.commitMerge(base, p.head, by, message, false)
 }
 
 func (p *Pull) land(merged *commit, by *Account, kind string) string {
-	p.mergeCommit, p.mergedBy, p.closed = merged, by, p.Repo.sim.now()
+	s, now := p.Repo.sim, p.Repo.sim.now()
+	p.landedOn = p.Repo.tip(p.base)
 	p.Repo.moveBranch(p.base, merged, by, kind)
-	p.announce("closed", by, object{})
+	showMerged := func() {
+		p.mergeCommit, p.mergedBy, p.closed = merged, by, now
+		p.announce("closed", by, object{})
+	}
+	if s.lagging {
+		s.lateMerges = append(s.lateMerges, showMerged)
+	} else {
+		showMerged()
+	}
 	return merged.sha
 }
 
@@ -77,6 +125,14 @@ func (g *MergeGroup) Merge() {
 	defer g.pull.Repo.sim.act()()
 	g.pull.land(g.commit, g.by, "merge_queue_merge")
 	g.destroy("merged")
+}
+
+// Blocked reports whether a required check is not met on the group's commit. That
+// is all that a queue with the HEADGREEN strategy asks before it merges the group
+// and every one ahead of it.
+func (g *MergeGroup) Blocked() bool {
+	defer g.pull.Repo.sim.look()()
+	return g.pull.Repo.blocks(g.pull.base, g.SHA)
 }
 
 // Dequeue takes the group out of the queue unmerged.

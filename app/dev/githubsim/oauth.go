@@ -62,6 +62,10 @@ func (s *Sim) authorize(w http.ResponseWriter, r *http.Request) {
 		s.offerPeople(w, query)
 		return
 	}
+	if !s.app.admits(person) {
+		http.NotFound(w, r)
+		return
+	}
 	code := rand.Text()
 	s.web.grants[code] = grant{person, query.Get("redirect_uri"), query.Get("code_challenge"), s.now().Add(codeLife)}
 	redirectWithCode(w, r, back, code)

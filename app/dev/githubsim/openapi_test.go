@@ -105,7 +105,9 @@ func TestEveryRouteAnswersAsGitHubDescribes(t *testing.T) {
 			if got.status/100 != 2 {
 				t.Fatalf("%s: %d %s", request, got.status, got.body)
 			}
-			described.validate(t, call, got.body)
+			if got.status != http.StatusNoContent {
+				described.validate(t, call, got.body)
+			}
 			tried[call.Method+" "+call.Route] = true
 		}
 	}
@@ -125,6 +127,7 @@ func TestEveryRouteAnswersAsGitHubDescribes(t *testing.T) {
 		"GET ~/commits/"+w.shop.Tip(DefaultBranch)+"/pulls", "GET ~/pulls?state=all", "GET ~/pulls/1", "GET ~/pulls/2",
 		"GET ~/pulls/1/files", "GET ~/pulls/2/files", "GET ~/pulls/1/commits", "GET ~/pulls/1/reviews", "GET ~/pulls/1/comments",
 		"GET ~/issues/1/comments")
+	try(w.asInstall, nil, fmt.Sprintf("DELETE ~/issues/comments/%d", comment.ID), fmt.Sprintf("DELETE ~/pulls/comments/%d", pr.ReviewComments()[0].ID))
 	try(user.client(), nil, "GET /user", "GET /user/installations", fmt.Sprintf("GET /user/installations/%d/repositories", w.in.ID), "GET /user/memberships/orgs/acme")
 	try(w.asApp, nil, "GET /app", "GET /app/installations",
 		fmt.Sprintf("POST /app/installations/%d/access_tokens", w.in.ID), "GET /app/hook/deliveries", fmt.Sprintf("POST /app/hook/deliveries/%d/attempts", w.Deliveries()[0].ID))

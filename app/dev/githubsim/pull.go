@@ -49,6 +49,9 @@ type Pull struct {
 	created, updated, closed time.Time
 	mergedBy                 *Account
 	mergeCommit              *commit
+	// landedOn is the base's tip before the merge, and rebased the copies that a rebase made.
+	landedOn *commit
+	rebased  []*commit
 
 	reviews        []*Review
 	reviewComments []*ReviewComment
@@ -87,6 +90,12 @@ func (r *Repo) Open(proposal Proposal) *Pull {
 func (p *Pull) Head() string {
 	defer p.Repo.sim.look()()
 	return p.head.sha
+}
+
+// MergeCommit returns the id of the commit that its merge made, once that shows.
+func (p *Pull) MergeCommit() string {
+	defer p.Repo.sim.look()()
+	return p.mergeCommit.sha
 }
 
 // URL returns the address of the pull request's page.
@@ -182,10 +191,11 @@ func (p *Pull) Blocked() bool {
 	return p.blocked()
 }
 
-func (p *Pull) blocked() bool {
-	target := cmp.Or(p.stack, p.base)
-	return slices.ContainsFunc(slices.Concat(p.Repo.protected[target], p.Repo.rulesets[target]), func(name string) bool {
-		run := p.Repo.latestRun(p.head.sha, name)
+func (p *Pull) blocked() bool { return p.Repo.blocks(cmp.Or(p.stack, p.base), p.head.sha) }
+
+func (r *Repo) blocks(branch, sha string) bool {
+	return slices.ContainsFunc(slices.Concat(r.protected[branch], r.rulesets[branch]), func(name string) bool {
+		run := r.latestRun(sha, name)
 		return run == nil || !run.Passed()
 	})
 }
@@ -221,10 +231,7 @@ func (p *Pull) announce(action string, sender *Account, payload object) {
 // against returns the commit that the pull request's commits and files are
 // counted from. After a merge that is no longer the base's tip.
 func (p *Pull) against() *commit {
-	if p.mergeCommit != nil {
-		return p.mergeCommit.parents[0]
-	}
-	return cmp.Or(p.Repo.branches[p.base], p.baseSeen)
+	return cmp.Or(p.landedOn, p.Repo.branches[p.base], p.baseSeen)
 }
 
 func (p *Pull) open() bool      { return p.closed.IsZero() }

@@ -98,7 +98,8 @@ func (r *Repo) Protect(branch string, checks ...string) {
 	r.protected[branch] = checks
 }
 
-// AddRuleset requires checks on a branch by a ruleset.
+// AddRuleset puts a branch under a ruleset that requires these checks. With none it
+// is a naming rule, which GitHub also reports as protection.
 func (r *Repo) AddRuleset(branch string, checks ...string) {
 	defer r.sim.act()()
 	r.rulesets[branch] = checks
@@ -128,10 +129,9 @@ func (r *Repo) Transfer(to *Account) {
 	r.raise("repository", from, object{"action": "transferred", "changes": object{"owner": object{"from": object{strings.ToLower(from.Type): from.wire()}}}})
 }
 
-// Delete deletes the repository.
+// Delete deletes the repository. Apps are sent no event of that.
 func (r *Repo) Delete() {
 	defer r.sim.act()()
-	r.raise("repository", r.owner, object{"action": "deleted"})
 	delete(r.sim.repos, r.ID)
 }
 

@@ -39,6 +39,8 @@ type Comment struct {
 	Created, Updated time.Time
 	// Edits counts the requests that changed it.
 	Edits int
+	// History holds its earlier bodies, which GitHub shows to any reader.
+	History []string
 }
 
 // Review submits a review as a person or a bot. Its inline comments need only
@@ -68,8 +70,14 @@ func (p *Pull) Say(by *Account, body string) Comment {
 // DeleteComment deletes a comment of either kind, as a maintainer can.
 func (p *Pull) DeleteComment(id int64) {
 	defer p.Repo.sim.act()()
+	p.deleteComment(id)
+}
+
+func (p *Pull) deleteComment(id int64) (found bool) {
+	before := len(p.comments) + len(p.reviewComments)
 	p.comments = slices.DeleteFunc(p.comments, func(c *Comment) bool { return c.ID == id })
 	p.reviewComments = slices.DeleteFunc(p.reviewComments, func(c *ReviewComment) bool { return c.ID == id })
+	return len(p.comments)+len(p.reviewComments) < before
 }
 
 // Reviews returns the reviews, oldest first.

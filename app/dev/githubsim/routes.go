@@ -57,9 +57,11 @@ func routes() []route {
 		{"POST " + pull + "/reviews", installationToken, "pull_requests=write", createReview},
 		{"GET " + pull + "/comments", anyToken, "pull_requests=read", listReviewComments},
 		{"PATCH " + repo + "/pulls/comments/{comment_id}", installationToken, "pull_requests=write", editReviewComment},
+		{"DELETE " + repo + "/pulls/comments/{comment_id}", installationToken, "pull_requests=write", deleteComment},
 		{"GET " + repo + "/issues/{issue_number}/comments", anyToken, "pull_requests=read", listComments},
 		{"POST " + repo + "/issues/{issue_number}/comments", installationToken, "pull_requests=write", createComment},
 		{"PATCH " + repo + "/issues/comments/{comment_id}", installationToken, "pull_requests=write", editComment},
+		{"DELETE " + repo + "/issues/comments/{comment_id}", installationToken, "pull_requests=write", deleteComment},
 
 		{"POST " + repo + "/check-runs", installationToken, "checks=write", createRun},
 		{"PATCH " + repo + "/check-runs/{check_run_id}", installationToken, "checks=write", updateRun},

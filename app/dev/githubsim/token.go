@@ -25,6 +25,14 @@ type token struct {
 	permissions  Permissions
 	only         []*Repo // if it was narrowed to some repositories
 	expires      time.Time
+	usable       time.Time
+}
+
+// WarmUpTokens has each new installation token refused for a while, as it is
+// until all of GitHub's replicas know it.
+func (s *Sim) WarmUpTokens(d time.Duration) {
+	defer s.act()()
+	s.warmUp = d
 }
 
 // Tokens returns every token issued, so that a test can look for leaks.
@@ -40,7 +48,7 @@ func (s *Sim) Tokens() []string {
 func (s *Sim) issueInstallationToken(t *token) string {
 	// Installation tokens hold a JWT: they are long, and have dots in them.
 	secret := fmt.Sprintf("ghs_%d_eyJhbGciOiJFUzI1NiJ9.eyJ%s.%s-%s", s.app.ID, strings.Repeat(rand.Text(), 8), rand.Text(), rand.Text())
-	t.expires = s.now().Add(installationTokenLife)
+	t.usable, t.expires = s.now().Add(s.warmUp), s.now().Add(installationTokenLife)
 	s.tokens[secret] = t
 	return secret
 }
@@ -48,7 +56,10 @@ func (s *Sim) issueInstallationToken(t *token) string {
 // liveToken returns the token of a request, or nil.
 func (s *Sim) liveToken(r *http.Request) *token {
 	t := s.tokens[credential(r)]
-	if t == nil || !s.now().Before(t.expires) || t.installation != nil && !slices.Contains(s.installations, t.installation) {
+	if t == nil || s.now().Before(t.usable) || !s.now().Before(t.expires) {
+		return nil
+	}
+	if t.installation != nil && !slices.Contains(s.installations, t.installation) {
 		return nil
 	}
 	return t

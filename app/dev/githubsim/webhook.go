@@ -51,6 +51,7 @@ type hookState struct {
 	outbox     []Event // to send once the lock is released
 	held       []Event
 	holding    bool
+	losing     bool
 	deliveries []*Delivery
 }
 
@@ -74,6 +75,17 @@ func (s *Sim) Release() []Event {
 	held := s.hooks.held
 	s.hooks.held, s.hooks.holding = nil, false
 	return held
+}
+
+// Lose does something of which every event is lost without trace.
+func (s *Sim) Lose(do func()) {
+	losing := func(on bool) {
+		defer s.act()()
+		s.hooks.losing = on
+	}
+	losing(true)
+	defer losing(false)
+	do()
 }
 
 // Send delivers events in turn, whether or not they were delivered before.
@@ -142,7 +154,7 @@ func (s *Sim) raise(name string, in *Installation, r *Repo, sender *Account, pay
 func (s *Sim) dispatch(e Event) {
 	h := &s.hooks
 	switch {
-	case s.roll(s.chaos.Lose):
+	case h.losing || s.roll(s.chaos.Lose):
 	case s.roll(s.chaos.Drop):
 		h.deliveries = append(h.deliveries, &Delivery{Event: e, ID: s.nextID(), Time: s.now()})
 	case h.holding || s.roll(s.chaos.Delay):

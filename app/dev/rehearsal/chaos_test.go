@@ -3,10 +3,14 @@ package rehearsal_test
 import (
 	"context"
 	"flag"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"os/exec"
 	"os/signal"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,7 +38,7 @@ func TestChaos(t *testing.T) {
 	pg := startPostgres(t)
 	stage, shop := newStage(t, "DATABASE_URL="+pg.URL, "PLUMBGATE_SWEEP_INTERVAL=3s", "PLUMBGATE_GITHUB_ACCOUNTS="+strings.Join(tenants, ","))
 	victim := startReplica(t, stage)
-	startReplica(t, stage)
+	replicas := []*rehearsal.Replica{startReplica(t, stage)}
 	sim, dice := stage.GitHub, rand.New(rand.NewPCG(*chaosSeed, 0))
 	people := newCrowd(sim, shop, dice)
 
@@ -44,11 +48,12 @@ func TestChaos(t *testing.T) {
 	})
 	acts := []func(){
 		func() { killMidJob(ctx, t, people, victim) },
-		func() { startReplica(t, stage) },
+		func() { replicas = append(replicas, startReplica(t, stage)) },
 		func() { people.repos[0].Rename("store") },
 		people.installations[1].Suspend,
 		people.installations[1].Unsuspend,
-		func() { restartPostgres(t, people, pg) },
+		func() { restartPostgres(t, people, pg); people.market.insist(ctx, t) },
+		func() { restorePostgres(t, stage, pg, replicas) },
 		func() {},
 	}
 	for i, act := range acts {
@@ -59,6 +64,7 @@ func TestChaos(t *testing.T) {
 		}
 		act()
 	}
+	people.market.showMerges()
 	late := sim.Release()
 	dice.Shuffle(len(late), func(i, j int) { late[i], late[j] = late[j], late[i] })
 	sim.Send(late...)
@@ -73,7 +79,7 @@ func TestChaos(t *testing.T) {
 	if err := awaitIdle(ctx, pg.URL); err != nil {
 		t.Errorf("the queue did not drain: %v", err)
 	}
-	for _, problem := range append(people.problems(), people.wrongPasses()...) {
+	for _, problem := range slices.Concat(people.problems(), people.wrongPasses(), people.market.falseRecords(ctx, t, pg.URL)) {
 		t.Error(problem)
 	}
 	for _, verb := range []string{"verify", "replay"} {
@@ -86,7 +92,7 @@ func TestChaos(t *testing.T) {
 
 // awaitRest waits until no problem is left, or none has gone for a minute and a half.
 func (c *crowd) awaitRest(ctx context.Context) {
-	fewest, since := len(c.pulls), time.Now()
+	fewest, since := math.MaxInt, time.Now()
 	for ; fewest > 0 && ctx.Err() == nil && time.Since(since) < 90*time.Second; time.Sleep(200 * time.Millisecond) {
 		if left := len(c.problems()); left < fewest {
 			fewest, since = left, time.Now()
@@ -117,13 +123,36 @@ func killMidJob(ctx context.Context, t *testing.T, people *crowd, victim *rehear
 	victim.Kill()
 }
 
+// restartPostgres also takes a backup, while Postgres is down.
 func restartPostgres(t *testing.T, people *crowd, pg *postgres) {
 	people.open(rehearsal.CrashParser)
 	check(t, pg.Close())
 	for range 3 {
 		people.act()
 	}
+	pg.backup = filepath.Join(t.TempDir(), "backup")
+	copyFolder(t, pg.dir, pg.backup)
 	pg.start(t)
+}
+
+func restorePostgres(t *testing.T, stage *rehearsal.Stage, pg *postgres, replicas []*rehearsal.Replica) {
+	for _, replica := range replicas {
+		replica.Kill()
+	}
+	check(t, pg.Close())
+	check(t, os.RemoveAll(pg.dir))
+	copyFolder(t, pg.backup, pg.dir)
+	pg.start(t)
+	for range replicas {
+		startReplica(t, stage)
+	}
+}
+
+// copyFolder keeps owners and modes, which Postgres insists on.
+func copyFolder(t *testing.T, from, to string) {
+	if out, err := exec.Command("cp", "-Rp", from, to).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
 }
 
 // awaitIdle waits until the jobs that exist now have ended. Sweeps add more for ever.

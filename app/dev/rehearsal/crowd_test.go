@@ -29,6 +29,7 @@ type crowd struct {
 	installations []*githubsim.Installation
 	pulls         []*pull
 	events        int
+	market        *market
 }
 
 type pull struct {
@@ -60,6 +61,7 @@ func newCrowd(sim *githubsim.Sim, shop githubsim.Files, dice *rand.Rand) *crowd 
 		}
 		c.installations = append(c.installations, sim.Install(sim.Org(tenant)))
 	}
+	c.market = newMarket(sim, shop)
 	return c
 }
 
@@ -67,6 +69,7 @@ func pick[T any](dice *rand.Rand, items []T) T { return items[dice.IntN(len(item
 
 // act causes one pull request event, mostly on one that is still being judged.
 func (c *crowd) act() {
+	c.market.act(c.dice)
 	edit, roll := pick(c.dice, edits), c.dice.IntN(100)
 	if roll < 25 || len(c.pulls) == 0 {
 		c.open(edit)
@@ -185,7 +188,7 @@ func (c *crowd) problems() (problems []string) {
 			problems = append(problems, fmt.Sprintf("%s#%d: %s", p.Repo.FullName(), p.Number, problem))
 		}
 	}
-	return problems
+	return append(problems, c.market.problems()...)
 }
 
 func (p *pull) doubledComment() string {

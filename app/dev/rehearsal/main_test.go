@@ -53,8 +53,8 @@ func check(t testing.TB, err error) {
 // A postgres is a test's own, and comes back on the same port.
 type postgres struct {
 	*localpg.Server
-	dir  string
-	port int
+	dir, backup string
+	port        int
 }
 
 func startPostgres(t testing.TB) *postgres {

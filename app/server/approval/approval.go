@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/server/gate"
@@ -130,11 +129,11 @@ func (d *Desk) open(ctx context.Context, request Request) (*plea, error) {
 	if p.pull.IsClosed() {
 		return nil, deny("The pull request is closed.")
 	}
-	return p, d.narrow(ctx, p, seen.Verdict)
+	return p, d.narrow(ctx, p, seen)
 }
 
 // narrow holds what the person saw against the latest verdict.
-func (d *Desk) narrow(ctx context.Context, p *plea, seen fact.Verdict) error {
+func (d *Desk) narrow(ctx context.Context, p *plea, seen chain.Verdict) error {
 	outdated := deny("The pull request has changed since that verdict. Review its latest one.")
 	standing, err := d.Gate.Standing(ctx, p.repo, p.pull.Number)
 	if err != nil {
@@ -150,12 +149,7 @@ func (d *Desk) narrow(ctx context.Context, p *plea, seen fact.Verdict) error {
 	if latest.Snapshot.Base.Policy != nil {
 		p.policy = *latest.Snapshot.Base.Policy
 	}
-	stands := map[string]bool{}
-	for _, f := range latest.Verdict.Findings {
-		stands[f.Fingerprint] = f.Severity == fact.Review
-	}
-	p.findings = slices.DeleteFunc(publish.Objections(seen), func(f fact.Finding) bool { return !stands[f.Fingerprint] })
-	if len(p.findings) == 0 {
+	if p.findings = gate.Unchanged(seen, latest); len(p.findings) == 0 {
 		return outdated
 	}
 	return nil

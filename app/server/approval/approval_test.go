@@ -179,7 +179,7 @@ func TestApproversComeFromTheBaseAndAnAdminIsAnException(t *testing.T) {
 			t.Errorf("%s: %+v", person.Login, got)
 		}
 	}
-	r.GitHub.Inject(githubsim.Fault{Path: "/teams/", Times: -1, Status: http.StatusForbidden})
+	r.GitHub.Inject(githubsim.Fault{Path: "/teams/", Times: -1, Status: http.StatusForbidden, Message: "Resource not accessible by integration"})
 	wantDenied(r, r.Open(r.Unmapped()), r.Carol, "not among")
 }
 

@@ -25,6 +25,9 @@ type buttonEvent struct {
 	Button struct {
 		Identifier string `json:"identifier"`
 	} `json:"requested_action"`
+	Run struct {
+		Head string `json:"head_sha"`
+	} `json:"check_run"`
 }
 
 // A pressJob is one press of a check run's Accept button.
@@ -33,6 +36,7 @@ type pressJob struct {
 	Repo         int64          `json:"repo"`
 	Button       string         `json:"button"`
 	Verdict      int64          `json:"verdict"`
+	Head         string         `json:"head,omitempty"`
 	Actor        github.Account `json:"actor"`
 }
 
@@ -45,17 +49,21 @@ func (d *Desk) onButton(ctx context.Context, envelope webhook.Envelope, event bu
 	if envelope.Action != "requested_action" || !ok || d.buttons[button] == nil {
 		return nil
 	}
-	return d.Gate.Queue.Add(ctx, pressJob{Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Button: button, Verdict: seq, Actor: envelope.Sender})
+	return d.Gate.Queue.Add(ctx, pressJob{Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Button: button, Verdict: seq, Head: event.Run.Head, Actor: envelope.Sender})
 }
 
 func (d *Desk) press(ctx context.Context, job *river.Job[pressJob]) error {
 	args := job.Args
 	return d.Gate.Estate.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
 		event, err := d.Gate.Ledger.Get(ctx, repo.Tenant(), args.Verdict)
-		if errors.Is(err, store.ErrNotFound) || err == nil && event.Subject.RepoID != repo.ID {
-			return nil // a button from before a transfer, whose seq is in another chain
-		} else if err != nil {
+		// After a transfer or a restore, the seq on a button may have come to name another event.
+		switch {
+		case errors.Is(err, store.ErrNotFound):
+			return nil
+		case err != nil:
 			return err
+		case event.Subject.RepoID != repo.ID, args.Head != "" && args.Head != event.Subject.Commit:
+			return nil
 		}
 		return d.buttons[args.Button](ctx, repo, event, args.Actor)
 	})

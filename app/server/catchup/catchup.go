@@ -14,6 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/merges"
+	"github.com/plumbgate/plumbgate/app/server/redact"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 )
 
@@ -26,6 +27,7 @@ type Sweeper struct {
 	Gate     *gate.Gate
 	History  *merges.Recorder
 	Surveyor *branchscan.Surveyor
+	Redactor *redact.Redactor
 	Interval time.Duration
 }
 
@@ -39,12 +41,18 @@ func (s *Sweeper) Register(hooks *webhook.Receiver) {
 	jobs.Handle(queue, s.sweepInstallation)
 	jobs.Handle(queue, s.sweepRepo)
 	jobs.Handle(queue, s.redeliver)
+	jobs.Handle(queue, s.audit)
 	queue.Every(s.Interval, allJob{})
 	queue.Every(s.Interval, redeliverJob{})
 }
 
 // Start sweeps at once, for whatever happened while the server was down.
 func (s *Sweeper) Start(ctx context.Context) error {
+	return errors.Join(s.queueAudits(ctx), s.Now(ctx))
+}
+
+// Now runs the periodic sweeps out of turn.
+func (s *Sweeper) Now(ctx context.Context) error {
 	return errors.Join(s.Gate.Queue.Add(ctx, allJob{}), s.Gate.Queue.Add(ctx, redeliverJob{}))
 }
 
@@ -67,7 +75,7 @@ func (s *Sweeper) sweepAll(ctx context.Context, _ *river.Job[allJob]) error {
 	}
 	installations, err := s.Gate.Estate.Installations(ctx)
 	for _, installation := range installations {
-		err = errors.Join(err, s.Gate.Queue.Add(ctx, installationJob{Installation: installation.ID}))
+		err = errors.Join(err, s.Gate.Queue.Add(ctx, installationJob{Installation: installation.ID}), s.Redactor.CatchUp(ctx, installation.Tenant))
 	}
 	return errors.Join(err, s.Gate.ExpireWaivers(ctx))
 }
@@ -117,10 +125,14 @@ func (j repoJob) InsertOpts() river.InsertOpts { return periodic(jobs.Background
 
 func (s *Sweeper) sweepRepo(ctx context.Context, job *river.Job[repoJob]) error {
 	return s.Gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		closed, err := s.Gate.CatchUp(ctx, repo)
+		tips, unread := repo.Tips(ctx)
+		closed, err := s.Gate.CatchUp(ctx, repo, tips)
 		for _, pull := range closed {
 			err = errors.Join(err, s.Gate.Queue.Add(ctx, merges.Closed{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull}))
 		}
-		return errors.Join(err, s.History.CatchUp(ctx, repo))
+		if unread != nil {
+			return errors.Join(err, unread)
+		}
+		return errors.Join(err, s.History.CatchUp(ctx, repo, tips))
 	})
 }

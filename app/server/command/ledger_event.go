@@ -3,7 +3,9 @@ package command
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/redact"
 	"github.com/plumbgate/plumbgate/ledger/canon"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -64,10 +66,13 @@ func (c *eraseCommand) Run(s *Session) error {
 			return fmt.Errorf("event %d has no excerpt %s", c.Seq, c.Excerpt.Short())
 		}
 		receipt, err := l.Erase(l.Context, c.Tenant, c.Excerpt, event.About(operator()), c.Reason)
-		if err == nil {
-			fmt.Fprintf(l.Out, "Erased from every event of %s, and recorded as seq %d. Backups and earlier exports still hold it.\n", c.Tenant, receipt.Seq)
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Fprintf(l.Out, "Erased from every event of %s, and recorded as seq %d.\n", c.Tenant, receipt.Seq)
+		fmt.Fprintln(l.Out, "The server now replaces its comments and check summaries that quoted it, and records any that it cannot.")
+		fmt.Fprintf(l.Out, "It cannot reach:\n  - %s\n", strings.Join(redact.OutOfReach(), "\n  - "))
+		return redact.Request(l.Context, l.db, c.Tenant, receipt.Seq)
 	})
 }
 

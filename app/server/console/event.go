@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/plumbgate/plumbgate/app/server/redact"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/canon"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -127,6 +128,9 @@ func (c *Console) erase(r *Request, v viewed) error {
 		return Invalid("This event has no such excerpt. It may be erased already.")
 	}
 	receipt, err := c.Ledger.Erase(r.Context(), r.Tenant, all[at].Digest, v.About(r.Viewer.Account.Login), reason)
+	if err == nil {
+		err = redact.Request(r.Context(), c.DB, r.Tenant, receipt.Seq)
+	}
 	if err != nil {
 		return err
 	}

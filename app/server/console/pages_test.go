@@ -128,7 +128,7 @@ func TestAVerdictReplaysAfterItsRepositoryIsGone(t *testing.T) {
 	expect(t, ok, "Identical.", "observed again")(alice.Post(replay, deep))
 
 	r.Shop.Delete()
-	r.Settle()
+	r.Sweep()
 	r.Advance(time.Hour)
 	expect(t, http.StatusNotFound)(alice.Get(verdict))
 	expect(t, ok, "Identical.", "PAYMENTS_DSN", "docs/shop.calm.json")(dana.Post(replay, nil))

@@ -11,7 +11,6 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/inventory"
-	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -29,12 +28,16 @@ type commentJob struct {
 
 func (commentJob) Kind() string { return "comment" }
 
-func (j commentJob) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation) }
+// InsertOpts keeps comments off the workers that judge.
+func (commentJob) InsertOpts() river.InsertOpts { return river.InsertOpts{Queue: "comments"} }
 
 func (g *Gate) comment(ctx context.Context, job *river.Job[commentJob]) error {
+	if err := g.awaitCommentTurn(ctx, job); err != nil {
+		return err
+	}
 	args := job.Args
 	return g.Estate.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
-		return g.Queue.InTurn(ctx, fmt.Sprintf("comments %d %d", repo.ID, args.Pull), func(ctx context.Context) error {
+		return g.Queue.InTurn(ctx, commentsTurn(repo, args.Pull), func(ctx context.Context) error {
 			standing, err := g.Standing(ctx, repo, args.Pull)
 			if err != nil || !standing.Open || standing.VerdictSeq == 0 {
 				return err
@@ -54,6 +57,10 @@ func (g *Gate) comment(ctx context.Context, job *river.Job[commentJob]) error {
 			return err
 		})
 	})
+}
+
+func commentsTurn(repo *inventory.Repo, pull int) string {
+	return fmt.Sprintf("comments %d %d", repo.ID, pull)
 }
 
 // postComments posts the summary even if the review fails, since it holds every finding.
@@ -86,6 +93,11 @@ func (g *Gate) conversation(ctx context.Context, s Standing) (c publish.Conversa
 	for _, explanation := range explanations {
 		for _, note := range explanation.Body.Notes {
 			c.Prose[note.Fingerprint] = string(note.Text)
+		}
+	}
+	for _, f := range c.Verdict.Findings {
+		if QuotesErased(f) {
+			delete(c.Prose, f.Fingerprint) // the model may have repeated the excerpt
 		}
 	}
 	return c, err

@@ -34,6 +34,9 @@ type Evaluation struct {
 	// Cause is set when no event of the pull request asked for this, such as
 	// "sweep". It then yields to those that one did, and equal jobs merge.
 	Cause string `json:"cause,omitempty"`
+	// Withdraws marks one with a cause that may take back a pass. It goes before
+	// the others with a cause, and before comments.
+	Withdraws bool `json:"withdraws,omitempty"`
 }
 
 // Kind implements [river.JobArgs].
@@ -41,7 +44,12 @@ func (Evaluation) Kind() string { return "evaluate" }
 
 // InsertOpts implements [river.JobArgsWithInsertOpts].
 func (e Evaluation) InsertOpts() river.InsertOpts {
-	if e.Cause != "" {
+	switch {
+	case e.Withdraws:
+		return jobs.Once(jobs.Soon(e.Installation))
+	case e.Cause != "" && e.GroupBase != "":
+		return jobs.Once(jobs.Urgent(e.Installation)) // a queue is waiting
+	case e.Cause != "":
 		return jobs.Once(jobs.Background(e.Installation))
 	}
 	return jobs.Urgent(e.Installation)
@@ -66,7 +74,7 @@ func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
 		a := &attempt{Gate: g, job: job, repo: repo, next: Standing{
 			Tenant: repo.Tenant(), RepoID: repo.ID, Pull: job.Args.Pull, Head: job.Args.Head, BaseRef: job.Args.BaseRef, Open: true,
 		}}
-		if err := g.DB.QueryRow(ctx, `SELECT nextval('ticket')`).Scan(&a.next.Ticket); err != nil {
+		if err := g.drawTicket(ctx, &a.next.Ticket); err != nil {
 			return err
 		}
 		if err := jobs.Guard(job.JobRow, func() error { return a.decide(ctx) }); err != nil {
@@ -74,6 +82,12 @@ func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
 		}
 		return a.publish(ctx)
 	})
+}
+
+// drawTicket comes before anything is read. Of two readings, the one with the
+// higher ticket then saw the later state.
+func (g *Gate) drawTicket(ctx context.Context, ticket *int64) error {
+	return g.DB.QueryRow(ctx, `SELECT nextval('ticket')`).Scan(ticket)
 }
 
 // An event can outrun GitHub's own API, and no other would follow it.
@@ -85,6 +99,9 @@ func (a *attempt) publish(ctx context.Context) error {
 			return err
 		}
 		a.Metrics.VerdictSeconds.Observe(time.Since(a.job.CreatedAt).Seconds())
+		if err := a.catchUpWithBase(ctx); err != nil {
+			return err
+		}
 	}
 	for _, follow := range a.Followers {
 		if err := follow(ctx, a.repo, a.next, a.snapshot); err != nil {
@@ -124,17 +141,11 @@ func (a *attempt) decide(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	a.snapshot = result.Snapshot
+	a.snapshot, a.next.MergeBase = result.Snapshot, commits.MergeBase
 	if err := a.repo.Rely(ctx, result.Snapshot.Base.Policy); err != nil {
 		return err
 	}
 	return a.record(ctx, result)
-}
-
-// findGroup uses the required name, since only a protected branch has a queue.
-func (a *attempt) findGroup(context.Context) (fact.Commits, error) {
-	a.read, a.next.MergeGroup, a.next.Base, a.next.CheckName = true, a.next.Head, a.job.Args.GroupBase, RequiredCheck
-	return fact.Commits{Base: a.next.Base, Head: a.next.Head, MergeBase: a.next.Base}, nil
 }
 
 func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error) {
@@ -154,15 +165,19 @@ func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error
 	if err != nil {
 		return commits, err
 	}
-	a.next.Base, a.next.CheckName = branch.Tip, AdvisoryCheck
-	if branch.Guarded {
-		a.next.CheckName = RequiredCheck
-	}
+	a.next.Base, a.next.CheckName = branch.Tip, checkNameFor(branch)
 	if err := a.withdraw(ctx); err != nil {
 		return commits, err
 	}
 	ancestor, err := a.repo.MergeBase(ctx, branch.Tip, pull.Head.SHA)
 	return fact.Commits{Base: branch.Tip, Head: pull.Head.SHA, MergeBase: ancestor}, err
+}
+
+func checkNameFor(base inventory.Branch) string {
+	if base.Guarded {
+		return RequiredCheck
+	}
+	return AdvisoryCheck
 }
 
 // trigger says in the ledger what brought a verdict about.

@@ -72,5 +72,5 @@ func unexplained(c publish.Conversation) []fact.Finding {
 	if c.Confidential {
 		return nil
 	}
-	return slices.DeleteFunc(publish.Objections(c.Verdict), func(f fact.Finding) bool { return c.Prose[f.Fingerprint] != "" })
+	return slices.DeleteFunc(publish.Objections(c.Verdict), func(f fact.Finding) bool { return c.Prose[f.Fingerprint] != "" || QuotesErased(f) })
 }

@@ -24,11 +24,10 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A check belongs to a commit, not to a pull request. Anyone can make a branch
-// with a lax policy, so a pass against one must not carry the required name.
+// The names of the check.
 const (
-	RequiredCheck = "plumbgate"
-	AdvisoryCheck = "plumbgate (advisory)"
+	RequiredCheck = publish.RequiredCheck
+	AdvisoryCheck = publish.AdvisoryCheck
 )
 
 // A Gate judges changes and publishes their verdicts.
@@ -60,7 +59,10 @@ func (g *Gate) Register(hooks *webhook.Receiver) {
 	webhook.On(hooks, "merge_group", g.onMergeGroup)
 	webhook.On(hooks, "check_run", g.onCheckRun)
 	webhook.On(hooks, "check_suite", g.onCheckSuite)
+	webhook.On(hooks, "push", g.onPush)
 	jobs.Handle(g.Queue, g.evaluate)
+	jobs.Handle(g.Queue, g.followBase)
+	jobs.Handle(g.Queue, g.recheck)
 	jobs.Handle(g.Queue, g.reshow)
 	jobs.Handle(g.Queue, g.comment)
 	jobs.Handle(g.Queue, g.explain)
@@ -69,5 +71,8 @@ func (g *Gate) Register(hooks *webhook.Receiver) {
 
 // Publisher is the repository as a place to post to.
 func (g *Gate) Publisher(repo *inventory.Repo) publish.Repo {
-	return publish.Repo{Client: repo.GitHub.REST, AppID: g.Estate.App.ID, Owner: repo.Owner(), Name: repo.Name()}
+	return publish.Repo{
+		Client: repo.GitHub.REST, AppID: g.Estate.App.ID, Owner: repo.Owner(), Name: repo.Name(),
+		Commenting: func(ctx context.Context) error { return g.takeCommentSlot(ctx, repo.Installation.ID) },
+	}
 }

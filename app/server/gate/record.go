@@ -51,6 +51,9 @@ func (a *attempt) followUp(ctx context.Context, tx pgx.Tx, last Standing) error 
 			return err
 		}
 	}
+	if a.next.MergeGroup != "" && last.Open && a.next.VerdictSeq != last.VerdictSeq {
+		return a.reshowQueue(ctx, tx, a.repo)
+	}
 	if !a.next.Open || a.next.VerdictSeq == 0 || a.next.MergeGroup != "" {
 		return nil
 	}

@@ -34,7 +34,7 @@ func (g *Gate) Report(ctx context.Context, s Standing) (publish.Report, error) {
 	report.Record.Checkpoint = g.Ledger.Checkpoint(s.Tenant, event.Seq, event.Hash)
 	if body.Verdict.Decision != fact.Allowed {
 		report.Refusals = g.Refusals(ctx, event, body.Verdict)
-		if report.Accepted, err = g.accepted(ctx, s); err != nil {
+		if err := g.addAcceptances(ctx, &report, s, body.Snapshot); err != nil {
 			return report, err
 		}
 	}
@@ -80,20 +80,6 @@ func (g *Gate) Verdict(ctx context.Context, tenant string, seq int64) (*chain.Ev
 	}
 	body, err := chain.Decode[chain.Verdict](event)
 	return event, body, err
-}
-
-// accepted gives who accepted each finding on this pull request, for this branch.
-func (g *Gate) accepted(ctx context.Context, s Standing) (map[string]string, error) {
-	accepted := map[string]string{}
-	acceptances, err := earlier[chain.Acceptance](ctx, g, s)
-	for _, acceptance := range acceptances {
-		for _, f := range acceptance.Body.Findings {
-			if acceptance.Body.BaseRef == s.BaseRef {
-				accepted[f.Fingerprint] = acceptance.Subject.Actor
-			}
-		}
-	}
-	return accepted, err
 }
 
 // recall bounds how many of a pull request's events of one type are read.

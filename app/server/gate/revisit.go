@@ -10,22 +10,32 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
-// Reevaluate queues an evaluation of each open pull request into a branch, or
-// into any if branch is empty. Jobs with the same cause merge, so a cause names
-// what happened, such as "policy 3f2a9c1".
-func (g *Gate) Reevaluate(ctx context.Context, repo *inventory.Repo, branch, cause string) error {
-	pulls, err := repo.GitHub.OpenPulls(ctx, repo.FullName)
-	if err != nil {
-		return fmt.Errorf("list open pull requests: %w", err)
-	}
+// Reevaluate queues an evaluation of each open pull request, those that pass
+// first. Jobs with the same cause merge, so a cause names what happened, such as "policy 3f2a9c1".
+func (g *Gate) Reevaluate(ctx context.Context, repo *inventory.Repo, cause string) error {
+	pulls, believed, err := g.openPulls(ctx, repo)
 	for _, pull := range pulls {
-		if branch == "" || pull.Target() == branch {
-			if err := g.Queue.Add(ctx, evaluationOf(repo, pull, cause)); err != nil {
-				return err
-			}
-		}
+		evaluation := evaluationOf(repo, pull, cause)
+		evaluation.Withdraws = believed[pull.Number].Passing
+		err = errors.Join(err, g.Queue.Add(ctx, evaluation))
 	}
-	return nil
+	return err
+}
+
+// openPulls lists those that GitHub has, and by number the standings of those believed open.
+func (g *Gate) openPulls(ctx context.Context, repo *inventory.Repo) (pulls []github.Pull, believed map[int]Standing, err error) {
+	standings, err := g.OpenPulls(ctx, repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	if pulls, err = repo.GitHub.OpenPulls(ctx, repo.FullName); err != nil {
+		return nil, nil, fmt.Errorf("list open pull requests: %w", err)
+	}
+	believed = map[int]Standing{}
+	for _, s := range standings {
+		believed[s.Pull] = s
+	}
+	return pulls, believed, nil
 }
 
 func evaluationOf(repo *inventory.Repo, pull github.Pull, cause string) Evaluation {
@@ -35,51 +45,59 @@ func evaluationOf(repo *inventory.Repo, pull github.Pull, cause string) Evaluati
 	}
 }
 
-// unlisted is the cause for a pull request that GitHub no longer lists as open.
-const unlisted = "unlisted"
+// The causes of the evaluations that a sweep asks for.
+const (
+	sweepCause = "sweep"
+	// unlisted is for a pull request that GitHub no longer lists as open.
+	unlisted = "unlisted"
+)
 
-// CatchUp queues an evaluation of each pull request whose result is missing or
-// out of date. It returns the numbers of those that have closed unnoticed.
-func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo) (closed []int, err error) {
-	standings, err := g.OpenPulls(ctx, repo)
+// CatchUp has each pull request and merge group judged whose result is missing or
+// out of date, given the branches' tips, or nil if those could not be read. It returns
+// the numbers of the pull requests that have closed unnoticed.
+func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[string]string) (closed []int, err error) {
+	pulls, believed, err := g.openPulls(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
-	pulls, err := repo.GitHub.OpenPulls(ctx, repo.FullName)
-	if err != nil {
-		return nil, fmt.Errorf("list open pull requests: %w", err)
-	}
-	believed := map[int]Standing{}
-	for _, s := range standings {
-		believed[s.Pull] = s
-	}
-	guarded := newlyGuarded(ctx, repo, standings)
+	names, moved := checkNames(ctx, repo, believed), map[string]bool{}
 	for _, pull := range pulls {
 		s := believed[pull.Number]
 		delete(believed, pull.Number)
-		misnamed := s.CheckName == AdvisoryCheck && guarded[s.BaseRef]
-		if s.Head != pull.Head.SHA || s.BaseRef != pull.Target() || s.VerdictSeq == 0 || s.Shown == "" || misnamed {
-			err = errors.Join(err, g.Queue.Add(ctx, evaluationOf(repo, pull, "sweep")))
+		outdated := s.Head != pull.Head.SHA || s.BaseRef != pull.Target() || s.CheckName != names[s.BaseRef]
+		if outdated || s.VerdictSeq == 0 || s.Shown == "" {
+			err = errors.Join(err, g.Queue.Add(ctx, evaluationOf(repo, pull, sweepCause)))
+		} else if tips != nil && tips[s.BaseRef] != s.Base {
+			moved[s.BaseRef] = true
 		}
+	}
+	for branch := range moved {
+		err = errors.Join(err, g.Queue.Add(ctx, baseJob{Installation: repo.Installation.ID, Repo: repo.ID, Branch: branch}))
 	}
 	for number, s := range believed {
 		closed = append(closed, number)
 		err = errors.Join(err, g.revisit(ctx, repo, s, unlisted))
 	}
-	return closed, errors.Join(err, g.endGroups(ctx, repo.Installation.ID, repo.ID, `decided_at < now() - $2::interval`, groupLife))
+	if tips == nil {
+		return closed, err
+	}
+	return closed, errors.Join(err, g.catchUpGroups(ctx, repo, tips))
 }
 
-// newlyGuarded finds the bases of advisory checks that now call for the required
-// one, which no event tells. One that cannot be read is left to the next sweep.
-func newlyGuarded(ctx context.Context, repo *inventory.Repo, standings []Standing) map[string]bool {
-	guarded := map[string]bool{}
+// checkNames gives the name of the check that each base calls for now, since no event
+// tells of a change in its rules. One that cannot be read is left to the next sweep.
+func checkNames(ctx context.Context, repo *inventory.Repo, standings map[int]Standing) map[string]string {
+	names := map[string]string{repo.DefaultBranch: RequiredCheck}
 	for _, s := range standings {
-		if _, asked := guarded[s.BaseRef]; !asked && s.CheckName == AdvisoryCheck {
-			branch, _ := repo.Branch(ctx, s.BaseRef)
-			guarded[s.BaseRef] = branch.Guarded
+		if names[s.BaseRef] != "" {
+			continue
+		}
+		names[s.BaseRef] = s.CheckName
+		if branch, err := repo.Branch(ctx, s.BaseRef); err == nil {
+			names[s.BaseRef] = checkNameFor(branch)
 		}
 	}
-	return guarded
+	return names
 }
 
 // ExpireWaivers queues an evaluation of everything that stands on an expired waiver.

@@ -24,11 +24,15 @@ type check struct {
 
 func (s Standing) check() check { return check{Head: s.Head, Name: s.CheckName} }
 
+func (c check) turn(repo *inventory.Repo) string {
+	return fmt.Sprintf("check %d %s %s", repo.ID, c.Head, c.Name)
+}
+
 // show makes a check say the worst of what stands on it now.
 func (g *Gate) show(ctx context.Context, repo *inventory.Repo, c check, again bool) error {
-	return g.Queue.InTurn(ctx, fmt.Sprintf("check %d %s %s", repo.ID, c.Head, c.Name), func(ctx context.Context) error {
+	return g.Queue.InTurn(ctx, c.turn(repo), func(ctx context.Context) error {
 		standings, err := g.Sharing(ctx, repo, c.Head, c.Name)
-		if len(standings) == 0 {
+		if len(standings) == 0 || err != nil {
 			return err
 		}
 		reports := make([]publish.Report, len(standings))
@@ -36,7 +40,9 @@ func (g *Gate) show(ctx context.Context, repo *inventory.Repo, c check, again bo
 			if reports[i], err = g.Report(ctx, standing); err != nil {
 				return err
 			}
+			reports[i].Head, reports[i].Ahead = c.Head, standing.Head != c.Head
 		}
+		standings = slices.DeleteFunc(standings, func(s Standing) bool { return s.Head != c.Head })
 		worst := publish.Worst(reports)
 		run := worst.Check(c.Name)
 		if digest := run.Digest(); !again && !slices.ContainsFunc(standings, func(s Standing) bool { return s.Shown != digest }) {
@@ -53,7 +59,7 @@ func (g *Gate) show(ctx context.Context, repo *inventory.Repo, c check, again bo
 
 func (g *Gate) post(ctx context.Context, repo *inventory.Repo, standings []Standing, report publish.Report, run publish.Check, again bool) error {
 	// Until GitHub has answered, nobody knows what it shows.
-	if err := g.markShown(ctx, standings, ""); err != nil {
+	if err := g.markShown(ctx, standings, "", true); err != nil {
 		return err
 	}
 	subject := repo.Subject(report.Pull, report.Head)
@@ -61,13 +67,21 @@ func (g *Gate) post(ctx context.Context, repo *inventory.Repo, standings []Stand
 	if err := g.Post(ctx, repo, subject, run, again, func(posted chain.Check) chain.Body { return posted }); err != nil {
 		return err
 	}
-	return g.markShown(ctx, standings, run.Digest())
+	return g.markShown(ctx, standings, run.Digest(), !report.Blocks())
 }
 
 // Post posts a check run and records that, as the event that body makes of it.
 // A retry adds no event, and a run's return to an earlier state does.
 func (g *Gate) Post(ctx context.Context, repo *inventory.Repo, subject chain.Subject, run publish.Check, again bool, body func(chain.Check) chain.Body) error {
-	id, err := g.Publisher(repo).PostCheck(ctx, run, again)
+	runs, err := g.Publisher(repo).Runs(ctx, run.Head, run.Name)
+	if err != nil {
+		return err
+	}
+	// Before their checkpoints are written over.
+	if _, err := g.noticeGap(ctx, repo, subject, runs); err != nil {
+		return err
+	}
+	id, err := g.Publisher(repo).PostCheck(ctx, run, runs, again)
 	if err != nil {
 		return err
 	}
@@ -87,14 +101,15 @@ func (g *Gate) Post(ctx context.Context, repo *inventory.Repo, subject chain.Sub
 }
 
 // markShown passes over a standing whose result has changed meanwhile.
-func (g *Gate) markShown(ctx context.Context, standings []Standing, digest string) error {
+func (g *Gate) markShown(ctx context.Context, standings []Standing, digest string, passing bool) error {
 	for i, s := range standings {
 		if s.Shown == digest {
 			continue
 		}
 		_, err := g.DB.Exec(ctx, `
-			UPDATE standing SET shown = $1 WHERE (tenant, repo_id, pull, merge_group, head, verdict_seq) = ($2, $3, $4, $5, $6, $7)`,
-			digest, s.Tenant, s.RepoID, s.Pull, s.MergeGroup, s.Head, s.VerdictSeq)
+			UPDATE standing SET shown = $1, passing = $8
+			WHERE (tenant, repo_id, pull, merge_group, head, verdict_seq) = ($2, $3, $4, $5, $6, $7)`,
+			digest, s.Tenant, s.RepoID, s.Pull, s.MergeGroup, s.Head, s.VerdictSeq, passing)
 		if err != nil {
 			return err
 		}
@@ -135,6 +150,9 @@ func (g *Gate) Refresh(ctx context.Context, repo *inventory.Repo, pull int, note
 			if err := g.Queue.AddTx(ctx, tx, reshowJob{Installation: repo.Installation.ID, Repo: repo.ID, Check: s.check()}); err != nil {
 				return err
 			}
+		}
+		if err := g.reshowQueue(ctx, tx, repo); err != nil {
+			return err
 		}
 		return g.Queue.AddTx(ctx, tx, commentJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull})
 	})

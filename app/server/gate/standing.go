@@ -25,6 +25,9 @@ type Standing struct {
 	Flagged                      bool
 	Note, Shown                  string
 	DecidedAt                    time.Time
+
+	MergeBase       string
+	Behind, Passing bool
 }
 
 func (s Standing) evaluation(installation int64) Evaluation {
@@ -50,9 +53,24 @@ func (g *Gate) OpenPulls(ctx context.Context, repo *inventory.Repo) ([]Standing,
 	return g.standings(ctx, `tenant = $1 AND repo_id = $2 AND open AND merge_group = ''`, repo.Tenant(), repo.ID)
 }
 
-// Sharing returns the open standings that share the check of that name on a commit.
+// Sharing returns the open standings that the check of that name on a commit
+// answers for: those with that head, and after them the merge groups that any is
+// queued behind. A queue may merge all of those on the strength of this one check.
 func (g *Gate) Sharing(ctx context.Context, repo *inventory.Repo, head, name string) ([]Standing, error) {
-	return g.standings(ctx, `tenant = $1 AND repo_id = $2 AND head = $3 AND check_name = $4 AND open`, repo.Tenant(), repo.ID, head, name)
+	all, err := g.standings(ctx, `tenant = $1 AND repo_id = $2 AND head = $3 AND check_name = $4 AND open`, repo.Tenant(), repo.ID, head, name)
+	for i := 0; i < len(all) && err == nil; i++ {
+		if all[i].Behind {
+			var ahead []Standing
+			ahead, err = g.openGroups(ctx, repo, all[i].Base)
+			all = append(all, ahead...)
+		}
+	}
+	return all, err
+}
+
+// openGroups returns the live merge groups that made a commit, or all of them if that is empty.
+func (g *Gate) openGroups(ctx context.Context, repo *inventory.Repo, commit string) ([]Standing, error) {
+	return g.standings(ctx, `tenant = $1 AND repo_id = $2 AND open AND merge_group <> '' AND $3 IN ('', merge_group)`, repo.Tenant(), repo.ID, commit)
 }
 
 // standing returns the stored standing that has key's key, or key itself.
@@ -67,7 +85,7 @@ func (g *Gate) standing(ctx context.Context, key Standing) (Standing, error) {
 func (g *Gate) standings(ctx context.Context, where string, args ...any) ([]Standing, error) {
 	rows, _ := g.DB.Query(ctx, `
 		SELECT tenant, repo_id, pull, merge_group, head, base, base_ref, check_name, open, ticket, verdict_seq,
-			digest, failure, waived_until, flagged, note, shown, decided_at
+			digest, failure, waived_until, flagged, note, shown, decided_at, merge_base, behind, passing
 		FROM standing WHERE `+where+` ORDER BY pull, merge_group`, args...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Standing])
 }
@@ -77,15 +95,16 @@ func (g *Gate) standings(ctx context.Context, where string, args ...any) ([]Stan
 func (s Standing) save(ctx context.Context, tx pgx.Tx) error {
 	_, err := tx.Exec(ctx, `
 		INSERT INTO standing AS old (tenant, repo_id, pull, merge_group, head, base, base_ref, check_name, open,
-			ticket, verdict_seq, digest, failure, waived_until, flagged, note, shown)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, '', '')
+			ticket, verdict_seq, digest, failure, waived_until, flagged, note, shown, merge_base, behind)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, '', '', $16, $17)
 		ON CONFLICT (tenant, repo_id, pull, merge_group) DO UPDATE SET
 			head = $5, base = $6, base_ref = $7, check_name = $8, open = $9, ticket = $10, verdict_seq = $11,
 			digest = $12, failure = $13, waived_until = $14, flagged = old.flagged OR $15, decided_at = now(),
+			merge_base = $16, behind = $17,
 			note = CASE WHEN old.verdict_seq = $11 THEN old.note ELSE '' END,
 			shown = CASE WHEN (old.head, old.check_name, old.open, old.verdict_seq) = ($5, $8, $9, $11) THEN old.shown ELSE '' END
 		WHERE old.ticket <= $10`,
 		s.Tenant, s.RepoID, s.Pull, s.MergeGroup, s.Head, s.Base, s.BaseRef, s.CheckName, s.Open,
-		s.Ticket, s.VerdictSeq, s.Digest, s.Failure, s.WaivedUntil, s.Flagged)
+		s.Ticket, s.VerdictSeq, s.Digest, s.Failure, s.WaivedUntil, s.Flagged, s.MergeBase, s.Behind)
 	return err
 }

@@ -2,7 +2,9 @@ package gate
 
 import (
 	"context"
+	"slices"
 
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -14,7 +16,7 @@ func (a *attempt) withdraw(ctx context.Context) error {
 	if a.next.CheckName != RequiredCheck {
 		return nil
 	}
-	if passes, err := a.showsPass(ctx); !passes {
+	if passed, err := a.PassedAt(ctx, a.repo, a.next.Head); passed == 0 {
 		return err
 	}
 	stale := false
@@ -28,13 +30,13 @@ func (a *attempt) withdraw(ctx context.Context) error {
 	return a.show(ctx, a.repo, a.next.check(), false)
 }
 
-// showsPass reports whether the required check that was last posted on the head lets a merge through.
-func (a *attempt) showsPass(ctx context.Context) (bool, error) {
-	checks, err := store.ListOf[chain.Check](ctx, a.Ledger, store.Query{Tenant: a.next.Tenant, Repos: []int64{a.repo.ID}, Commit: a.next.Head})
-	for _, posted := range checks {
-		if posted.Body.Name == RequiredCheck {
-			return publish.Conclusion(posted.Body.Conclusion).Passes(), nil
-		}
+// PassedAt is the seq at which the required check on a commit was last posted,
+// if it then let a merge through. Otherwise it is zero.
+func (g *Gate) PassedAt(ctx context.Context, repo *inventory.Repo, commit string) (int64, error) {
+	checks, err := store.ListOf[chain.Check](ctx, g.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Commit: commit})
+	last := slices.IndexFunc(checks, func(posted store.Entry[chain.Check]) bool { return posted.Body.Name == RequiredCheck })
+	if last < 0 || !publish.Conclusion(checks[last].Body.Conclusion).Passes() {
+		return 0, err
 	}
-	return false, err
+	return checks[last].Seq, nil
 }

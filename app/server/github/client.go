@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
 	gogithub "github.com/google/go-github/v62/github"
 )
 
@@ -92,20 +91,27 @@ func Status(err error) int {
 // Unavailable reports whether GitHub lacks, or will not show, what was asked
 // for, so that asking again is of no use.
 func Unavailable(err error) bool {
-	status := Status(err)
-	return status >= 400 && status < 500 && status != http.StatusUnauthorized && status != http.StatusRequestTimeout ||
-		status == http.StatusNotImplemented
+	refusal, ok := errors.AsType[*gogithub.ErrorResponse](err)
+	if !ok {
+		return false
+	}
+	switch status := refusal.Response.StatusCode; status {
+	case http.StatusUnauthorized, http.StatusRequestTimeout:
+		return false
+	case http.StatusForbidden:
+		// An IP allow list and a new token give it too, and those pass. What lasts
+		// is a missing permission, or a feature that the account's plan lacks.
+		return strings.Contains(refusal.Message, "not accessible by") || strings.HasPrefix(refusal.Message, "Upgrade to")
+	default:
+		return status/100 == 4 || status == http.StatusNotImplemented
+	}
 }
+
+var errUninstalled = errors.New("the App's installation is suspended or gone")
 
 // Uninstalled reports whether GitHub refused a token because the installation
 // is suspended or gone.
-func Uninstalled(err error) bool {
-	refusal, ok := errors.AsType[*ghinstallation.HTTPError](err)
-	if !ok || refusal.Response == nil {
-		return false
-	}
-	return refusal.Response.StatusCode == http.StatusForbidden || refusal.Response.StatusCode == http.StatusNotFound
-}
+func Uninstalled(err error) bool { return errors.Is(err, errUninstalled) }
 
 // escapePath keeps a name's slashes, as GitHub expects for a branch.
 func escapePath(name string) string {

@@ -84,8 +84,8 @@ func TestRateLimitsAreToldFromRefusals(t *testing.T) {
 		"a missing permission": {403, http.Header{"X-Ratelimit-Remaining": {"9"}}, "Resource not accessible by integration", 0, 0},
 		"the last of a quota":  {200, http.Header{"X-Ratelimit-Remaining": {"0"}}, "", 0, 0},
 	} {
-		l := &limiter{strikes: c.strikes}
-		reply, err := l.heed(&http.Response{StatusCode: c.status, Header: c.header, Body: io.NopCloser(strings.NewReader(c.body))})
+		l := &limiter{all: hold{strikes: c.strikes}}
+		reply, err := l.heed(&l.all, &http.Response{StatusCode: c.status, Header: c.header, Body: io.NopCloser(strings.NewReader(c.body))})
 		if err == nil {
 			reply.Body.Close()
 		}

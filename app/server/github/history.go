@@ -27,6 +27,12 @@ type Move struct {
 	Actor  Account   `json:"actor"`
 }
 
+// IsMerge reports whether GitHub itself made the move, by merging pull requests.
+func (m Move) IsMerge() bool { return m.Type == "pr_merge" || m.Type == "merge_queue_merge" }
+
+// IsForced reports whether the move dropped commits.
+func (m Move) IsForced() bool { return m.Type == "force_push" }
+
 // Moves lists a branch's moves, newest first, up to the first that is known.
 func (i *Installation) Moves(ctx context.Context, repo, branch string, known func(Move) bool) (moves []Move, err error) {
 	err = Pages(ctx, i.Client, "repos/"+repo+"/activity?ref="+url.QueryEscape("refs/heads/"+branch), func(page []Move) bool {
@@ -53,6 +59,11 @@ func (i *Installation) RequiredChecks(ctx context.Context, repo, branch string) 
 	if err != nil {
 		return nil, err
 	}
+	return i.ChecksOf(ctx, repo, branch, seen)
+}
+
+// ChecksOf is [Installation.RequiredChecks] for a branch that has been read.
+func (i *Installation) ChecksOf(ctx context.Context, repo, branch string, seen Branch) ([]RequiredCheck, error) {
 	var required []RequiredCheck
 	if classic := seen.Protection.Required; classic.Level != "off" {
 		required = classic.Checks

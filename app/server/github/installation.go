@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 )
 
 // An Installation calls GitHub on behalf of one account. Its methods take a
@@ -15,14 +14,18 @@ type Installation struct {
 	tokens *tokens
 }
 
-// Repositories lists those that the installation can read.
-func (i *Installation) Repositories(ctx context.Context) ([]Repository, error) {
-	var all []Repository
-	err := Pages(ctx, i.Client, "installation/repositories", func(page struct{ Repositories []Repository }) bool {
-		all = append(all, page.Repositories...)
+// Repositories lists those that the installation can read. Complete says that
+// the App is installed on all of the account's, so that any other is gone.
+func (i *Installation) Repositories(ctx context.Context) (repos []Repository, complete bool, err error) {
+	type listing struct {
+		Repositories []Repository `json:"repositories"`
+		Selection    string       `json:"repository_selection"`
+	}
+	err = Pages(ctx, i.Client, "installation/repositories", func(page listing) bool {
+		repos, complete = append(repos, page.Repositories...), page.Selection == "all"
 		return true
 	})
-	return all, err
+	return repos, complete, err
 }
 
 // Repository reads a repository as it is now.
@@ -56,22 +59,14 @@ func (i *Installation) Commits(ctx context.Context, repo string, number int) ([]
 	return List[Commit](ctx, i.Client, fmt.Sprintf("repos/%s/pulls/%d/commits", repo, number))
 }
 
-// Approvers lists the people whose last word on a pull request was to approve it.
-func (i *Installation) Approvers(ctx context.Context, repo string, number int) ([]string, error) {
-	reviews, err := List[struct {
-		User  Account
-		State string
-	}](ctx, i.Client, fmt.Sprintf("repos/%s/pulls/%d/reviews", repo, number))
-	var approvers []string
-	for _, review := range reviews {
-		if review.State != "COMMENTED" && review.State != "PENDING" {
-			approvers = slices.DeleteFunc(approvers, review.User.Is)
-		}
-		if review.State == "APPROVED" {
-			approvers = append(approvers, review.User.Login)
-		}
-	}
-	return approvers, err
+// Reviews lists a pull request's reviews, oldest first.
+func (i *Installation) Reviews(ctx context.Context, repo string, number int) ([]Review, error) {
+	return List[Review](ctx, i.Client, fmt.Sprintf("repos/%s/pulls/%d/reviews", repo, number))
+}
+
+// RecentPulls lists the n pull requests that were updated last, open or not.
+func (i *Installation) RecentPulls(ctx context.Context, repo string, n int) ([]Pull, error) {
+	return Get[[]Pull](ctx, i.Client, fmt.Sprintf("repos/%s/pulls?state=all&sort=updated&direction=desc&per_page=%d", repo, n))
 }
 
 // Branch reads a branch's tip and whether it is protected.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"sync"
 	"time"
@@ -41,13 +42,28 @@ type limiter struct {
 	identity string
 	metrics  *metrics.Metrics
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	// A limit that only a comment ran into holds up only comments.
+	all, comments hold
+}
+
+type hold struct {
 	until   time.Time
 	strikes int // limits since the last success
 }
 
+// holdOn returns the hold that a request is subject to, besides that on all.
+func (l *limiter) holdOn(request *http.Request) *hold {
+	if request.Method != http.MethodGet && commentPath.MatchString(request.URL.Path) {
+		return &l.comments
+	}
+	return &l.all
+}
+
+var commentPath = regexp.MustCompile(`/(comments(/\d+)?|reviews)$`)
+
 func (l *limiter) RoundTrip(request *http.Request) (*http.Response, error) {
-	if err := l.waiting(); err != nil {
+	if err := l.waiting(l.holdOn(request)); err != nil {
 		return nil, err
 	}
 	reply, err := l.next.RoundTrip(request)
@@ -59,34 +75,36 @@ func (l *limiter) RoundTrip(request *http.Request) (*http.Response, error) {
 	if remaining, err := strconv.Atoi(reply.Header.Get("X-Ratelimit-Remaining")); err == nil {
 		l.metrics.GitHubQuota.WithLabelValues(l.identity).Set(float64(remaining))
 	}
-	return l.heed(reply)
+	return l.heed(l.holdOn(request), reply)
 }
 
-func (l *limiter) waiting() error {
+func (l *limiter) waiting(own *hold) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if time.Now().Before(l.until) {
-		return &limited{l.until}
+	for _, h := range []*hold{&l.all, own} {
+		if time.Now().Before(h.until) {
+			return &limited{h.until}
+		}
 	}
 	return nil
 }
 
-func (l *limiter) heed(reply *http.Response) (*http.Response, error) {
+func (l *limiter) heed(h *hold, reply *http.Response) (*http.Response, error) {
 	refused := isRateLimit(reply)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !refused {
-		l.strikes = 0
+		h.strikes = 0
 		return reply, nil
 	}
 	// Requests that were under way together are one strike.
-	if time.Now().After(l.until) {
-		l.strikes++
+	if time.Now().After(h.until) {
+		h.strikes++
 	}
-	if until := time.Now().Add(pause(reply.Header, max(l.strikes-1, 0))); until.After(l.until) {
-		l.until = until
+	if until := time.Now().Add(pause(reply.Header, max(h.strikes-1, 0))); until.After(h.until) {
+		h.until = until
 	}
-	return nil, &limited{l.until}
+	return nil, &limited{h.until}
 }
 
 // isRateLimit tells a rate limit from a missing permission, which is also 403.

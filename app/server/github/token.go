@@ -1,9 +1,14 @@
 package github
 
 import (
+	"bytes"
 	"context"
+	"errors"
+	"fmt"
+	"io"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 )
@@ -16,7 +21,11 @@ type tokens struct {
 
 	mu      sync.Mutex
 	current *ghinstallation.Transport
+	doubted time.Time
 }
+
+// warmUp is ample time for all of GitHub to know a new token.
+const warmUp = 30 * time.Second
 
 func (t *tokens) RoundTrip(request *http.Request) (*http.Response, error) {
 	signer, err := t.signer()
@@ -25,9 +34,33 @@ func (t *tokens) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	reply, err := signer.RoundTrip(request)
 	if err == nil && reply.StatusCode == http.StatusUnauthorized {
-		t.forget() // ghinstallation would keep a revoked token for its full hour
+		t.doubt() // ghinstallation would keep a revoked token for its full hour
 	}
-	return reply, err
+	return reply, classify(err)
+}
+
+// classify marks the refusals of a token that mean the App has lost the account.
+// Any other 403, such as an IP allow list's, may pass.
+func classify(err error) error {
+	refusal, ok := errors.AsType[*ghinstallation.HTTPError](err)
+	if !ok || refusal.Response == nil {
+		return err
+	}
+	body, _ := io.ReadAll(refusal.Response.Body) // the limiter has buffered it
+	if refusal.Response.StatusCode == http.StatusNotFound || bytes.Contains(body, []byte("has been suspended")) {
+		return fmt.Errorf("%w: %w", errUninstalled, err)
+	}
+	return err
+}
+
+// doubt replaces a token that was refused. It keeps the replacement for a while,
+// since a new token is refused too at first, and so would each one after it be.
+func (t *tokens) doubt() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if time.Since(t.doubted) > warmUp {
+		t.current, t.doubted = nil, time.Now()
+	}
 }
 
 // signer has an AppsTransport of its own, because a refresh writes to it.
@@ -63,8 +96,12 @@ func (i *Installation) GitToken(ctx context.Context, cloneURL string) (string, e
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	return signer.Token(ctx)
+	token, err := signer.Token(ctx)
+	return token, classify(err)
 }
+
+// DoubtToken is for a failure that the token may be to blame for.
+func (i *Installation) DoubtToken() { i.tokens.doubt() }
 
 // ForgetToken makes the next request ask for a new token, as it must once the
 // installation's permissions have changed.

@@ -59,10 +59,10 @@ type Pull struct {
 	Commits   int        `json:"commits"`
 	CreatedAt *time.Time `json:"created_at"`
 
-	Merged         bool    `json:"merged"`
-	MergedAt       *string `json:"merged_at"`
-	MergedBy       Account `json:"merged_by"`
-	MergeCommitSHA string  `json:"merge_commit_sha"`
+	Merged         bool       `json:"merged"`
+	MergedAt       *time.Time `json:"merged_at"`
+	MergedBy       Account    `json:"merged_by"`
+	MergeCommitSHA string     `json:"merge_commit_sha"`
 }
 
 // IsClosed reports whether the pull request is merged or abandoned.
@@ -106,11 +106,22 @@ type Commit struct {
 	SHA       string  `json:"sha"`
 	Author    Account `json:"author"`
 	Committer Account `json:"committer"`
-	Commit    struct {
+	Parents   []struct {
+		SHA string `json:"sha"`
+	} `json:"parents"`
+	Commit struct {
 		Message   string   `json:"message"`
 		Author    Identity `json:"author"`
 		Committer Identity `json:"committer"`
 	} `json:"commit"`
+}
+
+// A Review is one person's or bot's review of a commit of a pull request.
+type Review struct {
+	User      Account   `json:"user"`
+	State     string    `json:"state"`
+	Commit    string    `json:"commit_id"`
+	Submitted time.Time `json:"submitted_at"`
 }
 
 // An Identity is a name and an address, as git and a public profile have them.

@@ -6,14 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"net/http"
+	"slices"
 
 	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/checks/publish"
 )
 
 // A Branch is a branch as it is now.
 type Branch struct {
 	Tip string
-	// Guarded marks the default branch and protected ones, where the required check is earned.
+	// Guarded marks the default branch and those that require our check. Only
+	// against these is that check earned: anyone can give another a lax policy.
 	Guarded bool
 }
 
@@ -27,7 +30,29 @@ func (r *Repo) Branch(ctx context.Context, name string) (Branch, error) {
 	if err != nil {
 		return Branch{}, fmt.Errorf("read the branch %s: %w", name, err)
 	}
-	return Branch{Tip: branch.Commit.SHA, Guarded: branch.Protected || name == r.DefaultBranch}, nil
+	// "Protected" is true under any ruleset, even one that only governs names.
+	if name == r.DefaultBranch || !branch.Protected {
+		return Branch{Tip: branch.Commit.SHA, Guarded: name == r.DefaultBranch}, nil
+	}
+	required, err := r.GitHub.ChecksOf(ctx, r.FullName, name, branch)
+	if err != nil {
+		return Branch{}, fmt.Errorf("read the rules of the branch %s: %w", name, err)
+	}
+	return Branch{Tip: branch.Commit.SHA, Guarded: slices.ContainsFunc(required, r.isOurs)}, nil
+}
+
+func (r *Repo) isOurs(check github.RequiredCheck) bool {
+	return check.Context == publish.RequiredCheck && (check.App <= 0 || check.App == r.estate.App.ID)
+}
+
+// Tips gives the commit of every branch, by name. It asks git, which costs no quota.
+func (r *Repo) Tips(ctx context.Context) (map[string]string, error) {
+	tips, err := r.estate.Mirror.Branches(ctx, r.remote())
+	if err != nil {
+		r.GitHub.DoubtToken()
+		return nil, fmt.Errorf("list the branches: %w", err)
+	}
+	return tips, nil
 }
 
 // Tip is the default branch's commit. The error is fs.ErrNotExist for a

@@ -15,6 +15,18 @@ func (r *Repo) MarkSwept(ctx context.Context) error {
 	return err
 }
 
+// SweepSoon has the next sweep look at a repository, out of its turn.
+func (e *Estate) SweepSoon(ctx context.Context, repo int64) error {
+	_, err := e.DB.Exec(ctx, `UPDATE repository SET swept_at = NULL WHERE id = $1`, repo)
+	return err
+}
+
+// Busiest lists the n repositories of an installation that were judged last.
+func (e *Estate) Busiest(ctx context.Context, installation int64, n int) ([]*Repo, error) {
+	return e.all(ctx, `i.id = $1 AND r.active
+		ORDER BY (SELECT max(decided_at) FROM standing WHERE tenant = i.tenant AND repo_id = r.id) DESC NULLS LAST LIMIT $2`, installation, n)
+}
+
 // AskForSurvey has the next sweep record what stands on the default branch.
 func (r *Repo) AskForSurvey(ctx context.Context, cause string) error {
 	_, err := r.estate.DB.Exec(ctx, `UPDATE repository SET survey_due = 'epoch', survey_cause = $2 WHERE id = $1`, r.ID, cause)

@@ -63,10 +63,8 @@ func (e *Estate) onRepositories(ctx context.Context, envelope webhook.Envelope, 
 // onRepository has little to do: Admit has already learnt the new name and owner.
 func (e *Estate) onRepository(ctx context.Context, envelope webhook.Envelope, _ struct{}) error {
 	switch envelope.Action {
-	case "deleted", "archived":
-		_, err := e.DB.Exec(ctx, `UPDATE repository SET active = false, deleted = $3 WHERE installation_id = $1 AND id = $2`,
-			envelope.Installation.ID, envelope.Repository.ID, envelope.Action == "deleted")
-		if err != nil {
+	case "archived":
+		if err := e.leave(ctx, envelope.Installation.ID, envelope.Repository); err != nil {
 			return err
 		}
 	case "renamed", "transferred":

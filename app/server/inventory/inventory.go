@@ -30,6 +30,8 @@ type Estate struct {
 	Log    *slog.Logger
 	// Accounts are the logins to serve. None means the App's owner.
 	Accounts []string
+	// OnDropped hears the full names of repositories that a listing no longer has.
+	OnDropped func(ctx context.Context, installation int64, names []string) error
 }
 
 // An Installation is the App on one account.
@@ -50,8 +52,14 @@ func (e *Estate) serves(ctx context.Context, account github.Account) (bool, erro
 		return slices.ContainsFunc(e.Accounts, func(login string) bool { return account.Is(strings.TrimSpace(login)) }), nil
 	}
 	owner, err := e.App.Owner(ctx)
+	switch {
+	case err != nil:
+		return false, err
+	case owner.Login == "" && owner.ID != 0:
+		return true, nil // an enterprise's App, which only its own organisations can install
+	}
 	// The id outlives a change of name.
-	return err == nil && (account.Is(owner.Login) || owner.ID != 0 && account.ID == owner.ID), err
+	return account.Is(owner.Login) || owner.ID != 0 && account.ID == owner.ID, nil
 }
 
 // Installations lists those that are served and not known to be suspended or gone.

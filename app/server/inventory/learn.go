@@ -73,7 +73,10 @@ func (e *Estate) saveInstallation(ctx context.Context, install github.Install) (
 }
 
 func (e *Estate) deactivate(ctx context.Context, installation int64) error {
-	_, err := e.DB.Exec(ctx, `UPDATE installation SET active = false WHERE id = $1`, installation)
+	ended, err := e.DB.Exec(ctx, `UPDATE installation SET active = false WHERE id = $1 AND active`, installation)
+	if ended.RowsAffected() > 0 {
+		e.Log.Warn("the App was suspended or removed, so its work there stops", "installation", installation)
+	}
 	return err
 }
 
@@ -110,7 +113,7 @@ func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Dura
 	} else if err != nil {
 		return err
 	}
-	repos, err := e.App.Installation(installation).Repositories(ctx)
+	repos, complete, err := e.App.Installation(installation).Repositories(ctx)
 	if github.Uninstalled(err) {
 		return errors.Join(err, e.deactivate(ctx, installation))
 	} else if err != nil {
@@ -119,10 +122,21 @@ func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Dura
 	if err := e.saveRepos(ctx, installation, repos...); err != nil {
 		return err
 	}
-	// Only a listing shows that a repository was restored: an event may be from before it was deleted.
-	_, err = e.DB.Exec(ctx, `
+	return e.dropUnlisted(ctx, installation, started, idsOf(repos), complete)
+}
+
+// dropUnlisted ends a listing. Apps get no event when a repository is deleted or
+// restored, so only a listing tells.
+func (e *Estate) dropUnlisted(ctx context.Context, installation int64, started time.Time, listed []int64, complete bool) error {
+	rows, _ := e.DB.Query(ctx, `
 		WITH finished AS (UPDATE installation SET listed = true WHERE id = $1),
 			restored AS (UPDATE repository SET deleted = false WHERE deleted AND id = ANY($3))
-		UPDATE repository SET active = false WHERE installation_id = $1 AND active AND changed_at < $2`, installation, started, idsOf(repos))
-	return err
+		UPDATE repository SET active = false, deleted = deleted OR $4
+		WHERE installation_id = $1 AND changed_at < $2 AND (active OR $4 AND NOT deleted)
+		RETURNING full_name`, installation, started, listed, complete)
+	dropped, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if len(dropped) == 0 {
+		return err
+	}
+	return e.OnDropped(ctx, installation, dropped)
 }

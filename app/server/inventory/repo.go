@@ -99,7 +99,7 @@ func (r *Repo) Read(ctx context.Context, commits []string, read func(*git.Repo) 
 func (r *Repo) hold(ctx context.Context, commits ...string) (*git.Repo, func(error), error) {
 	objects, release, err := r.estate.Mirror.Hold(ctx, r.remote(), commits)
 	if err != nil {
-		r.GitHub.ForgetToken() // git does not say whether the token was to blame
+		r.GitHub.DoubtToken() // git does not say whether the token was to blame
 		return nil, nil, fmt.Errorf("fetch the commits: %w", err)
 	}
 	return objects, release, nil

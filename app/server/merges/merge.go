@@ -3,14 +3,19 @@ package merges
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/riverqueue/river"
 
+	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/mirror"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -22,7 +27,7 @@ type Closed struct {
 	Installation int64 `json:"installation"`
 	Repo         int64 `json:"repo"`
 	Pull         int   `json:"pull"`
-	// By is who closed it, if that is known.
+	// By is who merged it, if an event said that it was merged.
 	By string `json:"by,omitempty"`
 }
 
@@ -34,7 +39,10 @@ func (j Closed) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation)
 
 func (r *Recorder) closed(ctx context.Context, job *river.Job[Closed]) error {
 	return r.Gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		_, err := r.recordMerge(ctx, repo, job.Args.Pull, job.Args.By)
+		l, err := r.recordMerge(ctx, repo, job.Args.Pull, job.Args.By)
+		if outran := l.subject.PR == 0 && job.Args.By != ""; outran && err == nil {
+			return awaitLateMerge(job.CreatedAt)
+		}
 		return err
 	})
 }
@@ -45,7 +53,8 @@ type landing struct {
 	merge   chain.Merge
 }
 
-// recordMerge leaves a merge as it was first recorded, whatever has been judged or accepted since.
+// recordMerge leaves a merge as it was first recorded, whatever has been judged or
+// accepted since. The landing is zero for a pull request that is not merged.
 func (r *Recorder) recordMerge(ctx context.Context, repo *inventory.Repo, number int, by string) (landing, error) {
 	pull, err := repo.Pull(ctx, number)
 	if err != nil || !pull.IsMerged() {
@@ -54,34 +63,210 @@ func (r *Recorder) recordMerge(ctx context.Context, repo *inventory.Repo, number
 	if l, err := r.recorded(ctx, repo, pull.Target(), pull.MergeCommitSHA, number); l.subject.PR != 0 || err != nil {
 		return l, err
 	}
-	report, err := r.reportAtMerge(ctx, repo, pull)
-	if err != nil {
+	m := &merged{Recorder: r, repo: repo, pull: pull, landing: landing{
+		subject: repo.Subject(number, pull.MergeCommitSHA),
+		merge:   chain.Merge{Branch: pull.Target(), Head: pull.Head.SHA, Author: pull.User.Login},
+	}}
+	m.subject.Actor = cmp.Or(pull.MergedBy.Login, by)
+	if m.merge.Approvers, err = approvers(ctx, repo, pull); err != nil {
 		return landing{}, err
 	}
-	l, err := landingOf(ctx, repo, pull, report)
-	if err != nil {
-		return landing{}, err
+	governed, cause, err := m.assess(ctx)
+	if err != nil || !governed {
+		return m.landing, err
 	}
-	l.subject.Actor = cmp.Or(pull.MergedBy.Login, by)
-	verdict, err := r.governing(ctx, repo, pull.Target(), report)
-	if err != nil || !verdict.Governed {
-		return l, err
-	}
-	l.merge.Mode = verdict.Mode
-	return l, r.record(ctx, repo, l.subject, l.merge, bypassCause(report, verdict.Mode))
+	return m.landing, r.record(ctx, repo, m.subject, m.merge, cause)
 }
 
-func landingOf(ctx context.Context, repo *inventory.Repo, pull github.Pull, report publish.Report) (landing, error) {
-	approvers, err := repo.GitHub.Approvers(ctx, repo.FullName, pull.Number)
-	if err != nil && !github.Unavailable(err) {
-		return landing{}, fmt.Errorf("list reviews: %w", err)
+// A merged is a pull request whose merge is being looked into. Its landing fills in as it is.
+type merged struct {
+	*Recorder
+	landing
+	repo *inventory.Repo
+	pull github.Pull
+	// parents are the merge commit's. It has none if it is gone.
+	parents []string
+}
+
+// assess says whether a policy governed the merge, and if so why it was a bypass, if it was.
+func (m *merged) assess(ctx context.Context) (governed bool, cause string, err error) {
+	if m.parents, err = parentsOf(ctx, m.repo, m.pull.MergeCommitSHA); err != nil {
+		return false, "", err
 	}
-	subject := repo.Subject(pull.Number, pull.MergeCommitSHA)
-	subject.Refers = report.Record.Seq
-	return landing{subject, chain.Merge{
-		Branch: pull.Target(), Head: pull.Head.SHA, Author: pull.User.Login,
-		Decision: report.Verdict.Decision, Approvers: approvers, Acceptors: report.Acceptors(),
-	}}, nil
+	report, err := m.reportAtMerge(ctx)
+	if err != nil {
+		return false, "", err
+	}
+	governing, err := m.governing(ctx, report)
+	if err != nil || !governing.Governed {
+		return false, "", err
+	}
+	m.merge.Mode = governing.Mode
+	gap, ended, err := m.Gate.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head.SHA))
+	if err != nil && !github.Unavailable(err) {
+		return false, "", err
+	}
+	if m.merge.Gap = gap; gap == 0 {
+		m.subject.Refers, m.merge.Decision, m.merge.Acceptors = report.Record.Seq, report.Verdict.Decision, report.Acceptors()
+		cause = bypassCause(report)
+	} else if !ended.Passes() {
+		cause = "merged although its check did not pass"
+	}
+	switch {
+	case governing.Mode == fact.Observe:
+		return true, "", nil // the gate lets everything through
+	case cause == "":
+		cause, err = m.handEdits(ctx, report.Verdict)
+	}
+	return true, cause, err
+}
+
+func bypassCause(report publish.Report) string {
+	switch {
+	case report.Record.Seq == 0:
+		return "merged without a verdict"
+	case !report.Blocks():
+		return ""
+	case report.Verdict.Decision == fact.Refused:
+		return "merged although refused"
+	}
+	return "merged with findings that nobody accepted"
+}
+
+// reportAtMerge is that of the merge group that landed, or else of the head
+// that was merged. It is zero if neither had a verdict.
+func (m *merged) reportAtMerge(ctx context.Context) (publish.Report, error) {
+	standing, err := m.Gate.GroupStanding(ctx, m.repo, m.pull.Number, m.pull.MergeCommitSHA)
+	if err == nil && standing.VerdictSeq == 0 {
+		standing, err = m.Gate.Standing(ctx, m.repo, m.pull.Number)
+	}
+	otherHead := standing.MergeGroup == "" && standing.Head != m.pull.Head.SHA
+	// A failure to judge that came after the merge takes no verdict from it.
+	unjudged := standing.VerdictSeq == 0 && standing.DecidedAt.Before(cmp.Or(m.pull.MergedAt, new(time.Now())).Add(time.Second))
+	if err != nil || unjudged || otherHead {
+		return publish.Report{}, err
+	}
+	if standing.VerdictSeq, err = m.verdictAtMerge(ctx, standing); standing.VerdictSeq == 0 {
+		return publish.Report{}, err
+	}
+	standing.Failure = ""
+	return m.Gate.Report(ctx, standing)
+}
+
+// verdictAtMerge goes back from the head's last verdict to the one that whoever merged
+// could have seen. It passes over any that was made once the change had landed,
+// and any whose check had yet to replace a pass.
+func (m *merged) verdictAtMerge(ctx context.Context, s gate.Standing) (seq int64, err error) {
+	passedAt, err := m.Gate.PassedAt(ctx, m.repo, s.Head)
+	if err != nil {
+		return 0, err
+	}
+	verdicts, err := store.ListOf[chain.Verdict](ctx, m.Gate.Ledger, store.Query{Tenant: s.Tenant, Repos: []int64{s.RepoID}, PR: s.Pull, Commit: s.Head})
+	for _, verdict := range verdicts {
+		if verdict.Body.BaseRef != m.pull.Target() || verdict.Body.Check != gate.RequiredCheck {
+			break
+		}
+		if passedAt != 0 && verdict.Seq > passedAt {
+			continue
+		}
+		switch late, err := m.isAfterLanding(ctx, verdict.Seq); {
+		case err != nil:
+			return 0, err
+		case !late:
+			return verdict.Seq, nil
+		}
+	}
+	return 0, err
+}
+
+// isAfterLanding knows a verdict against a base that already held the change, which it judged as no change at all.
+func (m *merged) isAfterLanding(ctx context.Context, seq int64) (bool, error) {
+	_, verdict, err := m.Gate.Verdict(ctx, m.repo.Tenant(), seq)
+	if err != nil {
+		return false, err
+	}
+	switch commits := verdict.Snapshot.Commits; {
+	case commits.MergeBase == commits.Head:
+		return true, nil
+	case len(m.parents) == 0, slices.Contains(m.parents, commits.Base):
+		return false, nil
+	default:
+		ancestor, err := m.repo.MergeBase(ctx, commits.Base, m.pull.MergeCommitSHA)
+		if errors.Is(err, mirror.ErrNoCommit) {
+			return false, nil // a base that was force-pushed away
+		}
+		return ancestor == m.pull.MergeCommitSHA, err
+	}
+}
+
+// governing is a verdict that shows whether a policy governed the merge, and in which mode:
+// the report's or, for want of one, that on a guarded branch as it was before the merge.
+func (m *merged) governing(ctx context.Context, report publish.Report) (fact.Verdict, error) {
+	if report.Record.Seq != 0 {
+		return report.Verdict, nil
+	}
+	branch, err := guarded(ctx, m.repo, m.pull.Target())
+	if !branch.Guarded {
+		return fact.Verdict{}, err
+	}
+	before, err := m.tipBefore(ctx)
+	if err != nil {
+		return fact.Verdict{}, err
+	}
+	result, err := m.judgeAt(ctx, m.repo, before)
+	return result.Verdict, err
+}
+
+// tipBefore finds the commit that the pull request landed on. A rebase or a
+// fast-forward puts the pull request's own commits in between.
+func (m *merged) tipBefore(ctx context.Context) (string, error) {
+	if len(m.parents) == 0 {
+		return m.pull.Base.SHA, nil
+	}
+	if len(m.parents) > 1 && m.pull.MergeCommitSHA != m.pull.Head.SHA {
+		return m.parents[0], nil
+	}
+	commit := m.parents[0]
+	for range m.pull.Commits - 1 {
+		pulls, err := m.repo.GitHub.PullsWith(ctx, m.repo.FullName, commit)
+		if err != nil && !github.Unavailable(err) {
+			return "", fmt.Errorf("find a commit's pull request: %w", err)
+		}
+		if !slices.ContainsFunc(pulls, func(pull github.Pull) bool { return pull.Number == m.pull.Number }) {
+			break
+		}
+		parents, err := parentsOf(ctx, m.repo, commit)
+		if len(parents) == 0 {
+			return commit, err
+		}
+		commit = parents[0]
+	}
+	return commit, nil
+}
+
+// parentsOf finds none for a commit that the repository no longer has.
+func parentsOf(ctx context.Context, repo *inventory.Repo, id string) (parents []string, err error) {
+	if id == "" {
+		return nil, nil
+	}
+	err = repo.Read(ctx, []string{id}, func(objects *git.Repo) error {
+		commit, err := objects.Commit(id)
+		parents = commit.Parents
+		return err
+	})
+	if errors.Is(err, mirror.ErrNoCommit) {
+		return nil, nil
+	}
+	return parents, err
+}
+
+// guarded takes a branch that is gone as unguarded.
+func guarded(ctx context.Context, repo *inventory.Repo, name string) (inventory.Branch, error) {
+	branch, err := repo.Branch(ctx, name)
+	if github.Unavailable(err) && name != repo.DefaultBranch {
+		return branch, nil
+	}
+	return branch, err
 }
 
 // recorded looks in the ledger for the merge that made a commit a branch's tip:
@@ -97,64 +282,4 @@ func (r *Recorder) recorded(ctx context.Context, repo *inventory.Repo, branch, c
 		}
 	}
 	return landing{}, err
-}
-
-// reportAtMerge is that of the merge group that landed, or else of the head
-// that was merged. It has no Record if neither had a verdict.
-func (r *Recorder) reportAtMerge(ctx context.Context, repo *inventory.Repo, pull github.Pull) (publish.Report, error) {
-	standing, err := r.Gate.GroupStanding(ctx, repo, pull.Number, pull.MergeCommitSHA)
-	if err == nil && standing.VerdictSeq == 0 {
-		standing, err = r.Gate.Standing(ctx, repo, pull.Number)
-	}
-	judged := standing.VerdictSeq != 0 && standing.BaseRef == pull.Target() && standing.CheckName == gate.RequiredCheck
-	if err != nil || !judged || standing.MergeGroup == "" && standing.Head != pull.Head.SHA {
-		return publish.Report{}, err
-	}
-	verdict, err := store.GetOf[chain.Verdict](ctx, r.Gate.Ledger, repo.Tenant(), standing.VerdictSeq)
-	if err != nil {
-		return publish.Report{}, err
-	}
-	// A head that was judged only once it had landed was judged as no change at all.
-	if commits := verdict.Body.Snapshot.Commits; commits.MergeBase == commits.Head {
-		return publish.Report{}, nil
-	}
-	return r.Gate.Report(ctx, standing)
-}
-
-// governing is a verdict that shows whether a policy governs a branch, and in which
-// mode: the report's, or for want of one, that on the branch's tip if it is guarded.
-func (r *Recorder) governing(ctx context.Context, repo *inventory.Repo, name string, report publish.Report) (fact.Verdict, error) {
-	if report.Record.Seq != 0 {
-		return report.Verdict, nil
-	}
-	branch, err := guarded(ctx, repo, name)
-	if !branch.Guarded {
-		return fact.Verdict{}, err
-	}
-	result, err := r.judgeAt(ctx, repo, branch.Tip)
-	return result.Verdict, err
-}
-
-// guarded takes a branch that is gone as unguarded.
-func guarded(ctx context.Context, repo *inventory.Repo, name string) (inventory.Branch, error) {
-	branch, err := repo.Branch(ctx, name)
-	if github.Unavailable(err) && name != repo.DefaultBranch {
-		return branch, nil
-	}
-	return branch, err
-}
-
-// bypassCause is empty for a merge that the gate let through, as it does all in observe mode.
-func bypassCause(report publish.Report, mode fact.Mode) string {
-	switch {
-	case mode == fact.Observe:
-		return ""
-	case report.Record.Seq == 0:
-		return "merged without a verdict"
-	case !report.Blocks():
-		return ""
-	case report.Verdict.Decision == fact.Refused:
-		return "merged although refused"
-	}
-	return "merged with findings that nobody accepted"
 }

@@ -25,6 +25,8 @@ func (r *Recorder) Register(hooks *webhook.Receiver) {
 	webhook.On(hooks, "push", r.onPush)
 	webhook.On(hooks, "installation_repositories", r.onAccess)
 	webhook.On(hooks, "repository", r.onAccess)
+	r.Gate.Estate.OnDropped = r.revisitIfCentral
+	r.Gate.Followers = append(r.Gate.Followers, r.watchBase)
 	jobs.Handle(r.Gate.Queue, r.revisit)
 	jobs.Handle(r.Gate.Queue, r.closed)
 	jobs.Handle(r.Gate.Queue, r.pushed)

@@ -1,6 +1,7 @@
 package merges_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -144,11 +145,12 @@ func TestSeveralMergesInOnePushAreNoBypass(t *testing.T) {
 	r := servertest.New(t)
 	first, second := r.Open(r.Clean()).Enqueue(r.Bob), r.Open(r.Append("README.md", "More.\n")).Enqueue(r.Bob)
 	r.Settle()
+	r.GitHub.Inject(githubsim.Fault{Path: "/activity", Times: -1, Status: http.StatusNotFound})
 	r.GitHub.Hold()
 	first.Merge()
 	second.Merge()
 	r.GitHub.Release()
-	r.Must(r.Sweeper.Start(r.Context()))
+	r.Must(r.Sweeper.Now(r.Context()))
 	r.Await("the push that the sweep noticed", func() bool {
 		aged, err := r.DB.Exec(r.Context(), `
 			UPDATE river_job SET created_at = now() - interval '1 hour', scheduled_at = now()

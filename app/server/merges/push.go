@@ -2,6 +2,7 @@ package merges
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -9,15 +10,11 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/gate"
-	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
-
-// mergeLag is how long GitHub may take, after a push, to show its pull request as merged.
-const mergeLag = 3 * time.Second
 
 // A push is the job of examining a branch's move.
 type push struct {
@@ -29,6 +26,10 @@ type push struct {
 	Forced       bool   `json:"forced,omitempty"`
 	// By is empty for a move that a sweep noticed.
 	By string `json:"by,omitempty"`
+	// Waiting marks one that has been followed, and of which only the record is
+	// left to make. Guarded is what its branch then was.
+	Waiting bool `json:"waiting,omitempty"`
+	Guarded bool `json:"guarded,omitempty"`
 }
 
 func (push) Kind() string { return "push" }
@@ -37,38 +38,34 @@ func (p push) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Soon(p.Insta
 
 func (r *Recorder) pushed(ctx context.Context, job *river.Job[push]) error {
 	p := job.Args
-	if wait := time.Until(job.CreatedAt.Add(eventLag)); p.By == "" && wait > 0 {
+	if wait := time.Until(job.CreatedAt.Add(eventLag)); p.By == "" && !p.Waiting && wait > 0 {
 		return river.JobSnooze(wait)
 	}
-	patience := job.CreatedAt.Add(mergeLag)
-	return r.Gate.Estate.Work(ctx, p.Repo, func(repo *inventory.Repo) error { return r.follow(ctx, repo, p, patience) })
+	return r.Gate.Estate.Work(ctx, p.Repo, func(repo *inventory.Repo) error {
+		if p.Waiting {
+			return r.conclude(ctx, repo, p, job.CreatedAt)
+		}
+		return r.follow(ctx, repo, p)
+	})
 }
 
 // follow examines a push to a branch that is guarded, or is the base of an open pull request.
-func (r *Recorder) follow(ctx context.Context, repo *inventory.Repo, p push, patience time.Time) error {
-	if overtaken, err := r.overtaken(ctx, repo, p); overtaken || err != nil {
-		return err
-	}
+func (r *Recorder) follow(ctx context.Context, repo *inventory.Repo, p push) error {
 	branch, err := guarded(ctx, repo, p.Branch)
 	if err != nil {
 		return err
 	}
+	if overtaken, err := r.overtaken(ctx, repo, p, branch.Tip); overtaken || err != nil {
+		return err
+	}
 	standings, err := r.Gate.OpenPulls(ctx, repo)
-	isBase := slices.ContainsFunc(standings, func(s gate.Standing) bool { return s.BaseRef == p.Branch })
-	if err != nil || !branch.Guarded && !isBase {
+	if err != nil {
 		return err
 	}
-	if err := r.examine(ctx, repo, p, branch.Guarded, patience); err != nil {
-		return err
+	if !branch.Guarded && !slices.ContainsFunc(standings, func(s gate.Standing) bool { return s.BaseRef == p.Branch }) {
+		return r.forgetTip(ctx, repo, p.Branch)
 	}
-	if p.By != "" && p.After != branch.Tip {
-		return nil // a late event must not set the tip back
-	}
-	return r.noteTip(ctx, repo, p.Branch, p.After)
-}
-
-// examine is patient until then with a push that no pull request accounts for.
-func (r *Recorder) examine(ctx context.Context, repo *inventory.Repo, p push, isGuarded bool, patience time.Time) error {
+	p.Guarded = branch.Guarded
 	m, err := r.measure(ctx, repo, p)
 	if err != nil {
 		return err
@@ -76,19 +73,56 @@ func (r *Recorder) examine(ctx context.Context, repo *inventory.Repo, p push, is
 	if err := r.rejudge(ctx, m); err != nil {
 		return err
 	}
-	governed := isGuarded && m.Verdict.Governed && !isAbsent(p.Before)
+	if err = r.examine(ctx, m, false); errors.Is(err, errUnaccounted) {
+		p.Waiting = true
+		err = r.Gate.Queue.Add(ctx, p)
+	}
+	if late := p.By != "" && p.After != branch.Tip; late || err != nil {
+		return err // a late event must not set the tip back
+	}
+	return r.noteTip(ctx, repo, p.Branch, p.After)
+}
+
+// conclude records a push that had to wait, once it is accounted for or no longer can be.
+func (r *Recorder) conclude(ctx context.Context, repo *inventory.Repo, p push, since time.Time) error {
+	if wait := time.Until(since.Add(shortLag)); wait > 0 {
+		return river.JobSnooze(wait)
+	}
+	// Asked first, or a merge that showed in between would be in neither answer.
+	looksMerged, err := r.looksMerged(ctx, repo, p)
+	if err != nil {
+		return err
+	}
+	var snooze error
+	if looksMerged {
+		snooze = awaitLateMerge(since)
+	}
+	m, err := r.measure(ctx, repo, p)
+	if err == nil {
+		err = r.examine(ctx, m, snooze == nil)
+	}
+	if errors.Is(err, errUnaccounted) {
+		return snooze
+	}
+	return err
+}
+
+// examine records what a move did. Unless final, it gives [errUnaccounted] where
+// it would record commits as belonging to no pull request.
+func (r *Recorder) examine(ctx context.Context, m move, final bool) error {
+	governed := m.Guarded && m.Verdict.Governed && !isAbsent(m.Before)
 	if !m.changesPolicy() && !governed {
 		return nil
 	}
-	l, err := r.mergeOf(ctx, repo, p)
-	switch {
+	l, err := r.mergeOf(ctx, m.repo, m.push)
+	switch direct := l.subject.PR == 0; {
 	case err != nil:
-	case l.subject.PR == 0 && time.Now().Before(patience) && !isAbsent(p.Before):
-		return river.JobSnooze(max(time.Until(patience), 0))
-	case governed && l.subject.PR == 0:
-		err = r.recordDirect(ctx, m, l.subject, p.cause())
+	case direct && !final && !isAbsent(m.Before):
+		return errUnaccounted
+	case governed && direct:
+		err = r.recordDirect(ctx, m, l.subject, m.cause())
 	case governed && m.compared:
-		err = r.recordStrays(ctx, m, l)
+		err = r.recordStrays(ctx, m, l, final)
 	}
 	if err != nil || !m.changesPolicy() {
 		return err
@@ -102,12 +136,12 @@ func (r *Recorder) mergeOf(ctx context.Context, repo *inventory.Repo, p push) (l
 	if l, err := r.recorded(ctx, repo, p.Branch, p.After, 0); l.subject.PR != 0 || err != nil {
 		return l, err
 	}
-	pulls, err := repo.GitHub.LatelyClosedPulls(ctx, repo.FullName, p.Branch)
-	if err != nil && !github.Unavailable(err) {
-		return landing{}, fmt.Errorf("list merged pull requests: %w", err)
+	pulls, err := latelyMerged(ctx, repo, p.Branch)
+	if err != nil {
+		return landing{}, err
 	}
 	for _, pull := range pulls {
-		if pull.IsMerged() && pull.MergeCommitSHA == p.After {
+		if pull.MergeCommitSHA == p.After {
 			return r.recordMerge(ctx, repo, pull.Number, p.By)
 		}
 	}
@@ -121,16 +155,21 @@ func (r *Recorder) mergeOf(ctx context.Context, repo *inventory.Repo, p push) (l
 func (r *Recorder) recordDirect(ctx context.Context, m move, subject chain.Subject, cause string, strays ...string) error {
 	merge := chain.Merge{Branch: m.Branch, Head: m.After, Mode: m.Verdict.Mode, Strays: strays}
 	if m.compared {
-		receipt, err := r.Gate.Ledger.Append(ctx, chain.Draft{
-			Tenant: m.repo.Tenant(), Once: m.once(), Subject: subject,
-			Body: chain.Verdict{Snapshot: m.Snapshot, Verdict: m.Verdict, BaseRef: m.Branch, Trigger: "push"},
-		})
+		seq, err := r.recordVerdict(ctx, m, subject)
 		if err != nil {
 			return err
 		}
-		subject.Refers, merge.Decision = receipt.Seq, m.Verdict.Decision
+		subject.Refers, merge.Decision = seq, m.Verdict.Decision
 	}
 	return r.record(ctx, m.repo, subject, merge, cause)
+}
+
+func (r *Recorder) recordVerdict(ctx context.Context, m move, subject chain.Subject) (seq int64, err error) {
+	receipt, err := r.Gate.Ledger.Append(ctx, chain.Draft{
+		Tenant: m.repo.Tenant(), Once: m.once(), Subject: subject,
+		Body: chain.Verdict{Snapshot: m.Snapshot, Verdict: m.Verdict, BaseRef: m.Branch, Trigger: "push"},
+	})
+	return receipt.Seq, err
 }
 
 func (p push) cause() string {

@@ -34,15 +34,18 @@ func (r *Recorder) Reconcile(ctx context.Context, repo *inventory.Repo, commit s
 			continue
 		}
 		unrecorded = append(unrecorded, m.After)
-		err = r.Gate.Queue.Add(ctx, push{
-			Installation: repo.Installation.ID, Repo: repo.ID, Branch: repo.DefaultBranch,
-			Before: m.Before, After: m.After, Forced: m.Type == "force_push", By: cmp.Or(m.Actor.Login, ghost),
-		})
-		if err != nil {
+		if err := r.Gate.Queue.Add(ctx, pushOf(repo, repo.DefaultBranch, m)); err != nil {
 			return nil, err
 		}
 	}
 	return unrecorded, nil
+}
+
+func pushOf(repo *inventory.Repo, branch string, m github.Move) push {
+	return push{
+		Installation: repo.Installation.ID, Repo: repo.ID, Branch: branch,
+		Before: m.Before, After: m.After, Forced: m.IsForced(), By: cmp.Or(m.Actor.Login, ghost),
+	}
 }
 
 // ghost is GitHub's name for an account that is gone.

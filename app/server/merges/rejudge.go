@@ -2,6 +2,7 @@ package merges
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"path"
@@ -19,21 +20,14 @@ import (
 
 const policyCause = "policy change"
 
-// rejudge has a move take effect on the pull requests that it bears on: those
-// into its branch and, for a new policy on the default branch, wherever that is read.
+// rejudge has a new policy on the default branch take effect in the other
+// repositories that read it. The gate sees to the branch's own pull requests.
 func (r *Recorder) rejudge(ctx context.Context, m move) error {
-	if !m.changesPolicy() && !m.Forced {
-		return nil
-	}
-	cause := fmt.Sprintf("policy %.12s", m.After)
-	if err := r.Gate.Reevaluate(ctx, m.repo, m.Branch, cause); err != nil {
-		return err
-	}
 	if !m.changesPolicy() || m.Branch != m.repo.DefaultBranch {
 		return nil
 	}
 	dependents, err := m.repo.Dependents(ctx, m.Snapshot.Base.Policy, m.Snapshot.HeadPolicy())
-	return errors.Join(err, m.repo.AskForSurvey(ctx, policyCause), r.revisitAll(ctx, dependents, cause))
+	return errors.Join(err, m.repo.AskForSurvey(ctx, policyCause), r.revisitAll(ctx, dependents, fmt.Sprintf("policy %.12s", m.After)))
 }
 
 func (r *Recorder) revisitAll(ctx context.Context, repos []*inventory.Repo, cause string) (err error) {
@@ -52,11 +46,11 @@ type revisit struct {
 
 func (revisit) Kind() string { return "revisit" }
 
-func (j revisit) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Background(j.Installation)) }
+func (j revisit) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Soon(j.Installation)) }
 
 func (r *Recorder) revisit(ctx context.Context, job *river.Job[revisit]) error {
 	return r.Gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		return errors.Join(repo.AskForSurvey(ctx, policyCause), r.Gate.Reevaluate(ctx, repo, "", job.Args.Cause))
+		return errors.Join(repo.AskForSurvey(ctx, policyCause), r.Gate.Reevaluate(ctx, repo, job.Args.Cause))
 	})
 }
 
@@ -72,18 +66,23 @@ type accessEvent struct {
 	} `json:"changes"`
 }
 
-// onAccess notices the central repository coming or going, which changes the
-// policy of any repository without a push.
 func (r *Recorder) onAccess(ctx context.Context, envelope webhook.Envelope, event accessEvent) error {
-	named := slices.Concat(event.Added, event.Removed)
-	if slices.Contains([]string{"renamed", "deleted", "transferred"}, envelope.Action) {
-		named = []github.Repository{envelope.Repository, {FullName: event.Changes.Repository.Name.From}}
+	var names []string
+	for _, repo := range slices.Concat(event.Added, event.Removed) {
+		names = append(names, repo.FullName)
 	}
-	if !slices.ContainsFunc(named, func(repo github.Repository) bool {
-		return strings.EqualFold(path.Base(repo.FullName), policy.CentralRepo)
-	}) {
+	if envelope.Action == "renamed" || envelope.Action == "transferred" {
+		names = []string{envelope.Repository.FullName, event.Changes.Repository.Name.From}
+	}
+	return r.revisitIfCentral(ctx, envelope.Installation.ID, names)
+}
+
+// revisitIfCentral is told of repositories that came or went. The central one
+// then changes the policy of any other without a push.
+func (r *Recorder) revisitIfCentral(ctx context.Context, installation int64, names []string) error {
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(path.Base(name), policy.CentralRepo) }) {
 		return nil
 	}
-	repos, err := r.Gate.Estate.Repos(ctx, envelope.Installation.ID)
-	return errors.Join(err, r.revisitAll(ctx, repos, fmt.Sprintf("policy %.12s", envelope.Key)))
+	repos, err := r.Gate.Estate.Repos(ctx, installation)
+	return errors.Join(err, r.revisitAll(ctx, repos, fmt.Sprintf("policy %.12s", rand.Text())))
 }

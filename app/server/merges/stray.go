@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
@@ -18,44 +17,67 @@ const (
 
 // recordStrays records a bypass if a push that ends in a pull request's merge
 // also brings commits that belong to no merged pull request.
-func (r *Recorder) recordStrays(ctx context.Context, m move, l landing) error {
-	if plain, err := isPlainMerge(ctx, m.repo, m.push, l); plain || err != nil {
+func (r *Recorder) recordStrays(ctx context.Context, m move, l landing, final bool) error {
+	parents, err := parentsOf(ctx, m.repo, m.After)
+	// Nearly every merge commit or squash stands right on the earlier tip.
+	plain := slices.Equal(parents, []string{m.Before}) || slices.Equal(parents, []string{m.Before, l.merge.Head})
+	if plain || err != nil {
 		return err
 	}
 	strays, err := r.strays(ctx, m.repo, m.push)
 	if len(strays) == 0 || err != nil {
 		return err
 	}
+	if innocent, err := isOnlyMerges(ctx, m, l); innocent || err != nil {
+		return err
+	}
+	if !final {
+		return errUnaccounted
+	}
 	subject := m.repo.Subject(0, strays[0])
 	subject.Actor = m.By
 	return r.recordDirect(ctx, m, subject, fmt.Sprintf("pushed with the merge of #%d, and part of no pull request", l.subject.PR), strays...)
 }
 
-// isPlainMerge knows a merge commit or a squash that stands right on the earlier
-// tip, as nearly all do, without asking GitHub.
-func isPlainMerge(ctx context.Context, repo *inventory.Repo, p push, l landing) (plain bool, err error) {
-	err = repo.Read(ctx, []string{p.After}, func(objects *git.Repo) error {
-		commit, err := objects.Commit(p.After)
-		plain = slices.Equal(commit.Parents, []string{p.Before}) || slices.Equal(commit.Parents, []string{p.Before, l.merge.Head})
-		return err
-	})
-	return plain, err
+// isOnlyMerges clears a push whose commits GitHub is slow to match to their pull
+// requests: it made the push itself, or the files are those of the one merge.
+func isOnlyMerges(ctx context.Context, m move, l landing) (bool, error) {
+	if logged, err := loggedMove(ctx, m.repo, m.push); logged.IsMerge() || err != nil {
+		return true, err
+	}
+	c, err := compareWithMerge(ctx, m.repo, m.push, l.merge.Head)
+	return c.brought && len(c.edited)+len(c.resolved) == 0, err
 }
 
-// strays lists a push's commits that no merged pull request accounts for, newest first.
-func (r *Recorder) strays(ctx context.Context, repo *inventory.Repo, p push) (strays []string, err error) {
+// pushedCommits lists those that a push added, oldest first.
+func pushedCommits(ctx context.Context, repo *inventory.Repo, p push) (ids []string, err error) {
 	commits, err := repo.GitHub.Between(ctx, repo.FullName, p.Before, p.After, maxPushed)
 	if err != nil && !github.Unavailable(err) {
 		return nil, fmt.Errorf("list the pushed commits: %w", err)
 	}
+	for _, commit := range commits {
+		ids = append(ids, commit.SHA)
+	}
+	return ids, nil
+}
+
+// strays lists a push's commits that no merged pull request accounts for, newest first.
+func (r *Recorder) strays(ctx context.Context, repo *inventory.Repo, p push) (strays []string, err error) {
+	commits, err := pushedCommits(ctx, repo, p)
+	if err != nil {
+		return nil, err
+	}
 	a := accounting{Recorder: r, repo: repo, branch: p.Branch, commits: map[string]bool{}, pulls: map[int]bool{}}
+	if a.lately, err = latelyMerged(ctx, repo, p.Branch); err != nil {
+		return nil, err
+	}
 	for _, commit := range slices.Backward(commits) {
-		accounted, err := a.accountFor(ctx, commit.SHA)
+		accounted, err := a.accountFor(ctx, commit)
 		if err != nil {
 			return nil, err
 		}
 		if !accounted {
-			strays = append(strays, commit.SHA)
+			strays = append(strays, commit)
 		}
 		if len(strays) == maxStrays {
 			break
@@ -71,6 +93,7 @@ type accounting struct {
 	branch  string
 	commits map[string]bool
 	pulls   map[int]bool
+	lately  []github.Pull
 }
 
 // accountFor asks GitHub which pull request brought a commit, since a rebase
@@ -78,6 +101,9 @@ type accounting struct {
 func (a accounting) accountFor(ctx context.Context, commit string) (bool, error) {
 	if a.commits[commit] {
 		return true, nil
+	}
+	if at := slices.IndexFunc(a.lately, func(pull github.Pull) bool { return pull.MergeCommitSHA == commit }); at >= 0 {
+		return true, a.meet(ctx, a.lately[at].Number)
 	}
 	pulls, err := a.repo.GitHub.PullsWith(ctx, a.repo.FullName, commit)
 	if err != nil && !github.Unavailable(err) {

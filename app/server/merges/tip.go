@@ -3,45 +3,83 @@ package merges
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // eventLag is how long a move that a sweep noticed waits for its own event, which names the pusher.
 const eventLag = 20 * time.Second
 
-// CatchUp examines the default branch if it has moved and no event said so.
-func (r *Recorder) CatchUp(ctx context.Context, repo *inventory.Repo) error {
-	if repo.DefaultBranch == "" {
-		return nil
+// CatchUp examines the watched branches that have moved with no event to say so,
+// given the tips of all. Those are the default branch, and any other that was
+// guarded when a push or a pull request named it.
+func (r *Recorder) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[string]string) error {
+	if tip, exists := tips[repo.DefaultBranch]; exists {
+		if err := r.watch(ctx, repo, repo.DefaultBranch, tip); err != nil {
+			return err
+		}
 	}
-	branch, err := repo.Branch(ctx, repo.DefaultBranch)
-	if github.Unavailable(err) {
-		return nil // an empty repository
-	} else if err != nil {
-		return err
+	rows, _ := r.Gate.DB.Query(ctx, `SELECT branch, tip FROM branch_tip WHERE repo_id = $1`, repo.ID)
+	watched, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct{ Branch, Tip string }])
+	for _, last := range watched {
+		switch tip, exists := tips[last.Branch]; {
+		case !exists:
+			err = errors.Join(err, r.forgetTip(ctx, repo, last.Branch))
+		case tip != last.Tip:
+			err = errors.Join(err, r.catchUpBranch(ctx, repo, last.Branch, last.Tip, tip))
+		}
 	}
-	last, err := r.tip(ctx, repo, repo.DefaultBranch)
-	switch {
-	case err != nil, last == branch.Tip:
-		return err
-	case last == "":
-		return r.noteTip(ctx, repo, repo.DefaultBranch, branch.Tip)
-	}
-	return r.Gate.Queue.Add(ctx, push{Installation: repo.Installation.ID, Repo: repo.ID, Branch: repo.DefaultBranch, Before: last, After: branch.Tip})
+	return err
 }
 
-// overtaken reports whether an event has been examined since a sweep noticed p.
-func (r *Recorder) overtaken(ctx context.Context, repo *inventory.Repo, p push) (bool, error) {
+// catchUpBranch examines each move that GitHub's log has, or for want of that, all of them as one.
+func (r *Recorder) catchUpBranch(ctx context.Context, repo *inventory.Repo, branch, last, tip string) error {
+	moves, err := movesSince(ctx, repo, branch, last)
+	if err != nil {
+		return err
+	}
+	if len(moves) == 0 {
+		return r.Gate.Queue.Add(ctx, push{Installation: repo.Installation.ID, Repo: repo.ID, Branch: branch, Before: last, After: tip})
+	}
+	for _, m := range slices.Backward(moves) {
+		if !isAbsent(m.After) {
+			err = errors.Join(err, r.Gate.Queue.Add(ctx, pushOf(repo, branch, m)))
+		}
+	}
+	return err
+}
+
+// watchBase starts to watch a guarded branch at the tip that a pull request was judged on.
+func (r *Recorder) watchBase(ctx context.Context, repo *inventory.Repo, s gate.Standing, snapshot *fact.Snapshot) error {
+	if snapshot == nil || s.MergeGroup != "" || s.CheckName != gate.RequiredCheck {
+		return nil
+	}
+	return r.watch(ctx, repo, s.BaseRef, s.Base)
+}
+
+func (r *Recorder) watch(ctx context.Context, repo *inventory.Repo, branch, tip string) error {
+	_, err := r.Gate.DB.Exec(ctx, `INSERT INTO branch_tip (repo_id, branch, tip) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, repo.ID, branch, tip)
+	return err
+}
+
+func (r *Recorder) forgetTip(ctx context.Context, repo *inventory.Repo, branch string) error {
+	_, err := r.Gate.DB.Exec(ctx, `DELETE FROM branch_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch)
+	return err
+}
+
+// overtaken reports whether an event has been examined since a sweep read the tips that p came from.
+func (r *Recorder) overtaken(ctx context.Context, repo *inventory.Repo, p push, tip string) (bool, error) {
 	if p.By != "" {
 		return false, nil
 	}
 	last, err := r.tip(ctx, repo, p.Branch)
-	return last != p.Before, err
+	return last != p.Before || last == tip, err
 }
 
 func (r *Recorder) tip(ctx context.Context, repo *inventory.Repo, branch string) (tip string, err error) {

@@ -24,10 +24,11 @@ func isolated(dir string) []string {
 	}
 }
 
-func fetchFrom(ctx context.Context, dir string, remote Remote, depth int, refspecs []string) error {
+// config is what git needs to talk to the remote.
+func (remote Remote) config(ctx context.Context) ([]setting, error) {
 	token, err := remote.Token(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	config := []setting{
 		{"http.followRedirects", "false"}, // git would send the token after it
@@ -39,6 +40,14 @@ func fetchFrom(ctx context.Context, dir string, remote Remote, depth int, refspe
 	if token != "" {
 		basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
 		config = append(config, setting{"http.extraHeader", "Authorization: Basic " + basic})
+	}
+	return config, nil
+}
+
+func fetchFrom(ctx context.Context, dir string, remote Remote, depth int, refspecs []string) error {
+	config, err := remote.config(ctx)
+	if err != nil {
+		return err
 	}
 	_, err = run(ctx, dir, config, append([]string{
 		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc",

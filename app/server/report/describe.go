@@ -33,6 +33,12 @@ var describers = []func(*chain.Event) string{
 	describer(func(b chain.Installation) string { return strings.TrimSpace(b.Action + " " + listed(b.Repos, ", ")) }),
 	describer(func(b chain.Failure) string { return b.Cause }),
 	describer(func(b chain.Erasure) string { return b.Reason }),
+	describer(func(b chain.Redaction) string {
+		return fmt.Sprintf("Posted copies replaced: %d. Out of reach: %s", len(b.Replaced), strings.Join(b.Unreached, "; "))
+	}),
+	describer(func(b chain.Gap) string {
+		return fmt.Sprintf("Events were lost, as in a restore: a signed checkpoint names seq %d, which the chain no longer has", b.Lost)
+	}),
 	describer(func(b chain.Export) string { return "As " + b.Form }),
 	describer(func(b chain.Keys) string { return fmt.Sprintf("Active signing keys: %d", len(b.Active)) }),
 	describer(func(b chain.SelfCheck) string {

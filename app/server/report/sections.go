@@ -30,7 +30,7 @@ func Sections(ledger *store.Ledger, surveys *branchscan.Surveyor) []Section {
 		{"failures", Incomplete, "Failed jobs", "Changes that the server could not judge at the time.", e.described(chain.Failure{})},
 		Alarms(ledger),
 		{"self-checks", Incomplete, "Failed self-checks", "Times when the database did not guard the evidence.", e.failedSelfChecks},
-		{"repairs", Incomplete, "Erasures and rebuilds", "Excerpts that were destroyed, and listings that were made again.", e.described(chain.Erasure{}, chain.Rebuild{})},
+		{"repairs", Incomplete, "Erasures and rebuilds", "Excerpts that were destroyed, and listings that were made again.", e.described(chain.Erasure{}, chain.Redaction{}, chain.Rebuild{})},
 		violationsSection(surveys), repositoriesSection(surveys),
 	}, agentSections(ledger)...)
 }

@@ -41,3 +41,11 @@ func (r *Rig) Configure(lines string) *Rig {
 	r.Shop.Push(githubsim.DefaultBranch, change)
 	return r
 }
+
+// Accept has Bob press the button on a pull request's check, which then passes.
+func (r *Rig) Accept(pull *githubsim.Pull) {
+	r.T.Helper()
+	run := r.Expect(pull, "action_required")
+	pull.Repo.Press(run, r.Bob, run.Actions[0].Identifier)
+	r.Expect(pull, "success")
+}

@@ -9,6 +9,7 @@ package servertest
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"sync/atomic"
@@ -130,5 +131,28 @@ func (r *Rig) Must(err error) {
 	r.T.Helper()
 	if err != nil {
 		r.T.Fatal(err)
+	}
+}
+
+// Backup dumps the database as the docs say to. The function it returns stops the
+// first server, restores the dump into a new database, and starts a server on that.
+func (r *Rig) Backup() (restore func()) {
+	r.T.Helper()
+	if _, err := exec.LookPath("pg_dump"); err != nil {
+		r.T.Skip("pg_dump is not installed")
+	}
+	run := func(program string, args ...string) {
+		if out, err := exec.CommandContext(r.Context(), program, args...).CombinedOutput(); err != nil {
+			r.T.Fatalf("%s: %v\n%s", program, err, out)
+		}
+	}
+	dump := filepath.Join(r.T.TempDir(), "plumbgate.dump")
+	run("pg_dump", "--format=custom", "--file="+dump, string(r.Settings.DatabaseURL))
+	return func() {
+		r.Stop()
+		address := pgtest.Empty(r.T)
+		run("pg_restore", "--single-transaction", "--dbname="+address, dump)
+		r.Settings.DatabaseURL, r.DB = settings.Secret(address), pgtest.Connect(r.T, address)
+		r.Start()
 	}
 }

@@ -39,7 +39,7 @@ func (r *Rig) Settle() {
 // Sweep runs the periodic sweeps now, and settles.
 func (r *Rig) Sweep() {
 	r.T.Helper()
-	r.Must(r.Sweeper.Start(r.Context()))
+	r.Must(r.Sweeper.Now(r.Context()))
 	r.Settle()
 }
 

@@ -28,6 +28,7 @@ func newManifest(publicURL string, public bool) appManifest {
 			"merge_queues":  "read",
 			"metadata":      "read",
 			"pull_requests": "write",
+			"statuses":      "write", // or a ruleset does not offer the App as a check's source
 		},
 		// Every App gets the installation events.
 		Events: []string{"check_run", "check_suite", "merge_group", "pull_request", "pull_request_review", "push", "repository"},

@@ -1,0 +1,159 @@
+package rehearsal_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
+)
+
+const ratesCall = "package main\n\nimport (\n\t\"net/http\"\n\t\"os\"\n)\n\nfunc rates() { http.Get(os.Getenv(\"RATES_URL\") + \"/rates\") }\n"
+
+// A market is a repository whose pull requests bear on one another: its default
+// branch moves under them, merges show late, and merge groups go unheard.
+type market struct {
+	*githubsim.Repo
+	sim    *githubsim.Sim
+	shop   githubsim.Files
+	author *githubsim.Account
+
+	// callers call RATES_URL, which is refused while the default branch has it redirected.
+	callers    []*githubsim.Pull
+	redirected bool
+	// ready are harmless, and wait to be merged or queued.
+	ready, merged []*githubsim.Pull
+	groups        []*githubsim.MergeGroup
+	showMerges    func()
+	opened        int
+}
+
+func newMarket(sim *githubsim.Sim, shop githubsim.Files) *market {
+	m := &market{sim: sim, shop: shop, author: sim.User("developer"), redirected: true, showMerges: func() {}}
+	m.Repo = sim.CreateRepo(sim.Org(tenants[0]), "market", shop)
+	m.Grant(m.author, githubsim.Write)
+	m.Protect(githubsim.DefaultBranch, rehearsal.CheckName)
+	m.moveBase()
+	for range 3 {
+		m.callers = append(m.callers, m.propose("services/payments-service/rates.go", ratesCall))
+		m.addReady()
+	}
+	return m
+}
+
+func (m *market) propose(path, text string) *githubsim.Pull {
+	return m.Open(githubsim.Proposal{Change: githubsim.Change{By: m.author, Files: githubsim.Files{path: text}}})
+}
+
+func (m *market) addReady() {
+	m.opened++
+	m.ready = append(m.ready, m.propose(fmt.Sprintf("docs/note%d.md", m.opened), "A note.\n"))
+}
+
+func (m *market) act(dice *rand.Rand) {
+	switch roll := dice.IntN(100); {
+	case roll < 4:
+		m.moveBase()
+	case roll < 7:
+		m.mergeLate()
+	case roll < 10:
+		m.queueUnheard()
+	case roll < 15:
+		m.showMerges()
+	}
+}
+
+func (m *market) moveBase() {
+	m.redirected = !m.redirected
+	address := map[bool]string{false: "http://payments-service:8080", true: "http://inventory-service:8081"}[m.redirected]
+	const database = "      DATABASE_URL: postgres://payments@"
+	compose := strings.Replace(m.shop["compose.yaml"], database, "      RATES_URL: "+address+"\n"+database, 1)
+	m.Push(githubsim.DefaultBranch, githubsim.Change{Files: githubsim.Files{"compose.yaml": compose}})
+}
+
+// takeReady returns a pull request that has passed, or nil.
+func (m *market) takeReady() *githubsim.Pull {
+	next := m.ready[0]
+	if next.Blocked() {
+		return nil
+	}
+	m.ready = m.ready[1:]
+	m.addReady()
+	return next
+}
+
+func (m *market) mergeLate() {
+	if pull := m.takeReady(); pull != nil {
+		m.showMerges = m.sim.LagMerges()
+		pull.Squash(m.author)
+		m.merged = append(m.merged, pull)
+	}
+}
+
+func (m *market) queueUnheard() {
+	if pull := m.takeReady(); pull != nil {
+		m.sim.Lose(func() { m.groups = append(m.groups, pull.Enqueue(m.author)) })
+	}
+}
+
+// insist does each of the market's acts once, whatever the dice say.
+func (m *market) insist(ctx context.Context, t *testing.T) {
+	for _, act := range []func(){m.mergeLate, m.queueUnheard} {
+		_, err := m.ready[0].AwaitCheck(ctx, rehearsal.CheckName, rehearsal.Allowed)
+		check(t, err)
+		act()
+	}
+	// Its check shows an event that the restore will lose.
+	_, err := m.propose("docs/late.md", "A note.\n").AwaitCheck(ctx, rehearsal.CheckName, rehearsal.Allowed)
+	check(t, err)
+	m.moveBase()
+}
+
+func (m *market) problems() (problems []string) {
+	want := map[bool]string{false: rehearsal.Allowed, true: rehearsal.Refused}[m.redirected]
+	for _, pull := range m.callers {
+		if run := pull.Check(rehearsal.CheckName); run.Conclusion != want {
+			problems = append(problems, fmt.Sprintf("market#%d: the check is %q (%s), and should be %s", pull.Number, run.Conclusion, run.Title, want))
+		}
+	}
+	for _, group := range m.groups {
+		if group.Blocked() {
+			problems = append(problems, fmt.Sprintf("market: the merge group %.7s has not passed", group.SHA))
+		}
+	}
+	return problems
+}
+
+// falseRecords lists the merges that the ledger lacks, has twice, or calls a bypass.
+func (m *market) falseRecords(ctx context.Context, t *testing.T, database string) (problems []string) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	db, err := pgxpool.New(ctx, database)
+	check(t, err)
+	defer db.Close()
+	ledger := store.New(db, store.Options{})
+	list := func(q store.Query, bodies ...chain.Body) []*chain.Event {
+		q.Tenant, q.Types = tenants[0], chain.Types(bodies...)
+		events, err := ledger.List(ctx, q)
+		check(t, err)
+		return events
+	}
+	for _, pull := range m.merged {
+		events := list(store.Query{Repos: []int64{m.ID}, Commit: pull.MergeCommit()}, chain.Merge{}, chain.Bypass{})
+		if len(events) != 1 || !events[0].Is(chain.Merge{}) {
+			problems = append(problems, fmt.Sprintf("market#%d passed and was merged, and the ledger has %+v", pull.Number, events))
+		}
+	}
+	if len(list(store.Query{}, chain.Gap{})) == 0 {
+		problems = append(problems, "the restore was not recorded as a gap")
+	}
+	return problems
+}

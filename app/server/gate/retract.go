@@ -1,0 +1,48 @@
+package gate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/checks/publish"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+)
+
+// QuotesErased reports whether a finding's evidence has been erased from the ledger.
+func QuotesErased(f fact.Finding) bool {
+	return chain.IsErased(string(f.EvidenceExcerpt)) ||
+		slices.ContainsFunc(f.Trace, func(step fact.Step) bool { return chain.IsErased(string(step.Excerpt)) })
+}
+
+// RetractComments removes a pull request's summary and its comments on these
+// findings, and returns how many those were. An open pull request gets new ones.
+func (g *Gate) RetractComments(ctx context.Context, repo *inventory.Repo, pull int, findings []fact.Finding) (removed int, err error) {
+	err = g.Queue.InTurn(ctx, commentsTurn(repo, pull), func(ctx context.Context) error {
+		if err := g.Queue.Add(ctx, commentJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull}); err != nil {
+			return err
+		}
+		removed, err = g.Publisher(repo).Retract(ctx, pull, findings)
+		return err
+	})
+	return removed, err
+}
+
+// Reword replaces the summary of each run of a check for which reword gives
+// another, and returns those runs.
+func (g *Gate) Reword(ctx context.Context, repo *inventory.Repo, head, name string, reword func(summary string) string) (changed []publish.Posted, err error) {
+	err = g.Queue.InTurn(ctx, check{head, name}.turn(repo), func(ctx context.Context) error {
+		runs, err := g.Publisher(repo).Runs(ctx, head, name)
+		for _, run := range runs {
+			if summary := reword(run.Summary); summary != "" {
+				if err := g.Publisher(repo).ReplaceSummary(ctx, name, run, summary); err != nil {
+					return err
+				}
+				changed = append(changed, run)
+			}
+		}
+		return err
+	})
+	return changed, err
+}
