@@ -4,10 +4,6 @@
 package catalog
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -17,87 +13,68 @@ import (
 // A Catalog is the built-in tables together with a repository's own rows. It
 // is safe for concurrent use.
 type Catalog struct {
-	id       func() string
-	own      []fact.ClientCall
-	hosts    map[string]bool
-	allHosts func() string
-	// stems holds how the hosts start.
-	stems [tails]bool
-	// families holds a *family for each name that has been met.
-	families *sync.Map
+	own []fact.ClientCall
+	// tables holds a func() *Table for each family that has been met.
+	tables *sync.Map
 }
 
-// A family is what is made from the rows for one family of languages.
-type family struct {
-	table func() *Table
-	gate  func() *gate
-}
-
-// builtIn holds the families of every catalog that has no rows of its own.
+// builtIn holds the tables of every catalog that has no rows of its own.
 var builtIn sync.Map
 
-// New returns the catalog with a repository's own client calls added, and the
-// hosts of its nodes. A table is read when its language is first met.
-func New(own []fact.ClientCall, nodes ...fact.Node) *Catalog {
-	c := &Catalog{own: own, hosts: map[string]bool{}, families: &builtIn}
-	if len(own) > 0 {
-		c.families = &sync.Map{}
+// New returns the catalog with a repository's own client calls added. A table is
+// read when its language is first met.
+func New(own []fact.ClientCall) *Catalog {
+	if len(own) == 0 {
+		return &Catalog{tables: &builtIn}
 	}
-	for _, node := range nodes {
-		for _, host := range node.Hosts {
-			c.hosts[host] = true
-			c.addStems(host)
-		}
-	}
-	c.allHosts = sync.OnceValue(func() string { return strings.Join(slices.Sorted(maps.Keys(c.hosts)), " ") })
-	c.id = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %s", own, c.allHosts()))) })
-	return c
+	return &Catalog{own: own, tables: &sync.Map{}}
 }
 
-// ID is the same for catalogs that give the same answers.
-func (c *Catalog) ID() string { return c.id() }
-
-// Table returns the rows for a language, named as in a summary.
-func (c *Catalog) Table(language string) *Table { return c.family(language).table() }
-
-// Prepare does what the first scan in a language would have to.
-func (c *Catalog) Prepare(language string) { c.gate(language) }
-
-func (c *Catalog) gate(language string) *gate { return c.family(language).gate() }
-
-func (c *Catalog) family(language string) *family {
-	name, own := familyOf(language), c.own
-	found, known := c.families.Load(name)
+// Table returns the rows for a family.
+func (c *Catalog) Table(family Family) *Table {
+	table, known := c.tables.Load(family)
 	if !known {
-		found, _ = c.families.LoadOrStore(name, &family{
-			sync.OnceValue(func() *Table { return newTable(name, own) }),
-			sync.OnceValue(func() *gate { return newGate(name, own) }),
-		})
+		own := c.own
+		table, _ = c.tables.LoadOrStore(family, sync.OnceValue(func() *Table { return newTable(family, own) }))
 	}
-	return found.(*family)
+	return table.(func() *Table)()
 }
 
-// Related reports whether files in two languages can use each other's names.
-func Related(language, other string) bool { return familyOf(language) == familyOf(other) }
+// A Family is the languages whose files can use each other's names.
+type Family string
 
-func familyOf(language string) string {
+// The families. Each has a table of its name.
+const (
+	Go         Family = "go"
+	Python     Family = "python"
+	JavaScript Family = "javascript"
+	JVM        Family = "jvm"
+	CSharp     Family = "csharp"
+	PHP        Family = "php"
+	Ruby       Family = "ruby"
+	Rust       Family = "rust"
+	C          Family = "c"
+	Script     Family = "script"
+	Other      Family = "other"
+)
+
+// FamilyOf returns the family of a language, named as in a summary.
+func FamilyOf(language string) Family {
 	switch language {
 	case "Go", "Python", "Rust", "PHP":
-		return strings.ToLower(language)
+		return Family(strings.ToLower(language))
 	case "Java", "Kotlin", "Scala", "Groovy", "JSP":
-		return "jvm"
+		return JVM
 	case "JavaScript", "TypeScript", "Vue", "Svelte", "Astro", "EJS", "HTML":
-		return "javascript"
+		return JavaScript
 	case "Ruby", "ERB":
-		return "ruby"
+		return Ruby
 	case "C#", "Razor":
-		return "csharp"
+		return CSharp
 	case "C", "C++", "Objective-C":
-		return "c"
+		return C
 	case "Shell", "PowerShell", "Batch", "SQL", "Terraform":
-		return scripts
+		return Script
 	}
-	return "other"
+	return Other
 }
-
-const scripts = "script"

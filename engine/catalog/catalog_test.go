@@ -11,10 +11,10 @@ var languages = []string{"Go", "Java", "Python", "TypeScript", "Ruby", "Rust", "
 func TestEveryRowHasAKnownRole(t *testing.T) {
 	roles := []Role{
 		Connect, Stub, Spawn, Instance, Extend, Insert, Keys, Values, Pairs, Discovery, Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Bind, Default, Alias,
-		Holder, Import, Runner, Here, Pass, Format, Concat, Append, Replace, Join, URL, Fallback, Lookup, List, Record,
+		Provide, Inject, Callback, Load, Holder, Import, Runner, Here, Pass, Format, Concat, Append, Replace, Join, URL, Fallback, Lookup, List, Record,
 	}
 	for _, language := range languages {
-		table := New(nil).Table(language)
+		table := New(nil).Table(FamilyOf(language))
 		patterns := slices.Clone(table.wild)
 		for _, named := range table.byName {
 			patterns = append(patterns, named...)
@@ -23,9 +23,6 @@ func TestEveryRowHasAKnownRole(t *testing.T) {
 			if !slices.Contains(roles, p.row.Role) || slices.Contains(p.segments, "") || strings.ContainsAny(strings.Join(p.segments, ""), "{},^=:@") {
 				t.Errorf("%s has the bad row %s %q", language, p.row.Role, p.segments)
 			}
-		}
-		if New(nil).gate(language).open {
-			t.Errorf("%s has a row that makes every file pass the gate", language)
 		}
 	}
 }
@@ -51,31 +48,9 @@ func TestPatterns(t *testing.T) {
 	}
 }
 
-func TestGate(t *testing.T) {
-	for _, c := range []struct {
-		language, text string
-		connects       bool
-	}{
-		{"Python", "import requests\nrequests.get(x)", true},
-		{"Python", "import requests\nprices.get(sku)", true},
-		{"Python", "prices.get(sku)", false},
-		{"Python", "api.get(ORDERS_API)", true},
-		{"Go", `api.Get(base+"/"+id)`, true},
-		{"Go", "cache.Get(url)\nbox.Get()", false},
-		{"JavaScript", "$.get(x)", true},
-		{"JavaScript", "const request = `${a}`; b.get(1)", false},
-		{"Ruby", "Ledger::Client.new(host: x)", true},
-		{"Go", "func handle(w http.ResponseWriter) { w.Write(nil) }", false},
-	} {
-		if got := New(nil).Scan(c.language, []byte(c.text)).Connects(); got != c.connects {
-			t.Errorf("%q may connect: %v", c.text, got)
-		}
-	}
-}
-
 func TestEverySpawnedClientHasACommandsRow(t *testing.T) {
 	for program := range strings.FieldsSeq(spawnedClients) {
-		if match, ok := New(nil).Table("Shell").First(Called, []string{program}, Connect); !ok || !match.Command {
+		if match, ok := New(nil).Table(Script).First(Called, []string{program}, Connect); !ok || !match.Command {
 			t.Errorf("%s has none", program)
 		}
 	}

@@ -18,8 +18,7 @@ const (
 
 // A pattern matches the end of a qualified name, or all of it when anchored
 // with ^. A segment may hold one *, and ** is any number of segments. Only the
-// last segment is compared with case, so that a variable called restTemplate
-// passes for its type.
+// last segment is compared with case, since libraries differ in how they spell the rest.
 type pattern struct {
 	use      Use
 	anchored bool

@@ -30,6 +30,10 @@ const (
 	Alias    Role = "alias"    // annotates a field with its key in a file
 	Holder   Role = "holder"   // is a generic type that stands for its argument
 	Instance Role = "instance" // gives an object of the type that it is asked for
+	Provide  Role = "provide"  // gives an injection container the value of a key
+	Inject   Role = "inject"   // asks the container for a key
+	Callback Role = "callback" // is a method that a framework calls
+	Load     Role = "load"     // parses a file of settings
 	Import   Role = "import"   // loads the module that its argument names
 	Runner   Role = "runner"   // runs one of its arguments on those that follow
 	Here     Role = "here"     // is the host of the page that runs the code

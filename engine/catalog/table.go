@@ -14,23 +14,24 @@ var tableFiles embed.FS
 
 // A Table holds the rows for one family of languages.
 type Table struct {
-	// Family is the same for languages whose files can use each other's names.
-	Family string
+	Family Family
 	// byName holds patterns by their last segment, and wild those whose last
 	// segment has a *. The repository's own come first.
 	own, wild []pattern
 	byName    map[string][]pattern
-	// Keys are the names that have a row as the key of a record.
-	Keys []string
+	// libraries are the first names of the qualified patterns.
+	libraries map[string]bool
+	// providesByKey is set where a record can give a container a value.
+	providesByKey bool
 	// bindsByCall is set where a call, not a declaration, ties a type to settings.
 	bindsByCall bool
 }
 
 // Script reports a language in which only literal destinations count.
-func (t *Table) Script() bool { return t.Family == scripts }
+func (t *Table) Script() bool { return t.Family == Script }
 
-func newTable(family string, own []fact.ClientCall) *Table {
-	t := &Table{Family: family, own: ownPatterns(own), byName: map[string][]pattern{}}
+func newTable(family Family, own []fact.ClientCall) *Table {
+	t := &Table{Family: family, own: ownPatterns(own), byName: map[string][]pattern{}, libraries: map[string]bool{}}
 	for row, patterns := range rowsOf(family) {
 		for one := range expandBraces(patterns) {
 			t.add(parsePattern(string(one), &row))
@@ -50,9 +51,9 @@ func ownPatterns(calls []fact.ClientCall) (patterns []pattern) {
 
 // rowsOf yields a family's rows and the common ones, each with its patterns. It
 // panics on a bad table, which is part of the program: a test reads them all.
-func rowsOf(family string) iter.Seq2[Row, string] {
+func rowsOf(family Family) iter.Seq2[Row, string] {
 	return func(yield func(Row, string) bool) {
-		for _, name := range [...]string{family, "common"} {
+		for _, name := range [...]string{string(family), "common"} {
 			text, err := tableFiles.ReadFile("tables/" + name + ".txt")
 			if err != nil {
 				panic(err)
@@ -79,9 +80,10 @@ func (t *Table) add(p pattern) {
 	} else {
 		t.byName[p.last()] = append(t.byName[p.last()], p)
 	}
-	if p.use == Keyed && !slices.Contains(t.Keys, p.last()) {
-		t.Keys = append(t.Keys, p.last())
+	if len(p.segments) > 1 && p.row.Role == Connect {
+		t.libraries[p.segments[0]] = true
 	}
+	t.providesByKey = t.providesByKey || p.row.Role == Provide && p.use == Keyed
 	t.bindsByCall = t.bindsByCall || p.row.Role == Bind && p.use == Called && p.row.At[0] == "0"
 }
 
@@ -96,10 +98,24 @@ func (t *Table) Knows(function string, roles ...Role) bool {
 	return slices.ContainsFunc(t.byName[function], func(p pattern) bool { return slices.Contains(roles, p.row.Role) })
 }
 
-// Assigns is a quick test of whether assigning to a name has a row.
-func (t *Table) Assigns(name string) bool {
-	return slices.ContainsFunc(t.byName[name], func(p pattern) bool { return p.use == Assigned })
+// Has is a quick test of whether one use of a name has a row of some roles.
+func (t *Table) Has(use Use, name string, roles ...Role) bool {
+	return slices.ContainsFunc(t.byName[name], func(p pattern) bool { return p.use == use && slices.Contains(roles, p.row.Role) })
 }
+
+// MayMatch is false for a function's name that no row can end in.
+func (t *Table) MayMatch(function string) bool {
+	return len(t.byName[function]) > 0 || len(t.own) > 0 || slices.ContainsFunc(t.wild, func(p pattern) bool {
+		_, ok := matchSegment(p.last(), function, false)
+		return ok
+	})
+}
+
+// Mentions reports the name of a client library, such as redis.
+func (t *Table) Mentions(library string) bool { return t.libraries[library] }
+
+// ProvidesByKey reports whether a record can give an injection container a value.
+func (t *Table) ProvidesByKey() bool { return t.providesByKey }
 
 // A Match is a row that fits a name.
 type Match struct {
@@ -108,6 +124,8 @@ type Match struct {
 	Star string
 	// Specific is set where the pattern names more than a function.
 	Specific bool
+	// Qualified is set where the pattern names what the function belongs to.
+	Qualified bool
 }
 
 // Find yields the rows that fit a qualified name, in the order of the tables.
@@ -121,7 +139,7 @@ func (t *Table) Find(use Use, name []string) iter.Seq[Match] {
 				if p.use != use {
 					continue
 				}
-				if star, ok := p.match(name); ok && !yield(Match{p.row, star, len(p.segments) > 1 || !p.row.generic()}) {
+				if star, ok := p.match(name); ok && !yield(Match{p.row, star, len(p.segments) > 1 || !p.row.generic(), len(p.segments) > 1 || p.anchored}) {
 					return
 				}
 			}

@@ -13,7 +13,7 @@ func goKinds() table {
 		"block":                          block,
 		"package_clause":                 packageClause,
 		"import_spec":                    goImport,
-		"type_spec":                      goType,
+		"type_spec type_alias":                      goType,
 		"field_declaration":              goField,
 		"var_spec const_spec":            goSpec,
 		"short_var_declaration":          goAssignment,
@@ -64,6 +64,14 @@ func goType(w *walker, n node) *syntax.Node {
 		if !field.Field("name").Exists() {
 			bases = append(bases, field.Field("type").Text())
 		}
+	}
+	for embedded := range definition.Kids() {
+		if embedded.Kind() == "type_elem" {
+			bases = append(bases, embedded.Text())
+		}
+	}
+	if n.Kind() == "type_alias" {
+		bases = append(bases, definition.Text())
 	}
 	return typeOf(n.Field("name").Text(), bases, append(w.kids(fields), w.ofKind(definition, "method_elem")...)...)
 }

@@ -183,28 +183,30 @@ func jsImport(w *walker, n node) *syntax.Node {
 func (w *walker) jsNames(n, clause node) *syntax.Node {
 	w.field(n, "source")
 	imports := syntax.Make(syntax.Group, "")
-	add := func(member, as string) {
+	add := func(member, as string, at node) {
 		if member == "default" {
 			member = ""
 		}
-		imports.Kids = append(imports.Kids, place(syntax.ImportOf(unquoted(n.Field("source")), member, as), n))
+		imported := syntax.ImportOf(unquoted(n.Field("source")), member, as)
+		imported.Decl = &syntax.Decl{TypeOnly: n.Has("type") || at.Has("type")}
+		imports.Kids = append(imports.Kids, place(imported, n))
 	}
 	for part := range clause.Kids() {
 		switch part.Kind() {
 		case "identifier":
-			add("", part.Text())
+			add("", part.Text(), part)
 		case "namespace_import", "namespace_export":
-			add("", part.Kid(0).Text())
+			add("", part.Kid(0).Text(), part)
 		case "named_imports", "export_clause":
 			for specifier := range part.Kids() {
-				add(specifier.Kid(0).Text(), specifier.Kid(-1).Text())
+				add(specifier.Kid(0).Text(), specifier.Kid(-1).Text(), specifier)
 			}
 		}
 	}
 	if n.Has("*") {
-		add("*", "")
+		add("*", "", n)
 	} else if imports.Kids == nil {
-		add("", "")
+		add("", "", n)
 	}
 	return imports
 }

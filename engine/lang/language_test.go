@@ -53,7 +53,7 @@ func TestDisguisedSourceIsRefused(t *testing.T) {
 		"B.java":   {`log.info("a.\u0053", '\u0041'); // a.\u0053`, ""},
 		"eight.py": {"# coding: utf-8\n", ""},
 	} {
-		if _, err := lang.References(name, []byte(c.source)); (err == nil) != (c.cause == "") || err != nil && !strings.Contains(err.Error(), c.cause) {
+		if _, err := (lang.InProcess{}).Summarize(t.Context(), name, []byte(c.source)); (err == nil) != (c.cause == "") || err != nil && !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%s: %v, want %q", name, err, c.cause)
 		}
 	}
@@ -76,28 +76,6 @@ func TestPoolAgreesWithInProcess(t *testing.T) {
 	all.Wait()
 }
 
-// References reads imports without a parse, and must miss none that a parse finds.
-func TestReferencesHoldEveryImport(t *testing.T) {
-	for _, s := range samples(t) {
-		quick, err := lang.References(s.name, []byte(s.source))
-		if err != nil {
-			t.Fatal(err)
-		}
-		modules := map[string]bool{}
-		for _, imported := range quick.Imports {
-			modules[imported.Module] = true
-		}
-		code := read(t, s.name, s.source)
-		for _, imported := range code.Imports {
-			if !modules[imported.Module] {
-				t.Errorf("%s: %s is missing", s.name, imported.Module)
-			}
-		}
-		if quick.Package != code.Package && code.Language != "C++" {
-			t.Errorf("%s: the package is %q, want %q", s.name, quick.Package, code.Package)
-		}
-	}
-}
 
 func BenchmarkSummarize(b *testing.B) {
 	for _, s := range samples(b) {

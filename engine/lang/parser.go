@@ -47,6 +47,9 @@ func (p *Pool) Summarize(ctx context.Context, path string, src []byte) (*summary
 // Close ends the children.
 func (p *Pool) Close() { p.children.Close() }
 
+// MayPass reports a failure to summarise a file that need not happen again.
+func MayPass(err error) bool { return errors.Is(err, sitter.ErrTimedOut) || errors.Is(err, sitter.ErrCrashed) || errors.Is(err, sitter.ErrNotStarted) }
+
 // ServeIfChild comes first in main and in TestMain. It returns at once, unless
 // a Pool started this process; then it never does.
 func ServeIfChild() { sitter.ServeIfChild() }
@@ -63,6 +66,9 @@ func summarize(ctx context.Context, parse sitter.ParseFunc, path string, src []b
 	}
 	defer contain(language, &err)
 	plan := planFor(language.Name, path)
+	if err := disguised(src, plan.dialect); err != nil && language.Support == Source {
+		return nil, err
+	}
 	tree, err := plan.read(ctx, parse, src)
 	if err != nil {
 		return nil, err
@@ -72,6 +78,7 @@ func summarize(ctx context.Context, parse sitter.ParseFunc, path string, src []b
 		return nil, err
 	}
 	code.Language = language.Name
+	addImplicitImports(&code, plan.dialect, src)
 	return &summary.File{Code: code}, nil
 }
 

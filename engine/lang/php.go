@@ -95,6 +95,11 @@ func (w *walker) attributed(n node, declared *syntax.Node) *syntax.Node {
 
 func phpClass(w *walker, n node) *syntax.Node {
 	bases := slices.Concat(texts(n.Find("base_clause")), texts(n.Find("class_interface_clause")))
+	for member := range n.Field("body").Kids() {
+		if member.Kind() == "use_declaration" { // of traits
+			bases = append(bases, texts(member)...)
+		}
+	}
 	return w.attributed(n, typeOf(n.Field("name").Text(), bases, w.read(n.Find("arguments")), w.field(n, "body")))
 }
 

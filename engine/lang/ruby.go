@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
@@ -49,7 +50,13 @@ func rubyKinds() table {
 
 func rubyClass(w *walker, n node) *syntax.Node {
 	if n.Kind() == "singleton_class" {
-		return w.field(n, "body")
+		body := w.field(n, "body")
+		for _, member := range cmp.Or(body, &syntax.Node{}).Kids {
+			if member.Is(syntax.Func) {
+				member.Decl.Static = true
+			}
+		}
+		return body
 	}
 	parent := n.Field("superclass")
 	name, _ := syntax.SplitType(n.Field("name").Text())
@@ -58,7 +65,7 @@ func rubyClass(w *walker, n node) *syntax.Node {
 
 func rubyMethod(w *walker, n node) *syntax.Node {
 	f := function(n.Field("name").Text(), w.kids(n.Field("parameters")), "", w.field(n, "body"))
-	f.Decl.Constructor = f.Text == "initialize"
+	f.Decl.Constructor, f.Decl.Static = f.Text == "initialize", n.Kind() == "singleton_method"
 	return yielding(f, true)
 }
 

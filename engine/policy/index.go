@@ -10,6 +10,7 @@ import (
 // An Index answers questions about a policy as it bears on one repository. It is
 // pure, and safe for concurrent use. Callers must not change what it returns.
 type Index struct {
+	hasSymbols bool
 	policy *fact.Policy
 	// documents are the policy's files here, and core its config and architectures.
 	documents, core map[string]bool

@@ -19,6 +19,7 @@ type claim struct {
 
 func (x *Index) addMapping(m fact.Mapping) {
 	x.byNode[m.Node] = append(x.byNode[m.Node], m)
+	x.hasSymbols = x.hasSymbols || m.Symbol != ""
 	if m.ByName {
 		name := document.Fold(m.Path)
 		x.named[name] = append(x.named[name], m)
@@ -36,6 +37,9 @@ func (x *Index) Owner(file, symbol string) string {
 	}
 	return ""
 }
+
+// HasSymbols reports whether any mapping is of one symbol of a file.
+func (x *Index) HasSymbols() bool { return x.hasSymbols }
 
 // Symbols returns the file#Symbol mappings that cover a file.
 func (x *Index) Symbols(file string) []fact.Mapping {

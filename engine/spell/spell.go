@@ -3,6 +3,7 @@ package spell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -92,3 +93,29 @@ func Lower(c byte) byte {
 
 // Stem is a file's name without its folder and extension.
 func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// Hash is a hash of a name's [Fold], which needs no allocation.
+func Hash(name string) uint64 {
+	const offset, prime = 14695981039346656037, 1099511628211 // FNV-1a
+	hash := uint64(offset)
+	for i := range len(name) {
+		if IsAlphanumeric(name[i]) {
+			hash = (hash ^ uint64(Lower(name[i]))) * prime
+		}
+	}
+	return hash
+}
+
+// Same reports whether two names differ only in case and separators.
+func Same(a, b string) bool { return a == b || Hash(a) == Hash(b) }
+
+// LastWord is the last of a name's [Words], or "".
+func LastWord(name string) string { return Last(Words(name)) }
+
+// HasWord reports whether any of a name's [Words] is [Among] a list.
+func HasWord(list, name string) bool {
+	return slices.ContainsFunc(Words(name), func(word string) bool { return Among(list, word) })
+}
+
+// IsCapitalised reports a name that starts with a capital.
+func IsCapitalised(name string) bool { return name != "" && IsUpper(name[0]) }

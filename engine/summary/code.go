@@ -11,6 +11,9 @@ type Code struct {
 	Defs   []Def
 	// Calls are in the order of evaluation: a chain's inner calls come first.
 	Calls []Call
+	// Statements hold the values that nothing else here does: conditions, what
+	// is thrown, and what is evaluated and dropped.
+	Statements []Statement
 	// Ifs hold the two arms of each if or ternary, by offsets alone. An else
 	// that is not written is the zero Span.
 	Ifs [][2]Span
@@ -18,6 +21,24 @@ type Code struct {
 	// and docstrings hold none.
 	Words []Word
 }
+
+// A Statement is an expression whose value is neither stored, passed nor returned.
+type Statement struct {
+	Kind  StatementKind
+	Value Value
+	Scope int
+	Span
+}
+
+// A StatementKind says what becomes of a statement's value.
+type StatementKind uint8
+
+// The kinds of statement.
+const (
+	Dropped   StatementKind = iota
+	Condition               // it chooses the arm of an if
+	Thrown
+)
 
 // A Word is one identifier, or one run of text in a string.
 type Word struct {
@@ -40,8 +61,14 @@ type Import struct {
 	Name string
 	// As is what the file calls it.
 	As string
+	// TypeOnly marks an import that is gone when the program runs.
+	TypeOnly bool
 	Span
 }
+
+// Qualified is the As of an import that no statement makes: a name that is
+// written in full where it is used.
+const Qualified = "."
 
 // A Scope is the file, a type or a function.
 type Scope struct {
@@ -54,7 +81,11 @@ type Scope struct {
 	// Bases are what a type extends, implements or embeds.
 	Bases []string
 	// Type is a function's declared result, written as Def.Type is.
-	Type string
+	Type     string
+	TypeArgs []string
+	// Static marks a method of the type itself, where an instance may have one
+	// of the same name, as in Ruby.
+	Static bool
 	// Params index Defs, in order and without the receiver.
 	Params  []int
 	Returns []Value

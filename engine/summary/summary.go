@@ -1,6 +1,6 @@
 // Package summary holds what one file defines, calls and sets, in a form that
 // names no language. A summary depends only on the blob, the file's kind and
-// the engine version, so it can be cached. It is never changed once built.
+// the build, so it can be cached. It is never changed once built.
 package summary
 
 // A File is the summary of one source or config file.
@@ -14,3 +14,6 @@ type Span struct {
 	Line, EndLine int
 	Start, End    int
 }
+
+// Holds reports whether a byte offset lies in the span.
+func (s Span) Holds(offset int) bool { return s.Start <= offset && offset < s.End }

@@ -4,6 +4,8 @@ package summary
 // through a program.
 type Value struct {
 	Kind Kind
+	// Line is where a Symbol or a Member is named.
+	Line int32
 	Text string
 	// Ref indexes File.Defs, File.Calls or File.Scopes, as Kind says.
 	Ref   int
@@ -56,3 +58,22 @@ const (
 	// Property is the configuration key Text.
 	Property
 )
+
+// IsBlank reports a value that says nothing, as that of a declaration without one.
+func (v Value) IsBlank() bool { return v.Kind == Unknown && v.Text == "" && len(v.Parts) == 0 }
+
+// Owner is what a Member is taken from, and blank for any other value.
+func (v Value) Owner() Value {
+	if v.Kind != Member {
+		return Value{}
+	}
+	return v.Parts[0]
+}
+
+// LiteralText is the text of a Literal, and "" for any other value.
+func (v Value) LiteralText() string {
+	if v.Kind != Literal {
+		return ""
+	}
+	return v.Text
+}

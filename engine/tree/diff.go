@@ -36,7 +36,7 @@ func Diff(base, head Tree) ([]Change, error) {
 		}
 		dirs, folders = nil, nil
 		for i := range before {
-			for _, change := range differing(before[i], after[i]) {
+			for _, change := range Differing(before[i], after[i]) {
 				if change.Base.Kind == Dir || change.Head.Kind == Dir {
 					dirs, folders = append(dirs, change.Path), append(folders, change.Base, change.Head)
 				}
@@ -51,8 +51,8 @@ func Diff(base, head Tree) ([]Change, error) {
 	return changes, nil
 }
 
-// differing pairs up two listings of a folder and drops what is the same.
-func differing(before, after []Entry) []Change {
+// Differing pairs up two listings of a folder and drops what is the same.
+func Differing(before, after []Entry) []Change {
 	var changes []Change
 	for len(before) > 0 || len(after) > 0 {
 		var change Change

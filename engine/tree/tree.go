@@ -4,6 +4,7 @@ package tree
 
 import (
 	"fmt"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -137,4 +138,13 @@ func Walk(t Tree, enter func(dir string) bool, roots ...string) ([]Entry, error)
 	}
 	slices.SortFunc(files, ByPath)
 	return slices.Compact(files), nil
+}
+
+// Upward yields a path and each folder above it, ending with ".".
+func Upward(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := name; yield(at) && at != "." && at != "/"; {
+			at = path.Dir(at)
+		}
+	}
 }

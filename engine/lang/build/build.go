@@ -38,7 +38,7 @@ type builder struct {
 func Code(tree *syntax.Tree, dialect syntax.Dialect, src []byte) (summary.Code, error) {
 	b := &builder{Dialect: dialect, lines: lineStarts(src), frames: []frame{{function: true}}}
 	b.Scopes = []summary.Scope{{Span: b.span(&syntax.Node{End: len(src)})}}
-	b.value(tree.Root)
+	b.run([]*syntax.Node{tree.Root})
 	if b.tooDeep {
 		return summary.Code{}, ErrTooDeep
 	}
@@ -57,10 +57,13 @@ func lineStarts(src []byte) []int {
 	}
 }
 
+// lineAt is the line that holds an offset.
+func (b *builder) lineAt(offset int) int { return sort.SearchInts(b.lines, offset+1) }
+
 func (b *builder) span(n *syntax.Node) summary.Span {
 	return summary.Span{
-		Line:    sort.SearchInts(b.lines, n.Start+1),
-		EndLine: sort.SearchInts(b.lines, max(n.End, n.Start+1)),
+		Line:    b.lineAt(n.Start),
+		EndLine: b.lineAt(max(n.End-1, n.Start)),
 		Start:   n.Start,
 		End:     n.End,
 	}
@@ -132,22 +135,56 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 			scope.Exit = n.End
 		}
 	case syntax.Import:
-		b.Imports = append(b.Imports, summary.Import{Module: n.Text, Name: n.Key, As: n.Kids[0].Text, Span: b.span(n)})
+		b.Imports = append(b.Imports, summary.Import{Module: n.Text, Name: n.Key, As: n.Kids[0].Text, TypeOnly: n.Decl != nil && n.Decl.TypeOnly, Span: b.span(n)})
+	case syntax.Throw:
+		for _, kid := range n.Kids {
+			b.note(summary.Thrown, kid, b.value(kid))
+		}
 	case syntax.Package:
 		b.Package = cmp.Or(b.Package, n.Text)
 	default:
-		b.sequence(n.Kids)
+		b.run(n.Kids)
 	}
 	return v
 }
 
+// sequence reads statements in turn. Its value is that of the last.
 func (b *builder) sequence(nodes []*syntax.Node) (last summary.Value) {
+	var previous *syntax.Node
 	for _, n := range nodes {
-		if n != nil {
-			last = b.value(n)
+		if n == nil {
+			continue
 		}
+		if n.Is(syntax.Branch) && n.Text == syntax.Tested {
+			b.note(summary.Condition, previous, last)
+		} else {
+			b.drop(previous, last)
+		}
+		previous, last = n, b.value(n)
 	}
 	return last
+}
+
+// run reads statements whose last value nothing takes either.
+func (b *builder) run(nodes []*syntax.Node) {
+	last := b.sequence(nodes)
+	if len(nodes) > 0 {
+		b.drop(nodes[len(nodes)-1], last)
+	}
+}
+
+// drop keeps a value that is not used if it names anything: in Ruby, a name may be a call.
+func (b *builder) drop(n *syntax.Node, v summary.Value) {
+	isKept := n.Is(syntax.Assign) || v.Kind == summary.Result
+	if !isKept && (v.Kind == summary.Symbol || len(v.Parts) > 0) {
+		b.note(summary.Dropped, n, v)
+	}
+}
+
+func (b *builder) note(kind summary.StatementKind, n *syntax.Node, v summary.Value) {
+	if n != nil && !v.IsBlank() {
+		b.Statements = append(b.Statements, summary.Statement{Kind: kind, Value: v, Scope: b.scope, Span: b.span(n)})
+	}
 }
 
 func (b *builder) block(nodes []*syntax.Node) summary.Value {

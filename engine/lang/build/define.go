@@ -77,7 +77,7 @@ func (b *builder) bind(s *site, pattern *syntax.Node, v summary.Value) {
 // partOf is the part of v that the i'th element of a pattern takes.
 func partOf(v summary.Value, pattern *syntax.Node, i int) summary.Value {
 	switch key := pattern.Kids[i].Key; {
-	case blank(v):
+	case v.IsBlank():
 		return v
 	case key != "":
 		return summary.Value{Kind: summary.Member, Text: key, Parts: []summary.Value{v}}
@@ -130,7 +130,7 @@ func (b *builder) bindName(s *site, name string, v summary.Value) {
 		def.Type, def.TypeArgs = variable.declared.Type, variable.declared.TypeArgs
 	}
 	at := b.add(def)
-	if s.Op == syntax.Declare && s.Kids[1] == nil && blank(v) {
+	if s.Op == syntax.Declare && s.Kids[1] == nil && v.IsBlank() {
 		variable.unset = at
 	}
 	if def.Kind != summary.Global || b.scope == 0 {

@@ -11,9 +11,9 @@ import (
 func (b *builder) expression(n *syntax.Node) summary.Value {
 	switch n.Op {
 	case syntax.Name:
-		return b.use(n.Text)
+		return b.located(n, b.use(n.Text))
 	case syntax.Symbol:
-		return summary.Value{Kind: summary.Symbol, Text: n.Text}
+		return b.located(n, summary.Value{Kind: summary.Symbol, Text: n.Text})
 	case syntax.Self:
 		return summary.Value{Kind: summary.Self}
 	case syntax.String:
@@ -29,7 +29,7 @@ func (b *builder) expression(n *syntax.Node) summary.Value {
 	case syntax.Binary:
 		return b.binary(n)
 	case syntax.Member:
-		return summary.Value{Kind: summary.Member, Text: n.Text, Parts: b.values(n.Kids)}
+		return b.located(n, summary.Value{Kind: summary.Member, Text: n.Text, Parts: b.values(n.Kids)})
 	case syntax.Index:
 		return summary.Value{Kind: summary.Index, Parts: b.values(n.Kids)}
 	case syntax.Record:
@@ -43,6 +43,14 @@ func (b *builder) expression(n *syntax.Node) summary.Value {
 	default:
 		return summary.Value{Text: n.Text, Parts: b.values(n.Kids)}
 	}
+}
+
+// located gives a name the line on which it ends, where its reader placed it.
+func (b *builder) located(n *syntax.Node, v summary.Value) summary.Value {
+	if n.End > 0 && (v.Kind == summary.Symbol || v.Kind == summary.Member) {
+		v.Line = int32(b.lineAt(n.End - 1))
+	}
+	return v
 }
 
 func (b *builder) values(nodes []*syntax.Node) []summary.Value {
@@ -188,9 +196,4 @@ func concat(operands []summary.Value) summary.Value {
 	}
 	flush()
 	return summary.Value{Kind: summary.Concat, Parts: parts}
-}
-
-// blank reports whether a value says nothing at all.
-func blank(v summary.Value) bool {
-	return v.Kind == summary.Unknown && v.Text == "" && len(v.Parts) == 0
 }

@@ -109,7 +109,7 @@ func (b *builder) branch(arms []*syntax.Node) summary.Value {
 		mark := b.fork()
 		v := b.value(arm)
 		b.rewind(mark, &join, !ends(arm))
-		if !blank(v) {
+		if !v.IsBlank() {
 			values = append(values, v)
 		}
 	}

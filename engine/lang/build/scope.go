@@ -25,8 +25,8 @@ func (b *builder) within(scope summary.Scope, read func()) int {
 
 func (b *builder) function(n *syntax.Node) int {
 	decl := n.Decl
-	scope := summary.Scope{Kind: summary.FunctionScope, Name: n.Text, Annotations: b.annotations(decl), Span: b.span(n)}
-	scope.Type, _ = syntax.SplitType(decl.Type)
+	scope := summary.Scope{Kind: summary.FunctionScope, Name: n.Text, Static: decl.Static, Annotations: b.annotations(decl), Span: b.span(n)}
+	scope.Type, scope.TypeArgs = syntax.SplitType(decl.Type)
 	scope.Owner, _ = syntax.SplitType(decl.Owner)
 	if decl.Constructor {
 		scope.Kind = summary.ConstructorScope
@@ -38,14 +38,16 @@ func (b *builder) function(n *syntax.Node) int {
 		for _, param := range decl.Params {
 			b.parameter(param)
 		}
-		if last := b.sequence(n.Kids); decl.Yields {
-			b.yield(last)
+		if decl.Yields {
+			b.yield(b.sequence(n.Kids))
+		} else {
+			b.run(n.Kids)
 		}
 	})
 }
 
 func (b *builder) yield(v summary.Value) {
-	if !blank(v) {
+	if !v.IsBlank() {
 		b.Scopes[b.scope].Returns = append(b.Scopes[b.scope].Returns, v)
 	}
 }
@@ -86,7 +88,7 @@ func (b *builder) declareType(n *syntax.Node) {
 			primary.Decl = &syntax.Decl{Params: params, Constructor: true}
 			b.function(primary)
 		}
-		b.sequence(n.Kids)
+		b.run(n.Kids)
 	})
 }
 

@@ -23,6 +23,7 @@ const parseTimeout = 30 * time.Second
 // The ways in which a child fails to parse one file.
 var (
 	ErrCrashed  = errors.New("it crashes the parser")
+	ErrNotStarted = errors.New("the parser cannot be started")
 	ErrTimedOut = errors.New("it takes the parser too long")
 )
 
@@ -59,7 +60,7 @@ func (p *Pool) Parse(ctx context.Context, grammar Grammar, text string) (*Tree, 
 		if fresh {
 			var err error
 			if c, err = startChild(); err != nil {
-				return nil, fmt.Errorf("starting the parser: %w", err)
+				return nil, fmt.Errorf("%w: %w", ErrNotStarted, err)
 			}
 		}
 		nodes, err := c.parse(ctx, p.timeout, grammar, text)

@@ -59,6 +59,8 @@ type Decl struct {
 	Yields bool
 	// Property marks a parameter that also declares a field.
 	Property bool
+	// Static marks a method of the type itself, and TypeOnly an import of types.
+	Static, TypeOnly bool
 }
 
 // An Op is a form of node.

@@ -1,0 +1,48 @@
+package catalog
+
+import "github.com/plumbgate/plumbgate/engine/spell"
+
+// This file has the names that standard libraries share across languages.
+
+// IsPlainType reports a type whose values are texts or numbers, or that says nothing.
+func IsPlainType(name string) bool {
+	return spell.Among(" string str int integer any object url uri dsn list array optional option char auto var ", spell.LastWord(name))
+}
+
+// IsMap reports a type whose values are looked up by key.
+func IsMap(name string) bool { return spell.Among(" map dictionary dict ", spell.LastWord(name)) }
+
+// IsCopy reports a method, called without brackets, that gives back its map.
+func IsCopy(name string) bool {
+	return spell.Among(" freeze dup withindifferentaccess symbolizekeys deepsymbolizekeys compact ", spell.Fold(name))
+}
+
+// IsContent reports the member by which a holder gives what it holds.
+func IsContent(name string) bool { return name == "Value" || name == "CurrentValue" }
+
+// IsOwnType reports the member by which an object gives its type.
+func IsOwnType(name string) bool { return spell.Among(" class __class__ constructor ", name) }
+
+// IsSpelling reports a method that turns its object into text or a URL.
+func IsSpelling(name string) bool {
+	return spell.Among(" tostring tos str string touri tourl connectionstring ", spell.Fold(name))
+}
+
+// IsURLDetail reports a part of a URL that is not its host.
+func IsURLDetail(name string) bool {
+	return spell.Among(" path pathname query search fragment user username password ", spell.LastWord(name))
+}
+
+// IsFiller reports a derived function that makes its type from flags or variables.
+func IsFiller(name string) bool {
+	return spell.Among(" parse tryparse fromargs initfromenv ", spell.Fold(name))
+}
+
+// spawnedClients are the programs that count when code starts them.
+const spawnedClients = " curl wget grpcurl psql pg_dump pg_restore mysql mysqldump mongosh mongodump sqlcmd redis-cli "
+
+// IsSpawnedClient reports a program such as psql.
+func IsSpawnedClient(program string) bool { return spell.Among(spawnedClients, program) }
+
+// IsShell reports a word that may stand before a program in a command line.
+func IsShell(word string) bool { return spell.Among(" sh bash -c sudo env cmd /c ", word) }

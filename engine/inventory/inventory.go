@@ -1,0 +1,169 @@
+// Package inventory says what each file of a tree is: its role, its node, whether
+// it is judged, and which words it has.
+//
+// What a path alone tells is a function of the policy. The lists are answers of
+// the index, so reading one is a dependency on who is in it. For example,
+// Mentioning(r, "ORDERS_URL") lists the judged source files that spell orders_url,
+// ordersUrl or orders.url, and whoever asked is recomputed only when a file gains
+// or loses that word.
+package inventory
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/lang"
+	"github.com/plumbgate/plumbgate/engine/manifest"
+	"github.com/plumbgate/plumbgate/engine/policy"
+)
+
+// An Inventory classifies files under one policy. It is safe for concurrent use.
+type Inventory struct {
+	Policy *policy.Index
+	// Query must come first in the schema.
+	Query index.Query[[]index.Label]
+
+	nodes []string
+	paths sync.Map // path -> *Path
+	// others has the policy as it bears on each other repository.
+	others sync.Map
+}
+
+// New returns the inventory under a policy, as it bears on the repository that is judged.
+func New(governing *policy.Index) *Inventory {
+	v := &Inventory{Policy: governing}
+	for _, node := range governing.Policy().Nodes {
+		v.nodes = append(v.nodes, node.ID)
+	}
+	slices.Sort(v.nodes)
+	v.nodes = slices.Clip(slices.Compact(v.nodes))
+	v.Query = index.Query[[]index.Label]{
+		Compute: v.labelsOf,
+		Roots:   func(changed []string) []string { return changed },
+		Labels:  func(_ string, labels []index.Label) []index.Label { return labels },
+	}
+	return v
+}
+
+// A Path is what is known of a file without reading it.
+type Path struct {
+	// Role is empty for a file that no rule reads, or whose first line must tell.
+	Role     fact.Role
+	Language lang.Language
+	// Owner is the file's node, or "".
+	Owner string
+	// Ignored is why the policy exempts the file, or "".
+	Ignored string
+	// Repo is set for a file of another repository.
+	Repo string
+}
+
+// Of classifies a path.
+func (v *Inventory) Of(name string) *Path {
+	known, ok := v.paths.Load(name)
+	if !ok {
+		known, _ = v.paths.LoadOrStore(name, v.classify(name))
+	}
+	return known.(*Path)
+}
+
+func (v *Inventory) classify(name string) *Path {
+	repo, inside := Unmount(name)
+	governing := v.Policy
+	if repo != "" {
+		governing = v.policyFor(repo)
+	}
+	p := &Path{Repo: repo, Owner: governing.Owner(inside, "")}
+	p.Ignored, _ = governing.Ignored(inside)
+	// A build file that is written in a programming language is still a build file.
+	if !manifest.Reads(inside) {
+		language, known := lang.Of(inside)
+		p.Role, p.Language = RoleOf(language, known), language
+	} else if repo != "" || !v.Policy.IsCore(name) {
+		p.Role = fact.Manifest
+	}
+	return p
+}
+
+func (v *Inventory) policyFor(repo string) *policy.Index {
+	known, ok := v.others.Load(repo)
+	if !ok {
+		known, _ = v.others.LoadOrStore(repo, policy.NewIndex(v.Policy.Policy(), repo))
+	}
+	return known.(*policy.Index)
+}
+
+// RoleOf is the role of code in a language, if that is known.
+func RoleOf(language lang.Language, known bool) fact.Role {
+	switch {
+	case !known:
+		return ""
+	case language.Support == lang.Script:
+		return fact.Script
+	}
+	return fact.Source
+}
+
+// IsCode reports source or a script, by its name.
+func (p *Path) IsCode() bool { return p.Role == fact.Source || p.Role == fact.Script }
+
+// IsJudged reports a file of this repository that the policy does not exempt.
+// Exempt code still counts for a node that reaches it.
+func (p *Path) IsJudged() bool { return p.Ignored == "" && p.Repo == "" }
+
+// MayHaveShebang reports whether only its first line can tell a file's role.
+func MayHaveShebang(name string) bool { return !strings.Contains(path.Base(name), ".") }
+
+// Nodes are the ids of all the nodes, sorted.
+func (v *Inventory) Nodes() []string { return v.nodes }
+
+// Owner is the node that owns a path, or "".
+func (v *Inventory) Owner(name string) string { return v.Of(name).Owner }
+
+// OwnerAt is the node that owns a declaration, which a file#Symbol mapping may set apart.
+func (v *Inventory) OwnerAt(name, symbol string) string {
+	if v.Policy.HasSymbols() {
+		return v.Policy.Owner(name, symbol)
+	}
+	return v.Owner(name)
+}
+
+// Owners are the node that has a file, or "", and those that have symbols of it.
+func (v *Inventory) Owners(name string) []string {
+	owners := []string{v.Owner(name)}
+	if v.Policy.HasSymbols() {
+		for _, mapping := range v.Policy.Symbols(name) {
+			owners = append(owners, mapping.Node)
+		}
+	}
+	return owners
+}
+
+// Named is the one node that a host denotes, or "".
+func (v *Inventory) Named(host string) string {
+	if nodes := v.Policy.NodesAt(host, 0); len(nodes) == 1 {
+		return nodes[0]
+	}
+	return ""
+}
+
+// Mount is the folder under which the files of other repositories appear, each in
+// a folder of its name. Git allows no such folder, so nothing can clash with it.
+const Mount = ".git"
+
+// Unmount splits a path under [Mount]. The repository is "" for any other path.
+func Unmount(name string) (repo, inside string) {
+	rest, ok := strings.CutPrefix(name, Mount+"/")
+	if !ok {
+		return "", name
+	}
+	repo, inside, _ = strings.Cut(rest, "/")
+	return strings.ReplaceAll(repo, `\`, "/"), inside
+}
+
+// MountOf is the folder of another repository, whose name may have slashes.
+func MountOf(repo string) string { return Mount + "/" + strings.ReplaceAll(repo, "/", `\`) }

@@ -1,0 +1,149 @@
+package inventory
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+	"github.com/plumbgate/plumbgate/engine/tree"
+)
+
+var (
+	manifestLabel   = index.KeyOf("manifests")
+	deploymentLabel = index.KeyOf("deployment sources")
+	wordLabel       = index.KeyOf("word")
+)
+
+func sourceLabel(node string) index.Key  { return index.KeyOf("sources", node) }
+func symlinkLabel(node string) index.Key { return index.KeyOf("symlinks", node) }
+func stemLabel(stem string) index.Key    { return index.KeyOf("ignored source", stem) }
+
+func artifactLabel(manifest, name string) index.Key {
+	return index.KeyOf("artifact", manifest, strings.ReplaceAll(name, "-", "_"))
+}
+
+// Sources are the judged code files of a node, sorted. Those of "" are the shared code.
+func (v *Inventory) Sources(r *index.Reader, node string) []string {
+	return v.Query.Having(r, sourceLabel(node))
+}
+
+// Symlinks are those among a node's files.
+func (v *Inventory) Symlinks(r *index.Reader, node string) []string {
+	return v.Query.Having(r, symlinkLabel(node))
+}
+
+// Manifests are the config files here and in the deployment repositories.
+func (v *Inventory) Manifests(r *index.Reader) []string { return v.Query.Having(r, manifestLabel) }
+
+// DeploymentSources is the code in the deployment repositories.
+func (v *Inventory) DeploymentSources(r *index.Reader) []string {
+	return v.Query.Having(r, deploymentLabel)
+}
+
+// IgnoredSources are the exempt source files that have a name, less its extension.
+func (v *Inventory) IgnoredSources(r *index.Reader, stem string) []string {
+	return v.Query.Having(r, stemLabel(stem))
+}
+
+// Building lists the build files of one kind, such as go.mod, that give what they build a name.
+func (v *Inventory) Building(r *index.Reader, manifest, name string) []string {
+	return v.Query.Having(r, artifactLabel(manifest, name))
+}
+
+// Mentioning lists the judged code files that have a name or a key, in any spelling.
+func (v *Inventory) Mentioning(r *index.Reader, word string) []string {
+	return v.Query.Having(r, wordLabel.With(spell.Hash(word)))
+}
+
+func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
+	var keys []index.Key
+	switch p, kind := v.Of(name), r.Stat(name); {
+	case kind != tree.File && kind != tree.Symlink:
+	case p.Ignored != "":
+		if p.Role == fact.Source && !p.IsVendored() {
+			keys = append(keys, stemLabel(spell.Stem(name)))
+		}
+	case p.Role == fact.Manifest:
+		keys = append(artifactKeys(r, name), manifestLabel)
+	case p.Repo != "":
+		if p.Role == fact.Source {
+			keys = append(keys, deploymentLabel)
+		}
+	default:
+		if keys = v.codeKeys(r, name); kind == tree.Symlink {
+			keys = append(keys, symlinkLabel(p.Owner))
+		}
+	}
+	labels := make([]index.Label, len(keys))
+	for i, key := range keys {
+		labels[i].Key = key
+	}
+	return labels
+}
+
+// IsVendored reports a copy of somebody else's library.
+func (p *Path) IsVendored() bool { return strings.HasSuffix(p.Ignored, " code") }
+
+func artifactKeys(r *index.Reader, name string) []index.Key {
+	if !spell.Among(" package.json go.mod Cargo.toml ", path.Base(name)) {
+		return nil
+	}
+	if file := r.File(name); file != nil && file.Artifact != "" {
+		return []index.Key{artifactLabel(path.Base(name), file.Artifact)}
+	}
+	return nil
+}
+
+func (v *Inventory) codeKeys(r *index.Reader, name string) (keys []index.Key) {
+	if !v.Of(name).IsCode() && !MayHaveShebang(name) {
+		return nil
+	}
+	file := r.File(name)
+	if file == nil {
+		return nil
+	}
+	for _, owner := range v.Owners(name) {
+		keys = append(keys, sourceLabel(owner))
+	}
+	keys = append(keys, wordKeys(file.Words())...)
+	slices.SortFunc(keys, cmp.Compare)
+	return slices.Compact(keys)
+}
+
+// wordKeys has each identifier, and each key in a string, whole and in parts:
+// "${rooms.url:none}" mentions rooms.url, rooms and url. Prose mentions nothing.
+func wordKeys(words []summary.Word) []index.Key {
+	const longestKey = 200
+	hashes := map[uint64]bool{}
+	for _, word := range words {
+		if !word.Literal {
+			hashes[spell.Hash(word.Text)] = true
+			continue
+		}
+		isProse := strings.Contains(word.Text, " ") && !strings.ContainsAny(word.Text, `{"`)
+		if isProse || len(word.Text) > longestKey {
+			continue
+		}
+		for run := range strings.FieldsFuncSeq(word.Text, endsKey) {
+			key, _, _ := strings.Cut(run, ":")
+			hashes[spell.Hash(run)], hashes[spell.Hash(key)] = true, true
+			for part := range strings.FieldsFuncSeq(run, func(c rune) bool { return c == '.' || c == ':' }) {
+				hashes[spell.Hash(part)] = true
+			}
+		}
+	}
+	keys := make([]index.Key, 0, len(hashes))
+	for hash := range hashes {
+		keys = append(keys, wordLabel.With(hash))
+	}
+	return keys
+}
+
+func endsKey(c rune) bool {
+	return c < 0x80 && !spell.InIdentifier(byte(c)) && c != '.' && c != ':' && c != '-'
+}

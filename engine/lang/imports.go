@@ -1,0 +1,128 @@
+package lang
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/lang/tokens"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// addImplicitImports completes a file's imports with those that no import
+// statement makes.
+func addImplicitImports(code *summary.Code, dialect tokens.Dialect, src []byte) {
+	switch dialect {
+	case tokens.Java, tokens.Kotlin, tokens.Scala, tokens.Groovy, tokens.CSharp:
+		code.Imports = append(code.Imports, qualifiedNames(code, src, ".", 3)...)
+	case tokens.PHP:
+		code.Imports = append(code.Imports, qualifiedNames(code, src, `\`, 2)...)
+	case tokens.Rust:
+		code.Imports = slices.Concat(code.Imports, qualifiedNames(code, src, "::", 2), pathAttributes(code, src))
+	case tokens.Python:
+		markTypeChecking(code)
+		code.Imports = append(code.Imports, loadedModules(code)...)
+	case tokens.JavaScript, tokens.Ruby:
+		code.Imports = append(code.Imports, loadedModules(code)...)
+	}
+}
+
+// qualifiedNames finds the names that are written in full outside any import,
+// as com.acme.billing.Vat is. Only those of some number of parts count.
+func qualifiedNames(code *summary.Code, src []byte, separator string, fewest int) (found []summary.Import) {
+	joined := func(a, b summary.Word) bool {
+		return !b.Literal && a.End <= b.Start && string(src[a.End:b.Start]) == separator
+	}
+	seen := map[string]bool{code.Package: true}
+	for first := 0; first < len(code.Words); {
+		last := first
+		for last+1 < len(code.Words) && joined(code.Words[last], code.Words[last+1]) {
+			last++
+		}
+		from, to := code.Words[first], code.Words[last]
+		isLong := last+1-first >= fewest
+		if first = last + 1; !isLong || from.Literal || isMemberOrImported(code, src, from) {
+			continue
+		}
+		if written := string(src[from.Start:to.End]); !seen[written] {
+			span := summary.Span{Line: int(from.Line), EndLine: int(to.Line), Start: int(from.Start), End: int(to.End)}
+			module := strings.TrimSuffix(written, separator+to.Text)
+			seen[written], found = true, append(found, summary.Import{Module: module, Name: to.Text, As: summary.Qualified, Span: span})
+		}
+	}
+	return found
+}
+
+func isMemberOrImported(code *summary.Code, src []byte, word summary.Word) bool {
+	inImport := func(imported summary.Import) bool { return imported.Holds(int(word.Start)) }
+	return bytes.HasSuffix(src[:word.Start], []byte(".")) || slices.ContainsFunc(code.Imports, inImport)
+}
+
+// pathAttributes finds the files that Rust's #[path = "..."] makes modules of.
+func pathAttributes(code *summary.Code, src []byte) (found []summary.Import) {
+	for i, word := range code.Words[:max(0, len(code.Words)-1)] {
+		if file := code.Words[i+1]; word.Text == "path" && file.Literal && bytes.HasSuffix(src[:word.Start], []byte("#[")) {
+			found = append(found, summary.Import{Module: "./" + file.Text, Span: word.Span()})
+		}
+	}
+	return found
+}
+
+// markTypeChecking marks the imports under Python's "if TYPE_CHECKING".
+func markTypeChecking(code *summary.Code) {
+	for _, test := range code.Statements {
+		if test.Kind != summary.Condition || code.Name(test.Value) != "TYPE_CHECKING" {
+			continue
+		}
+		at := slices.IndexFunc(code.Ifs, func(arms [2]summary.Span) bool { return arms[0].Start >= test.End })
+		for i, imported := range code.Imports {
+			if at >= 0 && code.Ifs[at][0].Holds(imported.Start) {
+				code.Imports[i].TypeOnly = true
+			}
+		}
+	}
+}
+
+// loadedModules finds the modules that calls load: by a name, by a path beside
+// the file, or by a path whose folder alone is fixed. That ends in a slash.
+func loadedModules(code *summary.Code) (found []summary.Import) {
+	known := map[string]bool{}
+	for _, imported := range code.Imports {
+		known[imported.Module] = true
+	}
+	for _, call := range code.Calls {
+		if len(call.Args) == 0 || !spell.Among(" require import import_module __import__ ", call.Callee.Text) {
+			continue
+		}
+		if module := modulePath(code, call.Args[0]); module != "" && !known[module] {
+			known[module], found = true, append(found, summary.Import{Module: module, Span: call.Span})
+		}
+	}
+	return found
+}
+
+func modulePath(code *summary.Code, v summary.Value) string {
+	if v.Kind == summary.Literal {
+		return v.Text
+	}
+	if v.Kind == summary.Concat && strings.HasPrefix(v.Parts[0].LiteralText(), ".") {
+		fixed := v.Parts[0].Text
+		return fixed[:strings.LastIndexByte(fixed, '/')+1]
+	}
+	folder, parts := "", []string{}
+	for part := range code.Walk(v) {
+		switch {
+		case part.Kind == summary.Literal:
+			parts = append(parts, part.Text)
+		case part.Text == "__dirname", part.Text == "__dir__":
+			folder = "./"
+		case part.Text == "__FILE__":
+			folder = "../"
+		}
+	}
+	if folder == "" {
+		return ""
+	}
+	return folder + strings.Join(parts, "/")
+}

@@ -1,0 +1,259 @@
+package link
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// header is the name whose version covers a file's package and wildcard imports.
+const header = 0
+
+func versionsOf(path string) index.Key              { return index.KeyOf("version", path) }
+func versionKey(path string, name uint64) index.Key { return versionsOf(path).With(name) }
+
+// The labels by which declarations are found from other files.
+
+// declaresLabel is of a file that declares a top-level name in a namespace.
+func declaresLabel(family catalog.Family, namespace, name string) index.Key {
+	return index.KeyOf("declares", string(family), namespace, name)
+}
+
+// anywhere stands for every namespace in [declaresLabel].
+const anywhere = "*"
+
+// memberLabel is of a file that adds a member to a type from outside it. With no
+// name, it is of one that adds any.
+func memberLabel(f *File, owner, name string) index.Key {
+	namespace := ""
+	if f.Family == catalog.Go {
+		namespace = f.Dir
+	}
+	return index.KeyOf("member", string(f.Family), namespace, owner).With(nameHash(name))
+}
+
+func extensionLabel(family catalog.Family, name string) index.Key {
+	return index.KeyOf("extension", string(family), name)
+}
+
+func namespaceLabel(family catalog.Family, namespace string) index.Key {
+	return index.KeyOf("namespace", string(family), namespace)
+}
+
+// componentLabel is of a file with an annotated type that extends a type of that name.
+func componentLabel(base string) index.Key { return index.KeyOf("component", lastName(base)) }
+
+func providerLabel(name string) index.Key { return index.KeyOf("provides", name) }
+func usingsLabel(node string) index.Key   { return index.KeyOf("global usings", node) }
+
+// outline returns a file's labels: where it can be found from, and the version of each name.
+func (p *Program) outline(r *index.Reader, path string) []index.Label {
+	l := p.ReadingLinker(r)
+	f := l.file(path)
+	if f == nil {
+		return nil
+	}
+	var labels []index.Label
+	keys := slices.Concat(f.declarationKeys(), l.providerKeys(f))
+	if f.Family == catalog.CSharp && len(f.Scopes) == 1 && len(f.Calls) == 0 {
+		keys = append(keys, usingsLabel(p.Owner(path)))
+	}
+	slices.Sort(keys)
+	for _, key := range slices.Compact(keys) {
+		labels = append(labels, index.Label{Key: key})
+	}
+	d := digester{File: f, defs: make([]index.Key, len(f.Defs)), scopes: make([]index.Key, len(f.Scopes))}
+	labels = append(labels, index.Label{Key: f.key.With(header), Version: uint64(d.header()) + 1})
+	for _, name := range slices.Sorted(maps.Keys(f.names)) {
+		labels = append(labels, index.Label{Key: f.key.With(name), Version: uint64(d.declarations(f.names[name])) + 1})
+	}
+	return labels
+}
+
+func (f *File) declarationKeys() (keys []index.Key) {
+	declare := func(scope int, name string) {
+		if namespace, visible := f.namespaceOf(scope); visible {
+			keys = append(keys, declaresLabel(f.Family, qualifier(join(namespace, name)), lastName(name)), declaresLabel(f.Family, anywhere, lastName(name)))
+		}
+	}
+	addMember := func(scope int, name string) {
+		if owner := f.ownerOutside(scope); owner != "" {
+			keys = append(keys, memberLabel(f, owner, name), memberLabel(f, owner, ""))
+		}
+	}
+	if f.Package != "" && f.Family != catalog.Go {
+		keys = append(keys, namespaceLabel(f.Family, dotted(f.Package)))
+	}
+	for i := range f.Defs {
+		switch def := &f.Defs[i]; {
+		case def.Kind == summary.Global && (def.Scope == 0 || f.Family == catalog.Go):
+			declare(0, def.Name)
+		case def.Kind == summary.Field && def.Target.Kind == summary.Self:
+			addMember(def.Scope, def.Name)
+			if f.Family == catalog.Ruby && f.Scopes[def.Scope].Kind == summary.TypeScope {
+				declare(def.Scope, def.Name)
+			}
+		}
+	}
+	for i := 1; i < len(f.Scopes); i++ {
+		switch s := &f.Scopes[i]; {
+		case s.Name == "":
+		case s.Owner != "":
+			addMember(i, s.Name)
+			keys = append(keys, extensionLabel(f.Family, s.Name))
+		case s.Kind == summary.TypeScope && !f.isMereNamespace(i), s.Kind == summary.FunctionScope && s.Parent == 0:
+			declare(s.Parent, s.Name)
+		}
+		if s := &f.Scopes[i]; s.Kind == summary.TypeScope && len(s.Annotations) > 0 {
+			for _, base := range s.Bases {
+				keys = append(keys, componentLabel(base))
+			}
+		}
+	}
+	return keys
+}
+
+// namespaceOf is the namespace of the names declared in a scope, if other files
+// can see them there without naming this file.
+func (f *File) namespaceOf(scope int) (namespace string, visible bool) {
+	switch f.Family {
+	case catalog.Go:
+		return strings.ReplaceAll(f.Dir, ".", "\x00"), scope == 0
+	case catalog.JVM, catalog.CSharp, catalog.PHP:
+		return dotted(f.Package), scope == 0
+	case catalog.Ruby:
+		return f.Symbol(scope), !f.IsFunction(scope)
+	case catalog.C, catalog.Other:
+		return "", scope == 0
+	case catalog.JavaScript: // a script that is no module declares globals
+		return "", scope == 0 && len(f.Imports) == 0
+	}
+	return "", false
+}
+
+// isMereNamespace reports a Ruby module that only wraps others. Hundreds of files may open one.
+func (f *File) isMereNamespace(t int) bool {
+	if f.Family != catalog.Ruby || len(f.Scopes[t].Bases) > 0 || t+1 == len(f.Scopes) || f.Scopes[t+1].Parent != t {
+		return false
+	}
+	hasMethod := slices.ContainsFunc(f.Scopes, func(s summary.Scope) bool { return s.Parent == t && s.Kind != summary.TypeScope })
+	return !hasMethod && len(f.mixins[t]) == 0
+}
+
+// dotted spells a namespace with dots, whatever its language separates the parts with.
+func dotted(namespace string) string {
+	return strings.ReplaceAll(strings.Trim(namespace, `\`), `\`, ".")
+}
+
+func join(namespace, name string) string {
+	if namespace == "" {
+		return name
+	}
+	return namespace + "." + name
+}
+
+// qualifier is A.B for A.B.C.
+func qualifier(name string) string { return name[:max(0, strings.LastIndexByte(name, '.'))] }
+
+// A digester digests all that a linker can see of declarations: everything but
+// their positions, and the parts of a function that its result does not come from.
+type digester struct {
+	*File
+	defs, scopes []index.Key
+}
+
+func (d *digester) header() index.Key {
+	digest := index.KeyOf(d.Language, d.Package, strconv.FormatBool(len(d.Imports) == 0), strconv.FormatBool(d.extendsPath))
+	for _, i := range d.wildcards {
+		digest = digest.And(d.Imports[i].Module)
+	}
+	return d.values(digest, d.Scopes[0].Returns)
+}
+
+func (d *digester) declarations(all *declarations) (digest index.Key) {
+	for _, i := range all.imports {
+		digest = digest.And(d.Imports[i].Module).And(d.Imports[i].Name).And(d.Imports[i].As)
+	}
+	for _, i := range all.defs {
+		digest = digest.With(uint64(d.def(i)))
+	}
+	for _, i := range all.scopes {
+		digest = digest.With(uint64(d.scope(i)))
+	}
+	return digest
+}
+
+func (d *digester) def(i int) index.Key {
+	if d.defs[i] == 0 {
+		def := &d.Defs[i]
+		digest := and(d.place(def.Scope).With(uint64(def.Kind)).And(def.Name).And(def.Type), def.TypeArgs)
+		d.defs[i] = d.annotations(d.value(d.value(digest, &def.Value), &def.Target), def.Annotations) | 1
+	}
+	return d.defs[i]
+}
+
+func (d *digester) scope(i int) index.Key {
+	if d.scopes[i] == 0 {
+		s := &d.Scopes[i]
+		digest := and(and(and(d.place(i).And(s.Type), s.TypeArgs), s.Bases), d.mixins[i])
+		for _, param := range s.Params {
+			digest = digest.With(uint64(d.def(param)))
+		}
+		if s.Kind == summary.TypeScope && d.isMereNamespace(i) {
+			digest = digest.And("namespace")
+		}
+		d.scopes[i] = d.annotations(d.values(digest, s.Returns), s.Annotations) | 1
+	}
+	return d.scopes[i]
+}
+
+// place digests the chain of scopes around one, which decides what its names mean.
+func (d *digester) place(scope int) (digest index.Key) {
+	for ; scope > 0; scope = d.Scopes[scope].Parent {
+		s := &d.Scopes[scope]
+		if digest = and(digest.With(uint64(s.Kind)).And(s.Name).And(s.Owner), s.Bases); s.Static {
+			digest = digest.And("static")
+		}
+	}
+	return digest
+}
+
+func (d *digester) annotations(digest index.Key, calls []int) index.Key {
+	for _, call := range calls {
+		digest = d.value(digest, &summary.Value{Kind: summary.Result, Ref: call})
+	}
+	return digest
+}
+
+func (d *digester) values(digest index.Key, values []summary.Value) index.Key {
+	for i := range values {
+		digest = d.value(digest, &values[i])
+	}
+	return digest.With(uint64(len(values)))
+}
+
+func (d *digester) value(digest index.Key, v *summary.Value) index.Key {
+	digest = digest.With(uint64(v.Kind)).And(v.Key).And(v.Text)
+	switch v.Kind {
+	case summary.Local:
+		return digest.With(uint64(d.def(v.Ref)))
+	case summary.Function:
+		return digest.With(uint64(d.scope(v.Ref)))
+	case summary.Result:
+		call := &d.Calls[v.Ref]
+		return d.values(d.value(and(digest.With(uint64(call.Form)), call.TypeArgs), &call.Callee), call.Args)
+	}
+	return d.values(digest, v.Parts)
+}
+
+func and(digest index.Key, parts []string) index.Key {
+	for _, part := range parts {
+		digest = digest.And(part)
+	}
+	return digest.With(uint64(len(parts)))
+}
