@@ -71,7 +71,7 @@ type Repository struct {
 	FullName      string `json:"full_name"`
 	DefaultBranch string `json:"default_branch,omitempty"`
 	CloneURL      string `json:"clone_url,omitempty"`
-	// Private is false if people who are not members can read it.
+	// Private is false only if anyone at all can read it.
 	Private  bool `json:"private,omitempty"`
 	Archived bool `json:"archived,omitempty"`
 }

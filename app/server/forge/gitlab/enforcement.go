@@ -1,0 +1,109 @@
+package gitlab
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	api "gitlab.com/gitlab-org/api/client-go/v3"
+
+	"github.com/plumbgate/plumbgate/app/server/forge"
+)
+
+// settings adds to the library's project a field that it lacks.
+type settings struct {
+	api.Project
+	StatusChecksMustSucceed bool `json:"only_allow_merge_if_all_status_checks_passed"`
+}
+
+func (p *project) settings(ctx context.Context) (read settings, err error) {
+	request, err := p.api.NewRequest(http.MethodGet, fmt.Sprint("projects/", p.id), nil, []api.RequestOptionFunc{api.WithContext(ctx)})
+	if err != nil {
+		return read, err
+	}
+	_, err = p.api.Do(request, &read)
+	return read, translate(err)
+}
+
+// Enforcement is never pinned: on GitLab any developer can post a status of any name.
+func (p *project) Enforcement(ctx context.Context, branch, check string) (forge.Enforcement, error) {
+	set, err := p.settings(ctx)
+	if err != nil {
+		return forge.Enforcement{}, fmt.Errorf("read the project's settings: %w", err)
+	}
+	statusCheck, err := p.statusCheck(ctx, check)
+	if err != nil && !isUnlicensed(err) {
+		return forge.Enforcement{}, fmt.Errorf("list the external status checks: %w", err)
+	}
+	byStatusCheck := statusCheck != nil && set.StatusChecksMustSucceed && appliesTo(statusCheck, branch)
+	hasPipelines := set.BuildsAccessLevel != api.DisabledAccessControl
+	e := forge.Enforcement{Required: byStatusCheck || hasPipelines && set.OnlyAllowMergeIfPipelineSucceeds}
+	gap := func(open bool, remedy string) {
+		if open {
+			e.Gaps = append(e.Gaps, remedy)
+		}
+	}
+	gap(!hasPipelines, "CI/CD is turned off, so no status can be posted. Turn it on under Settings > General > Visibility.")
+	gap(!byStatusCheck && !set.OnlyAllowMergeIfPipelineSucceeds,
+		`A failed status does not block a merge. Turn on "Pipelines must succeed" under Settings > Merge requests.`)
+	gap(!byStatusCheck && set.AllowMergeOnSkippedPipeline,
+		`A commit marked [skip ci] can merge before its verdict. Turn off "Skipped pipelines are considered successful".`)
+	gap(statusCheck != nil && !set.StatusChecksMustSucceed,
+		`The external status check, which also holds forks, does not block. Turn on "Status checks must succeed".`)
+	gap(set.MergeTrainsEnabled && set.MergeTrainsSkipTrainAllowed,
+		`A merge can skip the train. Turn off "Merge immediately without restarting the merge train".`)
+
+	pushable, err := p.isPushable(ctx, branch)
+	gap(pushable, fmt.Sprintf(`People can push to %s without a merge request. Protect it, with "Allowed to push and merge" set to "No one".`, branch))
+	if optional(err) != nil {
+		return e, fmt.Errorf("list the protected branches: %w", err)
+	}
+	unheard, err := p.isUnheard(ctx)
+	gap(unheard, "No working webhook reaches this server, so a merge can come before its verdict. Run `plumbgate-server gitlab setup`.")
+	return e, optional(err)
+}
+
+// appliesTo is true of every branch for a check that names none.
+func appliesTo(check *api.ProjectStatusCheck, branch string) bool {
+	return len(check.ProtectedBranches) == 0 ||
+		slices.ContainsFunc(check.ProtectedBranches, func(rule api.StatusCheckProtectedBranch) bool { return matches(rule.Name, branch) })
+}
+
+// matches reads the name of a protected branch, in which a star stands for anything.
+func matches(pattern, branch string) bool {
+	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(branch)
+}
+
+// isPushable goes by the most permissive rule that matches, as GitLab does.
+func (p *project) isPushable(ctx context.Context, branch string) (bool, error) {
+	rules, err := all(ctx, func(page ...api.RequestOptionFunc) ([]*api.ProtectedBranch, *api.Response, error) {
+		return p.api.ProtectedBranches.ListProtectedBranches(p.id, &api.ListProtectedBranchesOptions{ListOptions: fullPage}, page...)
+	})
+	if err != nil {
+		return false, err
+	}
+	rules = slices.DeleteFunc(rules, func(rule *api.ProtectedBranch) bool { return !matches(rule.Name, branch) })
+	letsPush := func(rule *api.ProtectedBranch) bool { return slices.ContainsFunc(rule.PushAccessLevels, grantsSomeone) }
+	return len(rules) == 0 || slices.ContainsFunc(rules, letsPush), nil
+}
+
+func grantsSomeone(access *api.BranchAccessDescription) bool {
+	return access.AccessLevel != api.NoPermissions || access.UserID != 0 || access.GroupID != 0
+}
+
+// isUnheard reports whether neither the project nor its top-level group has a webhook of ours that is on.
+func (p *project) isUnheard(ctx context.Context) (bool, error) {
+	own, err := projectHooks{p}.find(ctx)
+	if err != nil || own.isOn() {
+		return false, err
+	}
+	installation, err := p.groupOf(ctx, p.known.FullName)
+	if err != nil {
+		return false, err
+	}
+	shared, err := groupHooks{group{p.GitLab, installation.ID - firstID}}.find(ctx)
+	return !shared.isOn(), optional(err)
+}
