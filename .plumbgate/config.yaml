@@ -43,6 +43,7 @@ mapping:
   - {path: app/cli, node: cli}
   - {path: cmd/plumbgate, node: cli}
   - {path: app/server/forge, node: forge}
+  - {path: "app/server/forge/*/**", node: server}
   - {path: app/server, node: server}
   - {path: cmd/plumbgate-server, node: server}
 # What only tests, the demo and measurements use.

@@ -18,6 +18,7 @@ import (
 type commands struct {
 	Serve    serveCommand    `cmd:"" help:"Run the GitHub App."`
 	Migrate  migrateCommand  `cmd:"" help:"Bring the database's schema up to date."`
+	GitLab   gitlabCommands  `cmd:"" name:"gitlab" help:"Connect the server to GitLab."`
 	Ledger   ledgerCommands  `cmd:"" help:"Verify, replay, export and look after the evidence."`
 	Keys     keysCommands    `cmd:"" help:"Issue, list and revoke the keys of agents."`
 	Incident incidentCommand `cmd:"" help:"Report an incident against the agents that vouched for a merged pull request."`
@@ -45,7 +46,7 @@ func Main(s *Session, args []string) int {
 	return program.Program{
 		Name: "plumbgate-server",
 		Description: "Judges pull requests as a GitHub App, and keeps the verdicts in a ledger.\n\n" +
-			"Secrets are read from the environment only: DATABASE_URL, PLUMBGATE_WEBHOOK_SECRET and PLUMBGATE_CLIENT_SECRET.",
+			"Secrets are read from the environment only: DATABASE_URL, PLUMBGATE_GITLAB_TOKEN, and those that end in _SECRET.",
 		Commands: &commands{}, Out: s.Out, Err: s.Err,
 	}.Main(s, args)
 }

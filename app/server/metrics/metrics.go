@@ -15,16 +15,18 @@ import (
 type Metrics struct {
 	registry *prometheus.Registry
 
-	Deliveries     *prometheus.CounterVec
-	Jobs           *prometheus.CounterVec
-	QueueDepth     *prometheus.GaugeVec
-	QueueAge       *prometheus.GaugeVec
-	Verdicts       *prometheus.CounterVec
-	VerdictSeconds prometheus.Histogram
-	Bypasses       prometheus.Counter
-	GitHubRequests *prometheus.CounterVec
-	GitHubQuota    *prometheus.GaugeVec
-	CacheBytes     prometheus.Gauge
+	Deliveries        *prometheus.CounterVec
+	Jobs              *prometheus.CounterVec
+	QueueDepth        *prometheus.GaugeVec
+	QueueAge          *prometheus.GaugeVec
+	Verdicts          *prometheus.CounterVec
+	VerdictSeconds    prometheus.Histogram
+	Bypasses          prometheus.Counter
+	GitHubRequests    *prometheus.CounterVec
+	GitHubQuota       *prometheus.GaugeVec
+	GitLabRequests    *prometheus.CounterVec
+	GitLabTokenExpiry *prometheus.GaugeVec
+	CacheBytes        prometheus.Gauge
 }
 
 // New registers every instrument.
@@ -39,6 +41,8 @@ func New() *Metrics {
 	m.Bypasses = m.Counter("bypasses_total", "Merges and pushes without a passing verdict.").WithLabelValues()
 	m.GitHubRequests = m.Counter("github_requests_total", "Requests to GitHub's API.", "status")
 	m.GitHubQuota = m.Gauge("github_quota_remaining", "Requests that GitHub still allows this hour.", "installation")
+	m.GitLabRequests = m.Counter("gitlab_requests_total", "Requests to GitLab's API.", "status")
+	m.GitLabTokenExpiry = m.Gauge("gitlab_token_expiry_timestamp_seconds", "When the GitLab token expires.")
 	m.CacheBytes = m.Gauge("cache_bytes", "The disk that fetched repositories take.").WithLabelValues()
 	m.VerdictSeconds = promauto.With(m.registry).NewHistogram(prometheus.HistogramOpts{
 		Namespace: namespace, Name: "verdict_seconds", Help: "The time from asking for a verdict to its finished check.",

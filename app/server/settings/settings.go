@@ -29,6 +29,8 @@ type Settings struct {
 	WebhookSecret Secret `kong:"-"` // PLUMBGATE_WEBHOOK_SECRET
 	ClientSecret  Secret `kong:"-"` // PLUMBGATE_CLIENT_SECRET
 
+	GitLab GitLab `embed:""`
+
 	BedrockModel string `env:"PLUMBGATE_BEDROCK_MODEL" help:"The Bedrock model that explains findings, then any TENANT=MODEL, comma-separated. Unset: no prose."`
 
 	CacheMB       int64         `name:"cache-mb" env:"PLUMBGATE_CACHE_MB" default:"10240" help:"The disk that fetched repositories may take, in megabytes."`

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/app/server/metrics"
 )
 
 const (
@@ -26,12 +27,12 @@ const (
 // a note, and its pacing, which would hold a worker asleep. Jobs do both instead.
 func (g *GitLab) connect(auth api.AuthSource) (*api.Client, error) {
 	client := &http.Client{
-		Transport: &limiter{next: g.transport, onReply: g.config.OnReply},
+		Transport: &limiter{next: g.transport, metrics: g.metrics},
 		Timeout:   requestTimeout, CheckRedirect: checkRedirect,
 	}
 	return api.NewAuthSourceClient(auth,
 		api.WithBaseURL(g.root.JoinPath("api", "v4").String()), api.WithHTTPClient(client), api.WithUserAgent("plumbgate"),
-		api.WithoutRetries(), api.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)), api.WithURLWarningLogger(g.config.Log))
+		api.WithoutRetries(), api.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)), api.WithURLWarningLogger(g.log))
 }
 
 // checkRedirect stays on one host, since net/http would pass the token's header on to any.
@@ -53,7 +54,7 @@ func checkRedirect(next *http.Request, earlier []*http.Request) error {
 // of their own, which must not hold up a status.
 type limiter struct {
 	next    http.RoundTripper
-	onReply func(status string)
+	metrics *metrics.Metrics
 
 	mu                sync.Mutex
 	until, notesUntil time.Time
@@ -65,10 +66,10 @@ func (l *limiter) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	reply, err := l.next.RoundTrip(request)
 	if err != nil {
-		l.onReply("error")
+		l.metrics.GitLabRequests.WithLabelValues("error").Inc()
 		return nil, err
 	}
-	l.onReply(strconv.Itoa(reply.StatusCode))
+	l.metrics.GitLabRequests.WithLabelValues(strconv.Itoa(reply.StatusCode)).Inc()
 	if reply.StatusCode != http.StatusTooManyRequests {
 		return reply, nil
 	}

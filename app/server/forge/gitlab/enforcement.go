@@ -13,13 +13,13 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
-// settings adds to the library's project a field that it lacks.
-type settings struct {
+// projectSettings adds to the library's project a field that it lacks.
+type projectSettings struct {
 	api.Project
 	StatusChecksMustSucceed bool `json:"only_allow_merge_if_all_status_checks_passed"`
 }
 
-func (p *project) settings(ctx context.Context) (read settings, err error) {
+func (p *project) settings(ctx context.Context) (read projectSettings, err error) {
 	request, err := p.api.NewRequest(http.MethodGet, fmt.Sprint("projects/", p.id), nil, []api.RequestOptionFunc{api.WithContext(ctx)})
 	if err != nil {
 		return read, err

@@ -21,6 +21,8 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/app/server/metrics"
+	"github.com/plumbgate/plumbgate/app/server/settings"
 )
 
 // WebhookPath is where the server receives GitLab's deliveries.
@@ -29,29 +31,12 @@ const WebhookPath = "/webhook/gitlab"
 // firstID is added to the ids of groups and projects.
 const firstID = forge.IDRange
 
-// A Config says which GitLab to work for, and as whom.
-type Config struct {
-	// URL is the GitLab's root, such as https://gitlab.com.
-	URL   string
-	Token string
-	// Groups are the paths of the top-level groups to serve.
-	Groups        []string
-	WebhookSecret string
-	// PublicURL is where GitLab reaches the server.
-	PublicURL string
-	// ClientID and ClientSecret are those of an OAuth application, for signing in.
-	ClientID, ClientSecret string
-
-	Log *slog.Logger
-	// OnReply is told the HTTP status of each call to the API, or "error".
-	OnReply func(status string)
-	// OnToken is told from time to time when the token expires.
-	OnToken func(expires time.Time)
-}
-
 // A GitLab is one server, reached with one token.
 type GitLab struct {
-	config    Config
+	config    settings.GitLab
+	publicURL string
+	metrics   *metrics.Metrics
+	log       *slog.Logger
 	root      *url.URL
 	transport http.RoundTripper
 	api       *api.Client
@@ -66,16 +51,19 @@ type GitLab struct {
 	unlicensed map[int64]time.Time
 }
 
-// New calls nothing yet.
-func New(config Config) (*GitLab, error) {
+// New calls nothing yet. GitLab reaches the server at publicURL.
+func New(config settings.GitLab, publicURL string, m *metrics.Metrics, log *slog.Logger) (*GitLab, error) {
 	root, err := url.Parse(strings.TrimSuffix(strings.TrimRight(config.URL, "/"), "/api/v4"))
 	if err != nil {
 		return nil, fmt.Errorf("GitLab's address: %w", err)
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 32
-	g := &GitLab{config: config, root: root, transport: transport, groups: map[string]forge.Installation{}, unlicensed: map[int64]time.Time{}}
-	g.api, err = g.connect(api.AccessTokenAuthSource{Token: config.Token})
+	g := &GitLab{
+		config: config, publicURL: publicURL, metrics: m, log: log, root: root, transport: transport,
+		groups: map[string]forge.Installation{}, unlicensed: map[int64]time.Time{},
+	}
+	g.api, err = g.connect(api.AccessTokenAuthSource{Token: string(config.Token)})
 	return g, err
 }
 
@@ -121,7 +109,7 @@ func (g *GitLab) readGroup(ctx context.Context, path string) (forge.Installation
 func (g *GitLab) groupOf(ctx context.Context, fullName string) (forge.Installation, error) {
 	path, _, _ := strings.Cut(strings.ToLower(fullName), "/")
 	if served, _ := g.Serves(ctx, forge.Account{Login: path}); !served {
-		g.config.Log.Warn("ignored a group that PLUMBGATE_GITLAB_GROUPS does not name", "group", path)
+		g.log.Warn("ignored a group that PLUMBGATE_GITLAB_GROUPS does not name", "group", path)
 		return forge.Installation{}, forge.ErrIgnored
 	}
 	g.mu.Lock()

@@ -29,7 +29,7 @@ type hookOwner interface {
 
 type hookSecrets struct{ token, signingToken *string }
 
-func (g *GitLab) webhookURL() string { return g.config.PublicURL + WebhookPath }
+func (g *GitLab) webhookURL() string { return g.publicURL + WebhookPath }
 
 // register makes an owner's hook ours and working. It has GitLab sign where it
 // can, so that the secret never travels. A release that cannot sign ignores the
@@ -39,7 +39,7 @@ func (g *GitLab) register(ctx context.Context, owner hookOwner) error {
 	if err != nil {
 		return err
 	}
-	saved, err := owner.save(ctx, found.id, hookSecrets{token: &g.config.WebhookSecret, signingToken: new(g.signingToken())})
+	saved, err := owner.save(ctx, found.id, hookSecrets{token: new(string(g.config.WebhookSecret)), signingToken: new(g.signingToken())})
 	if err == nil && saved.signs {
 		_, err = owner.save(ctx, saved.id, hookSecrets{token: new("")})
 	}

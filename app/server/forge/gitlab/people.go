@@ -82,7 +82,7 @@ func (p *project) Identities(ctx context.Context, who forge.Account) ([]forge.Id
 // session ends with its token, after two hours.
 func (g *GitLab) OAuth() oauth2.Config {
 	return oauth2.Config{
-		ClientID: g.config.ClientID, ClientSecret: g.config.ClientSecret, Scopes: []string{"read_api"},
+		ClientID: g.config.ClientID, ClientSecret: string(g.config.ClientSecret), Scopes: []string{"read_api"},
 		Endpoint: oauth2.Endpoint{
 			AuthURL: g.root.JoinPath("oauth", "authorize").String(), TokenURL: g.root.JoinPath("oauth", "token").String(),
 			AuthStyle: oauth2.AuthStyleInParams,

@@ -29,7 +29,7 @@ func (p *project) Repository(ctx context.Context) (forge.Repository, error) {
 
 func (p *project) Remote() string { return p.cloneURL(p.known.FullName, p.known.CloneURL) }
 
-func (p *project) GitToken(context.Context) (string, error) { return p.config.Token, nil }
+func (p *project) GitToken(context.Context) (string, error) { return string(p.config.Token), nil }
 
 // Branch takes a protected branch as guarded only if developers cannot push to
 // it. Otherwise the author of a change could have written its policy.

@@ -95,7 +95,7 @@ func (p *project) registerStatusCheck(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	address, secret := new(p.webhookURL()), &p.config.WebhookSecret
+	address, secret := new(p.webhookURL()), new(string(p.config.WebhookSecret))
 	if found == nil {
 		request := &api.CreateProjectExternalStatusCheckOptions{Name: &name, ExternalURL: address, SharedSecret: secret}
 		_, err = result(p.api.ExternalStatusChecks.CreateProjectExternalStatusCheck(p.id, request, api.WithContext(ctx)))

@@ -191,8 +191,8 @@ func (p *project) awaitPipeline(ctx context.Context, mr *api.MergeRequest) error
 
 // hasCI reports whether a commit configures pipelines of its own.
 func (p *project) hasCI(ctx context.Context, commit string) (bool, error) {
-	settings, err := p.settings(ctx)
-	if err != nil || settings.CIConfigPath != "" {
+	set, err := p.settings(ctx)
+	if err != nil || set.CIConfigPath != "" {
 		return err == nil, optional(err)
 	}
 	_, err = result(p.api.RepositoryFiles.GetFileMetaData(p.id, ".gitlab-ci.yml", &api.GetFileMetaDataOptions{Ref: &commit}, api.WithContext(ctx)))

@@ -48,13 +48,13 @@ func (g *GitLab) watchToken(ctx context.Context) {
 	token, err := g.Token(ctx)
 	switch {
 	case err != nil:
-		g.config.Log.Warn("cannot check PLUMBGATE_GITLAB_TOKEN", "error", err)
+		g.log.Warn("cannot check PLUMBGATE_GITLAB_TOKEN", "error", err)
 	case !token.CanWrite():
-		g.config.Log.Error("PLUMBGATE_GITLAB_TOKEN lacks the scope api, so nothing can be posted", "scopes", token.Scopes)
+		g.log.Error("PLUMBGATE_GITLAB_TOKEN lacks the scope api, so nothing can be posted", "scopes", token.Scopes)
 	case token.ExpiresSoon():
-		g.config.Log.Warn("PLUMBGATE_GITLAB_TOKEN expires soon: rotate it", "expires", token.Expires.Format(time.DateOnly))
+		g.log.Warn("PLUMBGATE_GITLAB_TOKEN expires soon: rotate it", "expires", token.Expires.Format(time.DateOnly))
 	}
 	if !token.Expires.IsZero() {
-		g.config.OnToken(token.Expires)
+		g.metrics.GitLabTokenExpiry.WithLabelValues().Set(float64(token.Expires.Unix()))
 	}
 }

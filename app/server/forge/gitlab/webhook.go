@@ -71,11 +71,11 @@ func (g *GitLab) isAuthentic(header http.Header, body []byte) bool {
 // signingToken is the secret if that has the form which GitLab asks for, and is otherwise derived from it.
 func (g *GitLab) signingToken() string {
 	const prefix = "whsec_"
-	encoded, prefixed := strings.CutPrefix(g.config.WebhookSecret, prefix)
+	encoded, prefixed := strings.CutPrefix(string(g.config.WebhookSecret), prefix)
 	if key, err := base64.StdEncoding.DecodeString(encoded); prefixed && err == nil && len(key) == sha256.Size {
-		return g.config.WebhookSecret
+		return string(g.config.WebhookSecret)
 	}
-	key := sha256.Sum256([]byte("plumbgate signing token " + g.config.WebhookSecret))
+	key := sha256.Sum256([]byte("plumbgate signing token " + string(g.config.WebhookSecret)))
 	return prefix + base64.StdEncoding.EncodeToString(key[:])
 }
 

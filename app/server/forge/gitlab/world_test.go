@@ -14,6 +14,8 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/gitlabsim"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/forge/gitlab"
+	"github.com/plumbgate/plumbgate/app/server/metrics"
+	"github.com/plumbgate/plumbgate/app/server/settings"
 )
 
 const (
@@ -51,10 +53,8 @@ func newWorld(t *testing.T, options gitlabsim.Options, ci gitlabsim.CI) *world {
 	})
 	receiver := httptest.NewServer(w)
 	t.Cleanup(receiver.Close)
-	w.forge = must(gitlab.New(gitlab.Config{
-		URL: sim.URL, Token: sim.Token(w.bot, year, "api"), Groups: []string{"Acme"}, WebhookSecret: secret, PublicURL: receiver.URL,
-		Log: slog.New(slog.DiscardHandler), OnReply: func(string) {}, OnToken: func(time.Time) {},
-	}))
+	config := settings.GitLab{URL: sim.URL, Token: settings.Secret(sim.Token(w.bot, year, "api")), Groups: []string{"Acme"}, WebhookSecret: secret}
+	w.forge = must(gitlab.New(config, receiver.URL, metrics.New(), slog.New(slog.DiscardHandler)))
 	client := w.forge.Client(must(w.forge.Installations(t.Context()))[0].ID)
 	w.repo = client.Repo(must(client.Repository(t.Context(), "acme/retail/shop")))
 	w.setUp()
