@@ -3,9 +3,6 @@ name: plumbgate
 
 x-plumbgate: &plumbgate
   image: plumbgate:local
-  build:
-    context: ..
-    dockerfile: deploy/Dockerfile
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -33,6 +30,10 @@ services:
   # Only this short-lived container has the owner's password.
   migrate:
     <<: *plumbgate
+    # Only one service builds: two that build one tag can fail the first start.
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
     command: [migrate, --grant, plumbgate_server]
     environment:
       DATABASE_URL: postgres://plumbgate_owner@postgres/plumbgate
@@ -42,16 +43,23 @@ services:
 
   server:
     <<: *plumbgate
+    pull_policy: never
     restart: unless-stopped
     stop_grace_period: 45s
     environment:
       DATABASE_URL: postgres://plumbgate_server@postgres/plumbgate
       PGPASSWORD: *server-password
-      PLUMBGATE_PUBLIC_URL: ${PLUMBGATE_PUBLIC_URL:?set it in deploy/.env to the https address at which GitHub reaches this server}
+      PLUMBGATE_PUBLIC_URL: ${PLUMBGATE_PUBLIC_URL:?set it in deploy/.env to the https address at which GitHub or GitLab reaches this server}
       PLUMBGATE_METRICS_LISTEN: ":9090"
       # These are passed on only if they are set.
       PLUMBGATE_GITHUB_URL:
       PLUMBGATE_GITHUB_ACCOUNTS:
+      PLUMBGATE_GITLAB_URL:
+      PLUMBGATE_GITLAB_GROUPS:
+      PLUMBGATE_GITLAB_TOKEN:
+      PLUMBGATE_GITLAB_WEBHOOK_SECRET:
+      PLUMBGATE_GITLAB_CLIENT_ID:
+      PLUMBGATE_GITLAB_CLIENT_SECRET:
       PLUMBGATE_BEDROCK_MODEL:
       AWS_REGION:
       AWS_BEARER_TOKEN_BEDROCK:

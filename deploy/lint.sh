@@ -16,9 +16,11 @@ least=(--set image=plumbgate:test --set publicURL=https://plumbgate.example.com)
 most=("${least[@]}"
   --set "ingress.enabled=true,ingress.className=nginx,ingress.tlsSecret=tls"
   --set "github.url=https://github.example.com,github.accounts={acme,bank}"
+  --set "gitlab.url=https://gitlab.example.com,gitlab.groups={acme,bank}"
   --set "env[0].name=AWS_REGION,env[0].value=eu-west-1")
 helm lint --quiet --strict "$chart" "${least[@]}"
 helm lint --quiet --strict "$chart" "${most[@]}"
+helm lint --quiet --strict "$chart" "${least[@]}" --set "github.enabled=false,gitlab.groups={acme}"
 helm template plumbgate "$chart" "${most[@]}" > /dev/null
 
 PLUMBGATE_DB_OWNER_PASSWORD=a PLUMBGATE_DB_PASSWORD=b PLUMBGATE_PUBLIC_URL=https://plumbgate.example.com \

@@ -4,19 +4,31 @@ imagePullSecrets: []
 
 replicas: 2
 
-# The https address at which GitHub and people reach the server. Required.
+# The https address at which GitHub, GitLab and people reach the server. Required.
 publicURL: ""
 
 github:
+  # Turn this off to serve GitLab alone.
+  enabled: true
   # An Enterprise Server's root. Empty for github.com.
   url: ""
   # The accounts to serve. Empty for the App's owner alone.
   accounts: []
 
+gitlab:
+  # The top-level groups to serve. Empty for no GitLab.
+  groups: []
+  # A self-managed GitLab's root. Empty for gitlab.com.
+  url: ""
+
 # The name of a Secret with these keys:
 #   database-url    as a role that does not own the tables
 #   signing-key     the ledger's Ed25519 key, which all replicas share
+# For GitHub:
 #   app-id, app-key, webhook-secret, client-id, client-secret
+# For GitLab:
+#   gitlab-token, gitlab-webhook-secret
+#   gitlab-client-id, gitlab-client-secret    only for signing in to the console
 secret: plumbgate
 
 migrate:

@@ -1,3 +1,9 @@
+{{- /* An upgrade with --reuse-values may lack both keys. */}}
+{{- $github := dig "enabled" true .Values.github }}
+{{- $gitlab := .Values.gitlab | default dict }}
+{{- if not (or $github $gitlab.groups) }}
+{{- fail "set gitlab.groups, or leave github.enabled on" }}
+{{- end }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -34,23 +40,31 @@ spec:
             - {name: PLUMBGATE_PUBLIC_URL, value: {{ quote .Values.publicURL }}}
             - {name: PLUMBGATE_METRICS_LISTEN, value: ":9090"}
             - {name: PLUMBGATE_CACHE_MB, value: {{ .Values.cacheMB | int64 | quote }}}
-            - {name: PLUMBGATE_APP_KEY_FILE, value: /keys/app-key}
             - {name: PLUMBGATE_SIGNING_KEY_FILE, value: /keys/signing-key}
-            {{- with .Values.github.url }}
-            - {name: PLUMBGATE_GITHUB_URL, value: {{ quote . }}}
-            {{- end }}
-            {{- with .Values.github.accounts }}
-            - {name: PLUMBGATE_GITHUB_ACCOUNTS, value: {{ join "," . | quote }}}
-            {{- end }}
-            {{- range $name, $key := dict
-                  "DATABASE_URL" "database-url"
+            {{- $secrets := dict "DATABASE_URL" "database-url" }}
+            {{- if $github }}
+            {{- $secrets = merge $secrets (dict
                   "PLUMBGATE_APP_ID" "app-id"
                   "PLUMBGATE_WEBHOOK_SECRET" "webhook-secret"
                   "PLUMBGATE_CLIENT_ID" "client-id"
-                  "PLUMBGATE_CLIENT_SECRET" "client-secret" }}
+                  "PLUMBGATE_CLIENT_SECRET" "client-secret") }}
+            - {name: PLUMBGATE_APP_KEY_FILE, value: /keys/app-key}
+            - {name: PLUMBGATE_GITHUB_URL, value: {{ quote .Values.github.url }}}
+            - {name: PLUMBGATE_GITHUB_ACCOUNTS, value: {{ join "," .Values.github.accounts | quote }}}
+            {{- end }}
+            {{- if $gitlab.groups }}
+            {{- $secrets = merge $secrets (dict
+                  "PLUMBGATE_GITLAB_TOKEN" "gitlab-token"
+                  "PLUMBGATE_GITLAB_WEBHOOK_SECRET" "gitlab-webhook-secret"
+                  "PLUMBGATE_GITLAB_CLIENT_ID" "gitlab-client-id"
+                  "PLUMBGATE_GITLAB_CLIENT_SECRET" "gitlab-client-secret") }}
+            - {name: PLUMBGATE_GITLAB_URL, value: {{ $gitlab.url | default "" | quote }}}
+            - {name: PLUMBGATE_GITLAB_GROUPS, value: {{ join "," $gitlab.groups | quote }}}
+            {{- end }}
+            {{- range $name, $key := $secrets }}
             - name: {{ $name }}
               valueFrom:
-                secretKeyRef: {name: {{ quote $.Values.secret }}, key: {{ $key }}}
+                secretKeyRef: {name: {{ quote $.Values.secret }}, key: {{ $key }}, optional: {{ hasPrefix "gitlab-client-" $key }}}
             {{- end }}
             {{- range .Values.env }}
             - {{ toJson . }}
@@ -66,7 +80,7 @@ spec:
             httpGet: {path: /readyz, port: http}
             timeoutSeconds: 5
           lifecycle:
-            # GitHub never retries, so keep answering until the Service has let go.
+            # No forge retries a webhook, so keep answering until the Service has let go.
             preStop:
               exec: {command: [sleep, "5"]}
           volumeMounts:
@@ -79,7 +93,9 @@ spec:
             secretName: {{ quote .Values.secret }}
             defaultMode: 288 # 0440
             items:
+              {{- if $github }}
               - {key: app-key, path: app-key}
+              {{- end }}
               - {key: signing-key, path: signing-key}
         # With the keys in a Secret, the data folder holds only a cache.
         - {name: data, emptyDir: {}}

@@ -5,7 +5,8 @@ kind: Ingress
 metadata:
   name: {{ .Release.Name }}
   labels: {{- include "plumbgate.serverLabels" . | nindent 4 }}
-  annotations: {{ toJson .Values.ingress.annotations }}
+  # A webhook can be 25 MB, and ingress-nginx takes 1 MB by default.
+  annotations: {{ merge (deepCopy .Values.ingress.annotations) (dict "nginx.ingress.kubernetes.io/proxy-body-size" "25m") | toJson }}
 spec:
   {{- with .Values.ingress.className }}
   ingressClassName: {{ quote . }}
