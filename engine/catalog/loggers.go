@@ -145,16 +145,3 @@ func IsProcessOutput(name string) bool {
 	return false
 }
 
-// LogHints are how the words of a file that logs can begin: every call that the
-// functions above accept needs one. Ruby's p has none, so Ruby has no hints.
-func LogHints(language string) []string {
-	if language == "Ruby" {
-		return nil
-	}
-	return []string{
-		"log", "lgr", "slog", "klog", "glog", "zlog", "nlog", "zerolog", "hclog", "syslog", "structlog", "serilog", "spdlog", "nslog", "zap", "sugar",
-		"pino", "winston", "bunyan", "consol", "signale", "timber", "trac", "mdc", "ndc", "threadcontext", "contextvars", "enclosing",
-		"instrument", "debug", "info", "warn", "error", "event", "span", "print", "pprint", "eprint", "puts", "dbg", "spew", "stdout", "stderr", "system",
-		"hlog", "mlog", "ctxlog", "applog", "golog", "ctxzap", "otelzap", "dlog", "vlog", "clog", "cout", "cerr",
-	}
-}

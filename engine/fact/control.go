@@ -1,5 +1,7 @@
 package fact
 
+import "slices"
+
 // A Control is one requirement of a CALM control, with its config read.
 // Requirements of the same control share an ID.
 type Control struct {
@@ -70,4 +72,14 @@ type Bound struct {
 	Min      string   `json:"min,omitempty"`
 	Max      string   `json:"max,omitempty"`
 	Pattern  string   `json:"pattern,omitempty"`
+}
+
+// Union returns the items that any of some controls has in one of its lists, sorted.
+func Union(controls []Control, list func(Control) []string) []string {
+	var all []string
+	for _, control := range controls {
+		all = append(all, list(control)...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }

@@ -119,3 +119,21 @@ func HasWord(list, name string) bool {
 
 // IsCapitalised reports a name that starts with a capital.
 func IsCapitalised(name string) bool { return name != "" && IsUpper(name[0]) }
+
+// IsKey reports whether a string is a key, such as "tax_id", rather than prose.
+func IsKey(text string) bool {
+	for i := range len(text) {
+		if !IsAlphanumeric(text[i]) && !strings.ContainsRune("_-.", rune(text[i])) {
+			return false
+		}
+	}
+	return text != ""
+}
+
+// FirstWord is the first of a name's [WordsAndNumbers], or "".
+func FirstWord(name string) string {
+	if words := WordsAndNumbers(name); len(words) > 0 {
+		return words[0]
+	}
+	return ""
+}

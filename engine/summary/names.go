@@ -94,3 +94,16 @@ func (c *Code) walk(v Value, yield func(Value) bool) bool {
 	}
 	return true
 }
+
+// AsImported respells a dotted name with its first name as it was imported:
+// os.system for system, or subprocess.run for sp.run.
+func (c *Code) AsImported(dotted string) string {
+	first, _, _ := strings.Cut(dotted, ".")
+	for _, imported := range slices.Backward(c.Imports) {
+		if imported.As == first {
+			module := strings.ReplaceAll(strings.TrimPrefix(imported.Module, "node:"), "/", ".")
+			return strings.TrimSuffix(module+"."+imported.Name, ".") + dotted[len(first):]
+		}
+	}
+	return dotted
+}

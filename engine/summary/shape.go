@@ -4,6 +4,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"fmt"
+	"io"
 )
 
 // Shape is a digest of how a value is written. Layout, comments, the style of
@@ -37,4 +39,29 @@ func (c *Code) appendShape(shape []byte, v Value) []byte {
 
 func appendText(shape []byte, text string) []byte {
 	return append(binary.AppendUvarint(shape, uint64(len(text))), text...)
+}
+
+// Wording is a digest of what a call says: its texts, keys and members, and those
+// of a lazy message. Unlike [Code.CallShape] it leaves out the names of variables,
+// so that renaming one does not make an old violation new. It also leaves out the
+// texts that omit accepts, if that is not nil.
+func (c *Code) Wording(call int, omit func(string) bool) string {
+	digest := sha256.New()
+	c.writeWording(digest, Value{Kind: Result, Ref: call}, omit)
+	return hex.EncodeToString(digest.Sum(nil)[:12])
+}
+
+func (c *Code) writeWording(w io.Writer, root Value, omit func(string) bool) {
+	for v := range c.Walk(root) {
+		switch v.Kind {
+		case Literal, Constant, Member:
+			if omit == nil || !omit(v.Text) {
+				fmt.Fprintf(w, "%q%q", v.Key, v.Text)
+			}
+		case Function:
+			for _, returned := range c.Scopes[v.Ref].Returns {
+				c.writeWording(w, returned, omit)
+			}
+		}
+	}
 }

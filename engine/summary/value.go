@@ -77,3 +77,11 @@ func (v Value) LiteralText() string {
 	}
 	return v.Text
 }
+
+// Root is what a chain of members starts from: a, for a.b.c.
+func (v Value) Root() Value {
+	for v.Kind == Member {
+		v = v.Parts[0]
+	}
+	return v
+}

@@ -1,4 +1,4 @@
-package inspect
+package logs
 
 import (
 	"slices"
@@ -9,8 +9,8 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// A link is one call of a chain such as log.Info().Str("k", v).Msg("m").
-type link struct {
+// A chained is one call of a chain such as log.Info().Str("k", v).Msg("m").
+type chained struct {
 	call int
 	// written holds from the chain's first log call on.
 	written bool
@@ -19,10 +19,10 @@ type link struct {
 }
 
 // chain returns the links of the chain that ends in a call, innermost first.
-func (r *reader) chain(last int) []link {
-	links := []link{{call: last}}
+func (r *reader) chain(last int) []chained {
+	links := []chained{{call: last}}
 	for owner := ownerOf(r.Calls[last]); owner.Kind == summary.Result; owner = ownerOf(r.Calls[owner.Ref]) {
-		links = append(links, link{call: owner.Ref})
+		links = append(links, chained{call: owner.Ref})
 	}
 	slices.Reverse(links)
 	for i, l := range links {
@@ -113,6 +113,6 @@ func (r *reader) prints(call summary.Call) bool {
 		return catalog.IsProcessOutput(r.Dotted(call.Args[0]))
 	}
 	toFile := func(arg summary.Value) bool { return arg.Key == "file" && !catalog.IsProcessOutput(r.Dotted(arg)) }
-	return (catalog.IsPrint(r.Language, callee) || catalog.IsPrint(r.Language, strings.TrimPrefix(qualified(r.imports, callee), "java.lang."))) &&
+	return (catalog.IsPrint(r.Language, callee) || catalog.IsPrint(r.Language, strings.TrimPrefix(r.AsImported(callee), "java.lang."))) &&
 		!slices.ContainsFunc(call.Args, toFile)
 }

@@ -1,4 +1,4 @@
-package inspect
+package logs
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 
 // A reader follows values through one file.
 type reader struct {
-	*Inspector
+	*Finder
 	*source
 
 	// edits holds those of each variable, by its definition and in order.
@@ -31,9 +31,9 @@ type reader struct {
 	now     moment
 }
 
-func newReader(in *Inspector, path string, code *summary.Code) *reader {
+func newReader(in *Finder, path string, code *summary.Code) *reader {
 	r := &reader{
-		Inspector: in, source: newSource(path, code),
+		Finder: in, source: newSource(path, code),
 		edits: map[int][]edit{}, closures: map[int]int{},
 		loggers: map[int]bool{}, fieldsByName: map[string][]flow{}, loggedParams: map[int][]flow{}, states: map[int][][]flow{}, returns: map[int][]flow{},
 	}
@@ -81,7 +81,7 @@ func (r *reader) matches(patterns []string, callee summary.Value) (name string, 
 		return "", false
 	}
 	written := r.Dotted(callee)
-	for _, name := range [...]string{written, qualified(r.imports, written)} {
+	for _, name := range [...]string{written, r.AsImported(written)} {
 		if slices.ContainsFunc(patterns, func(pattern string) bool { return fact.MatchSpelling(pattern, name) }) {
 			return name, true
 		}

@@ -1,4 +1,4 @@
-package inspect
+package constraints
 
 import (
 	"cmp"
@@ -74,4 +74,13 @@ func valueOf(binding summary.Binding) (value string, known bool) {
 		return v.Text, true
 	}
 	return binding.Text, !strings.ContainsAny(binding.Text, "${") && v.Kind == summary.Unknown && binding.Text != ""
+}
+
+// profileOf returns the prod of application-prod.yml or appsettings.prod.json.
+func profileOf(file string) string {
+	stem := strings.TrimPrefix(spell.Stem(file), ".")
+	if i := strings.IndexAny(stem, "-."); i >= 0 {
+		return stem[i+1:]
+	}
+	return ""
 }

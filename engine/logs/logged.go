@@ -1,10 +1,11 @@
-package inspect
+package logs
 
 import (
 	"cmp"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -12,13 +13,13 @@ import (
 // its way to a logger.
 const wrapperDepth = 4
 
-// Logged returns the log calls of a file that receive a forbidden field: one
+// Find returns the log calls of a file that receive a forbidden field: one
 // fact for each call and field.
-func (in *Inspector) Logged(path string, text []byte, file *summary.File) []fact.Logged {
+func (in *Finder) Find(_ *link.Linker, file *link.File) []fact.Logged {
 	if len(in.fields) == 0 || len(file.Calls) == 0 {
 		return nil
 	}
-	r := newReader(in, path, &file.Code)
+	r := newReader(in, file.Path, &file.Code)
 	statements := r.logStatements()
 	for range wrapperDepth {
 		if !r.learnWrappers(statements) {
@@ -28,7 +29,7 @@ func (in *Inspector) Logged(path string, text []byte, file *summary.File) []fact
 	}
 	var facts []fact.Logged
 	for _, s := range statements {
-		facts = append(facts, r.factsOf(s, text)...)
+		facts = append(facts, r.factsOf(s)...)
 	}
 	return facts
 }
@@ -48,10 +49,10 @@ func (r *reader) logStatements() []statement {
 		}
 		r.now = moment{r.Calls[i].Scope, r.Calls[i].Start}
 		var written []flow
-		for _, link := range r.chain(i) {
-			inChain[link.call] = true
-			if written = slices.Concat(written, r.wrapped(link.call), r.forwarded(r.Calls[link.call])); link.written {
-				written = append(written, r.arguments(r.Calls[link.call].Args, link.first, shown)...)
+		for _, part := range r.chain(i) {
+			inChain[part.call] = true
+			if written = slices.Concat(written, r.wrapped(part.call), r.forwarded(r.Calls[part.call])); part.written {
+				written = append(written, r.arguments(r.Calls[part.call].Args, part.first, shown)...)
 			}
 		}
 		if len(written) > 0 {
@@ -92,7 +93,7 @@ func (r *reader) wrapped(call int) []flow {
 	return written
 }
 
-func (r *reader) factsOf(s statement, text []byte) []fact.Logged {
+func (r *reader) factsOf(s statement) []fact.Logged {
 	var facts []fact.Logged
 	// The fewest masks first, so that the trace is that of the worst route.
 	slices.SortStableFunc(s.written, func(a, b flow) int { return cmp.Or(cmp.Compare(a.field, b.field), len(a.masks)-len(b.masks)) })
@@ -100,8 +101,7 @@ func (r *reader) factsOf(s statement, text []byte) []fact.Logged {
 		switch last := len(facts) - 1; {
 		case f.field == "":
 		case last < 0 || facts[last].Field != f.field:
-			logged := fact.Logged{Site: r.siteOfCall(s.call), Field: f.field, Shape: shapeOf(r.Code, s.call, r.isField), Trace: f.steps}
-			logged.Excerpt = quote(text, r.Calls[s.call].Span)
+			logged := fact.Logged{Site: r.siteOfCall(s.call), Field: f.field, Shape: r.Wording(s.call, r.isField), Trace: f.steps}
 			if len(f.masks) > 0 {
 				logged.Routes = [][]string{f.masks}
 			}

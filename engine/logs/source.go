@@ -1,9 +1,7 @@
-package inspect
+package logs
 
 import (
-	"bytes"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -40,18 +38,6 @@ func importsByAlias(code *summary.Code) map[string]summary.Import {
 		imports[imported.As] = imported
 	}
 	return imports
-}
-
-// qualified spells a dotted callee with its first name as it was imported:
-// os.system for system, or subprocess.run for sp.run.
-func qualified(imports map[string]summary.Import, callee string) string {
-	first, _, _ := strings.Cut(callee, ".")
-	imported, ok := imports[first]
-	if !ok {
-		return callee
-	}
-	module := strings.ReplaceAll(strings.TrimPrefix(imported.Module, "node:"), "/", ".")
-	return strings.TrimSuffix(module+"."+imported.Name, ".") + callee[len(first):]
 }
 
 // functionsCalled returns the functions of this file that a callee may be.
@@ -100,24 +86,6 @@ func ownerOf(call summary.Call) summary.Value {
 	return call.Callee.Parts[0]
 }
 
-// rootOf returns what a chain of members starts from.
-func rootOf(v summary.Value) summary.Value {
-	for v.Kind == summary.Member {
-		v = v.Parts[0]
-	}
-	return v
-}
-
-// wordsIn returns the identifiers and strings that start in a span.
-func (s *source) wordsIn(span summary.Span) []summary.Word {
-	from := func(offset int) int {
-		return sort.Search(len(s.Words), func(i int) bool { return int(s.Words[i].Start) >= offset })
-	}
-	return s.Words[from(span.Start):from(max(span.Start, span.End))]
-}
-
-func holds(span summary.Span, offset int) bool { return span.Start <= offset && offset < span.End }
-
 // stringsIn returns the words of the strings that are written in a value. It is never nil.
 func (s *source) stringsIn(v summary.Value) []string {
 	texts := []string{}
@@ -127,19 +95,6 @@ func (s *source) stringsIn(v summary.Value) []string {
 		}
 	}
 	return texts
-}
-
-func inImport(code *summary.Code, word summary.Word) bool {
-	return slices.ContainsFunc(code.Imports, func(i summary.Import) bool { return holds(i.Span, int(word.Start)) })
-}
-
-// lineOf returns the text of a word's line, without the space around it.
-func lineOf(text []byte, word summary.Word) string {
-	const farthest = 200
-	start := min(int(word.Start), len(text))
-	before, after := text[max(0, start-farthest):start], text[start:min(len(text), start+farthest)]
-	after, _, _ = bytes.Cut(after, []byte("\n"))
-	return strings.TrimSpace(string(before[bytes.LastIndexByte(before, '\n')+1:]) + string(after))
 }
 
 // options are a call's arguments, and the fields of those that are records.

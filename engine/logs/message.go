@@ -1,4 +1,4 @@
-package inspect
+package logs
 
 import (
 	"slices"
@@ -57,7 +57,7 @@ func (r *reader) arguments(args []summary.Value, expect role, u use) []flow {
 
 // labelAfter returns what a string says of the argument after it.
 func labelAfter(text string, mayBeKey bool) string {
-	if mayBeKey && isName(text) && !isAction(text) {
+	if mayBeKey && spell.IsKey(text) && !isAction(text) {
 		return text
 	}
 	return labelAtEnd(text)
@@ -89,7 +89,7 @@ func labelAtEnd(text string) string {
 	}
 	rest = strings.TrimRight(rest, ` "'`)
 	start := len(rest)
-	for start > 0 && isName(rest[start-1:start]) {
+	for start > 0 && spell.IsKey(rest[start-1:start]) {
 		start--
 	}
 	before := strings.TrimRight(rest[:start], " ")

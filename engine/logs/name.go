@@ -1,4 +1,4 @@
-package inspect
+package logs
 
 import (
 	"slices"
@@ -69,7 +69,7 @@ func (r *reader) member(v summary.Value) []flow {
 		return nil
 	case isInquiry(v.Text):
 		return selected(v.Text, inRecords(held))
-	case r.Language == "Ruby" && (isCarrier(v.Text) || firstWord(v.Text) == "to"): // a call without parentheses
+	case r.Language == "Ruby" && (isCarrier(v.Text) || spell.FirstWord(v.Text) == "to"): // a call without parentheses
 		return r.masked(flattened(held), v)
 	}
 	return r.masked(attribute(v.Text, held), v)
@@ -132,7 +132,7 @@ func (r *reader) index(v summary.Value, u use) []flow {
 	if !isText {
 		key = r.constantName(v.Parts[1])
 	}
-	if named := r.fieldsOf(v.Parts[0], key); len(named) > 0 && isName(key) {
+	if named := r.fieldsOf(v.Parts[0], key); len(named) > 0 && spell.IsKey(key) {
 		return named
 	}
 	if v.Parts[1].Kind == summary.Constant && !strings.HasPrefix(v.Parts[1].Text, "-") {
@@ -141,4 +141,4 @@ func (r *reader) index(v summary.Value, u use) []flow {
 	return selected(key, r.flows(v.Parts[0], stored))
 }
 
-func (r *reader) isField(text string) bool { return isName(text) && len(r.fieldsNamed(text)) > 0 }
+func (r *reader) isField(text string) bool { return spell.IsKey(text) && len(r.fieldsNamed(text)) > 0 }

@@ -1,4 +1,4 @@
-package inspect
+package constraints
 
 import (
 	"bytes"
@@ -9,9 +9,8 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// findText finds forbidden literals in strings and values, and forbidden
-// patterns anywhere but in comments.
-func (s *search) findText() {
+// findLiterals finds forbidden texts in strings and in the values of settings.
+func (s *search) findLiterals() {
 	for _, entry := range s.literals {
 		use := fact.Use{Kind: fact.ForbiddenLiteral, Entry: entry, Name: entry}
 		for _, word := range s.Words {
@@ -25,6 +24,10 @@ func (s *search) findText() {
 			}
 		}
 	}
+}
+
+// findPatterns finds forbidden patterns anywhere but in comments.
+func (s *search) findPatterns() {
 	for _, pattern := range s.patterns {
 		entry := strings.TrimPrefix(pattern.String(), "(?m)")
 		line, counted := 1, 0

@@ -1,37 +1,25 @@
-package inspect_test
+package constraints_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/plumbgate/plumbgate/engine/constraints"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/inspect"
-	"github.com/plumbgate/plumbgate/engine/manifest"
-	"github.com/plumbgate/plumbgate/engine/summary"
+	"github.com/plumbgate/plumbgate/engine/link/linktest"
 )
 
 // breaches returns the lines of a file that break a control.
 func breaches(t *testing.T, control fact.Control, path, text string) []int {
 	t.Helper()
-	role, file := fact.Manifest, (*summary.File)(nil)
-	if manifest.Reads(path) {
-		var err error
-		if file, err = manifest.Summarize(path, []byte(text)); err != nil {
-			t.Fatal(err)
-		}
-	} else {
-		role, file = fact.Source, summarize(t, path, []byte(text))
-	}
-	in := inspect.New([]fact.Control{control})
+	files := linktest.Files{path: text}
+	r := files.Open(t, linktest.Program(files.Policy())).Reader()
 	var lines []int
-	for _, use := range in.Uses(path, []byte(text), file) {
+	for _, use := range constraints.New([]fact.Control{control}).Find(r, r.File(path)) {
 		if control.States(use) {
 			lines = append(lines, use.Line)
 		}
-	}
-	if len(lines) > 0 && !in.MayUse(role, []byte(text)) {
-		t.Errorf("the gate hides %s", text)
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)

@@ -1,4 +1,4 @@
-package inspect
+package logs
 
 import (
 	"slices"
@@ -35,13 +35,13 @@ func (r *reader) unmaskedResult(index int, u use) []flow {
 		return r.carried(call, u)
 	case isInquiry(name), name == "nameof":
 		return nil
-	case spell.Among(selectors, firstWord(name)):
+	case spell.Among(selectors, spell.FirstWord(name)):
 		return r.receiver(call, u)
 	case spell.Among(" pick only slice pluck ", name) && len(r.stringsIn(summary.Value{Parts: call.Args})) > 0:
 		return nil // it names the keys that it keeps, and none is a field
 	case hasWord(removals, name):
 		return r.removed(call, append(r.receiver(call, u), r.anyOf(call.Args, u)...))
-	case firstWord(name) == "get" && len(call.Args) < 2 && call.Callee.Kind == summary.Member:
+	case spell.FirstWord(name) == "get" && len(call.Args) < 2 && call.Callee.Kind == summary.Member:
 		return r.got(call)
 	case name == "map" || name == "Select" || name == "array_map":
 		return r.mapped(call, u)
@@ -70,7 +70,7 @@ func (r *reader) mapped(call summary.Call, u use) []flow {
 func (r *reader) fieldRead(call summary.Call) []flow {
 	name, owner := r.Name(call.Callee), ownerOf(call)
 	// With arguments it may be a function of the field, which they then show.
-	if len(call.Args) == 0 || spell.Among(" get fetch read load lookup find decrypt extract ", firstWord(name)) {
+	if len(call.Args) == 0 || spell.Among(" get fetch read load lookup find decrypt extract ", spell.FirstWord(name)) {
 		if named := r.fieldsOf(owner, name); len(named) > 0 && name[len(name)-1] != '?' {
 			return named
 		}
@@ -88,7 +88,7 @@ func (r *reader) fieldRead(call summary.Call) []flow {
 		if !ok {
 			key = r.constantName(arg)
 		}
-		if isName(key) && hasWord(accessors, name) && !spell.Among(" has is contains ", firstWord(name)) && !r.isPair(call) {
+		if spell.IsKey(key) && hasWord(accessors, name) && !spell.Among(" has is contains ", spell.FirstWord(name)) && !r.isPair(call) {
 			read = append(read, r.fieldsOf(owner, key)...)
 		}
 	}

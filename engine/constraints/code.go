@@ -1,4 +1,4 @@
-package inspect
+package constraints
 
 import (
 	"slices"
@@ -28,7 +28,7 @@ func (s *search) findIdentifiers() {
 				word.Text = tag[:max(0, strings.IndexAny(tag, `,"`))]
 			}
 			qualifiers := s.Words[i+1-len(want) : i]
-			if last(word.Text) && (!word.Literal || isName(word.Text)) &&
+			if last(word.Text) && (!word.Literal || spell.IsKey(word.Text)) &&
 				slices.EqualFunc(want[:len(qualifiers)], qualifiers, func(name string, w summary.Word) bool { return fact.MatchName(name, w.Text) }) {
 				s.add(fact.Use{Kind: fact.ForbiddenIdentifier, Entry: entry, Name: entry}, word.Span())
 			}
@@ -39,7 +39,7 @@ func (s *search) findIdentifiers() {
 // identifierTest accepts each language's spelling of a name, and its accessors.
 // A single capitalised word is exact, so that Random leaves random alone.
 func identifierTest(entry string) func(string) bool {
-	if strings.Contains(entry, "*") || len(wordsOf(entry)) < 2 && entry != strings.ToLower(entry) || isAcronym(entry) {
+	if strings.Contains(entry, "*") || len(spell.WordsAndNumbers(entry)) < 2 && entry != strings.ToLower(entry) || isAcronym(entry) {
 		return func(name string) bool { return fact.MatchName(entry, name) }
 	}
 	want := spell.Fold(entry)
@@ -48,7 +48,7 @@ func identifierTest(entry string) func(string) bool {
 			return false
 		}
 		folded := spell.Fold(name)
-		return folded == want || strings.HasSuffix(folded, want) && spell.Among(" get set ", firstWord(name)) && len(folded) == len(want)+len("get")
+		return folded == want || strings.HasSuffix(folded, want) && spell.Among(" get set ", spell.FirstWord(name)) && len(folded) == len(want)+len("get")
 	}
 }
 
@@ -92,10 +92,10 @@ func (s *search) findQualifiedUses(entry string, covers func(string) bool) {
 	if !spell.Among(" Java Kotlin C# Rust PHP ", s.Language) {
 		return
 	}
-	aliases := importsByAlias(&s.Code)
 	for _, call := range s.Calls {
-		root := rootOf(call.Callee)
-		if _, imported := aliases[root.Text]; root.Kind == summary.Symbol && !imported && call.Callee.Kind == summary.Member && covers(s.Dotted(call.Callee)) {
+		root := call.Callee.Root()
+		isInFull := call.Callee.Kind == summary.Member && root.Kind == summary.Symbol && s.AsImported(root.Text) == root.Text
+		if isInFull && covers(s.Dotted(call.Callee)) {
 			s.add(fact.Use{Kind: fact.ForbiddenImport, Entry: entry, Name: entry, Shape: s.Dotted(call.Callee)}, call.Span)
 		}
 	}
@@ -106,9 +106,8 @@ func (s *search) findCalls() {
 	if len(s.calls) == 0 {
 		return
 	}
-	source := newSource(s.path, &s.Code)
 	find := func(callee summary.Value, at summary.Span, shape func() string) {
-		spellings := source.spellings(callee)
+		spellings := s.spellings(callee)
 		for _, entry := range s.calls {
 			if slices.ContainsFunc(spellings, func(callee string) bool { return fact.MatchCall(entry, callee) }) && !isOtherMethod(entry, spellings[0]) {
 				s.add(fact.Use{Kind: fact.ForbiddenCall, Entry: entry, Name: entry, Shape: shape()}, at)
@@ -121,7 +120,7 @@ func (s *search) findCalls() {
 		}
 	}
 	for i, call := range s.Calls {
-		find(call.Callee, call.Span, func() string { return shapeOf(&s.Code, i, nil) })
+		find(call.Callee, call.Span, func() string { return s.Wording(i, nil) })
 		for _, arg := range call.Args {
 			findNamed(arg, call.Span)
 		}
@@ -132,14 +131,14 @@ func (s *search) findCalls() {
 }
 
 // spellings names a callee as written, as imported and by its receiver's type.
-func (s *source) spellings(callee summary.Value) []string {
+func (s *search) spellings(callee summary.Value) []string {
 	written := s.Dotted(callee)
-	spellings := []string{written, qualified(s.imports, written)}
+	spellings := []string{written, s.AsImported(written)}
 	if callee.Kind == summary.Member {
-		return append(spellings, qualified(s.imports, s.typeOf(callee.Parts[0])+"."+callee.Text))
+		return append(spellings, s.AsImported(s.typeOf(callee.Parts[0])+"."+callee.Text))
 	}
 	for _, imported := range s.Imports {
-		if imported.Name == "*" && callee.Kind == summary.Symbol && len(s.functions[written]) == 0 {
+		if imported.Name == "*" && callee.Kind == summary.Symbol && !s.declaresFunction(written) {
 			spellings = append(spellings, imported.Module+"."+written)
 		}
 	}
@@ -148,24 +147,43 @@ func (s *source) spellings(callee summary.Value) []string {
 
 // typeOf is the type that a value is declared with, or else the one that made it,
 // as Runtime makes Runtime.getRuntime(). It is "?" if neither is known.
-func (s *source) typeOf(v summary.Value) string {
-	if defs := s.definitions(v); len(defs) > 0 {
-		def := s.Defs[defs[0]]
+func (s *search) typeOf(v summary.Value) string {
+	if def := s.definition(v); def != nil {
 		if def.Type != "" {
 			return def.Type
 		}
 		v = def.Value
 	}
-	if v.Kind != summary.Result || rootOf(s.Calls[v.Ref].Callee).Kind != summary.Symbol {
+	if v.Kind != summary.Result || s.Calls[v.Ref].Callee.Root().Kind != summary.Symbol {
 		return "?"
 	}
-	return rootOf(s.Calls[v.Ref].Callee).Text
+	return s.Calls[v.Ref].Callee.Root().Text
 }
 
 // isOtherMethod keeps a plain word such as eval from naming model.eval(). A name
 // of several words, such as printStackTrace, is particular enough to be a method.
 func isOtherMethod(entry, callee string) bool {
 	owner, _, isMethod := strings.Cut(callee, ".")
-	return isMethod && len(wordsOf(entry)) == 1 && !strings.Contains(entry, "*") && !spell.IsUpper(entry[0]) &&
+	return isMethod && len(spell.WordsAndNumbers(entry)) == 1 && !strings.Contains(entry, "*") && !spell.IsUpper(entry[0]) &&
 		!spell.Among(" window global globalThis Kernel builtins ", owner)
+}
+
+func (s *search) declaresFunction(name string) bool {
+	return slices.ContainsFunc(s.Scopes, func(scope summary.Scope) bool { return scope.Kind == summary.FunctionScope && scope.Name == name })
+}
+
+// definition returns the variable, global or field of this file that a value names, or nil.
+func (s *search) definition(v summary.Value) *summary.Def {
+	if v.Kind == summary.Local {
+		return &s.Defs[v.Ref]
+	}
+	if s.outer == nil {
+		s.outer = map[string]*summary.Def{}
+		for i, def := range slices.Backward(s.Defs) {
+			if def.Kind == summary.Global || def.Kind == summary.Field && def.Target.Kind != summary.Local {
+				s.outer[def.Name] = &s.Defs[i]
+			}
+		}
+	}
+	return s.outer[s.Name(v)]
 }

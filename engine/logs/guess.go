@@ -1,7 +1,6 @@
-package inspect
+package logs
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -100,12 +99,12 @@ func isInquiry(name string) bool {
 
 func isCarrier(name string) bool {
 	last := lastWord(strings.TrimRight(name, "0123456789"))
-	return spell.Among(" requirenonnull checknotnull ", spell.Fold(name)) || spell.Among(carriers, last) || spell.Among(reshapers, last) || spell.Among(reshapers, firstWord(name))
+	return spell.Among(" requirenonnull checknotnull ", spell.Fold(name)) || spell.Among(carriers, last) || spell.Among(reshapers, last) || spell.Among(reshapers, spell.FirstWord(name))
 }
 
 // isFactory reports a call such as Invoice.of(...), which is a construction.
 func isFactory(owner, name string) bool {
-	return owner != "" && spell.IsUpper(owner[0]) && !hasWord(containers, owner) && spell.Among(" of from parse ", firstWord(name))
+	return owner != "" && spell.IsUpper(owner[0]) && !hasWord(containers, owner) && spell.Among(" of from parse ", spell.FirstWord(name))
 }
 
 // isAddition reports a method of a list, a map or a buffer, and not one such as
@@ -124,13 +123,13 @@ func isAboutFields(name string) bool {
 // isPart reports whether a member of a field is more of the field, as its value
 // or its year is, and its issuer is not.
 func isPart(name string) bool {
-	return isCarrier(name) || spell.Among(" as to into ", firstWord(name)) || spell.Among(forms, lastWord(name)) || spell.Among(" year month day date ", lastWord(name))
+	return isCarrier(name) || spell.Among(" as to into ", spell.FirstWord(name)) || spell.Among(forms, lastWord(name)) || spell.Among(" year month day date ", lastWord(name))
 }
 
 // isAction reports a text such as "getTaxId", which says what is being done
 // and not what the next argument is.
 func isAction(text string) bool {
-	return spell.Among(" get fetch load read lookup find parse ", firstWord(text))
+	return spell.Among(" get fetch load read lookup find parse ", spell.FirstWord(text))
 }
 
 // isLogHelper reports a function such as log_event, whose body is elsewhere.
@@ -159,15 +158,6 @@ func isConstantName(owner, name string) bool {
 		return true
 	}
 	return strings.ToUpper(name) == name && (isType || owner == "" && hasWord(" invalid field key column col attr param bad unknown duplicate ", name))
-}
-
-// profileOf returns the prod of application-prod.yml or appsettings.prod.json.
-func profileOf(file string) string {
-	stem := strings.TrimPrefix(strings.TrimSuffix(path.Base(file), path.Ext(file)), ".")
-	if i := strings.IndexAny(stem, "-."); i >= 0 {
-		return stem[i+1:]
-	}
-	return ""
 }
 
 // isStatus reports the name of a result which says how a call went.
