@@ -46,7 +46,7 @@ func (l *Linker) visible(f *File, scope int, name string) []Entity {
 		}
 		return l.throughGlobalUsings(f, name)
 	case catalog.Ruby: // each module around it, then its ancestors' constants: all are autoloaded
-		if found := l.inNamespaces(f, name, outwards(f.Symbol(f.TypeAround(scope)))...); len(found) > 0 || scope == 0 {
+		if found := l.inNamespaces(f, name, outwards(f.Symbol(f.TypeAround(scope)))...); len(found) > 0 || f.TypeAround(scope) == 0 {
 			return found
 		}
 		return each(l.Self(f, scope), func(self Entity) []Entity { return l.declaredMember(self, name, true) })

@@ -2,6 +2,13 @@ package summary
 
 import "github.com/plumbgate/plumbgate/engine/codec"
 
+// Transcode implements [codec.Transcoder]. Without it a file would take over the
+// method of its Code, and lose its Config.
+func (f *File) Transcode(c *codec.Coder) {
+	f.Code.Transcode(c)
+	c.Any(&f.Config)
+}
+
 // Transcode implements [codec.Transcoder]. Code is most of what the index holds,
 // so its layout is written out. Words are left out: few readers need them, and
 // they are stored apart as [WordList].
