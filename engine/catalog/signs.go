@@ -52,8 +52,8 @@ var (
 // RoutesToAllKey ends the setting that makes a gateway route to every application.
 const RoutesToAllKey = "discovery.locator.enabled"
 
-// NamesConfigServer reports a folded key with which a program asks a ConfigServer.
-func NamesConfigServer(key string) bool {
+// IsConfigServerKey reports a folded key with which a program asks a ConfigServer.
+func IsConfigServerKey(key string) bool {
 	return key == "springcloudconfiguri" || key == "springconfigimport" || key == "springcloudconfigdiscoveryserviceid"
 }
 
@@ -72,9 +72,7 @@ func (s *Sign) ShownBy(dependency string) bool {
 }
 
 // IsSignWord reports whether an identifier in code shows any framework.
-func IsSignWord(word []byte) bool {
-	return len(word) >= len("RedisHash") && spell.IsUpper(word[0]) && signWords()[string(word)]
-}
+func IsSignWord(word string) bool { return signWords()[word] }
 
 // HasWord reports whether an identifier in code shows the framework.
 func (s *Sign) HasWord(word string) bool {
