@@ -21,8 +21,6 @@ const (
 	// openers waive the guards that would otherwise apply.
 	openers = " allowanonymous permitall allowany loginnotrequired skipauth skipauthentication skipauthorization noauth" +
 		" allowunauthenticated allowunauthenticatedaccess allowunauthorized unprotected ispublic publicroute "
-	// mayOpen are openers with some arguments, or in some places.
-	mayOpen = " withoutmiddleware skipbeforeaction preauthorize appguard anonymous ignoring securityautoconfiguration dependencyoverrides "
 	// checks are the frameworks' guards that a handler calls in its own body.
 	checks = " authorize denyaccessunlessgranted checkobjectpermissions verifyjwtinrequest "
 	// accessRules end a line of a filter chain.
@@ -97,11 +95,6 @@ func DemandOf(words []string) fact.Demand {
 // IsOpener reports whether a folded name waives guards.
 func IsOpener(name string) bool { return spell.Among(openers, name) }
 
-// MayOpen reports whether a file needs a folded name like this one to waive a guard.
-func MayOpen(name string) bool {
-	return IsOpener(name) || IsGuardList(name) || spell.Among(mayOpen, name)
-}
-
 // IsCheck reports whether a folded name is a guard that a handler calls itself.
 func IsCheck(name string) bool { return spell.Among(checks, name) }
 
@@ -171,12 +164,6 @@ func IsAuthSwitch(words []string) bool {
 
 func hasAny(words []string, list string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return spell.Among(list, word) })
-}
-
-// GuardHints are folded names, one of which starts a word in any name that the
-// functions above accept.
-func GuardHints() []string {
-	return strings.Fields(knownGuards + openers + mayOpen + checks + accessRules + guardLists + credentials + notSignedIn + notAllowed + subjects + selfEvident)
 }
 
 // A RouteRole is what a call does in a table of routes.

@@ -1,7 +1,6 @@
 package catalog_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -17,15 +16,6 @@ func TestIsGuard(t *testing.T) {
 		words := strings.Fields(name)
 		if !catalog.IsGuard(words) {
 			t.Errorf("%q is a guard", name)
-		}
-		hinted := func(hint string) bool {
-			return slices.ContainsFunc(words, func(word string) bool {
-				_, from, _ := strings.Cut(" "+name, " "+word)
-				return strings.HasPrefix(word+strings.ReplaceAll(from, " ", ""), hint)
-			})
-		}
-		if !slices.ContainsFunc(catalog.GuardHints(), hinted) {
-			t.Errorf("no hint finds %q", name)
 		}
 	}
 	for name := range strings.SplitSeq(others, ",") {

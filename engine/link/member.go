@@ -274,6 +274,9 @@ const maxLineage = 32
 // Lineage lists a type and all that it extends, implements or mixes in, nearest
 // first. Each is a Type, or a Library.
 func (l *Linker) Lineage(t Ref) []Entity {
+	if t.File == nil { // the receiver of an extension of a library's type
+		return unknown()
+	}
 	lineage, known := l.lineages[t]
 	if known {
 		return lineage

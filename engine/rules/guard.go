@@ -24,15 +24,15 @@ var guardRemoved = &Rule{
 	Scope: Change,
 	Run: func(p *Pass) {
 		change := pairHandlers(p)
-		type cause struct {
-			guard fact.Site
-			file  string
+		type finding struct {
+			cause
+			file string
 		}
-		reported := map[cause]bool{}
+		reported := map[finding]bool{}
 		for _, pair := range change.pairs {
 			// One guard that protected many handlers of a file is one finding, on the first of them.
-			if l, ok := change.exposes(pair); ok && !reported[cause{l.cause, l.Site.Path}] {
-				reported[cause{l.cause, l.Site.Path}] = true
+			if l, ok := change.exposes(pair); ok && !reported[finding{l.cause, l.Site.Path}] {
+				reported[finding{l.cause, l.Site.Path}] = true
 				p.Report(l.Violation)
 			}
 		}
@@ -42,13 +42,22 @@ var guardRemoved = &Rule{
 // A loss is a violation, with the line that causes it.
 type loss struct {
 	Violation
-	cause fact.Site
+	cause cause
 }
+
+// A cause is a line on one side of the change.
+type cause struct {
+	path   string
+	line   int
+	inBase bool
+}
+
+func causeAt(site fact.Site, inBase bool) cause { return cause{site.Path, site.Line, inBase} }
 
 // exposes says how a handler came to be less guarded, if it did.
 func (c *handlerChange) exposes(pair handlerPair) (loss, bool) {
 	before, after := pair.before, pair.after
-	l := loss{Violation{Node: pair.node, Subject: after.Name, Site: after.Site, Severity: pair.severity}, after.Site}
+	l := loss{Violation{Node: pair.node, Subject: after.Name, Site: after.Site, Severity: pair.severity}, causeAt(after.Site, false)}
 	switch {
 	case before == nil && after.Kind == fact.SwitchHandler:
 		l.Severity, l.Summary = fact.Review, fmt.Sprintf("%s can switch off the guards of the whole program.", after.Name)
@@ -88,12 +97,12 @@ func (c *handlerChange) emptied(guard handlerPair) bool {
 }
 
 func (l *loss) showAt(guard *fact.Guard) {
-	l.cause = guard.Site
+	l.cause = causeAt(guard.Site, false)
 	l.Site.Line, l.Site.EndLine, l.Site.Excerpt = guard.Line, guard.Line, guard.Excerpt
 }
 
 func (l *loss) describe(handler *fact.Handler, lost fact.Guard) {
-	l.cause, l.Site.Excerpt, l.Shape = lost.Site, lost.Excerpt, lost.Name
+	l.cause, l.Site.Excerpt, l.Shape = causeAt(lost.Site, true), lost.Excerpt, lost.Name
 	at := slices.IndexFunc(handler.Guards, func(g fact.Guard) bool { return g.Name == lost.Name && g.Conditional && g.Path == handler.Path })
 	switch {
 	case at >= 0 && !lost.Conditional:

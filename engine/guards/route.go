@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"cmp"
@@ -55,7 +55,7 @@ func (h *handlers) readHooks() {
 				p, _, _ := h.annotated(&scope)
 				p.add(h.checks(i))
 				own := h.guard(scope.Name, nil, scope.Span)
-				own.Guessed = !isGuard(scope.Name)
+				own.Guessed = !h.isGuard(scope.Name)
 				p.guards = append(p.guards, own)
 				r := h.routerOf(callee.Parts[0], scope.Parent)
 				r.layers, r.used = append(r.layers, layer{protection: p}), true
@@ -104,7 +104,7 @@ func (h *handlers) made(at int) *router {
 	}
 	call, r := h.Calls[at], &router{call: at}
 	h.byCall[at] = r
-	name, receiver := spell.Fold(h.Name(call.Callee)), ownerOf(call)
+	name, receiver := spell.Fold(h.Name(call.Callee)), call.Callee.Owner()
 	role := h.roleOf(call, name)
 	if role == catalog.NoRoute && receiver.Kind != summary.Result && h.Name(receiver) != "Route" || receiver.Kind == summary.Self {
 		h.wrap(at)

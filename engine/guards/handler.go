@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"path"
@@ -7,6 +7,8 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -14,7 +16,9 @@ import (
 // handlers collects those of one file.
 type handlers struct {
 	*source
-	text []byte
+	linker *link.Linker
+	// configured holds the folded names of the config's guards.
+	configured map[string]bool
 	// ifs holds the arms of each if, in code or for the preprocessor.
 	ifs   [][2]summary.Span
 	found []fact.Handler
@@ -31,15 +35,19 @@ type handlers struct {
 	routers
 }
 
-// Handlers lists what guards can protect in one file, with the guards that the
-// file itself applies to each.
-func Handlers(path string, text []byte, code *summary.Code) []fact.Handler {
+// read lists what guards can protect in one file, with the guards that the file itself applies to each.
+func (f *Finder) read(r *index.Reader, name string) []fact.Handler {
+	linker := f.Linker(r)
+	code := linker.Open(name)
+	if code == nil || code.Family == catalog.Script {
+		return nil
+	}
 	h := &handlers{
-		source: newSource(path, code), text: text, ifs: code.Ifs,
+		source: newSource(r, code), linker: linker, configured: f.configured, ifs: code.Ifs,
 		calls: map[int][]int{}, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{}, entered: map[int]bool{},
 	}
 	if code.Language == "C#" {
-		h.ifs = append(directives(text), h.ifs...)
+		h.ifs = append(directives(h.text()), h.ifs...)
 	}
 	for i, call := range code.Calls {
 		h.calls[call.Scope] = append(h.calls[call.Scope], i)
@@ -69,7 +77,7 @@ func Handlers(path string, text []byte, code *summary.Code) []fact.Handler {
 
 func (h *handlers) add(handler fact.Handler, scope int, span summary.Span, p protection) {
 	span.EndLine = span.Line
-	handler.Site, handler.Guards, handler.Opener = siteOf(h.path, h.Code, scope, span), p.guards, p.opener
+	handler.Site, handler.Guards, handler.Opener = h.Site(span, scope), p.guards, p.opener
 	handler.Links = slices.DeleteFunc(handler.Links, func(link string) bool { return link == "" })
 	handler.Uses = sorted(p.uses)
 	h.found = append(h.found, handler)
@@ -206,7 +214,7 @@ func (h *handlers) shapeOfAll(calls []int) string {
 }
 
 // module is the name by which another file would import this one.
-func (h *handlers) module() string { return moduleName(strings.TrimSuffix(h.path, path.Ext(h.path))) }
+func (h *handlers) module() string { return moduleName(strings.TrimSuffix(h.Path, path.Ext(h.Path))) }
 
 func moduleName(module string) string {
 	names := strings.FieldsFunc(module, func(r rune) bool { return r == '/' || r == '.' })
@@ -225,7 +233,7 @@ func (h *handlers) dependencies(scope *summary.Scope, serves bool) (p protection
 		param := h.Defs[at]
 		if kind := unqualified(param.Type); h.Language == "Python" {
 			p.add(h.dependency(param, serves))
-		} else if h.Language == "Rust" && serves && (catalog.IsCredential(spell.Fold(kind)) || isGuard(kind)) {
+		} else if h.Language == "Rust" && serves && (catalog.IsCredential(spell.Fold(kind)) || h.isGuard(kind)) {
 			p.add(h.guarded(kind, nil, param.Span))
 		}
 	}

@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"bytes"
@@ -35,15 +35,17 @@ func (h *handlers) either(alternatives []summary.Value, how reading) (all protec
 type condition summary.Span
 
 // excludes reports whether what stands at an offset can run without the arm.
-func (c condition) excludes(offset int) bool { return c.End > 0 && !holds(summary.Span(c), offset) }
+func (c condition) excludes(offset int) bool { return c.End > 0 && !summary.Span(c).Holds(offset) }
 
 // conditionOf returns the innermost arm around a call that has no guard in the
 // other arm to stand in for it.
 func (h *handlers) conditionOf(call summary.Call) (innermost condition) {
-	guards := func(word summary.Word) bool { return isGuard(word.Text) || catalog.IsAccessRule(spell.Fold(word.Text)) }
+	guards := func(word summary.Word) bool {
+		return h.isGuard(word.Text) || catalog.IsAccessRule(spell.Fold(word.Text))
+	}
 	for _, arms := range h.ifs {
 		for i, arm := range arms {
-			if holds(arm, call.Start) && arm.Start >= max(innermost.Start, h.Scopes[call.Scope].Start) && !slices.ContainsFunc(h.wordsIn(arms[1-i]), guards) {
+			if arm.Holds(call.Start) && arm.Start >= max(innermost.Start, h.Scopes[call.Scope].Start) && !slices.ContainsFunc(h.wordsIn(arms[1-i]), guards) {
 				innermost = condition(arm)
 			}
 		}
@@ -80,7 +82,7 @@ func directives(text []byte) (ifs [][2]summary.Span) {
 // or Spring's @EnableMethodSecurity on a class that is itself conditional.
 func (h *handlers) mayBeOff(annotation summary.Call, on *summary.Scope) bool {
 	confines := func(other int) bool {
-		return spell.Among(" profile conditional ", firstWord(h.Name(h.Calls[other].Callee)))
+		return spell.Among(" profile conditional ", spell.FirstWord(h.Name(h.Calls[other].Callee)))
 	}
-	return h.conditionOf(annotation).excludes(on.End-1) || firstWord(h.Name(annotation.Callee)) == "enable" && slices.ContainsFunc(on.Annotations, confines)
+	return h.conditionOf(annotation).excludes(on.End-1) || spell.FirstWord(h.Name(annotation.Callee)) == "enable" && slices.ContainsFunc(on.Annotations, confines)
 }

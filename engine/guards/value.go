@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"slices"
@@ -86,7 +86,7 @@ func (h *handlers) quoted(text string, how reading) protection {
 
 // guardName keeps the qualifier of auth.required, whose own name says too little.
 func (h *handlers) guardName(v summary.Value) string {
-	if original := h.imports[h.Name(v)].Name; v.Kind == summary.Symbol && isGuard(original) {
+	if original := h.imports[h.Name(v)].Name; v.Kind == summary.Symbol && h.isGuard(original) {
 		return original // whatever the import renames it to
 	}
 	if v.Kind != summary.Member {
@@ -96,9 +96,9 @@ func (h *handlers) guardName(v summary.Value) string {
 	case v.Text == "class":
 		return qualifier
 	case spell.Among(" required require middleware handler wrap verify check verifier withconfig ", spell.Fold(v.Text)) && qualifier != "",
-		strings.HasSuffix(v.Text, "ServerInterceptor") && isGuard(qualifier):
+		strings.HasSuffix(v.Text, "ServerInterceptor") && h.isGuard(qualifier):
 		return qualifier + ".middleware"
-	case spell.Among(" new bearer basic default ", spell.Fold(v.Text)) && isGuard(qualifier):
+	case spell.Among(" new bearer basic default ", spell.Fold(v.Text)) && h.isGuard(qualifier):
 		return qualifier
 	}
 	return v.Text
@@ -108,7 +108,7 @@ func (h *handlers) named(name string, args []summary.Value, how reading) protect
 	switch {
 	case catalog.IsOpener(spell.Fold(name)):
 		return h.opened(name, how.in)
-	case isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !hasWord(" throttle throttler rate optional ", name):
+	case h.isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !spell.HasWord(" throttle throttler rate optional ", name):
 		return h.guarded(name, args, how.in)
 	}
 	return protection{uses: []string{spell.Fold(name)}}

@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"path"
@@ -37,7 +37,7 @@ func (h *handlers) readWrapped() {
 
 func (h *handlers) wrapIn(call summary.Call, v summary.Value) {
 	name := h.Name(v)
-	if v.Kind != summary.Function && (len(h.functions[name]) != 1 || isGuard(name) || name == h.Name(call.Callee)) {
+	if v.Kind != summary.Function && (len(h.functions[name]) != 1 || h.isGuard(name) || name == h.Name(call.Callee)) {
 		return
 	}
 	p := h.called(call, reading{in: call.Span})
@@ -47,7 +47,7 @@ func (h *handlers) wrapIn(call summary.Call, v summary.Value) {
 		h.wrapped[h.functions[name][0]] = p
 		return
 	}
-	at := slices.IndexFunc(h.fields[0], func(def int) bool { return holds(h.Defs[def].Span, call.Start) })
+	at := slices.IndexFunc(h.fields[0], func(def int) bool { return h.Defs[def].Span.Holds(call.Start) })
 	if at >= 0 && h.Scopes[v.Ref].Name == "" {
 		name = h.Defs[h.fields[0][at]].Name
 		p.add(h.checks(v.Ref))
@@ -78,17 +78,17 @@ func (h *handlers) addProcedures() {
 
 // addPage reads a Razor page, which its own directives route to and guard.
 func (h *handlers) addPage() {
-	if path.Ext(h.path) != ".razor" && path.Ext(h.path) != ".cshtml" {
+	if path.Ext(h.Path) != ".razor" && path.Ext(h.Path) != ".cshtml" {
 		return
 	}
 	var p protection
-	for i, line := range strings.Split(string(h.text), "\n") {
+	for i, line := range strings.Split(string(h.text()), "\n") {
 		if attribute, ok := strings.CutPrefix(strings.TrimSpace(line), "@attribute ["); ok {
 			name := strings.TrimRight(attribute, "]")
 			name, _, _ = strings.Cut(name, "(")
 			p.add(h.named(unqualified(name), nil, reading{in: summary.Span{Line: i + 1}}))
 		}
 	}
-	name := path.Base(h.path)
+	name := path.Base(h.Path)
 	h.add(fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"page " + name}, Serves: true}, 0, summary.Span{Line: 1}, p)
 }

@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"cmp"
@@ -109,7 +109,7 @@ func (h *handlers) addRoutes() {
 		if r.verb != "" {
 			h.describeRoute(&handler, r)
 		} else if spell.Among(" router apirouter blueprint group mapgroup ", spell.Fold(h.Name(call.Callee))) {
-			handler.Links = []string{"in " + h.path} // it is not the whole program's, and what is mounted on it has its own links
+			handler.Links = []string{"in " + h.Path} // it is not the whole program's, and what is mounted on it has its own links
 		}
 		p := r.own(call.Start)
 		if r.verb != "" {
@@ -124,7 +124,7 @@ func (h *handlers) addRoutes() {
 
 // ownLine is where a call of a chain names its method.
 func (h *handlers) ownLine(call summary.Call) int {
-	if owner := ownerOf(call); owner.Kind == summary.Result {
+	if owner := call.Callee.Owner(); owner.Kind == summary.Result {
 		if words := h.wordsIn(summary.Span{Start: h.Calls[owner.Ref].End, End: call.End}); len(words) > 0 {
 			return int(words[0].Line)
 		}

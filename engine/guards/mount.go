@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"cmp"
@@ -63,7 +63,7 @@ func (h *handlers) handledBy(r *router, handler summary.Value, call summary.Call
 		name := h.Name(part)
 		if part.Kind == summary.Literal {
 			r.links = append(r.links, moduleName(part.Text))
-		} else if name != "" && (p.isEmpty() || !isGuard(name)) {
+		} else if name != "" && (p.isEmpty() || !h.isGuard(name)) {
 			r.links = append(r.links, spell.Fold(name), moduleName(h.imports[name].Module))
 			h.mountOn(r, part, call)
 			if h.Language == "Python" && strings.HasSuffix(r.verb, "path") {
@@ -113,7 +113,7 @@ func (h *handlers) wrap(at int) {
 func (h *handlers) mayRewrap(call int) bool {
 	arm := h.conditionOf(h.Calls[call])
 	at := slices.IndexFunc(h.Defs, func(def summary.Def) bool {
-		return arm.End > 0 && !arm.excludes(def.Start) && holds(def.Span, h.Calls[call].Start)
+		return arm.End > 0 && !arm.excludes(def.Start) && def.Span.Holds(h.Calls[call].Start)
 	})
 	return at >= 0 && slices.ContainsFunc(h.Defs[:at], func(def summary.Def) bool {
 		return def.Name == h.Defs[at].Name && def.Scope == h.Defs[at].Scope && arm.excludes(def.Start)
@@ -128,7 +128,7 @@ func (h *handlers) handOver(r *router, call summary.Call) {
 	case len(call.Args) > 0 && call.Args[0].Kind == summary.Local:
 		on = h.routerOf(call.Args[0], call.Scope)
 		isGroup := on.parents != nil && (on.used || on.layers != nil)
-		if takesRoutes := on.used && hasWord(" route routes register mount endpoints handlers ", name); !isGroup && !takesRoutes {
+		if takesRoutes := on.used && spell.HasWord(" route routes register mount endpoints handlers ", name); !isGroup && !takesRoutes {
 			return
 		}
 	case h.Language == "Kotlin" && call.Callee.Kind == summary.Symbol && h.inRouting(call.Scope): // Ktor hands it over as the receiver

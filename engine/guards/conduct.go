@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"bytes"
@@ -17,7 +17,7 @@ func (h *handlers) conduct(at int) fact.Conduct {
 	scope := &h.Scopes[at]
 	entry := catalog.IsGuardEntry(spell.Fold(scope.Name))
 	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
-	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, isGuard))
+	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (h.isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, h.isGuard))
 	switch {
 	case !guards:
 		return ""
@@ -32,9 +32,9 @@ func (h *handlers) conduct(at int) fact.Conduct {
 // isSwitch reports a setting such as SKIP_AUTH, or one such as NODE_ENV in a test.
 func (h *handlers) isSwitch(word summary.Word) bool {
 	if word.Text != "DEBUG" && !catalog.IsModeOfRunning(spell.Fold(word.Text)) {
-		return isName(strings.TrimSuffix(word.Text, "?")) && catalog.IsAuthSwitch(wordsOf(word.Text))
+		return spell.IsKey(strings.TrimSuffix(word.Text, "?")) && catalog.IsAuthSwitch(wordsOf(word.Text))
 	}
-	line := lineOf(h.text, word)
+	line := lineOf(h.text(), word)
 	return strings.HasPrefix(line, "if") || strings.HasPrefix(line, "unless ") || strings.HasPrefix(line, "return ")
 }
 
@@ -53,7 +53,7 @@ func (h *handlers) isEmpty(at int) bool {
 		}
 	}
 	own := func(span summary.Span) bool {
-		return holds(live, span.Start) && !slices.ContainsFunc(inner, func(closure summary.Span) bool { return holds(closure, span.Start) })
+		return live.Holds(span.Start) && !slices.ContainsFunc(inner, func(closure summary.Span) bool { return closure.Holds(span.Start) })
 	}
 	returns := scope.Returns
 	if scope.Exit > 0 {
@@ -70,16 +70,16 @@ func (h *handlers) hasBody(scope *summary.Scope) bool {
 	if h.Language == "Python" {
 		return !slices.ContainsFunc(scope.Annotations, func(at int) bool { return h.Name(h.Calls[at].Callee) != "wraps" })
 	}
-	return h.Language == "Ruby" || scope.Returns != nil || bytes.HasSuffix(h.text[:min(scope.End, len(h.text))], []byte("}"))
+	return h.Language == "Ruby" || scope.Returns != nil || bytes.HasSuffix(h.text()[:min(scope.End, len(h.text()))], []byte("}"))
 }
 
 // onward are the names of what a guard hands a request to.
 const onward = " next f fn func view viewfunc handler h chain filterchain callnext getresponse "
 
 func (h *handlers) passesOn(call summary.Call) bool {
-	name, root := spell.Fold(h.Name(call.Callee)), h.Name(rootOf(call.Callee))
+	name, root := spell.Fold(h.Name(call.Callee)), h.Name(call.Callee.Root())
 	return spell.Among(onward, name) || spell.Among(onward, spell.Fold(root)) || spell.Among(" wraps handlerfunc ok resolve set ", name) ||
-		isLoggerName(h.Name(ownerOf(call))) || catalog.IsPrint(h.Language, h.Dotted(call.Callee))
+		catalog.IsLoggerName(lastWord(h.Name(call.Callee.Owner()))) || catalog.IsPrint(h.Language, h.Dotted(call.Callee))
 }
 
 // admits reports whether a guard that returns a value lets the caller in. A call is judged as one.

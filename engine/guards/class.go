@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"slices"
@@ -48,7 +48,7 @@ func (h *handlers) readBases(scope *summary.Scope, c *class) {
 	for _, base := range scope.Bases {
 		base = unqualified(base)
 		c.links, c.uses = append(c.links, spell.Fold(base)), append(c.uses, spell.Fold(base))
-		c.serves = c.serves || hasWord(" controller view ", base)
+		c.serves = c.serves || spell.HasWord(" controller view ", base)
 		if mixes && strings.HasSuffix(base, "Mixin") {
 			c.add(h.named(base, nil, reading{in: summary.Span{Line: scope.Line}}))
 		}
@@ -167,7 +167,7 @@ func (h *handlers) isAction(method *summary.Scope) bool {
 func (h *handlers) says(keyword string, from, to int) bool {
 	if _, known := h.keywords[keyword]; !known {
 		h.keywords[keyword] = nil
-		for _, word := range h.Words {
+		for _, word := range h.words() {
 			if word.Text == keyword && !word.Literal {
 				h.keywords[keyword] = append(h.keywords[keyword], int(word.Start))
 			}

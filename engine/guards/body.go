@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"bytes"
@@ -36,7 +36,7 @@ func (h *handlers) bareCalls(scope int) (p protection) {
 		return p
 	}
 	for _, word := range h.wordsIn(h.Scopes[scope].Span) {
-		if word.Literal || strings.HasSuffix(word.Text, "?") || spell.Among(" current_user protected ", word.Text) || lineOf(h.text, word) != word.Text {
+		if word.Literal || strings.HasSuffix(word.Text, "?") || spell.Among(" current_user protected ", word.Text) || lineOf(h.text(), word) != word.Text {
 			continue
 		}
 		if found := h.named(word.Text, nil, reading{in: word.Span()}); !found.isEmpty() && h.ScopeAt(int(word.Start)) == scope {
@@ -68,15 +68,15 @@ func (h *handlers) returnedFunctions(scope int) (functions []int) {
 
 // redirectsStrangers reports code such as redirect_to root_path unless current_user.admin?.
 func (h *handlers) redirectsStrangers(scope int) bool {
-	redirects := func(call int) bool { return firstWord(h.Name(h.Calls[call].Callee)) == "redirect" }
+	redirects := func(call int) bool { return spell.FirstWord(h.Name(h.Calls[call].Callee)) == "redirect" }
 	if !slices.ContainsFunc(h.calls[scope], redirects) {
 		return false
 	}
 	return slices.ContainsFunc(h.wordsIn(h.Scopes[scope].Span), func(word summary.Word) bool {
-		before := h.text[:min(int(word.Start), len(h.text))]
+		before := h.text()[:min(int(word.Start), len(h.text()))]
 		before = bytes.TrimSuffix(bytes.TrimSuffix(before, []byte("req.")), []byte("request."))
 		negated := bytes.HasSuffix(before, []byte("unless ")) || bytes.HasSuffix(before, []byte("not ")) || bytes.HasSuffix(before, []byte("!"))
-		return negated && (isGuard(word.Text) || isPredicateOfRole(word.Text) || word.Text == "user" && len(before) < int(word.Start))
+		return negated && (h.isGuard(word.Text) || isPredicateOfRole(word.Text) || word.Text == "user" && len(before) < int(word.Start))
 	})
 }
 
@@ -86,7 +86,7 @@ func (h *handlers) check(call summary.Call) []fact.Guard {
 	switch {
 	case catalog.IsGuardList(folded): // in a decorator of the project's own
 		return inline(h.called(call, reading{in: call.Span}).guards)
-	case catalog.RouteRoleOf(h.Language, folded) != catalog.NoRoute, !catalog.IsCheck(folded) && !isGuard(name):
+	case catalog.RouteRoleOf(h.Language, folded) != catalog.NoRoute, !catalog.IsCheck(folded) && !h.isGuard(name):
 		return nil
 	}
 	guard := h.guard(name, nil, call.Span)
@@ -136,7 +136,7 @@ func (h *handlers) answers(scope int, visit func(name string, at summary.Span)) 
 		case summary.Symbol, summary.Member, summary.Constant:
 			visit(v.Text, at)
 		case summary.Literal:
-			if h.Language == "Ruby" && isName(v.Text) { // head :forbidden
+			if h.Language == "Ruby" && spell.IsKey(v.Text) { // head :forbidden
 				visit(v.Text, at)
 			}
 		case summary.Record, summary.List, summary.OneOf, summary.Result:
@@ -153,7 +153,7 @@ func (h *handlers) answers(scope int, visit func(name string, at summary.Span)) 
 	walk(summary.Value{Kind: summary.List, Parts: h.Scopes[scope].Returns}, h.Scopes[scope].Span)
 	if spell.Among(" Python Ruby ", h.Language) {
 		for _, word := range h.wordsIn(h.Scopes[scope].Span) {
-			if bytes.HasSuffix(h.text[:min(int(word.Start), len(h.text))], []byte("raise ")) {
+			if bytes.HasSuffix(h.text()[:min(int(word.Start), len(h.text()))], []byte("raise ")) {
 				visit(word.Text, word.Span())
 			}
 		}
@@ -198,13 +198,13 @@ func (h *handlers) lambda(scope int) (p protection) {
 	p = h.checks(scope)
 	if h.Language != "Ruby" {
 		for _, at := range h.calls[scope] {
-			if call := h.Calls[at]; isGuard(h.Name(call.Callee)) && h.conditionOf(call) != (condition{}) {
+			if call := h.Calls[at]; h.isGuard(h.Name(call.Callee)) && h.conditionOf(call) != (condition{}) {
 				return p.onlyIf(true)
 			}
 		}
 		return p
 	}
-	p.guards = slices.DeleteFunc(p.guards, func(g fact.Guard) bool { return isGuard(g.Name) })
+	p.guards = slices.DeleteFunc(p.guards, func(g fact.Guard) bool { return h.isGuard(g.Name) })
 	p.add(h.namedIn(h.Scopes[scope].Span)) // a call needs no parentheses here
 	return p
 }
@@ -212,7 +212,7 @@ func (h *handlers) lambda(scope int) (p protection) {
 // namedIn takes each name of a guard in a span for one.
 func (h *handlers) namedIn(span summary.Span) (p protection) {
 	for _, word := range h.wordsIn(span) {
-		if !word.Literal && (isGuard(word.Text) || isPredicateOfRole(word.Text)) {
+		if !word.Literal && (h.isGuard(word.Text) || isPredicateOfRole(word.Text)) {
 			p.add(h.guarded(word.Text, nil, word.Span()))
 		}
 	}
@@ -220,5 +220,5 @@ func (h *handlers) namedIn(span summary.Span) (p protection) {
 }
 
 func isPredicateOfRole(name string) bool {
-	return strings.HasSuffix(name, "?") && (isGuard("is_"+name) || strings.HasSuffix(name, "signed_in?"))
+	return strings.HasSuffix(name, "?") && (catalog.IsGuard(wordsOf("is_"+name)) || strings.HasSuffix(name, "signed_in?"))
 }

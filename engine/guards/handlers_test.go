@@ -1,4 +1,4 @@
-package inspect_test
+package guards_test
 
 import (
 	"fmt"
@@ -11,20 +11,26 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/inspect"
-	"github.com/plumbgate/plumbgate/engine/lang"
+	"github.com/plumbgate/plumbgate/engine/guards"
+	"github.com/plumbgate/plumbgate/engine/link/linktest"
 )
+
+func handlersOf(t *testing.T, name, text string) []fact.Handler {
+	t.Helper()
+	files := linktest.Files{name: text}
+	finder := guards.New(linktest.Program(files.Policy()))
+	return finder.All(files.Open(t, finder.Program), files.Paths())
+}
 
 func guardsOfRoute(t *testing.T, code string) []fact.Guard {
 	t.Helper()
-	text := []byte(code + `router.get("/rooms", list0, rooms);`)
-	handlers := inspect.Handlers("a.js", text, &summarize(t, "a.js", text).Code)
+	handlers := handlersOf(t, "a.js", code+`router.get("/rooms", list0, rooms);`)
 	return handlers[slices.IndexFunc(handlers, func(h fact.Handler) bool { return h.Route == "/rooms" })].Guards
 }
 
 func TestMiddlewareThatNamesItselfIsReadOnce(t *testing.T) {
-	if guards := guardsOfRoute(t, "const list0 = [requireAuth, () => UseGuards(list0, list1)], list1 = [() => UseGuards(list1)];"); guards[0].Name != "requireAuth" {
-		t.Errorf("got %+v", guards)
+	if found := guardsOfRoute(t, "const list0 = [requireAuth, () => UseGuards(list0, list1)], list1 = [() => UseGuards(list1)];"); found[0].Name != "requireAuth" {
+		t.Errorf("got %+v", found)
 	}
 }
 
@@ -34,8 +40,8 @@ func TestNestedListsOfMiddlewareAreReadOnce(t *testing.T) {
 	for i := range 2 {
 		code += fmt.Sprintf("const list%d = [%s];", i, strings.Repeat(fmt.Sprintf("list%d,", i+1), 1000))
 	}
-	if guards := guardsOfRoute(t, code); len(guards) != 1 {
-		t.Errorf("got %d guards", len(guards))
+	if found := guardsOfRoute(t, code); len(found) != 1 {
+		t.Errorf("got %d guards", len(found))
 	}
 }
 
@@ -54,11 +60,7 @@ func TestHandlersOfDamagedCode(t *testing.T) {
 			}
 			at := random.IntN(len(file.Data))
 			text := slices.Delete(file.Data, at, at+random.IntN(min(20, len(file.Data)-at)))
-			summary, err := lang.InProcess{}.Summarize(t.Context(), file.Name, text)
-			if err != nil {
-				continue
-			}
-			for _, h := range inspect.Handlers(file.Name, text, &summary.Code) {
+			for _, h := range handlersOf(t, file.Name, string(text)) {
 				if slices.ContainsFunc(h.Guards, func(g fact.Guard) bool { return g.Line < 1 || g.Line > 1+strings.Count(string(text), "\n") }) {
 					t.Errorf("a guard of %s is on no line of:\n%s", h.Name, text)
 				}

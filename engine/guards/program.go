@@ -1,6 +1,7 @@
-package inspect
+package guards
 
 import (
+	"math"
 	"path"
 	"strings"
 
@@ -47,7 +48,7 @@ func (h *handlers) djangoSetting(def summary.Def) (p protection) {
 }
 
 func (h *handlers) isNextMiddleware() bool {
-	return strings.HasPrefix(path.Base(h.path), "middleware.") && h.says("matcher", 0, len(h.text))
+	return strings.HasPrefix(path.Base(h.Path), "middleware.") && h.says("matcher", 0, math.MaxInt)
 }
 
 func (h *handlers) fallbackPolicy(scope int) (p protection) {
@@ -70,9 +71,9 @@ func (h *handlers) globalGuards(module summary.Call) (p protection) {
 
 // addSwitches lists the lines that can turn a program's guards off.
 func (h *handlers) addSwitches() {
-	for i, word := range h.Words {
-		excludes := word.Text == "SecurityAutoConfiguration" && !inImport(h.Code, word)
-		if excludes || word.Text == "dependency_overrides" && i+1 < len(h.Words) && isGuard(h.Words[i+1].Text) {
+	for i, word := range h.words() {
+		excludes := word.Text == "SecurityAutoConfiguration" && !h.inImport(word)
+		if excludes || word.Text == "dependency_overrides" && i+1 < len(h.words()) && h.isGuard(h.words()[i+1].Text) {
 			opener := h.opened(word.Text, word.Span())
 			h.add(fact.Handler{Kind: fact.SwitchHandler, Name: word.Text, Keys: []string{"switch " + word.Text}}, h.ScopeAt(int(word.Start)), word.Span(), opener)
 		}

@@ -1,4 +1,4 @@
-package inspect
+package guards
 
 import (
 	"slices"
@@ -40,7 +40,7 @@ func (h *handlers) mayServe(call summary.Call, name string) bool {
 	case h.Language == "Kotlin": // Ktor's get("/rooms") { ... }, and not a client's
 		return call.Callee.Kind != summary.Member && endsInBlock(call)
 	case h.Language == "Ruby":
-		return call.Callee.Kind != summary.Member && strings.Contains(h.path, "routes")
+		return call.Callee.Kind != summary.Member && strings.Contains(h.Path, "routes")
 	case !spell.Among(" Go JavaScript TypeScript PHP ", h.Language):
 		return false
 	}
@@ -53,7 +53,7 @@ func (h *handlers) mayServe(call summary.Call, name string) bool {
 	}
 	path, _ := h.literal(call.Args[0])
 	return strings.ContainsAny(path, "/*") || strings.Contains(strings.ToLower(callee), "route") ||
-		strings.HasPrefix(name, "handle") && h.Language == "Go" || spell.Among(" app api server fastify ", h.Name(ownerOf(call)))
+		strings.HasPrefix(name, "handle") && h.Language == "Go" || spell.Among(" app api server fastify ", h.Name(call.Callee.Owner()))
 }
 
 // servesToo tells Hono's and axum's route(path, target) from a group's.
