@@ -13,7 +13,7 @@ func goKinds() table {
 		"block":                          block,
 		"package_clause":                 packageClause,
 		"import_spec":                    goImport,
-		"type_spec type_alias":                      goType,
+		"type_spec type_alias":           goType,
 		"field_declaration":              goField,
 		"var_spec const_spec":            goSpec,
 		"short_var_declaration":          goAssignment,

@@ -49,11 +49,12 @@ func javaKinds() table {
 		"class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration": javaType,
 		"method_declaration constructor_declaration compact_constructor_declaration":                              javaMethod,
 		"field_declaration constant_declaration local_variable_declaration":                                       javaVariables,
-		"formal_parameter catch_formal_parameter annotation_type_element_declaration":                             javaParameter,
-		"for_statement while_statement catch_clause":                                                              maybe,
-		"array_initializer element_value_array_initializer":                                                       list,
-		"decimal_integer_literal hex_integer_literal decimal_floating_point_literal true false null_literal":      constant,
-		"module_declaration receiver_parameter break_statement continue_statement":                                skip,
+		"formal_parameter annotation_type_element_declaration":                                                    javaParameter,
+		"catch_clause":                                      javaCatch,
+		"for_statement while_statement":                     maybe,
+		"array_initializer element_value_array_initializer": list,
+		"decimal_integer_literal hex_integer_literal decimal_floating_point_literal true false null_literal": constant,
+		"module_declaration receiver_parameter break_statement continue_statement":                           skip,
 	}
 }
 
@@ -78,7 +79,13 @@ func javaType(w *walker, n node) *syntax.Node {
 	bases := slices.Concat(texts(n.Field("superclass")), texts(n.Find("super_interfaces", "extends_interfaces").Kid(0)))
 	t := typeOf(n.Field("name").Text(), bases, w.field(n, "body"))
 	t.Decl.Params = properties(w.kids(n.Field("parameters")))
+	t.Decl.Data = n.Kind() == "record_declaration"
 	return w.annotated(n, t)
+}
+
+func javaCatch(w *walker, n node) *syntax.Node {
+	caught := n.Find("catch_formal_parameter")
+	return syntax.Maybe(syntax.Handler(syntax.Catches, caught.Find("catch_type").Text(), w.field(caught, "name"), w.field(n, "body")))
 }
 
 // properties makes each parameter a field as well.

@@ -21,7 +21,8 @@ func jsKinds() table {
 		"required_parameter optional_parameter":    jsParameter,
 		"lexical_declaration variable_declaration": jsVariables,
 		"if_statement ternary_expression":          conditional("consequence"),
-		"for_in_statement":                         forEach("left", "right"),
+		"for_in_statement":                         jsForIn,
+		"type_alias_declaration":                   jsAlias,
 		"switch_statement":                         jsSwitch,
 		"switch_case switch_default":               sequence,
 		"try_statement sequence_expression":        sequence,
@@ -57,7 +58,7 @@ func jsKinds() table {
 
 		"function_declaration function_expression generator_function generator_function_declaration " +
 			"arrow_function method_definition method_signature abstract_method_signature": jsFunction,
-		"type_annotation type_arguments type_parameters type_alias_declaration function_signature " +
+		"type_annotation type_arguments type_parameters function_signature " +
 			"index_signature call_signature construct_signature": skip,
 	}
 }
@@ -148,7 +149,23 @@ func jsSwitch(w *walker, n node) *syntax.Node {
 }
 
 func jsCatch(w *walker, n node) *syntax.Node {
-	return syntax.Maybe(declare(n.Field("parameter"), w.field(n, "parameter"), "", nil), w.field(n, "body"))
+	return syntax.Maybe(syntax.Handler(syntax.Catches, "", w.field(n, "parameter"), w.field(n, "body")))
+}
+
+func jsForIn(w *walker, n node) *syntax.Node {
+	each := syntax.Each
+	if n.Field("operator").Text() == "in" {
+		each = syntax.EachKey
+	}
+	return syntax.Maybe(each(w.field(n, "left"), w.field(n, "right")), w.field(n, "body"))
+}
+
+// jsAlias reads type T = { ... } as the interface that it amounts to.
+func jsAlias(w *walker, n node) *syntax.Node {
+	if n.Field("value").Kind() != "object_type" {
+		return nil
+	}
+	return typeOf(n.Field("name").Text(), nil, w.kids(n.Field("value"))...)
 }
 
 func jsCall(w *walker, n node) *syntax.Node {

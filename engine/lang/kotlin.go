@@ -94,6 +94,7 @@ func kotlinType(w *walker, n node) *syntax.Node {
 	supers := n.Find("delegation_specifiers")
 	t := typeOf(n.Field("name").Text(), texts(supers), w.read(supers), w.read(n.Find("class_body", "enum_class_body")))
 	t.Decl.Params = properties(w.kids(n.Find("primary_constructor").Find("class_parameters")))
+	t.Decl.Data = slices.Contains(texts(n.Find("modifiers")), "data")
 	return w.annotated(n, t)
 }
 
@@ -198,8 +199,7 @@ func kotlinTry(w *walker, n node) *syntax.Node {
 }
 
 func kotlinCatch(w *walker, n node) *syntax.Node {
-	caught := n.Find("identifier")
-	return syntax.Make(syntax.Block, "", declare(caught, w.read(caught), n.After(":").Text(), nil), w.read(n.Find("block")))
+	return syntax.Handler(syntax.Catches, n.After(":").Text(), w.read(n.Find("identifier")), w.read(n.Find("block")))
 }
 
 func kotlinReturn(w *walker, n node) *syntax.Node {

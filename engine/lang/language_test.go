@@ -76,7 +76,6 @@ func TestPoolAgreesWithInProcess(t *testing.T) {
 	all.Wait()
 }
 
-
 func BenchmarkSummarize(b *testing.B) {
 	for _, s := range samples(b) {
 		b.Run(s.name, func(b *testing.B) {

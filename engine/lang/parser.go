@@ -48,7 +48,9 @@ func (p *Pool) Summarize(ctx context.Context, path string, src []byte) (*summary
 func (p *Pool) Close() { p.children.Close() }
 
 // MayPass reports a failure to summarise a file that need not happen again.
-func MayPass(err error) bool { return errors.Is(err, sitter.ErrTimedOut) || errors.Is(err, sitter.ErrCrashed) || errors.Is(err, sitter.ErrNotStarted) }
+func MayPass(err error) bool {
+	return errors.Is(err, sitter.ErrTimedOut) || errors.Is(err, sitter.ErrCrashed) || errors.Is(err, sitter.ErrNotStarted)
+}
 
 // ServeIfChild comes first in main and in TestMain. It returns at once, unless
 // a Pool started this process; then it never does.

@@ -46,12 +46,13 @@ func phpKinds() table {
 		"integer float boolean null":  constant,
 		"use_declaration":             skip,
 
-		"program compound_statement colon_block declaration_list enum_declaration_list":                 group,
-		"class_declaration interface_declaration trait_declaration enum_declaration anonymous_class":    phpClass,
-		"function_definition method_declaration anonymous_function arrow_function":                      phpFunction,
-		"simple_parameter variadic_parameter property_promotion_parameter":                              phpParameter,
-		"assignment_expression augmented_assignment_expression reference_assignment_expression":         assignment,
-		"for_statement while_statement catch_clause":                                                    maybe,
+		"program compound_statement colon_block declaration_list enum_declaration_list":              group,
+		"class_declaration interface_declaration trait_declaration enum_declaration anonymous_class": phpClass,
+		"function_definition method_declaration anonymous_function arrow_function":                   phpFunction,
+		"simple_parameter variadic_parameter property_promotion_parameter":                           phpParameter,
+		"assignment_expression augmented_assignment_expression reference_assignment_expression":      assignment,
+		"catch_clause":                  phpCatch,
+		"for_statement while_statement": maybe,
 		"try_statement case_statement default_statement match_conditional_expression const_declaration": sequence,
 		"member_call_expression nullsafe_member_call_expression":                                        phpMethodCall,
 		"include_expression include_once_expression require_expression require_once_expression":         phpInclude,
@@ -231,4 +232,8 @@ func phpSubscript(w *walker, n node) *syntax.Node {
 		return index(w.read(n.Kid(0)), verbatim(w, key.Start(), key.End()))
 	}
 	return subscript(w, n)
+}
+
+func phpCatch(w *walker, n node) *syntax.Node {
+	return syntax.Maybe(syntax.Handler(syntax.Catches, n.Field("type").Text(), w.field(n, "name"), w.field(n, "type"), w.field(n, "body")))
 }

@@ -30,7 +30,8 @@ func pythonKinds() table {
 		"conditional_expression":           pythonTernary,
 		"for_statement":                    pythonFor,
 		"for_in_clause":                    pythonFor,
-		"while_statement except_clause":    maybe,
+		"except_clause":                    pythonExcept,
+		"while_statement":                  maybe,
 		"case_clause":                      maybe,
 		"try_statement with_statement":     sequence,
 		"return_statement yield":           returns,
@@ -188,4 +189,16 @@ func pythonString(w *walker, n node) *syntax.Node {
 		}
 		return w.literal(text, start, end)
 	})(w, n)
+}
+
+func pythonExcept(w *walker, n node) *syntax.Node {
+	types, body := n.Kid(0), w.read(n.Find("block"))
+	var variable *syntax.Node
+	switch types.Kind() {
+	case "block", "comment":
+		return syntax.Maybe(syntax.Handler(syntax.Catches, "", nil, body))
+	case "as_pattern":
+		types, variable = types.Kid(0), w.read(types.Field("alias").Kid(0))
+	}
+	return syntax.Maybe(syntax.Handler(syntax.Catches, types.Text(), variable, w.read(types), body))
 }

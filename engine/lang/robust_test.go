@@ -206,7 +206,6 @@ func FuzzTokens(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, which uint8, source string) {
 		name := all[int(which)%len(all)].name
-		_, _ = lang.References(name, []byte(source)) // it may refuse, and must not panic
 		if file, err := lang.ByTokens(name, []byte(source)); err == nil {
 			checkSpans(t, &file.Code, len(source))
 		}
@@ -243,8 +242,7 @@ var damages = flag.Int("damages", 600, "how many damaged samples to read")
 func survives(t *testing.T, name, source string) {
 	byTokens, tokensErr := lang.ByTokens(name, []byte(source))
 	parsed, parseErr := lang.InProcess{}.Summarize(t.Context(), name, []byte(source))
-	_, referencesErr := lang.References(name, []byte(source))
-	if err := errors.Join(tokensErr, parseErr, referencesErr); err != nil {
+	if err := errors.Join(tokensErr, parseErr); err != nil {
 		if !strings.Contains(err.Error(), "nested too deeply") && (tokensErr != nil || parseErr != nil || lang.Disguised(name, []byte(source)) == nil) {
 			t.Errorf("%s: %v\n%q", name, err, source)
 		}

@@ -20,7 +20,7 @@ func rubyKinds() table {
 		"when in_clause":                       sequence,
 		"for":                                  forEach("pattern", "value"),
 		"rescue_modifier":                      rubyRescue,
-		"exception_variable":                   rubyCaught,
+		"rescue":                               rubyHandler,
 		"return":                               rubyReturn,
 		"call":                                 rubyCall,
 		"element_reference":                    subscript,
@@ -42,7 +42,7 @@ func rubyKinds() table {
 		"integer float true false nil":         constant,
 
 		"program body_statement block_body then else do begin ensure parenthesized_statements": group,
-		"while until while_modifier until_modifier rescue":                                     maybe,
+		"while until while_modifier until_modifier":                                            maybe,
 		"array string_array symbol_array left_assignment_list right_assignment_list " +
 			"destructured_left_assignment destructured_parameter": list,
 	}
@@ -85,7 +85,10 @@ func rubyRescue(w *walker, n node) *syntax.Node {
 	return syntax.Make(syntax.Branch, "", w.kids(n)...)
 }
 
-func rubyCaught(w *walker, n node) *syntax.Node { return declare(n, w.read(n.Kid(0)), "", nil) }
+func rubyHandler(w *walker, n node) *syntax.Node {
+	variable := w.read(n.Field("variable").Kid(0))
+	return syntax.Maybe(syntax.Handler(syntax.Rescues, n.Field("exceptions").Text(), variable, w.field(n, "exceptions"), w.field(n, "body")))
+}
 
 func rubyReturn(w *walker, n node) *syntax.Node {
 	return syntax.Make(syntax.Return, "", syntax.Tuple(w.kids(n.Kid(0))))

@@ -17,6 +17,7 @@ type Program struct {
 	modules    index.Query[Module]
 	homes      index.Query[[]string]
 	references index.Query[References]
+	insides    index.Query[uint64]
 	configs    configs
 }
 
@@ -28,6 +29,7 @@ func New(files *inventory.Inventory, known *catalog.Catalog) *Program {
 		Labels: func(_ string, labels []index.Label) []index.Label { return labels },
 	}
 	p.modules.Compute = p.findModule
+	p.insides.Compute = digestInside
 	p.homes.Compute = p.findHomes
 	p.references = index.Query[References]{Compute: p.findReferences, Roots: p.judgedSource, Labels: p.referenceLabels}
 	return p
@@ -35,7 +37,7 @@ func New(files *inventory.Inventory, known *catalog.Catalog) *Program {
 
 // Queries are the program's, in order.
 func (p *Program) Queries() []index.AnyQuery {
-	return []index.AnyQuery{&p.outlines, &p.modules, &p.homes, &p.references}
+	return []index.AnyQuery{&p.outlines, &p.modules, &p.homes, &p.references, &p.insides}
 }
 
 func (p *Program) judgedSource(paths []string) (sources []string) {
@@ -61,6 +63,8 @@ type Linker struct {
 	// readsWhole is set for a caller that looks inside the files that it is led to.
 	readsWhole bool
 	files      map[string]*File
+	// opened holds the files, and the parts of files, that the caller may look inside.
+	opened map[string]bool
 	// The rest are memos. An entry that is being computed is nil, which ends a cycle.
 	lookups  map[lookup][]Entity
 	members  map[lookup][]Entity
@@ -84,7 +88,7 @@ type expression struct {
 // Its caller must not look inside the files that it is led to, unless it opens them.
 func (p *Program) Linker(r *index.Reader) *Linker {
 	return &Linker{
-		Program: p, Reader: r, files: map[string]*File{},
+		Program: p, Reader: r, files: map[string]*File{}, opened: map[string]bool{},
 		lookups: map[lookup][]Entity{}, members: map[lookup][]Entity{}, bound: map[expression][]Entity{}, lineages: map[Ref][]Entity{},
 	}
 }
@@ -102,6 +106,7 @@ func (l *Linker) Open(path string) *File {
 	f := l.file(path)
 	if f != nil {
 		l.Reader.Open(path, f.File)
+		l.opened[path] = true
 	}
 	return f
 }
@@ -115,6 +120,7 @@ func (l *Linker) file(path string) *File {
 	parsed := l.Reader.Peek(path)
 	if l.readsWhole || !l.isOutlined(path) {
 		l.Reader.Open(path, parsed)
+		l.opened[path] = true
 	} else {
 		l.Reader.Depend(versionKey(path, header))
 	}

@@ -17,9 +17,23 @@ type Code struct {
 	// Ifs hold the two arms of each if or ternary, by offsets alone. An else
 	// that is not written is the zero Span.
 	Ifs [][2]Span
+	// Catches are the handlers of exceptions, in the order in which they start.
+	Catches []Catch
 	// Words are every identifier and string in the file, in order. Comments
 	// and docstrings hold none.
 	Words []Word
+}
+
+// A Catch handles what is thrown in a range of code.
+type Catch struct {
+	// Types are the last names of those that it takes. It takes all if there are none.
+	Types []string
+	// Def is the variable that holds the exception, or -1.
+	Def   int
+	Scope int
+	// Tried is the code that it guards, by offsets alone. Span is the handler.
+	Tried Span
+	Span
 }
 
 // A Statement is an expression whose value is neither stored, passed nor returned.
@@ -86,6 +100,9 @@ type Scope struct {
 	// Static marks a method of the type itself, where an instance may have one
 	// of the same name, as in Ruby.
 	Static bool
+	// Data marks a type for which the compiler writes a method that prints its
+	// fields: a record, a data class or a case class.
+	Data bool
 	// Params index Defs, in order and without the receiver.
 	Params  []int
 	Returns []Value
@@ -117,6 +134,8 @@ type Def struct {
 	// Its qualifiers are joined by dots in every language.
 	Type     string
 	TypeArgs []string
+	// Pointer marks a type that is written with a star, as *T and []*T are.
+	Pointer bool
 	// Value is what is assigned, or a parameter's default.
 	Value Value
 	// Target is what a Field is set on: Self, or the a of a.b = c and a["b"] = c.

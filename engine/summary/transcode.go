@@ -21,6 +21,7 @@ func (code *Code) Transcode(coder *codec.Coder) {
 	codec.Slice(coder, &code.Defs, c.def)
 	codec.Slice(coder, &code.Calls, c.call)
 	codec.Slice(coder, &code.Statements, c.statement)
+	codec.Slice(coder, &code.Catches, c.catch)
 	codec.Slice(coder, &code.Ifs, func(arms *[2]Span) {
 		c.span(&arms[0])
 		c.span(&arms[1])
@@ -80,6 +81,7 @@ func (c *transcoder) scope(s *Scope) {
 	c.String(&s.Type)
 	codec.Slice(c.Coder, &s.TypeArgs, c.String)
 	c.Bool(&s.Static)
+	c.Bool(&s.Data)
 	codec.Slice(c.Coder, &s.Params, c.int)
 	c.values(&s.Returns)
 	c.int(&s.Exit)
@@ -93,6 +95,7 @@ func (c *transcoder) def(d *Def) {
 	c.int(&d.Scope)
 	c.String(&d.Type)
 	codec.Slice(c.Coder, &d.TypeArgs, c.String)
+	c.Bool(&d.Pointer)
 	c.value(&d.Value)
 	c.value(&d.Target)
 	codec.Slice(c.Coder, &d.Annotations, c.int)
@@ -113,6 +116,14 @@ func (c *transcoder) statement(s *Statement) {
 	c.value(&s.Value)
 	c.int(&s.Scope)
 	c.span(&s.Span)
+}
+
+func (c *transcoder) catch(catch *Catch) {
+	codec.Slice(c.Coder, &catch.Types, c.String)
+	c.int(&catch.Def)
+	c.int(&catch.Scope)
+	c.span(&catch.Tried)
+	c.span(&catch.Span)
 }
 
 // A value starts with its kind, and above that a bit for each field that is set.

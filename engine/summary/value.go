@@ -59,6 +59,10 @@ const (
 	Property
 )
 
+// KeyOperand is the Text of the Unknown subscript with which a loop takes the keys
+// or positions of a collection, and not its elements.
+const KeyOperand = "key"
+
 // IsBlank reports a value that says nothing, as that of a declaration without one.
 func (v Value) IsBlank() bool { return v.Kind == Unknown && v.Text == "" && len(v.Parts) == 0 }
 

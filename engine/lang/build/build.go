@@ -151,10 +151,11 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 // sequence reads statements in turn. Its value is that of the last.
 func (b *builder) sequence(nodes []*syntax.Node) (last summary.Value) {
 	var previous *syntax.Node
-	for _, n := range nodes {
+	for i, n := range nodes {
 		if n == nil {
 			continue
 		}
+		b.noteCatch(nodes[:i+1])
 		if n.Is(syntax.Branch) && n.Text == syntax.Tested {
 			b.note(summary.Condition, previous, last)
 		} else {

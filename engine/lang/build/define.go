@@ -19,6 +19,7 @@ func (b *builder) site(n *syntax.Node) *site {
 	s := &site{n, summary.Def{Scope: b.scope, Span: b.span(n)}}
 	if n.Decl != nil {
 		s.def.Type, s.def.TypeArgs = syntax.SplitType(n.Decl.Type)
+		s.def.Pointer = strings.Contains(n.Decl.Type, "*")
 		s.def.Annotations = b.annotations(n.Decl)
 	}
 	return s

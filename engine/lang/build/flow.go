@@ -105,7 +105,8 @@ func (b *builder) set(v *variable, defs []int) {
 func (b *builder) branch(arms []*syntax.Node) summary.Value {
 	var join join
 	var values []summary.Value
-	for _, arm := range arms {
+	for i, arm := range arms {
+		b.noteCatch(arms[:i+1])
 		mark := b.fork()
 		v := b.value(arm)
 		b.rewind(mark, &join, !ends(arm))

@@ -76,7 +76,7 @@ func (b *builder) parameter(n *syntax.Node) {
 }
 
 func (b *builder) declareType(n *syntax.Node) {
-	scope := summary.Scope{Kind: summary.TypeScope, Name: n.Text, Annotations: b.annotations(n.Decl), Span: b.span(n)}
+	scope := summary.Scope{Kind: summary.TypeScope, Name: n.Text, Data: n.Decl.Data, Annotations: b.annotations(n.Decl), Span: b.span(n)}
 	for _, written := range n.Decl.Bases {
 		if base, _ := syntax.SplitType(written); base != "" {
 			scope.Bases = append(scope.Bases, base)

@@ -41,10 +41,10 @@ func isStatus(n *Node) bool {
 	return strings.Contains(name, "err") || spell.Among(" _ e ok found exists present set ", name)
 }
 
-// GoRange declares the variables of a range clause. The last is the element.
+// GoRange declares the variables of a range clause. The second is the element.
 func GoRange(targets []*Node, source *Node) *Node {
 	if len(targets) < 2 {
-		return Each(Tuple(targets), source)
+		return EachKey(Tuple(targets), source)
 	}
 	return Make(Group, "", Each(targets[1], source), Make(Declare, "", targets[0], nil))
 }
@@ -83,6 +83,9 @@ func GoTags(tag *Node) (annotations []*Node) {
 func GoReturn(value, status *Node) *Node {
 	if (value.Is(String) || value.Is(Constant)) && (!status.Is(Constant) || status.Text == "false") {
 		return Make(Throw, "", status)
+	}
+	if !status.Is(Constant) {
+		status = Make(Throw, "", status)
 	}
 	return Make(Group, "", status, Make(Return, "", value))
 }

@@ -61,6 +61,8 @@ type Decl struct {
 	Property bool
 	// Static marks a method of the type itself, and TypeOnly an import of types.
 	Static, TypeOnly bool
+	// Data marks a record, a data class or a case class.
+	Data bool
 }
 
 // An Op is a form of node.
@@ -170,6 +172,30 @@ func If(condition, then, otherwise *Node) *Node {
 // Each declares a loop's variables as some element of a source.
 func Each(pattern, source *Node) *Node {
 	return Make(Declare, "", pattern, Make(Index, "", source, nil))
+}
+
+// EachKey declares a loop's variable as some key or position of a source.
+func EachKey(pattern, source *Node) *Node {
+	return Make(Declare, "", pattern, Make(Index, "", source, Make(Other, summary.KeyOperand)))
+}
+
+// The Texts of a Block that handles exceptions.
+const (
+	Catches = "catch"  // those of the statement before it
+	Rescues = "rescue" // those of all the statements before it
+)
+
+// Handler is the body of a catch. It takes the types that are written, or any,
+// and its variable is a declaration, a pattern or nil.
+func Handler(kind, types string, variable *Node, body ...*Node) *Node {
+	caught := variable
+	if variable != nil && variable.Op != Declare {
+		caught = Make(Declare, "", variable, nil)
+		caught.Decl = &Decl{Type: types}
+	}
+	n := Make(Block, kind, append([]*Node{caught}, body...)...)
+	n.Decl = &Decl{Type: types}
+	return n
 }
 
 // ImportOf imports a module's member, or the module itself, under a name.

@@ -18,7 +18,7 @@ func (r *reader) control() (*node, bool) {
 		r.accept("await")
 		return syntax.Maybe(r.header(), r.body(indent), r.end()), true
 	case keyword == "catch" && !r.is(Python|Go|endWord), keyword == "except" && r.is(Python):
-		return syntax.Maybe(r.catchHeader(), r.body(indent)), true
+		return syntax.Maybe(r.handler(indent)), true
 	case keyword == "switch" && !r.is(Python|endWord), keyword == "case" && r.is(Ruby):
 		return r.switchCases(), true
 	case keyword == "when" && r.is(Kotlin), keyword == "match" && r.is(Rust|PHP):
@@ -157,15 +157,20 @@ func (r *reader) aliased(source *node) *node {
 	return declare(target, "", source)
 }
 
-func (r *reader) catchHeader() *node {
+// handler reads a catch, from just after its keyword.
+func (r *reader) handler(indent int) *node {
 	if !r.sees("(") || r.is(Python) {
-		return r.header()
+		return syntax.Handler(syntax.Catches, "", nil, r.header(), r.body(indent))
 	}
-	caught := group(r.parameters()...)
+	var types string
+	var variable, filter *node
+	if caught := r.parameters(); len(caught) > 0 {
+		types, variable = caught[0].Decl.Type, caught[0]
+	}
 	if r.accept("when") {
-		caught.Kids = append(caught.Kids, r.header())
+		filter = r.header()
 	}
-	return caught
+	return syntax.Handler(syntax.Catches, types, variable, filter, r.body(indent))
 }
 
 // body reads what a header governs, which in Python is indented past indent.

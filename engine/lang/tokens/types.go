@@ -105,8 +105,9 @@ func (r *reader) colonType() string {
 
 // typeDeclaration reads a class or the like, from just after its keyword.
 func (r *reader) typeDeclaration(keyword string, indent int) *node {
+	isData := keyword == "record" || keyword == "case" || r.at > 1 && r.spelling(r.at-2) == "data"
 	r.accept("class", "struct") // after "case", "enum" or "record"
-	t := &node{Op: syntax.Type, Decl: &syntax.Decl{}}
+	t := &node{Op: syntax.Type, Decl: &syntax.Decl{Data: isData}}
 	if !r.sees("extends", "implements", "{") {
 		r.skipTypeArguments()
 		t.Text, _ = syntax.SplitType(r.path())
