@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/spell"
@@ -64,6 +65,11 @@ func IsEnvironment(section string) bool {
 // IsVariable reports a text spelled as environment variables are.
 func IsVariable(text string) bool {
 	return strings.Contains(text, "_") && strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == ""
+}
+
+// IsVariableList reports a key such as env_production, under which variables are listed.
+func IsVariableList(key string) bool {
+	return slices.ContainsFunc(spell.Words(key), func(word string) bool { return spell.Among(" env environ environment variables ", word) })
 }
 
 // VariableFor spells a key as an environment variable.

@@ -72,10 +72,6 @@ func NamesSettings(name string) bool {
 	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(settingsWords, word) })
 }
 
-// NamesVariables reports a name such as env_production, under which variables are listed.
-func NamesVariables(name string) bool {
-	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(" env environ environment variables ", word) })
-}
 
 // Distinctive reports a name that says more than "url" or "baseUrl" does, so
 // that two uses of it probably mean the same thing.

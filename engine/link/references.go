@@ -114,6 +114,11 @@ func (p *Program) referenceLabels(path string, references References) []index.La
 			keys = append(keys, referenceLabel(reference.To))
 		}
 	}
+	for _, method := range references.Methods {
+		if method.Dispatch == Virtual {
+			keys = append(keys, implementsLabel(method.Slot))
+		}
+	}
 	slices.Sort(keys)
 	labels := make([]index.Label, 0, len(keys))
 	for _, key := range slices.Compact(keys) {
@@ -125,6 +130,13 @@ func (p *Program) referenceLabels(path string, references References) []index.La
 // Referring lists the judged files that refer to a declaration or a slot.
 func (p *Program) Referring(r *index.Reader, id ID) []string {
 	return p.references.Having(r, referenceLabel(id))
+}
+
+func implementsLabel(slot ID) index.Key { return index.KeyOf("implements").With(uint64(slot)) }
+
+// Implementing lists the judged files that have a method for a virtual slot.
+func (p *Program) Implementing(r *index.Reader, slot ID) []string {
+	return p.references.Having(r, implementsLabel(slot))
 }
 
 // Slots returns those through which a method can be called without being named.

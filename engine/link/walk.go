@@ -330,8 +330,11 @@ func (w *walker) call(i int) {
 		w.stores(at, call.Callee.Parts[0], field)
 		return
 	}
-	for _, arg := range call.Args {
-		if arg.Kind == summary.Member && f.Family == catalog.Go && len(call.Args) > 1 && slices.ContainsFunc(call.Args, isLiteral) {
+	if f.Family != catalog.Go || len(call.Args) < 2 {
+		return
+	}
+	for position, arg := range call.Args {
+		if arg.Kind == summary.Member && w.mayFill(Ref{f, i}, position) {
 			stored := at
 			stored.at = -at.at - 2
 			w.stores(stored, arg.Parts[0], arg.Text)
@@ -342,7 +345,14 @@ func (w *walker) call(i int) {
 // StoringCall returns the call that makes a reference of the use Stores, if a call does.
 func (r Reference) StoringCall() (call int, ok bool) { return int(-r.At - 2), r.At < -1 }
 
-func isLiteral(v summary.Value) bool { return v.Kind == summary.Literal }
+// mayFill reports a call that may write through its argument at a position: one of
+// the project's functions, or a library's whose row says so.
+func (w *walker) mayFill(call Ref, position int) bool {
+	return slices.ContainsFunc(w.Callees(call), func(callee Entity) bool {
+		match, known := w.Table(call.File).First(catalog.Called, callee.Name, catalog.Flag)
+		return callee.Kind == Function && callee.Scope().Owner == "" || known && match.Out != nil && position == 0
+	})
+}
 
 func (w *walker) values(values []summary.Value, at place) {
 	for i := range values {

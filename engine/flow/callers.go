@@ -1,0 +1,159 @@
+package flow
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/reach"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// A reference is one of a file's.
+type reference struct {
+	link.Reference
+	file *link.File
+}
+
+// uses yields the references to a declaration of a file, or to a slot, from the code that the node runs.
+func (e *Evaluator) uses(home *link.File, id link.ID) iter.Seq[reference] {
+	return func(yield func(reference) bool) {
+		for _, path := range e.referrers(home, id) {
+			all := e.References(e.Reader, path)
+			for _, r := range all.All {
+				if r.To != id || r.Use == link.Loads {
+					continue
+				}
+				from := all.Declarations[r.From]
+				if e.program.Mode(e.Reader, e.Node, path, from.ID, from.Symbol) == reach.Unreached {
+					continue
+				}
+				if f := e.Open(path); f != nil && f.Family == home.Family && !yield(reference{r, f}) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// referrers lists the files that may refer to an ID. Those of another node count
+// only for that node's own declarations.
+func (e *Evaluator) referrers(home *link.File, id link.ID) []string {
+	files := Without(e.Referring(e.Reader, id), func(path string) bool {
+		owners := e.Owners(path)
+		return owners[0] != "" && !slices.Contains(owners, e.Node) && owners[0] != e.Owner(home.Path)
+	})
+	return append(files, e.program.Ignored(e.Reader, e.Node)...)
+}
+
+// A caller is a call of a function, or one that is handed it.
+type caller struct {
+	link.Ref
+	handsOn bool
+	// guessed marks one that only the method's name ties to it.
+	guessed bool
+}
+
+// callers lists those of a function, or the constructions of a type.
+func (e *Evaluator) callers(function link.Ref) []caller {
+	found, known := e.calling[function]
+	if known {
+		return found
+	}
+	e.calling[function] = nil // while receivers are evaluated
+	add := func(c caller) {
+		if !slices.ContainsFunc(found[max(0, len(found)-4):], func(other caller) bool { return other.Ref == c.Ref }) {
+			found = append(found, c)
+		}
+	}
+	for use := range e.uses(function.File, function.File.ScopeID(function.Index)) {
+		call := link.Ref{File: use.file, Index: int(use.At)}
+		switch {
+		case use.At < 0:
+		case use.Use == link.Passes && function.Scope().Kind != summary.ConstructorScope:
+			add(caller{Ref: call, handsOn: true})
+		case use.Use == link.Calls && e.binds(call, function):
+			add(caller{Ref: call})
+		}
+	}
+	for _, slot := range e.Slots(function) {
+		for use := range e.uses(function.File, slot.Slot) {
+			if c, ok := e.dispatched(use, function, slot.Dispatch); ok {
+				add(c)
+			}
+		}
+	}
+	e.calling[function] = found
+	return found
+}
+
+// binds reports whether a call is of one function, among all that share its ID.
+func (e *Evaluator) binds(call, function link.Ref) bool {
+	s := function.Scope()
+	if s.Kind != summary.ConstructorScope {
+		return slices.ContainsFunc(e.Callees(call), func(callee link.Entity) bool { return callee.Kind == link.Function && callee.Ref == function })
+	}
+	t := link.Ref{File: function.File, Index: s.Parent}
+	return call.Call().Form != summary.Annotation && !e.isOtherOverload(function, call.Call().Args) &&
+		slices.ContainsFunc(e.Callees(call), func(callee link.Entity) bool { return callee.Kind == link.Type && callee.Ref == t })
+}
+
+// dispatched reports whether a call of a slot may run a method. Where the linker
+// could not tell its receiver, evaluation may.
+func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dispatch) (caller, bool) {
+	c := caller{Ref: link.Ref{File: use.file, Index: int(use.At)}}
+	if use.At < 0 || c.File.Name(c.Call().Callee) != method.Scope().Name || e.isOtherOverload(method, c.Call().Args) {
+		return c, false
+	}
+	if dispatch != link.ByName || c.Call().Callee.Kind != summary.Member {
+		return c, true
+	}
+	callees := e.peek(FrameOf(c.Ref), c.Call().Callee)
+	if slices.ContainsFunc(callees, func(v Value) bool { return v.Form == Function && v.Scope == method }) {
+		return c, true
+	}
+	c.guessed = true
+	return c, !slices.ContainsFunc(callees, Value.telling)
+}
+
+// subtypes lists the types that extend one, directly or through each other.
+func (e *Evaluator) subtypes(t link.Ref) (found []link.Ref) {
+	const most = 256
+	for queue := []link.Ref{t}; len(queue) > 0 && len(found) < most; queue = queue[1:] {
+		base := queue[0]
+		for use := range e.uses(base.File, base.File.ScopeID(base.Index)) {
+			if use.Use != link.Extends {
+				continue
+			}
+			for i, s := range use.file.Scopes {
+				sub := link.Ref{File: use.file, Index: i}
+				if s.Kind == summary.TypeScope && s.Line == int(use.Line) && sub != t && !slices.Contains(found, sub) {
+					found, queue = append(found, sub), append(queue, sub)
+				}
+			}
+		}
+	}
+	return found
+}
+
+// implementations lists the methods that the node runs in place of an abstract one.
+func (e *Evaluator) implementations(abstract link.Ref) (found []link.Ref) {
+	slot := link.VirtualSlot(abstract)
+	for _, path := range e.Implementing(e.Reader, slot) {
+		if !e.program.Runs(e.Reader, e.Node, path) {
+			continue
+		}
+		f := e.Open(path)
+		for i, s := range f.Scopes {
+			method := link.Ref{File: f, Index: i}
+			fills := func(m link.Method) bool { return m.Slot == slot }
+			if s.Name != abstract.Scope().Name || len(s.Returns) == 0 || !slices.ContainsFunc(e.Slots(method), fills) {
+				continue
+			}
+			if e.program.Mode(e.Reader, e.Node, path, f.ScopeID(i), f.Symbol(i)) != reach.Unreached {
+				found = append(found, method)
+			}
+		}
+	}
+	return found
+}

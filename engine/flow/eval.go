@@ -1,0 +1,233 @@
+package flow
+
+import (
+	"strconv"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/reach"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// A Program is all that values are followed through.
+type Program struct {
+	*reach.Graph
+	// Deployed returns the values of a node's variable, property or flag.
+	Deployed func(r *index.Reader, node string, source catalog.Role, key string) []Deployed
+	Hints    Hints
+}
+
+// A Deployed is one value of a setting, with holes for what the repository does not give.
+type Deployed struct {
+	Text  string
+	Trace []fact.Step
+}
+
+// Hints say what the names of a lost value suggest.
+type Hints interface {
+	// Keys lists the settings that a path such as cfg.Redis.Addr may stand for.
+	Keys(path []string) [][]string
+	// IsSettings reports a name that suggests an object of configuration.
+	IsSettings(name string) bool
+	// Configurable reports a path that seems to lead into such an object.
+	Configurable(path []string) bool
+	// Address says how strongly a name suggests an address, from 0 for not at all to 2.
+	Address(name string) int
+	// IsRequest reports a function whose result is more likely a response than its argument.
+	IsRequest(function string) bool
+}
+
+const (
+	// Budget is how many expressions one sink may take to evaluate. When it runs
+	// out, the rest is unknown.
+	Budget = 20_000
+	// allowance is for telling whether one call is a caller. Each that is adds a
+	// tenth of it to the budget, so a wrapper may have any number.
+	allowance = 1000
+	maxDepth  = 150
+	// maxCalls is how many functions deep a value is followed, into callees or out to callers.
+	maxCalls = 8
+)
+
+// An Evaluator follows values through the code that one node runs. It belongs to one goroutine.
+type Evaluator struct {
+	*link.Linker
+	Node    string
+	program *Program
+	// WholeTexts is set for a sink that needs all of a text. Otherwise a text is
+	// taken for an address, and followed only until its host is complete.
+	WholeTexts bool
+
+	left, depth int
+	// nested counts the functions that are being followed, and entered how often each is.
+	nested  int
+	entered map[link.Ref]int
+	// cuts counts cycles and exhausted budgets. An answer that met one is partial.
+	cuts   int
+	active map[question]bool
+	// answers are kept for good, and partial ones until the next sink.
+	answers, partial map[question][]Value
+	bindings         map[bindingKey]*binding
+	calling          map[link.Ref][]caller
+	// granted are the callers that have added to the budget.
+	granted map[link.Ref]bool
+}
+
+// A question is one thing being evaluated.
+type question struct {
+	link.Ref
+	name  string
+	bound *binding
+}
+
+// Evaluator returns one for a node, which depends on all of each file that it meets.
+func (p *Program) Evaluator(r *index.Reader, node string) *Evaluator {
+	return &Evaluator{
+		Linker: p.ReadingLinker(r), Node: node, program: p, left: Budget,
+		entered: map[link.Ref]int{}, active: map[question]bool{}, answers: map[question][]Value{}, partial: map[question][]Value{},
+		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{},
+	}
+}
+
+// Begin starts on another sink, with a budget of its own.
+func (e *Evaluator) Begin(budget int) {
+	e.left = budget
+	clear(e.partial)
+	clear(e.granted)
+}
+
+// Exhausted reports whether the sink's budget has run out.
+func (e *Evaluator) Exhausted() bool { return e.left <= 0 }
+
+// once answers a question, or gives nothing if it is already being answered.
+func (e *Evaluator) once(q question, answer func() []Value) []Value {
+	if known, ok := e.answers[q]; ok {
+		return known
+	}
+	if known, ok := e.partial[q]; ok || e.active[q] {
+		e.cuts++
+		return known
+	}
+	e.active[q] = true
+	cuts := e.cuts
+	values := answer()
+	values = values[:len(values):len(values)]
+	delete(e.active, q)
+	if cuts == e.cuts {
+		e.answers[q] = values
+	} else {
+		e.partial[q] = values
+	}
+	return values
+}
+
+// step does some work at the cost of one step. Past a limit, it gives an unknown of a name.
+func (e *Evaluator) step(name string, work func() []Value) []Value {
+	if e.left--; e.left < 0 || e.depth > maxDepth {
+		e.cuts++
+		return unknownNamed(name)
+	}
+	e.depth++
+	values := work()
+	// Alternatives cost work wherever they are carried, even if they were remembered.
+	e.depth, e.left = e.depth-1, e.left-len(values)/2
+	return values
+}
+
+// Eval returns what an expression can be. Callers must not change the list.
+func (e *Evaluator) Eval(at Frame, v summary.Value) []Value {
+	if v.Kind == summary.Literal {
+		return Literal(v.Text)
+	}
+	return e.step(at.File.Name(v), func() []Value { return e.expression(at, v) })
+}
+
+func (e *Evaluator) expression(at Frame, v summary.Value) []Value {
+	switch v.Kind {
+	case summary.Constant:
+		if _, err := strconv.Atoi(v.Text); err == nil {
+			return Literal(v.Text)
+		}
+		return []Value{{Form: Unset}}
+	case summary.Concat:
+		return e.Concat(e.pieces(at, v.Parts)...)
+	case summary.OneOf:
+		if switches(at.File, v) {
+			return withoutAbsent(e.evalAll(at, v.Parts))
+		}
+		return e.either(e.evalAll(at, v.Parts))
+	case summary.Fallback:
+		return e.firstSet(e.pieces(at, v.Parts)...)
+	case summary.Local:
+		return e.definition(at, v.Ref)
+	case summary.Symbol:
+		return e.symbol(at, v)
+	case summary.Self:
+		return e.self(at)
+	case summary.Member:
+		return e.access(at, v, v.Text)
+	case summary.Index:
+		return e.index(at, v)
+	case summary.Result:
+		return e.result(at, v.Ref)
+	case summary.Record:
+		return []Value{RecordOf(at, v.Parts)}
+	case summary.List:
+		return []Value{{Form: List, parts: v.Parts, at: at}}
+	case summary.Function:
+		found := scopeValue(link.Ref{File: at.File, Index: v.Ref})
+		found.at.bound = at.bound
+		return []Value{found}
+	case summary.Variable:
+		return []Value{settingOf(catalog.Variable, v.Text)}
+	}
+	return e.operation(at, v)
+}
+
+func (e *Evaluator) evalAll(at Frame, parts []summary.Value) (all []Value) {
+	for _, part := range parts {
+		all = append(all, e.Eval(at, part)...)
+	}
+	return all
+}
+
+// operation evaluates the operators that the summary leaves unknown.
+func (e *Evaluator) operation(at Frame, v summary.Value) []Value {
+	switch {
+	case v.Text == "%" && len(v.Parts) == 2:
+		args := v.Parts[1:]
+		if args[0].Kind == summary.List || args[0].Kind == summary.Record {
+			args = args[0].Parts
+		}
+		return e.format(e.Eval(at, v.Parts[0]), at, args)
+	case v.Text == "/" && len(v.Parts) > 1:
+		return e.join(e.pieces(at, v.Parts), "/")
+	case v.Text == ".." || v.Text == "<<":
+		return e.Concat(e.pieces(at, v.Parts)...)
+	case (v.Text == "&&" || v.Text == "and" || v.Text == ":") && len(v.Parts) > 0: // the colon is of an entry with a computed key
+		return e.Eval(at, v.Parts[len(v.Parts)-1])
+	}
+	return []Value{{}}
+}
+
+// A Piece is an operand that is evaluated only if it is needed.
+type Piece func() []Value
+
+func (e *Evaluator) piece(at Frame, v summary.Value) Piece {
+	return func() []Value { return e.Eval(at, v) }
+}
+
+func (e *Evaluator) pieces(at Frame, parts []summary.Value) []Piece {
+	pieces := make([]Piece, len(parts))
+	for i, part := range parts {
+		pieces[i] = e.piece(at, part)
+	}
+	return pieces
+}
+
+// Fixed is a piece that has been evaluated already.
+func Fixed(values ...Value) Piece { return func() []Value { return values } }
+
+func fixedText(text string) Piece { return Fixed(Literal(text)...) }

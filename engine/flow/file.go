@@ -1,0 +1,210 @@
+package flow
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// This file has the tables that are made from one file alone, each when it is first needed.
+
+// libraryTable is that of the rows which no repository adds to.
+func libraryTable(f *index.File) *catalog.Table {
+	return catalog.New(nil).Table(catalog.FamilyOf(f.Language))
+}
+
+// An Entry is a value written under a key, in a record or as a keyword argument.
+type Entry struct {
+	Value summary.Value
+	// Parent is the key or name of what holds it.
+	Parent string
+	Scope  int
+	summary.Span
+}
+
+// Entries lists those of a file, in its order.
+func Entries(f *summary.Code) (all []Entry) {
+	var add func(e Entry)
+	add = func(e Entry) {
+		if e.Value.Key != "" {
+			all = append(all, e)
+			e.Parent = e.Value.Key
+		}
+		for _, e.Value = range e.Value.Parts {
+			add(e)
+		}
+	}
+	for _, def := range f.Defs {
+		add(Entry{def.Value, def.Name, def.Scope, def.Span})
+	}
+	for _, call := range f.Calls {
+		for _, arg := range call.Args {
+			add(Entry{arg, f.Name(call.Callee), call.Scope, call.Span})
+		}
+	}
+	for i, scope := range f.Scopes {
+		for _, returned := range scope.Returns {
+			add(Entry{returned, scope.Name, i, scope.Span})
+		}
+	}
+	return all
+}
+
+// entries has them by the hash of their keys.
+var entries = index.Derivation[map[uint64][]Entry]{Compute: func(f *index.File) map[uint64][]Entry {
+	byKey := map[uint64][]Entry{}
+	for _, e := range Entries(&f.Code) {
+		byKey[spell.Hash(e.Value.Key)] = append(byKey[spell.Hash(e.Value.Key)], e)
+	}
+	return byKey
+}}
+
+// named has the globals and fields, by the hash of their names.
+var named = index.Derivation[map[uint64][]int]{Compute: func(f *index.File) map[uint64][]int {
+	defs := map[uint64][]int{}
+	for i, def := range f.Defs {
+		if def.Kind == summary.Global || def.Kind == summary.Field {
+			defs[spell.Hash(def.Name)] = append(defs[spell.Hash(def.Name)], i)
+		}
+	}
+	return defs
+}}
+
+// defsNamed lists the globals or fields of a name that pass a test. One spelled
+// exactly so hides those that differ in case.
+func defsNamed(f *link.File, name string, keep func(*summary.Def) bool) []int {
+	var exact, alike []int
+	for _, i := range named.Of(f.File)[spell.Hash(name)] {
+		if def := &f.Defs[i]; keep(def) && def.Name == name {
+			exact = append(exact, i)
+		} else if keep(def) {
+			alike = append(alike, i)
+		}
+	}
+	if len(exact) > 0 {
+		return exact
+	}
+	return alike
+}
+
+// MadeBy is what a variable of a file was given, or else the value itself.
+func MadeBy(f *link.File, v summary.Value) summary.Value {
+	if v.Kind == summary.Local {
+		return f.Defs[v.Ref].Value
+	}
+	if v.Kind != summary.Symbol {
+		return v
+	}
+	if defs := defsNamed(f, v.Text, func(def *summary.Def) bool { return def.Kind == summary.Global && def.Name == v.Text }); len(defs) == 1 {
+		return f.Defs[defs[0]].Value
+	}
+	return v
+}
+
+// handed lists the calls that are given a variable or a field, by its name.
+var handed = index.Derivation[map[string][]int]{Compute: func(f *index.File) map[string][]int {
+	calls := map[string][]int{}
+	for i, call := range f.Calls {
+		for _, arg := range call.Args {
+			if name := f.Name(arg); name != "" {
+				calls[name] = slices.Compact(append(calls[name], i))
+			}
+		}
+	}
+	return calls
+}}
+
+// closures gives the call that each closure is an argument of, or that runs it.
+var closures = index.Derivation[map[int]int]{Compute: func(f *index.File) map[int]int {
+	calls := map[int]int{}
+	for i, call := range f.Calls {
+		if call.Callee.Kind == summary.Function {
+			calls[call.Callee.Ref] = i
+		}
+		for _, arg := range call.Args {
+			if arg.Kind == summary.Function {
+				calls[arg.Ref] = i
+			}
+		}
+	}
+	return calls
+}}
+
+// offsets lists where each word stands.
+var offsets = index.Derivation[map[string][]int]{Compute: func(f *index.File) map[string][]int {
+	starts := map[string][]int{}
+	for _, word := range f.Words() {
+		starts[word.Text] = append(starts[word.Text], int(word.Start))
+	}
+	return starts
+}}
+
+// appends lists what is appended to each variable, in order.
+var appends = index.Derivation[map[int][]summary.Value]{Compute: func(f *index.File) map[int][]summary.Value {
+	appended := map[int][]summary.Value{}
+	builders := map[int]int{} // by call, the variable at the root of its chain
+	table := libraryTable(f)
+	for i, call := range f.Calls {
+		if call.Callee.Kind != summary.Member || len(call.Args) != 1 || !table.Knows(call.Callee.Text, catalog.Append) {
+			continue
+		}
+		receiver := call.Callee.Owner()
+		variable, ok := receiver.Ref, receiver.Kind == summary.Local
+		if receiver.Kind == summary.Result {
+			variable, ok = builders[receiver.Ref]
+		}
+		if ok {
+			builders[i], appended[variable] = variable, append(appended[variable], call.Args[0])
+		}
+	}
+	return appended
+}}
+
+// A mutation gives an object a field or an item after it is made: by an
+// assignment, or by a call such as add, put or a setter.
+type mutation struct {
+	// name is the field's or the key's, and empty for an item.
+	name  string
+	scope int
+	// def is the assignment. Where that is -1, call is the call, whose last argument is given.
+	def, call int
+}
+
+// mutations lists a file's, by the name of their object.
+var mutations = index.Derivation[map[string][]mutation]{Compute: func(f *index.File) map[string][]mutation {
+	found, table := map[string][]mutation{}, libraryTable(f)
+	for i, def := range f.Defs {
+		if object := f.Name(def.Target); def.Kind == summary.Field && object != "" {
+			found[object] = append(found[object], mutation{name: def.Name, scope: def.Scope, def: i})
+		}
+	}
+	for i, call := range f.Calls {
+		object := f.Name(call.Callee.Owner())
+		if object == "" || len(call.Args) == 0 || len(call.Args) > 2 {
+			continue
+		}
+		name, isSetter := link.Setter(call.Callee.Text)
+		if len(call.Args) == 2 {
+			name, isSetter = cmp.Or(call.Args[0].LiteralText(), link.Opaque), false
+		} else if !isSetter {
+			name = ""
+		}
+		if isSetter || table.Knows(call.Callee.Text, catalog.Insert) {
+			found[object] = append(found[object], mutation{name: name, scope: call.Scope, def: -1, call: i})
+		}
+	}
+	return found
+}}
+
+// IsMinified reports a bundled library. Its short names would lead everywhere, so
+// only its literals are followed.
+func IsMinified(f *link.File) bool {
+	const bytesPerLine, leastSize = 400, 20_000
+	file := f.Scopes[0]
+	return file.End > leastSize && file.End > bytesPerLine*file.EndLine
+}

@@ -1,0 +1,133 @@
+package flow
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// A slot is one parameter of the function in a frame.
+type slot struct {
+	Frame
+	*summary.Def
+	position int
+}
+
+func (s slot) function() link.Ref { return link.Ref{File: s.File, Index: s.Def.Scope} }
+
+// parameter evaluates one as the call in hand gives it, or else as each of the
+// function's callers does.
+func (e *Evaluator) parameter(at Frame, def *summary.Def, position int) []Value {
+	param := slot{at, def, position}
+	for b := at.bound; b != nil; b = b.outer {
+		if b.function == param.function() {
+			return e.passed(param, b.args, b.caller)
+		}
+	}
+	if IsMinified(at.File) || e.tooDeep() {
+		return unknownNamed(def.Name)
+	}
+	e.nested++
+	defer func() { e.nested-- }()
+	found := e.supplied(param)
+	if !anyDefinite(found) && len(param.function().Scope().Annotations) > 0 {
+		found = append(found, e.presetValues(at.File, def.Name)...) // a decorator declares the flag
+	}
+	if len(found) == 0 && !def.Value.IsBlank() {
+		found = e.Eval(at, def.Value)
+	}
+	if len(found) == 0 {
+		return []Value{{Form: Unsupplied, Names: []string{def.Name}}}
+	}
+	return withoutAbsent(found)
+}
+
+// supplied is what a parameter is given by those that call its function, and by
+// the libraries that are handed it.
+func (e *Evaluator) supplied(param slot) (found []Value) {
+	function := param.function()
+	id := function.File.ScopeID(function.Index)
+	if index, ok := closures.Of(param.File.File)[function.Index]; ok {
+		return e.calledBack(param, link.Ref{File: param.File, Index: index}, param.bound)
+	}
+	for _, c := range e.callers(function) {
+		trail := e.supply(id, c.Ref, "passes it to", c.File.Name(c.Call().Callee))
+		var values []Value
+		if c.handsOn {
+			values = e.calledBack(param, c.Ref, nil)
+		} else {
+			values = e.passed(param, c.Call().Args, FrameOf(c.Ref))
+		}
+		if trail.Guessed = c.guessed; c.guessed {
+			values = Without(values, func(v Value) bool { return !v.Definite() })
+		}
+		found = append(found, Through(trail, values)...)
+	}
+	return found
+}
+
+// supply is the trail through one caller, which adds to the budget the first time.
+func (e *Evaluator) supply(function link.ID, caller link.Ref, verb, name string) Trail {
+	if !e.granted[caller] {
+		e.granted[caller], e.left = true, e.left+allowance/10
+	}
+	t := stepAt(caller.File, caller.Call().Span, caller.Call().Scope, verb, name)
+	t.Supplies = []Supply{{function, caller}}
+	return t
+}
+
+func (e *Evaluator) passed(param slot, args []summary.Value, caller Frame) []Value {
+	arg, isGiven := Argument(args, strconv.Itoa(param.position))
+	if i := slices.IndexFunc(args, func(arg summary.Value) bool { return arg.Key != "" && arg.Key == param.Name }); i >= 0 {
+		arg, isGiven = args[i], true
+	}
+	switch hasDefault := !param.Value.IsBlank(); {
+	case isGiven && hasDefault:
+		return e.firstSet(e.piece(caller, arg), e.piece(param.Frame, param.Value))
+	case isGiven:
+		return e.Eval(caller, arg)
+	case hasDefault:
+		return e.Eval(param.Frame, param.Value)
+	}
+	return []Value{{Form: Unset, Names: []string{param.Name}}}
+}
+
+// calledBack evaluates the parameter of a function that a call is handed, or
+// that is called where it is written, as a goroutine often is.
+func (e *Evaluator) calledBack(param slot, ref link.Ref, bound *binding) []Value {
+	call, function := ref.Call(), param.function()
+	caller := Frame{ref.File, call.Scope, bound}
+	if call.Callee.Kind == summary.Function {
+		return e.passed(param, call.Args, caller)
+	}
+	handed := slices.IndexFunc(call.Args, func(arg summary.Value) bool {
+		return slices.ContainsFunc(e.Bind(ref.File, call.Scope, arg), func(f link.Entity) bool { return f.Kind == link.Function && f.Ref == function })
+	})
+	if runners := e.CallRows(ref, catalog.Runner); len(runners) > 0 && handed >= 0 {
+		return e.passed(param, runners[0].GivenTo(handed), caller)
+	}
+	if param.position > 1 || call.Callee.Kind != summary.Member {
+		return nil
+	}
+	// In urls.forEach(url => ...), it is one of the receiver's items.
+	isLast := param.position == len(function.Scope().Params)-1
+	return Each(e.Eval(caller, call.Callee.Owner()), func(receiver Value) []Value {
+		switch receiver.Form {
+		case List, Text, Setting:
+		case Record:
+			if !isLast {
+				return nil
+			}
+		case Library:
+			if len(mutationsOf(receiver.holder)) == 0 {
+				return nil
+			}
+		default:
+			return nil
+		}
+		return e.items(receiver)
+	})
+}

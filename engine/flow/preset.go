@@ -1,0 +1,153 @@
+package flow
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// preset finds the value that code gives a key: by a call that the catalog
+// knows or, if written is set, in a definition or record of that name.
+func (e *Evaluator) preset(key []string, written bool) []Value {
+	if len(key) == 0 {
+		return nil
+	}
+	whole := strings.Join(key, ".")
+	// One plain word, such as host, is written in too many places to mean the setting.
+	isTelling := len(key) > 1 || len(spell.Words(whole)) > 1 || whole == strings.ToUpper(whole)
+	return e.once(question{name: "preset " + whole}, func() (found []Value) {
+		for _, f := range e.mentioning(spell.Last(key), spell.Last(key[:len(key)-1])) {
+			if f.Family == catalog.Script {
+				continue
+			}
+			found = append(found, e.presetValues(f, whole)...)
+			if len(key) == 2 {
+				found = append(found, Each(e.presetValues(f, key[0]), func(section Value) []Value { return e.Member(section, key[1]) })...)
+			}
+			if written && (isTelling || e.program.Hints.IsSettings(f.Path)) {
+				found = append(found, e.writtenUnder(f, key)...)
+			}
+		}
+		return Without(withoutAbsent(Each(found, e.Texts)), func(v Value) bool { return v.Form != Text && !v.Configured })
+	})
+}
+
+// mentioning opens the files that have a key, among the node's own and the shared
+// ones that it runs. With a section, they must have that too, or be named for it.
+func (e *Evaluator) mentioning(key, section string) (files []*link.File) {
+	var inSection []string
+	if section != "" {
+		inSection = e.Mentioning(e.Reader, section)
+	}
+	for _, name := range e.Mentioning(e.Reader, key) {
+		_, hasSection := slices.BinarySearch(inSection, name)
+		if section != "" && !hasSection && !sameName(moduleName(name), section) || !e.program.Runs(e.Reader, e.Node, name) {
+			continue
+		}
+		if f := e.Open(name); f != nil {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+func moduleName(file string) string {
+	if name := spell.Stem(file); name != "index" {
+		return name
+	}
+	return path.Base(path.Dir(file))
+}
+
+// presetConstant evaluates a name that a call defines, as PHP's define does.
+func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value) {
+	if from.Family != catalog.PHP && from.Family != catalog.C || name != strings.ToUpper(name) && !strings.Contains(name, "_") {
+		return nil
+	}
+	found = e.presetValues(from, name)
+	for _, f := range e.mentioning(name, "") {
+		if len(found) == 0 {
+			found = e.presetValues(f, name)
+		}
+	}
+	return found
+}
+
+// exportedVariable finds the remote hosts that the node's own code gives a
+// variable: in a start script, a process file or a description of its infrastructure.
+func (e *Evaluator) exportedVariable(name string) (found []Value) {
+	for _, f := range e.mentioning(name, "") {
+		found = append(found, e.definitions(Frame{File: f}, defsNamed(f, name, func(def *summary.Def) bool {
+			return def.Name == name && (f.Family == catalog.Script || catalog.IsVariableList(f.Name(def.Target)))
+		}))...)
+		for _, entry := range entries.Of(f.File)[spell.Hash(name)] {
+			isText := entry.Value.Kind == summary.Literal || entry.Value.Kind == summary.Concat
+			if entry.Value.Key == name && catalog.IsVariableList(entry.Parent) && isText {
+				found = append(found, e.entryValue(f, entry)...)
+			}
+		}
+	}
+	return Without(Each(found, e.Texts), func(v Value) bool { return !v.HasHost() || v.IsLocal() })
+}
+
+func (e *Evaluator) entryValue(f *link.File, entry Entry) []Value {
+	return Through(stepAt(f, entry.Span, entry.Scope, "sets", entry.Value.Key), e.Eval(Frame{File: f, Scope: entry.Scope}, entry.Value))
+}
+
+// writtenUnder evaluates the definitions and record entries that a key may name.
+func (e *Evaluator) writtenUnder(f *link.File, key []string) (found []Value) {
+	name := spell.Last(key)
+	within := func(parent string) bool { return len(key) == 1 || sameName(parent, key[len(key)-2]) }
+	for _, entry := range entries.Of(f.File)[spell.Hash(name)] {
+		if within(entry.Parent) || within(moduleName(f.Path)) {
+			found = append(found, e.entryValue(f, entry)...)
+		}
+	}
+	return append(found, e.definitions(Frame{File: f}, defsNamed(f, name, func(def *summary.Def) bool {
+		return within(f.Name(def.Target)) || within(f.Scopes[f.TypeAround(def.Scope)].Name)
+	}))...)
+}
+
+// presets lists the calls that are named like those which give a key its value.
+var presets = index.Derivation[[]int]{Compute: func(f *index.File) (calls []int) {
+	table := libraryTable(f)
+	for i, call := range f.Calls {
+		if table.Knows(f.Name(call.Callee), catalog.Preset, catalog.Option) {
+			calls = append(calls, i)
+		}
+	}
+	return calls
+}}
+
+func (e *Evaluator) presetValues(f *link.File, key string) (found []Value) {
+	for _, index := range presets.Of(f.File) {
+		call := link.Ref{File: f, Index: index}
+		for _, callee := range e.Callees(call) {
+			match, ok := e.Table(f).First(catalog.Called, callee.Name, catalog.Preset, catalog.Option)
+			preset := &Use{Match: match, Frame: FrameOf(call), Call: call.Call()}
+			if !ok || !preset.sets(key) {
+				continue
+			}
+			var given []Value
+			if preset.Role == catalog.Option {
+				given = []Value{settingOf(catalog.Flag, strings.TrimPrefix(key, preset.Prefix))}
+			}
+			found = append(found, Through(stepAt(f, preset.Call.Span, preset.Scope, "sets", key), e.orDefault(given, preset))...)
+		}
+	}
+	return found
+}
+
+// sets reports whether a call gives a key its value. A flag may have several
+// spellings, or a bare name that code reads behind a prefix.
+func (u *Use) sets(key string) bool {
+	return slices.ContainsFunc(u.At, func(where string) bool {
+		name, _ := u.Expression(where)
+		return (name.Kind == summary.Literal || u.Prefix != "") && sameName(u.Prefix+name.Text, key)
+	})
+}

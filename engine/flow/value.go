@@ -1,0 +1,205 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/address"
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// A Form is what an expression turned out to be.
+type Form uint8
+
+// The forms. The first three say nothing of the value.
+const (
+	Unknown    Form = iota // run-time data, or a trail that was lost
+	Unsupplied             // a parameter that no caller supplies
+	Unset                  // null, or a setting that nothing sets
+	Text
+	Setting // a key that has not been looked up yet
+	Record
+	List
+	Instance // an object of one of the project's types
+	Class    // that type itself
+	Function
+	Module
+	Library // anything that comes from outside the project
+)
+
+// A Value is one thing that an expression can be.
+type Value struct {
+	Form Form
+	// Text may have holes. Then Gap is the form of what the telling one stands for.
+	Gap  Form
+	Text string
+	// Names spell the value as a path, such as cfg.Redis.Addr, or are a setting's
+	// key. For a text they spell what its hole stands for.
+	Names []string
+	// Qualified is a library value's name, as the catalog knows it, and Client the
+	// call that made the client which it belongs to.
+	Qualified []string
+	Client    *Use
+	// Scope is a function, or the type of a class or an instance.
+	Scope link.Ref
+	Trail
+
+	// source is where a setting is looked up.
+	source catalog.Role
+	// prefix is the section of settings that fills an object's fields, if one does.
+	prefix *[]string
+	// built marks a library value that a constructor made, and ofSettings what is
+	// taken from an object whose type holds configuration.
+	built, ofSettings bool
+	// parts are a record's fields, a list's items or a constructor's arguments, as written in at.
+	parts  []summary.Value
+	at     Frame
+	self   *Value
+	module *link.Module
+	// holder is the definition that holds an object, whose fields may be set later.
+	holder link.Ref
+}
+
+// A Frame is the place where an expression stands, with the calls that led there.
+type Frame struct {
+	File  *link.File
+	Scope int
+	bound *binding
+}
+
+// FrameOf is the frame of a call, whoever calls the function around it.
+func FrameOf(call link.Ref) Frame { return Frame{File: call.File, Scope: call.Call().Scope} }
+
+// A binding gives a function's parameters the arguments of one call.
+type binding struct {
+	function link.Ref
+	args     []summary.Value
+	caller   Frame
+	self     *Value
+	outer    *binding
+}
+
+// Each gathers what f makes of every alternative, continuing its trail.
+func Each(values []Value, f func(Value) []Value) []Value {
+	var all []Value
+	for _, v := range values {
+		t := v.Trail
+		v.Trail = Trail{}
+		if found := Through(t, f(v)); all == nil {
+			all = slices.Clip(found)
+		} else {
+			all = append(all, found...)
+		}
+	}
+	return distinct(all)
+}
+
+const (
+	maxAlternatives = 16_384
+	// maxUnknowns is lower, since each says the same: ask a person.
+	maxUnknowns = 32
+)
+
+// distinct drops repeats. Past the limit an unknown stands for the rest.
+func distinct(values []Value) []Value {
+	if len(values) < 2 {
+		return values
+	}
+	kept := make([]Value, 0, min(len(values), maxUnknowns))
+	seen, unknowns := make(map[identity]bool, cap(kept)), 0
+	for i := range values {
+		v := &values[i]
+		isVague := !v.Definite() && !v.ofSettings || strings.HasPrefix(v.Text, hole)
+		id := v.identity()
+		if seen[id] || isVague && unknowns == maxUnknowns {
+			continue
+		}
+		if seen[id], kept = true, append(kept, *v); isVague {
+			unknowns++
+		}
+		if len(kept) == maxAlternatives {
+			return append(kept, Value{})
+		}
+	}
+	return kept
+}
+
+type identity struct {
+	form            Form
+	guessed         bool
+	text            string
+	names           uint64
+	scope, supplier link.Ref
+	parts           *summary.Value
+	bound           *binding
+	client          *Use
+	pick            pick
+}
+
+func (v *Value) identity() identity {
+	id := identity{form: v.Form, guessed: v.Guessed, text: v.Text, scope: v.Scope, bound: v.at.bound, client: v.Client}
+	for _, name := range v.Names {
+		id.names = id.names*31 + spell.Hash(name)
+	}
+	if v.Form == Text || v.Form == Record || v.Form == List {
+		id.pick = v.pick
+	}
+	if len(v.parts) > 0 {
+		id.parts = &v.parts[0]
+	}
+	if len(v.Supplies) > 0 {
+		id.supplier = v.Supplies[len(v.Supplies)-1].Call
+	}
+	return id
+}
+
+const hole = address.Hole
+
+// Literal is the one alternative of a plain text.
+func Literal(text string) []Value { return []Value{{Form: Text, Text: text}} }
+
+// RecordOf is a record of the fields that are written in a frame.
+func RecordOf(at Frame, fields []summary.Value) Value {
+	return Value{Form: Record, parts: fields, at: at}
+}
+
+func unknownNamed(names ...string) []Value { return []Value{{Names: names}} }
+
+// lost is a member of the value that nothing shows.
+func (v Value) lost(member string) []Value {
+	return []Value{{Names: link.Extend(v.Names, member), ofSettings: v.ofSettings}}
+}
+
+// Name is the last of a value's names.
+func (v Value) Name() string { return spell.Last(v.Names) }
+
+// Without returns a copy of a list that lacks the items which pass a test.
+func Without[T any](items []T, drop func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), drop)
+}
+
+// Definite reports whether a value says anything.
+func (v Value) Definite() bool { return v.Form > Unset }
+
+// telling reports a value that says more than its declared type would.
+func (v Value) telling() bool { return v.Definite() && v.Form != Library || v.Client != nil || v.built }
+
+// absent reports a value that gives way to any other.
+func (v Value) absent() bool { return v.Form == Unset || v.Form == Unsupplied }
+
+func anyDefinite(values []Value) bool { return slices.ContainsFunc(values, Value.Definite) }
+
+func anyOfForm(values []Value, forms ...Form) bool {
+	return slices.ContainsFunc(values, func(v Value) bool { return slices.Contains(forms, v.Form) })
+}
+
+// Lacking is the form of what is not known in a value: itself, or its hole.
+func (v Value) Lacking() Form {
+	if v.Form == Text {
+		return v.Gap
+	}
+	return v.Form
+}
