@@ -103,13 +103,6 @@ func (t *Table) Has(use Use, name string, roles ...Role) bool {
 	return slices.ContainsFunc(t.byName[name], func(p pattern) bool { return p.use == use && slices.Contains(roles, p.row.Role) })
 }
 
-// MayMatch is false for a function's name that no row can end in.
-func (t *Table) MayMatch(function string) bool {
-	return len(t.byName[function]) > 0 || len(t.own) > 0 || slices.ContainsFunc(t.wild, func(p pattern) bool {
-		_, ok := matchSegment(p.last(), function, false)
-		return ok
-	})
-}
 
 // Mentions reports the name of a client library, such as redis.
 func (t *Table) Mentions(library string) bool { return t.libraries[library] }

@@ -108,7 +108,7 @@ func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dis
 	if dispatch != link.ByName || c.Call().Callee.Kind != summary.Member {
 		return c, true
 	}
-	callees := e.peek(FrameOf(c.Ref), c.Call().Callee)
+	callees := e.Peek(FrameOf(c.Ref), c.Call().Callee)
 	if slices.ContainsFunc(callees, func(v Value) bool { return v.Form == Function && v.Scope == method }) {
 		return c, true
 	}

@@ -23,6 +23,7 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 		at.bound = nil
 	}
 	return e.once(question{Ref: ref, bound: at.bound}, func() []Value {
+		e.Followed[ref] = true
 		values := e.assignedValue(at, ref)
 		if found := e.injected(at.File, def, values); found != nil {
 			values = found

@@ -73,6 +73,8 @@ type Evaluator struct {
 	calling          map[link.Ref][]caller
 	// granted are the callers that have added to the budget.
 	granted map[link.Ref]bool
+	// Followed are the definitions that have been evaluated.
+	Followed map[link.Ref]bool
 }
 
 // A question is one thing being evaluated.
@@ -87,7 +89,7 @@ func (p *Program) Evaluator(r *index.Reader, node string) *Evaluator {
 	return &Evaluator{
 		Linker: p.ReadingLinker(r), Node: node, program: p, left: Budget,
 		entered: map[link.Ref]int{}, active: map[question]bool{}, answers: map[question][]Value{}, partial: map[question][]Value{},
-		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{},
+		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{}, Followed: map[link.Ref]bool{},
 	}
 }
 

@@ -166,7 +166,7 @@ func (e *Evaluator) mayBeObjectOf(f *link.File, assignment *summary.Def, t link.
 	if f == t.File && f.Family == catalog.Go { // as made by new(T)
 		return true
 	}
-	return slices.ContainsFunc(e.peek(Frame{File: f, Scope: assignment.Scope}, assignment.Target), func(v Value) bool {
+	return slices.ContainsFunc(e.Peek(Frame{File: f, Scope: assignment.Scope}, assignment.Target), func(v Value) bool {
 		return v.Form == Instance && e.Inherits(v.Scope, t)
 	})
 }

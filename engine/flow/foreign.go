@@ -53,14 +53,14 @@ func (e *Evaluator) handedOn(at Frame, call *summary.Call, callee Value) []Value
 	if len(call.Args) > 2 || first.Key != "" || first.Kind == summary.Function {
 		return nil
 	}
-	if found := Each(e.peek(at, first), e.Texts); slices.ContainsFunc(found, Value.IsAddress) {
+	if found := Each(e.Peek(at, first), e.Texts); slices.ContainsFunc(found, Value.IsAddress) {
 		return found
 	}
 	return nil
 }
 
-// peek evaluates an expression that may turn out not to matter, on an allowance of its own.
-func (e *Evaluator) peek(at Frame, v summary.Value) []Value {
+// Peek evaluates an expression that may turn out not to matter, on an allowance of its own.
+func (e *Evaluator) Peek(at Frame, v summary.Value) []Value {
 	if e.Exhausted() {
 		e.cuts++
 		return unknownNamed(at.File.Name(v))

@@ -147,7 +147,7 @@ func NamesRequest(receiver, function string) bool {
 	if len(words) > 1 && spell.Among(" http do send make ", words[0]) {
 		words = words[1:]
 	}
-	return len(words) > 0 && spell.Among(verbs, words[0]) && !spell.Among(storeWords, spell.LastWord(receiver)) && !NamesSettings(receiver) &&
+	return len(words) > 0 && spell.Among(verbs, words[0]) && !NamesStore(receiver) &&
 		!slices.ContainsFunc(words[1:], func(word string) bool { return !spell.Among(verbEndings, word) })
 }
 
@@ -224,3 +224,6 @@ func endsWithAny(name, endings string) bool {
 func Configurable(path []string) bool {
 	return len(path) > 1 && slices.ContainsFunc(path[:len(path)-1], NamesSettings) && !NamesInput(path[0])
 }
+
+// NamesStore reports a receiver such as cache or headers, which has a get and is no client.
+func NamesStore(name string) bool { return spell.Among(storeWords, spell.LastWord(name)) || NamesSettings(name) }

@@ -118,6 +118,12 @@ func (p *Path) IsJudged() bool { return p.Ignored == "" && p.Repo == "" }
 // MayHaveShebang reports whether only its first line can tell a file's role.
 func MayHaveShebang(name string) bool { return !strings.Contains(path.Base(name), ".") }
 
+// MayBeJudgedCode reports a judged file that is code by its name, or may be by its first line.
+func (v *Inventory) MayBeJudgedCode(name string) bool {
+	p := v.Of(name)
+	return p.IsJudged() && (p.IsCode() || p.Role == "" && MayHaveShebang(name))
+}
+
 // Nodes are the ids of all the nodes, sorted.
 func (v *Inventory) Nodes() []string { return v.nodes }
 

@@ -24,7 +24,7 @@ func (v *Inventory) Schema(parser lang.Parser) *index.Schema {
 
 func (v *Inventory) treatment(name string) index.Treatment {
 	switch p := v.Of(name); {
-	case p.IsCode() && p.IsJudged(), p.Role == "" && p.IsJudged() && MayHaveShebang(name):
+	case v.MayBeJudgedCode(name):
 		return index.Parsed
 	case p.Role != "" || manifest.Reads(name) || IsModuleConfig(name):
 		return index.OnDemand

@@ -51,8 +51,7 @@ func (p *Program) judgedSource(paths []string) (sources []string) {
 
 // isOutlined reports a file that has an outline, and whose references can be searched.
 func (p *Program) isOutlined(name string) bool {
-	file := p.Of(name)
-	return file.IsJudged() && (file.Role == fact.Source || file.Role == "" && inventory.MayHaveShebang(name))
+	return p.MayBeJudgedCode(name) && p.Of(name).Role != fact.Script
 }
 
 // A Linker binds names for one answer. It belongs to one goroutine.
@@ -145,3 +144,7 @@ func (l *Linker) named(f *File, name string) *declarations {
 
 // Table is the catalog's for a file's language.
 func (l *Linker) Table(f *File) *catalog.Table { return l.Catalog.Table(f.Family) }
+
+// Adopt makes a file that another linker of the same reader has opened the one
+// that this linker finds at its path.
+func (l *Linker) Adopt(f *File) { l.files[f.Path] = f }

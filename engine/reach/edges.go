@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/tree"
@@ -68,9 +67,8 @@ type exit struct {
 
 func (g *Graph) ownedSource(paths []string) (owned []string) {
 	for _, name := range paths {
-		file := g.Of(name)
 		isOwned := slices.ContainsFunc(g.Owners(name), func(node string) bool { return node != "" })
-		if isOwned && file.IsJudged() && (file.Role == fact.Source || file.Role == "" && path.Ext(name) == "") {
+		if isOwned && g.MayBeJudgedCode(name) {
 			owned = append(owned, name)
 		}
 	}

@@ -1,6 +1,11 @@
 package reach
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/index"
+)
 
 // entryDepth is how many declarations may lie between an entry and a sink for the
 // entry to count as a call of its own. Where none is so near, the nearest counts.
@@ -35,4 +40,16 @@ func way(v *vertex, next map[*vertex]*vertex) (via []Declaration) {
 		via = append(via, Declaration{v.path, v.Symbol})
 	}
 	return slices.Compact(via)
+}
+
+// Sites lists the lines of an entry.
+func (g *Graph) Sites(r *index.Reader, node string, entry Entry) (sites []fact.Site) {
+	references := g.References(r, entry.Path)
+	for _, reference := range references.All {
+		site := fact.Site{Path: entry.Path, Line: int(reference.Line), EndLine: int(reference.Line), Symbol: references.Declarations[reference.From].Symbol}
+		if reference.To == entry.To && g.OwnerAt(site.Path, site.Symbol) == node && !slices.Contains(sites, site) {
+			sites = append(sites, site)
+		}
+	}
+	return sites
 }

@@ -48,9 +48,9 @@ type Mode uint8
 
 // The modes.
 const (
-	Sure      Mode = iota
-	Guess          // through a call that only a method's name ties to it
-	Foreign        // through the code of another node
+	Sure    Mode = iota
+	Guess        // through a call that only a method's name ties to it
+	Foreign      // through the code of another node
 	Unreached
 )
 

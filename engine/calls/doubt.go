@@ -1,0 +1,115 @@
+package calls
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/address"
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/flow"
+	"github.com/plumbgate/plumbgate/engine/guess"
+)
+
+// doubts reports whether an unknown destination deserves a person's time. It
+// does not where the value is as likely a path, a file or a key.
+func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
+	gap, name := v.Lacking(), v.Name()
+	isUnsetKey := gap == flow.Unset && v.Configured
+	switch {
+	case s.File.Family == catalog.Script || s.File.Language == "HTML" || flow.IsMinified(s.File):
+		return false
+	case v.Form == flow.Unset && !v.Configured && !guess.NamesAddress(name) && !e.Exhausted():
+		return false
+	case s.Page && !v.Configured && len(v.Names) > 1 && guess.NamesResent(name):
+		return false
+	case a.Scheme != "":
+		return s.kind != wrapper && (s.kind == listed || s.Based || s.Client == "" || !guess.NamesStore(receiverName(s.File, s.Call)))
+	case s.Unlisted:
+		return s.kind != wrapper && v.Configured && guess.NamesAddress(name)
+	case s.Explicit && !s.Based:
+		return guess.NamesAddress(name)
+	case s.Explicit:
+		return guess.NamesURL(name) && (gap != flow.Unsupplied || !e.hasBase(s)) || isUnsetKey && guess.MayNameAddress(name) && !e.hasBase(s)
+	case s.Based && !guess.MayNameAddress(name):
+		isData := gap == flow.Unknown && len(v.Names) > 1 || gap == flow.Unsupplied && name != "" || isUnsetKey
+		return isData && !guess.NamesPath(name) && !guess.NamesSettings(name) && !e.hasBase(s)
+	case s.Based:
+		return (v.Configured || !guess.NamesPath(name)) && (gap != flow.Unsupplied || !e.hasBase(s))
+	}
+	return true
+}
+
+// hasBase reports whether a call's receiver is a client that was given an address.
+func (e *evaluator) hasBase(s sink) bool {
+	receiver := e.Operand(s.Use, flow.Receiver)
+	return receiver != nil && slices.ContainsFunc(receiver(), func(v flow.Value) bool {
+		return v.Client != nil && v.Client.Call.Span != s.Call.Span && len(e.destinations(sink{Use: v.Client})) > 0
+	})
+}
+
+// maxSuppliers is how far from a sink an unknown address is still blamed on the
+// call that supplies it. Further out, the sink says more.
+const maxSuppliers = 3
+
+// unresolved is the endpoint of an address that is not known, unless its name suggests a node.
+func (e *evaluator) unresolved(s sink, v flow.Value, a address.Address) finding {
+	t, hasOrigin := v.Trail, len(v.Names) > 1 || v.Configured
+	if !hasOrigin || !guess.MayNameAddress(v.Name()) || len(t.Supplies) > maxSuppliers {
+		t.Supplies = nil
+	}
+	f := e.located(s, t)
+	f.Grade, f.Scheme, f.Client = fact.Unresolved, a.Scheme, cmp.Or(f.Client, a.Client(), fact.Socket)
+	isData := v.Lacking() == flow.Unknown && !e.Configurable(v)
+	f.Weak = !isData
+	if host := e.hostNamedBy(v.Names); host != "" && (!isData || len(v.Names) == 1) {
+		f.Grade, f.Host, f.Port = fact.Guessed, host, a.Port
+	} else if !isData {
+		f.Endpoint = e.atLikelyStore(f.Endpoint, a, settingName(v))
+	}
+	if f.Host == "" && settingName(v) != "" {
+		if f.Host = e.deployment.Example(e.Reader, e.Node, settingName(v)); f.Host != "" {
+			f.Grade = fact.Guessed
+		}
+	}
+	// It is known by where its address comes from: a field or a key. Neither its
+	// library nor a variable's name is part of that.
+	if f.Host == "" {
+		f.Shape = string(f.Client)
+	}
+	if hasOrigin {
+		f.Shape += " " + strings.ToLower(v.Name())
+	}
+	return f
+}
+
+// hostNamedBy is the node that the name of a setting suggests, if it is another.
+func (e *evaluator) hostNamedBy(names []string) string {
+	for from := range names {
+		for _, host := range guess.HostsNamedBy(strings.Join(names[from:], ".")) {
+			if node := e.Named(host); node != "" && node != e.Node {
+				return host
+			}
+		}
+	}
+	return ""
+}
+
+// atLikelyStore guesses which node a store is whose address is a developer's
+// machine, or is set outside the repository, unless the setting's name says otherwise.
+func (e *evaluator) atLikelyStore(endpoint fact.Endpoint, a address.Address, setting string) fact.Endpoint {
+	node := guess.LikelyStore(e.Nodes(), e.Node, endpoint.Client, a.Port, a.Scheme+" "+endpoint.Shape)
+	if node != "" && !guess.NamesOtherStore(setting, e.Node, node) {
+		endpoint.Grade, endpoint.Scheme, endpoint.Host, endpoint.Port = fact.Guessed, "", strings.ToLower(node), 0
+	}
+	return endpoint
+}
+
+// settingName is the key that a value is read from, or "".
+func settingName(v flow.Value) string {
+	if v.Configured || catalog.IsVariable(v.Name()) {
+		return v.Name()
+	}
+	return ""
+}

@@ -1,0 +1,62 @@
+package calls
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/flow"
+	"github.com/plumbgate/plumbgate/engine/reach"
+)
+
+// enter adds the findings of a sink that lies outside the node's own judged code.
+// Each stands where the node supplies its address, or else wherever it enters that code.
+func (g *gathering) enter(reached reach.Sink) {
+	all := flow.Without(g.findingsIn(reached.Path), func(f finding) bool { return f.Sink != reached.ID })
+	for _, f := range withoutWeak(all) {
+		if reached.Mode == reach.Foreign && !g.leadsTo(f, g.Owner(reached.Path)) {
+			continue
+		}
+		if reached.Mode == reach.Guess {
+			if f.Grade == fact.Unresolved {
+				continue
+			}
+			f.Grade = fact.Guessed
+		}
+		if g.owns(f.Site) || len(reached.Entries) == 0 || reached.Entries[0].To == 0 {
+			g.found = append(g.found, f)
+			continue
+		}
+		entered := g.atEntries(f, reached)
+		if f.Grade == fact.Unresolved { // one review is enough, however many ways lead to it
+			entered = entered[:min(1, len(entered))]
+		}
+		g.found = append(g.found, entered...)
+	}
+}
+
+func (g *gathering) leadsTo(f finding, node string) bool {
+	return node != "" && (g.Named(f.Host) == node || f.Callee != nil && slices.Contains(f.Callee.Names, node))
+}
+
+// atEntries repeats a finding at each reference that leads to it.
+func (g *gathering) atEntries(f finding, reached reach.Sink) (entered []finding) {
+	entries := reached.Entries
+	// An address that other shared code supplies counts only for the ways through that code.
+	if f.Site != f.Trace[0].Site {
+		supplies := func(d reach.Declaration) bool {
+			return d.Path == f.Path && strings.HasPrefix(f.Symbol+".", d.Symbol+".")
+		}
+		if entries = flow.Without(entries, func(e reach.Entry) bool { return !slices.ContainsFunc(e.Via, supplies) }); len(entries) == 0 {
+			entries = reached.Entries[:1]
+		}
+	}
+	for _, entry := range entries {
+		for _, site := range g.finder.Sites(g.Reader, g.Node, entry) {
+			at := f
+			at.Site, at.Trace = site, slices.Concat([]fact.Step{{Site: site, Note: "uses shared code"}}, f.Trace)
+			entered = append(entered, at)
+		}
+	}
+	return entered
+}

@@ -1,0 +1,110 @@
+package calls
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/address"
+	"github.com/plumbgate/plumbgate/engine/deploy"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/flow"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/reach"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// fileFindings are where the sinks of one file go, for one node.
+type fileFindings struct {
+	Found []finding
+	// Followed are the lines with an address that were looked at on the way. One
+	// that gave no host is an overridden default.
+	Followed []line
+}
+
+type line struct {
+	Path string
+	Line int
+}
+
+// A finding is an endpoint together with where it came from.
+type finding struct {
+	fact.Endpoint
+	// Sink is the declaration that holds the client call, and Start tells the calls on one line apart.
+	Sink  link.ID
+	Start int
+	// Weak marks one that gives way to any better one at its site, and Configured one whose address is a setting.
+	Weak, Configured bool
+	// Replaces is the call that opened a generated client's channel.
+	Replaces fact.Site
+}
+
+// An evaluator follows the sinks that one node runs.
+type evaluator struct {
+	*flow.Evaluator
+	deployment *deploy.Deployment
+}
+
+func (f *Finder) evaluator(r *index.Reader, node string) *evaluator {
+	return &evaluator{f.Evaluator(r, node), f.Deployment}
+}
+
+func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
+	node, path := splitKey(key)
+	if len(f.sinks.Ask(r, path)) == 0 {
+		return all
+	}
+	// Binding the file's other calls reads only declarations.
+	l := f.Linker(r)
+	file, e := l.Open(path), f.evaluator(r, node)
+	e.Adopt(file)
+	for _, s := range sinksIn(l, file) {
+		id, symbol := s.declaration()
+		if f.Mode(r, node, path, id, symbol) == reach.Unreached {
+			continue
+		}
+		for _, found := range e.follow(s) {
+			found.Sink = id
+			all.Found = append(all.Found, found)
+		}
+		if s.kind == listed && showsAddress(file, summary.Value{Parts: s.Call.Args}) {
+			all.Followed = append(all.Followed, line{path, s.Call.Line})
+		}
+	}
+	for def := range e.Followed {
+		if showsAddress(def.File, def.Def().Value) {
+			all.Followed = append(all.Followed, line{def.File.Path, def.Def().Line})
+		}
+	}
+	slices.SortFunc(all.Followed, func(a, b line) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
+	return all
+}
+
+func showsAddress(f *link.File, v summary.Value) bool {
+	for part := range f.Walk(v) {
+		if address.Shows(part.LiteralText()) {
+			return true
+		}
+	}
+	return false
+}
+
+// follow evaluates a sink in full.
+func (e *evaluator) follow(s sink) (found []finding) {
+	if e.Begin(flow.Budget); flow.IsMinified(s.File) {
+		e.Begin(flow.Budget / 200)
+	}
+	sinks := []sink{s}
+	switch s.kind {
+	case stub:
+		return e.stub(s)
+	case unbound, unlisted, wrapper:
+		sinks = e.investigate(s)
+	}
+	for _, s := range sinks {
+		for _, v := range e.destinations(s) {
+			found = append(found, e.findingsFor(s, v)...)
+		}
+	}
+	return found
+}

@@ -1,0 +1,65 @@
+package calls
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/address"
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/index"
+)
+
+// addGuesses adds the addresses, in settings or in the code, that are handed to
+// something though no sink was followed to their host.
+func (g *gathering) addGuesses() {
+	reached, isLost := map[string]bool{}, false
+	destination := func(f finding) string { return cmp.Or(g.Named(f.Host), f.Host) }
+	for _, f := range g.found {
+		reached[destination(f)], isLost = true, isLost || f.Grade == fact.Unresolved && !f.Configured
+	}
+	first := len(g.found)
+	for _, c := range g.deployment.Guesses(g.Reader, g.Node) {
+		for _, f := range g.configured(c) {
+			if f.Host != "" && !reached[destination(f)] && (c.Key == "" || g.handsOn(c.Key)) {
+				f.Grade = fact.Guessed
+				g.found = append(g.found, f)
+			}
+		}
+	}
+	for _, f := range g.found[first:] {
+		reached[destination(f)] = true
+	}
+	for _, path := range g.finder.spelled.Having(g.Reader, index.KeyOf("spelled", g.Node)) {
+		for _, loose := range g.finder.spelled.Ask(g.Reader, path) {
+			g.addStray(loose, reached, isLost)
+		}
+	}
+}
+
+func (g *gathering) handsOn(key string) bool {
+	return g.finder.handedOn.Ask(g.Reader, nodeKey(g.Node, key))
+}
+
+// addStray adds the address of a node not yet reached that the code spells out and
+// hands on. A URL with no port is as likely a link, so it counts only where some
+// sink's address was lost, as in a callback.
+func (g *gathering) addStray(loose looseText, reached map[string]bool, isLost bool) {
+	addresses := address.Parse(loose.Text)
+	at := slices.IndexFunc(addresses, func(a address.Address) bool {
+		node := g.Named(a.Host)
+		return node != "" && node != g.Node && !reached[node] && !a.Local() && (isLost || a.Port != 0 || a.Client() != fact.HTTP)
+	})
+	if at < 0 || !g.owns(loose.Site) || g.followed[line{loose.Site.Path, loose.Site.Line}] {
+		return
+	}
+	// Given straight to a call, a web address is often only a label, unless its key says what it is.
+	a := addresses[at]
+	isKeyed := guess.NamesAddress(loose.Key) || catalog.KeyOf(loose.Key) == catalog.AddressKey && a.Scheme == ""
+	if loose.Holder != "" && g.handsOn(loose.Holder) || loose.Holder == "" && (a.IsStore() || isKeyed || isLost && a.Port != 0) {
+		f := finding{Endpoint: g.at(fact.Endpoint{Site: loose.Site, Shape: "constant"}, a, "")}
+		f.Grade = fact.Guessed
+		g.found = append(g.found, f)
+	}
+}

@@ -1,0 +1,229 @@
+package calls
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/flow"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// A sink is a call, annotation or assignment that points a client somewhere.
+type sink struct {
+	*flow.Use
+	kind sinkKind
+	// ref is the call, for one that has no row yet.
+	ref link.Ref
+	// guessed marks one that only a name of the project's choosing makes a client's.
+	guessed bool
+}
+
+type sinkKind uint8
+
+const (
+	listed   sinkKind = iota // the catalog has its bound name
+	stub                     // it is named like a generated client
+	unbound                  // only evaluation can tell what it calls
+	unlisted                 // it is named like a client's, and the catalog lacks it
+	wrapper                  // it is the project's own, and named like a client's
+)
+
+// findSinks answers with the declarations of a file that have any.
+func (f *Finder) findSinks(r *index.Reader, path string) (ids []link.ID) {
+	l := f.Linker(r)
+	file := l.Open(path)
+	if file == nil {
+		return nil
+	}
+	for _, s := range sinksIn(l, file) {
+		id, _ := s.declaration()
+		ids = append(ids, id)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Connects lists the lines of a file at which the catalog knows a client, with the declaration of each.
+func (f *Finder) Connects(r *index.Reader, file *link.File) map[link.ID]summary.Span {
+	found := map[link.ID]summary.Span{}
+	for _, s := range sinksIn(f.Linker(r), file) {
+		if id, _ := s.declaration(); s.kind == listed {
+			found[id] = s.Call.Span
+		}
+	}
+	return found
+}
+
+func (s sink) declaration() (link.ID, string) { return s.File.Declaration(s.Call.Scope, s.Call.Start) }
+
+// A scanner finds the sinks of one file by binding alone.
+type scanner struct {
+	*link.Linker
+	file  *link.File
+	table *catalog.Table
+	found []sink
+}
+
+func sinksIn(l *link.Linker, file *link.File) []sink {
+	s := &scanner{Linker: l, file: file, table: l.Table(file)}
+	for i := range file.Defs {
+		s.assignment(&file.Defs[i])
+	}
+	for _, entry := range flow.Entries(&file.Code) {
+		if s.table.Has(catalog.Keyed, entry.Value.Key, catalog.Connect) {
+			s.found = append(s.found, s.written(catalog.Keyed, []string{entry.Parent, entry.Value.Key}, entry)...)
+		}
+	}
+	for i := range file.Calls {
+		s.found = append(s.found, s.call(link.Ref{File: file, Index: i})...)
+	}
+	return s.found
+}
+
+func (s *scanner) call(ref link.Ref) (found []sink) {
+	call := ref.Call()
+	if s.table.HasOwn() {
+		if match, ok := s.table.Declared(s.spelling(call)); ok {
+			return []sink{{Use: &flow.Use{Match: match, Frame: flow.FrameOf(ref), Call: call, Callee: s.spelling(call)}}}
+		}
+	}
+	callees := s.Callees(ref)
+	for _, callee := range callees {
+		if callee.Kind == link.Library || callee.Kind == link.Unknown {
+			found = append(found, clientRows(s.Catalog, ref, anonymous(callee.Name))...)
+		}
+	}
+	if len(found) == 0 {
+		found = s.runBy(ref)
+	}
+	if len(found) == 0 {
+		found = s.candidate(ref, callees)
+	}
+	return append(found, s.stub(ref, callees)...)
+}
+
+// spelling is a callee as it is written.
+func (s *scanner) spelling(call *summary.Call) []string {
+	return catalog.Segments(strings.ReplaceAll(s.file.Dotted(call.Callee), "()", ""))
+}
+
+// anonymous leaves out the name of the variable that an unknown callee is taken
+// from, unless a framework injects it by that name, as it does $http.
+func anonymous(name []string) []string {
+	if len(name) < 2 || name[0] != link.Opaque || strings.HasPrefix(name[1], "$") {
+		return name
+	}
+	if len(name) == 2 {
+		return name // a method of something that has no name at all
+	}
+	return append([]string{link.Opaque, link.Opaque}, name[2:]...)
+}
+
+// clientRows lists the rows for client libraries that a call fits under a name.
+func clientRows(known *catalog.Catalog, ref link.Ref, name []string) (found []sink) {
+	for use := range flow.Rows(known.Table(ref.File.Family), flow.FrameOf(ref), ref.Call(), flow.UseOf(ref.Call()), name) {
+		switch {
+		case use.Role == catalog.Spawn:
+			return spawned(known, use)
+		case use.Role != catalog.Connect, !use.Based && flow.CallsResult(use.File, use.Call):
+		case use.Host != "": // a library has one home, and its most exact row comes first
+			return append(found, sink{Use: use})
+		default:
+			found = append(found, sink{Use: use})
+		}
+	}
+	return found
+}
+
+// runBy finds a client among the arguments of a call that runs another, as in
+// sudo curl URL or to_thread(requests.get, url).
+func (s *scanner) runBy(ref link.Ref) []sink {
+	call := ref.Call()
+	if !s.table.Knows(s.file.Name(call.Callee), catalog.Runner) {
+		return nil
+	}
+	match, runs := s.table.First(catalog.Called, []string{s.file.Name(call.Callee)}, catalog.Runner)
+	for i, arg := range call.Args {
+		name := []string{arg.LiteralText()}
+		if bound := s.Bind(s.file, call.Scope, arg); arg.Kind != summary.Literal && len(bound) > 0 {
+			name = anonymous(bound[0].Name)
+		}
+		if client, ok := s.table.First(catalog.Called, name, catalog.Connect); runs && ok && client.When.Names == nil {
+			inner := *call
+			inner.Callee, inner.Args = arg, (&flow.Use{Match: match, Call: call}).GivenTo(i)
+			return []sink{{Use: &flow.Use{Match: client, Frame: flow.FrameOf(ref), Call: &inner, Callee: name}}}
+		}
+	}
+	return nil
+}
+
+// stub finds a call that is named like a generated client. Its code may be anywhere,
+// or not be generated yet, so it also goes by its spelling.
+func (s *scanner) stub(ref link.Ref, callees []link.Entity) []sink {
+	call := ref.Call()
+	if len(call.Args) == 0 || call.Args[0].Kind == summary.Literal || call.Form == summary.Annotation {
+		return nil
+	}
+	for _, callee := range callees {
+		name := callee.Name
+		if callee.Kind != link.Library {
+			name = s.spelling(call)
+		}
+		if match, ok := s.table.First(catalog.Called, name, catalog.Stub); ok {
+			return []sink{{Use: &flow.Use{Match: match, Frame: flow.FrameOf(ref), Call: call, Callee: name}, kind: stub}}
+		}
+	}
+	return nil
+}
+
+func (s *scanner) assignment(def *summary.Def) {
+	if def.Kind == summary.Param || def.Value.IsBlank() {
+		return
+	}
+	entry := flow.Entry{Value: def.Value, Scope: def.Scope, Span: def.Span}
+	if table := s.file.Name(def.Target); s.table.Has(catalog.Assigned, table, catalog.Connect) { // one more entry of a map of connections
+		s.found = append(s.found, flow.Without(s.written(catalog.Assigned, []string{table}, entry), func(one sink) bool { return !one.Each })...)
+	}
+	if !s.table.Has(catalog.Assigned, def.Name, catalog.Connect) {
+		return
+	}
+	for _, owner := range s.ownersOf(def) {
+		if found := s.written(catalog.Assigned, link.Extend(owner, def.Name), entry); len(found) > 0 {
+			s.found = append(s.found, found...)
+			return
+		}
+	}
+}
+
+// ownersOf lists the library names of what a definition is a field of, and last none.
+func (s *scanner) ownersOf(def *summary.Def) (names [][]string) {
+	if def.Kind == summary.Field {
+		for _, target := range s.Bind(s.file, def.Scope, def.Target) {
+			lineage := []link.Entity{target}
+			if target.Kind == link.Instance || target.Kind == link.Type {
+				lineage = s.Lineage(target.Ref)
+			}
+			for _, t := range lineage {
+				names = append(names, t.Name)
+			}
+		}
+	}
+	return append(names, nil)
+}
+
+// written takes a value that is written under a name for the one argument of a call.
+func (s *scanner) written(as catalog.Use, name []string, entry flow.Entry) (found []sink) {
+	entry.Value.Key = ""
+	callee := summary.Value{Kind: summary.Symbol, Text: spell.Last(name)}
+	call := &summary.Call{Callee: callee, Args: []summary.Value{entry.Value}, Scope: entry.Scope, Span: entry.Span}
+	for use := range flow.Rows(s.table, flow.Frame{File: s.file}, call, as, name) {
+		if use.Role == catalog.Connect {
+			found = append(found, sink{Use: use})
+		}
+	}
+	return found
+}
