@@ -17,12 +17,13 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/app/server/settings"
+	"github.com/plumbgate/plumbgate/ledger/pgtest"
 )
 
 // TestCommandsInTheDocsRun gives bash every script that is not the client's alone,
 // which app/cli runs. The server that they work on has seen a pull request merged.
 func TestCommandsInTheDocsRun(t *testing.T) {
-	need(t, "psql", "jq", "openssl")
+	need(t, "psql", "pg_dump", "jq", "openssl")
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	pg := startPostgres(t)
@@ -32,6 +33,7 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 	mergeOnABotsWord(ctx, t, stage, shop)
 	check(t, awaitIdle(ctx, pg.URL))
 
+	empty := pgtest.Empty(t)
 	root, dir, app := judgetest.Root(t), t.TempDir(), stage.GitHub.App()
 	check(t, os.CopyFS(filepath.Join(dir, "deploy"), os.DirFS(filepath.Join(root, "deploy"))))
 	check(t, settings.Credentials{AppID: app.ID, PrivateKey: "key", WebhookSecret: "secret", ClientID: "id", ClientSecret: "secret"}.Save(dir))
@@ -42,7 +44,8 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 			}
 			cmd := exec.CommandContext(ctx, "bash", "-euxo", "pipefail", "-c", script)
 			cmd.Dir, cmd.Env = dir, append(slices.Clone(stage.Env), "PATH="+programs+":"+os.Getenv("PATH"), "ROOT="+root,
-				"BASH_ENV="+filepath.Join(root, "app/dev/rehearsal/testdata/standins.sh"), "SERVER_DATABASE_URL="+pg.URL, "OWNER_DATABASE_URL="+pg.URL)
+				"BASH_ENV="+filepath.Join(root, "app/dev/rehearsal/testdata/standins.sh"), "SERVER_DATABASE_URL="+pg.URL, "OWNER_DATABASE_URL="+pg.URL,
+				"EMPTY_DATABASE_URL="+empty)
 			run := cmd.CombinedOutput
 			if strings.HasSuffix(script, " serve") {
 				run = func() ([]byte, error) { return serveUntilSetup(cmd) }
