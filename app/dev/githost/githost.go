@@ -135,6 +135,17 @@ func (repo *Repo[P]) Squash(base, head *Commit[P], c Change[P]) *Commit[P] {
 	return repo.write(&Commit[P]{Parents: []*Commit[P]{base}, Tree: repo.merged(base, head, c), Author: head.Author, Committer: c.By, Message: c.Message})
 }
 
+// Rebase copies each commit that head has and base lacks onto base, and returns the copies.
+func (repo *Repo[P]) Rebase(base, head *Commit[P], by P) (copies []*Commit[P]) {
+	tip := base
+	for _, original := range head.Since(base) {
+		tree := repo.merged(base, original, Change[P]{})
+		tip = repo.write(&Commit[P]{Parents: []*Commit[P]{tip}, Tree: tree, Author: original.Author, Committer: by, Message: original.Message})
+		copies = append(copies, tip)
+	}
+	return copies
+}
+
 func (repo *Repo[P]) merged(base, head *Commit[P], edits Change[P]) Tree {
 	tree := maps.Clone(base.Tree)
 	for _, path := range ChangedPaths(base.MergeBase(head).Tree, head.Tree) {

@@ -75,6 +75,9 @@ func (a *Account) Email() string {
 	return fmt.Sprintf("%d+%s@users.noreply.github.com", a.ID, a.Login)
 }
 
+// Signature implements [githost.Person].
+func (a *Account) Signature() string { return a.Login + " <" + a.Email() + ">" }
+
 // AddOwner makes someone an owner of the organisation, and so an admin of each
 // of its repositories.
 func (a *Account) AddOwner(person *Account) {

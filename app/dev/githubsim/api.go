@@ -75,7 +75,7 @@ func (s *Sim) serve(w http.ResponseWriter, r *http.Request, rt route) {
 	}
 	c := &request{Request: r, sim: s, header: w.Header(), body: body}
 	template := strings.ReplaceAll(strings.TrimPrefix(rt.pattern, r.Method+" "), "...", "")
-	answer := s.answer(c, rt, template, s.strike(r, template))
+	answer := s.answer(c, rt, template, s.Strike(r, template))
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
 	w.WriteHeader(answer.status)
 	if answer.body != nil {
@@ -89,7 +89,7 @@ func (s *Sim) answer(c *request, rt route, template string, fault Fault) (answer
 		answer = c.run(rt)
 	}
 	if fault.Status != 0 {
-		answer = fault.reply(c.header)
+		answer = faultReply(fault, c.header)
 	}
 	call := Call{Method: c.Method, Path: c.URL.Path, Route: template, Status: answer.status}
 	if t := s.tokens[credential(c.Request)]; t != nil && t.installation != nil {

@@ -43,7 +43,7 @@ func createRun(c *request) reply {
 		return *refused
 	case edit.Name == "":
 		return invalid(`"name" wasn't supplied.`)
-	case c.repo.commits[edit.HeadSHA] == nil:
+	case c.repo.git.Commits[edit.HeadSHA] == nil:
 		return noCommit(edit.HeadSHA)
 	}
 	run := &CheckRun{ID: c.sim.nextID(), AppID: c.sim.app.ID, HeadSHA: edit.HeadSHA, Status: "queued", Started: c.sim.now()}
@@ -165,7 +165,7 @@ func listRuns(c *request) reply {
 	}
 	matches := func(param string, value any) bool { return c.query(param) == "" || c.query(param) == fmt.Sprint(value) }
 	var runs []*CheckRun
-	for _, run := range slices.Backward(c.repo.runsOn(found.sha)) {
+	for _, run := range slices.Backward(c.repo.runsOn(found.SHA)) {
 		superseded := slices.ContainsFunc(runs, func(newer *CheckRun) bool { return newer.Name == run.Name && newer.AppID == run.AppID })
 		if matches("check_name", run.Name) && matches("app_id", run.AppID) && (!superseded || c.query("filter") == "all") {
 			runs = append(runs, run)

@@ -42,12 +42,12 @@ func getPull(c *request) reply {
 }
 
 func listPullFiles(c *request) reply {
-	files := c.repo.diff(c.pull.against(), c.pull.head)
+	files := c.repo.git.Diff(c.pull.against(), c.pull.head)
 	return ok(page(c, files[:min(len(files), maxPullFiles)], c.repo.wireFile(c.pull.head)))
 }
 
 func listPullCommits(c *request) reply {
-	commits := c.pull.head.since(c.pull.against())
+	commits := c.pull.head.Since(c.pull.against())
 	return ok(page(c, commits[:min(len(commits), maxPullCommits)], c.repo.wireCommit))
 }
 
@@ -60,7 +60,7 @@ func listCommitPulls(c *request) reply {
 	pulls := filter(c.repo.pulls, func(p *Pull) bool {
 		listed := p.mergeCommit != nil || p.open() && p.fork == nil
 		landed := p.mergeCommit == found || p.mergeCommit != nil && slices.Contains(p.rebased, found)
-		return landed || listed && slices.Contains(p.head.since(p.against()), found)
+		return landed || listed && slices.Contains(p.head.Since(p.against()), found)
 	})
 	return ok(page(c, pulls, (*Pull).wireListed))
 }

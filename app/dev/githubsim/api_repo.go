@@ -80,7 +80,7 @@ func listCommits(c *request) reply {
 	if tip == nil {
 		return notFound()
 	}
-	return ok(page(c, reversed(tip.since(nil)), c.repo.wireCommit))
+	return ok(page(c, reversed(tip.Since(nil)), c.repo.wireCommit))
 }
 
 func noCommit(ref string) reply {
@@ -94,7 +94,7 @@ func compare(c *request) reply {
 	if base == nil || head == nil {
 		return notFound()
 	}
-	ahead, behind := head.since(base), base.since(head)
+	ahead, behind := head.Since(base), base.Since(head)
 	commits := wireAll(ahead[max(0, len(ahead)-maxCompareCommits):], r.wireCommit)
 	if c.query("page") != "" || c.query("per_page") != "" {
 		commits = page(c, ahead, r.wireCommit)
@@ -102,12 +102,12 @@ func compare(c *request) reply {
 	url := r.htmlURL() + "/compare/" + spec
 	out := object{
 		"url": r.apiURL() + "/compare/" + spec, "html_url": url, "permalink_url": url, "diff_url": url + ".diff", "patch_url": url + ".patch",
-		"base_commit": r.wireCommit(base), "merge_base_commit": r.wireCommit(mergeBase(base, head)),
+		"base_commit": r.wireCommit(base), "merge_base_commit": r.wireCommit(base.MergeBase(head)),
 		"status": divergence(len(ahead), len(behind)), "ahead_by": len(ahead), "behind_by": len(behind),
 		"total_commits": len(ahead), "commits": commits,
 	}
 	if cmp.Or(c.query("page"), "1") == "1" {
-		files := r.diff(base, head)
+		files := r.git.Diff(base, head)
 		out["files"] = wireAll(files[:min(len(files), maxCompareFiles)], r.wireFile(head))
 	}
 	return ok(out)

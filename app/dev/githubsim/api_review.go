@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 )
 
 const maxCommentChars = 65536
@@ -31,11 +33,11 @@ func createReview(c *request) reply {
 	}
 	p := c.pull
 	state := map[string]string{"": "PENDING", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}[ask.Event]
-	reviewed := c.repo.commits[cmp.Or(ask.CommitID, p.head.sha)]
+	reviewed := c.repo.git.Commits[cmp.Or(ask.CommitID, p.head.SHA)]
 	switch {
 	case state == "":
 		return reviewRefusal("Variable $event of type PullRequestReviewEvent was provided invalid value")
-	case !p.head.history()[reviewed]:
+	case !p.head.History()[reviewed]:
 		return reviewRefusal("The commitOID is not part of the pull request")
 	case utf8.RuneCountInString(ask.Body) > maxCommentChars:
 		return reviewRefusal(bodyTooLong)
@@ -44,13 +46,13 @@ func createReview(c *request) reply {
 	}
 	var inline []ReviewComment
 	for _, draft := range ask.Comments {
-		anchored, problem := draft.anchor(c.repo.diff(p.against(), reviewed))
+		anchored, problem := draft.anchor(c.repo.git.Diff(p.against(), reviewed))
 		if problem != "" {
 			return reviewRefusal(problem)
 		}
 		inline = append(inline, anchored)
 	}
-	return ok(p.wireReview(p.addReview(Review{By: c.sim.app.Bot, State: state, Body: ask.Body, CommitSHA: reviewed.sha}, inline)))
+	return ok(p.wireReview(p.addReview(Review{By: c.sim.app.Bot, State: state, Body: ask.Body, CommitSHA: reviewed.SHA}, inline)))
 }
 
 // reviewRefusal loses the whole review. Unlike others, its errors are plain strings.
@@ -60,15 +62,15 @@ func reviewRefusal(problem string) reply {
 	}}
 }
 
-func (d draftComment) anchor(files []fileDiff) (anchored ReviewComment, problem string) {
+func (d draftComment) anchor(files []githost.FileDiff) (anchored ReviewComment, problem string) {
 	if problem := bodyProblem(d.Body); problem != "" {
 		return anchored, problem
 	}
-	i := slices.IndexFunc(files, func(f fileDiff) bool { return f.path == d.Path })
+	i := slices.IndexFunc(files, func(f githost.FileDiff) bool { return f.Path == d.Path })
 	if i < 0 {
 		return anchored, "Path could not be resolved"
 	}
-	hunk, found := files[i].hunkHolding(d.Side, cmp.Or(d.StartLine, d.Line), d.Line)
+	hunk, found := hunkHolding(files[i], d.Side, cmp.Or(d.StartLine, d.Line), d.Line)
 	if !found || d.StartLine == d.Line {
 		return anchored, "Line could not be resolved"
 	}
@@ -162,4 +164,18 @@ func (c *request) commentBody() (body string, refused *reply) {
 		}}
 	}
 	return ask.Body, nil
+}
+
+// hunkHolding returns the header of the hunk that shows the lines from first
+// to last, on the "LEFT" or "RIGHT" side.
+func hunkHolding(f githost.FileDiff, side string, first, last int) (header string, found bool) {
+	hunks := map[int]string{}
+	for _, line := range f.Lines() {
+		if side == "LEFT" {
+			line.New = line.Old
+		}
+		hunks[line.New] = line.Hunk
+	}
+	inOrder := 0 < first && first <= last
+	return hunks[last], inOrder && hunks[last] != "" && hunks[first] == hunks[last]
 }

@@ -11,13 +11,14 @@ package githubsim
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/plumbgate/plumbgate/app/dev/mishap"
 )
 
 // A Sim is one GitHub server with one App registered on it. It is safe for
@@ -25,6 +26,7 @@ import (
 type Sim struct {
 	// URL is the server's root, with no trailing slash.
 	URL string
+	mishap.Plan[Event]
 
 	dir    string
 	server *http.Server
@@ -55,9 +57,6 @@ type Sim struct {
 	warmUp time.Duration
 
 	limits Limits
-	chaos  Chaos
-	dice   *rand.Rand
-	faults []*Fault
 	calls  []Call
 }
 
@@ -78,7 +77,6 @@ func Start(dir string) (*Sim, error) {
 		repoNames: map[string]*Repo{},
 		tokens:    map[string]*token{},
 		web:       webState{grants: map[string]grant{}, manifests: map[string]registration{}},
-		dice:      rand.New(rand.NewPCG(0, 0)),
 	}
 	s.app = s.defaultApp()
 	s.server = &http.Server{Handler: s.handler(), ReadHeaderTimeout: time.Minute}

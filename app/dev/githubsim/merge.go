@@ -16,39 +16,30 @@ func (p *Pull) Merge(by *Account) string {
 func (p *Pull) Squash(by *Account) string {
 	defer p.Repo.sim.act()()
 	message := fmt.Sprintf("%s (#%d)", p.title, p.Number)
-	return p.land(p.Repo.commitMerge(p.Repo.tip(p.base), p.head, by, message, true), by, "pr_merge")
+	return p.land(p.Repo.git.Squash(p.Repo.tip(p.base), p.head, Change{By: by, Message: message}), by, "pr_merge")
 }
 
 // MergeByHand pushes a commit, and the pull request's merge on top of it, in one
 // push. GitHub then shows the pull request as merged.
 func (p *Pull) MergeByHand(beneath Change) string {
 	defer p.Repo.sim.act()()
-	return p.land(p.mergeInto(p.Repo.commitChange(p.Repo.tip(p.base), beneath), beneath.By), beneath.By, "")
+	return p.land(p.mergeInto(p.Repo.git.Commit(p.Repo.tip(p.base), beneath), beneath.By), beneath.By, "")
 }
 
 // MergeWithEdits pushes a merge commit that its maker also edited.
 func (p *Pull) MergeWithEdits(edits Change) string {
 	r := p.Repo
 	defer r.sim.act()()
-	merged := p.mergeInto(r.tip(p.base), edits.By)
-	edited := *merged
-	edited.tree = r.commitChange(merged, edits).tree
-	return p.land(r.writeCommit(&edited), edits.By, "")
+	edits.Message = p.mergeMessage()
+	return p.land(r.git.Merge(r.tip(p.base), p.head, edits), edits.By, "")
 }
 
 // Rebase is [Pull.Merge] with a copy of each commit on top of the base.
 func (p *Pull) Rebase(by *Account) string {
 	r := p.Repo
 	defer r.sim.act()()
-	base := r.tip(p.base)
-	tip := base
-	for _, original := range p.head.since(base) {
-		copied := *r.commitMerge(base, original, by, original.message, true)
-		copied.parents = []*commit{tip}
-		tip = r.writeCommit(&copied)
-		p.rebased = append(p.rebased, tip)
-	}
-	return p.land(tip, by, "pr_merge")
+	p.rebased = r.git.Rebase(r.tip(p.base), p.head, by)
+	return p.land(p.rebased[len(p.rebased)-1], by, "pr_merge")
 }
 
 // LagMerges has merges move their branch while the pull request still shows as
@@ -66,8 +57,11 @@ func (s *Sim) LagMerges() (show func()) {
 }
 
 func (p *Pull) mergeInto(base *commit, by *Account) *commit {
-	message := fmt.Sprintf("Merge pull request #%d from %s\n\n%s", p.Number, p.branch, p.title)
-	return p.Repo.commitMerge(base, p.head, by, message, false)
+	return p.Repo.git.Merge(base, p.head, Change{By: by, Message: p.mergeMessage()})
+}
+
+func (p *Pull) mergeMessage() string {
+	return fmt.Sprintf("Merge pull request #%d from %s\n\n%s", p.Number, p.branch, p.title)
 }
 
 func (p *Pull) land(merged *commit, by *Account, kind string) string {
@@ -83,7 +77,7 @@ func (p *Pull) land(merged *commit, by *Account, kind string) string {
 	} else {
 		showMerged()
 	}
-	return merged.sha
+	return merged.SHA
 }
 
 // A MergeGroup is a pull request in the merge queue, merged on top of those
@@ -110,9 +104,9 @@ func (p *Pull) Enqueue(by *Account) *MergeGroup {
 	}
 	g := &MergeGroup{
 		pull: p, by: by, commit: p.mergeInto(parent, by),
-		branch: fmt.Sprintf("gh-readonly-queue/%s/pr-%d-%s", p.base, p.Number, parent.sha),
+		branch: fmt.Sprintf("gh-readonly-queue/%s/pr-%d-%s", p.base, p.Number, parent.SHA),
 	}
-	g.SHA = g.commit.sha
+	g.SHA = g.commit.SHA
 	r.queue = append(r.queue, g)
 	p.announce("enqueued", by, object{})
 	r.moveBranch(g.branch, g.commit, r.sim.account("github-merge-queue[bot]", "Bot"), "")
@@ -151,7 +145,7 @@ func (g *MergeGroup) destroy(reason string) {
 func (g *MergeGroup) wire() object {
 	return object{
 		"head_sha": g.SHA, "head_ref": "refs/heads/" + g.branch,
-		"base_sha": g.commit.parents[0].sha, "base_ref": "refs/heads/" + g.pull.base,
+		"base_sha": g.commit.Parents[0].SHA, "base_ref": "refs/heads/" + g.pull.base,
 		"head_commit": g.pull.Repo.wirePushed(g.commit),
 	}
 }

@@ -72,8 +72,8 @@ func (r *Repo) Open(proposal Proposal) *Pull {
 	}
 	p.baseSeen = r.tip(p.base)
 	p.head = cmp.Or(r.branches[p.branch], p.baseSeen)
-	if !proposal.empty() {
-		p.head = r.commitChange(p.head, proposal.Change)
+	if !proposal.Empty() {
+		p.head = r.git.Commit(p.head, proposal.Change)
 	}
 	if proposal.Fork {
 		p.fork = &Repo{ID: r.sim.nextID(), sim: r.sim, owner: p.author, name: r.name, public: r.public, created: now}
@@ -81,7 +81,7 @@ func (r *Repo) Open(proposal Proposal) *Pull {
 		r.moveBranch(p.branch, p.head, p.author, "")
 	}
 	r.pulls = append(r.pulls, p)
-	r.store.setRef(p.ref(), p.head.sha)
+	r.git.SetRef(p.ref(), p.head)
 	p.announce("opened", p.author, object{})
 	return p
 }
@@ -89,13 +89,13 @@ func (r *Repo) Open(proposal Proposal) *Pull {
 // Head returns the id of the pull request's newest commit.
 func (p *Pull) Head() string {
 	defer p.Repo.sim.look()()
-	return p.head.sha
+	return p.head.SHA
 }
 
 // MergeCommit returns the id of the commit that its merge made, once that shows.
 func (p *Pull) MergeCommit() string {
 	defer p.Repo.sim.look()()
-	return p.mergeCommit.sha
+	return p.mergeCommit.SHA
 }
 
 // URL returns the address of the pull request's page.
@@ -119,20 +119,20 @@ func (p *Pull) ForcePush(c Change) string {
 // Reset force-pushes a commit that the repository already holds.
 func (p *Pull) Reset(by *Account, sha string) {
 	defer p.Repo.sim.act()()
-	p.moveHead(p.Repo.commits[sha], by)
+	p.moveHead(p.Repo.git.Commits[sha], by)
 }
 
 // UpdateBranch merges the base into the head, and returns the new head's id.
 func (p *Pull) UpdateBranch(by *Account) string {
 	defer p.Repo.sim.act()()
-	p.moveHead(p.Repo.commitMerge(p.head, p.Repo.tip(p.base), by, "Merge branch '"+p.base+"'", false), by)
-	return p.head.sha
+	p.moveHead(p.Repo.git.Merge(p.head, p.Repo.tip(p.base), Change{By: by, Message: "Merge branch '" + p.base + "'"}), by)
+	return p.head.SHA
 }
 
 // Retarget changes the base branch, leaving the head as it is.
 func (p *Pull) Retarget(base string) {
 	defer p.Repo.sim.act()()
-	changes := object{"base": object{"ref": object{"from": p.base}, "sha": object{"from": p.baseSeen.sha}}}
+	changes := object{"base": object{"ref": object{"from": p.base}, "sha": object{"from": p.baseSeen.SHA}}}
 	p.base, p.baseSeen = base, p.Repo.tip(base)
 	p.announce("edited", p.author, object{"changes": changes})
 }
@@ -179,7 +179,7 @@ func (p *Pull) Reopen() {
 	p.closed = time.Time{}
 	if p.fork == nil {
 		p.head = p.Repo.tip(p.branch)
-		p.Repo.store.setRef(p.ref(), p.head.sha)
+		p.Repo.git.SetRef(p.ref(), p.head)
 	}
 	p.announce("reopened", p.author, object{})
 }
@@ -191,7 +191,7 @@ func (p *Pull) Blocked() bool {
 	return p.blocked()
 }
 
-func (p *Pull) blocked() bool { return p.Repo.blocks(cmp.Or(p.stack, p.base), p.head.sha) }
+func (p *Pull) blocked() bool { return p.Repo.blocks(cmp.Or(p.stack, p.base), p.head.SHA) }
 
 func (r *Repo) blocks(branch, sha string) bool {
 	return slices.ContainsFunc(slices.Concat(r.protected[branch], r.rulesets[branch]), func(name string) bool {
@@ -202,9 +202,9 @@ func (r *Repo) blocks(branch, sha string) bool {
 
 func (p *Pull) pushOnto(parent *commit, c Change) string {
 	c.By = cmp.Or(c.By, p.author)
-	next := p.Repo.commitChange(parent, c)
+	next := p.Repo.git.Commit(parent, c)
 	p.moveHead(next, c.By)
-	return next.sha
+	return next.SHA
 }
 
 func (p *Pull) moveHead(to *commit, by *Account) {
@@ -218,8 +218,8 @@ func (p *Pull) moveHead(to *commit, by *Account) {
 func (p *Pull) synchronize(to *commit, by *Account) {
 	before := p.head
 	p.head = to
-	p.Repo.store.setRef(p.ref(), to.sha)
-	p.announce("synchronize", by, object{"before": before.sha, "after": to.sha})
+	p.Repo.git.SetRef(p.ref(), to)
+	p.announce("synchronize", by, object{"before": before.SHA, "after": to.SHA})
 }
 
 func (p *Pull) announce(action string, sender *Account, payload object) {

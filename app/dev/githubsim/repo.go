@@ -6,16 +6,15 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 )
 
 // DefaultBranch is every repository's default branch.
-const DefaultBranch = "main"
+const DefaultBranch = githost.DefaultBranch
 
-const (
-	zeroSHA = "0000000000000000000000000000000000000000"
-	// maxPushCommits is the most that a push event lists.
-	maxPushCommits = 2048
-)
+// maxPushCommits is the most that a push event lists.
+const maxPushCommits = 2048
 
 // A Repo is a repository, private unless made public.
 type Repo struct {
@@ -27,9 +26,7 @@ type Repo struct {
 	public   bool
 	created  time.Time
 	roles    map[*Account]Role
-	store    *store
-	commits  map[string]*commit
-	diffs    map[[2]*commit][]fileDiff
+	git      *githost.Repo[*Account]
 	branches map[string]*commit
 	// protected and rulesets hold the checks that a branch requires, by branch
 	// protection and by ruleset.
@@ -54,16 +51,16 @@ func (s *Sim) CreateRepo(owner *Account, name string, files Files) *Repo {
 	defer s.act()()
 	r := &Repo{
 		ID: s.nextID(), sim: s, owner: owner, name: name, created: s.now().Add(-24 * time.Hour),
-		roles: map[*Account]Role{}, commits: map[string]*commit{}, diffs: map[[2]*commit][]fileDiff{},
+		roles:    map[*Account]Role{},
 		branches: map[string]*commit{}, protected: map[string][]string{}, rulesets: map[string][]string{},
 	}
-	r.store = newStore(filepath.Join(s.dir, fmt.Sprint(r.ID, ".git")))
+	r.git = githost.Init[*Account](filepath.Join(s.dir, fmt.Sprint(r.ID, ".git")), r.created)
 	s.repos[r.ID] = r
 	r.register()
 	if in := r.installation(); in != nil {
 		in.announceRepo("added", r)
 	}
-	r.moveBranch(DefaultBranch, r.commitChange(nil, Change{By: owner, Message: "Initial commit", Files: files}), owner, "")
+	r.moveBranch(DefaultBranch, r.git.Commit(nil, Change{By: owner, Message: "Initial commit", Files: files}), owner, "")
 	return r
 }
 
@@ -76,7 +73,7 @@ func (r *Repo) FullName() string {
 // Tip returns the id of a branch's newest commit.
 func (r *Repo) Tip(branch string) string {
 	defer r.sim.look()()
-	return r.tip(branch).sha
+	return r.tip(branch).SHA
 }
 
 // Grant sets someone's role in the repository.
@@ -145,33 +142,33 @@ func (r *Repo) CreateBranch(name, from string) {
 func (r *Repo) Push(branch string, c Change) string {
 	defer r.sim.act()()
 	c.By = cmp.Or(c.By, r.owner)
-	next := r.commitChange(r.tip(branch), c)
+	next := r.git.Commit(r.tip(branch), c)
 	r.moveBranch(branch, next, c.By, "")
-	return next.sha
+	return next.SHA
 }
 
 // moveBranch points a branch at a commit, with all that follows: the activity,
 // the push event, and new heads for the branch's pull requests. An empty kind
 // of activity stands for a plain push.
 func (r *Repo) moveBranch(branch string, to *commit, by *Account, kind string) {
-	from, ref, before := r.branches[branch], "refs/heads/"+branch, zeroSHA
-	forced := from != nil && !to.history()[from]
+	from, ref, before := r.branches[branch], "refs/heads/"+branch, githost.ZeroSHA
+	forced := from != nil && !to.History()[from]
 	switch {
 	case from == nil:
 		kind = "branch_creation"
 	case forced:
-		kind, before = "force_push", from.sha
+		kind, before = "force_push", from.SHA
 	default:
-		kind, before = cmp.Or(kind, "push"), from.sha
+		kind, before = cmp.Or(kind, "push"), from.SHA
 	}
-	pushed := to.since(cmp.Or(from, r.branches[DefaultBranch]))
+	pushed := to.Since(cmp.Or(from, r.branches[DefaultBranch]))
 	r.branches[branch] = to
-	r.store.setRef(ref, to.sha)
-	r.activity = append(r.activity, activity{r.sim.nextID(), kind, ref, before, to.sha, by, r.sim.now()})
+	r.git.SetRef(ref, to)
+	r.activity = append(r.activity, activity{r.sim.nextID(), kind, ref, before, to.SHA, by, r.sim.now()})
 	r.raise("push", by, object{
-		"ref": ref, "before": before, "after": to.sha, "base_ref": nil,
+		"ref": ref, "before": before, "after": to.SHA, "base_ref": nil,
 		"created": from == nil, "deleted": false, "forced": forced,
-		"compare":     r.htmlURL() + "/compare/" + before + "..." + to.sha,
+		"compare":     r.htmlURL() + "/compare/" + before + "..." + to.SHA,
 		"commits":     wireAll(pushed[:min(len(pushed), maxPushCommits)], r.wirePushed),
 		"head_commit": r.wirePushed(to), "pusher": object{"name": by.Login, "email": by.Email()},
 	})
@@ -183,12 +180,12 @@ func (r *Repo) moveBranch(branch string, to *commit, by *Account, kind string) {
 }
 
 func (r *Repo) deleteBranch(branch string, by *Account) {
-	ref, before := "refs/heads/"+branch, r.tip(branch).sha
+	ref, before := "refs/heads/"+branch, r.tip(branch).SHA
 	delete(r.branches, branch)
-	r.store.deleteRef(ref)
-	r.activity = append(r.activity, activity{r.sim.nextID(), "branch_deletion", ref, before, zeroSHA, by, r.sim.now()})
+	r.git.DeleteRef(ref)
+	r.activity = append(r.activity, activity{r.sim.nextID(), "branch_deletion", ref, before, githost.ZeroSHA, by, r.sim.now()})
 	r.raise("push", by, object{
-		"ref": ref, "before": before, "after": zeroSHA, "base_ref": nil, "created": false, "deleted": true, "forced": false,
+		"ref": ref, "before": before, "after": githost.ZeroSHA, "base_ref": nil, "created": false, "deleted": true, "forced": false,
 		"compare": r.htmlURL(), "commits": []object{}, "head_commit": nil, "pusher": object{"name": by.Login, "email": by.Email()},
 	})
 }
@@ -210,7 +207,7 @@ func (r *Repo) resolve(ref string) *commit {
 	if ref == "HEAD" {
 		ref = DefaultBranch
 	}
-	return cmp.Or(r.commits[ref], r.branches[strings.TrimPrefix(ref, "heads/")])
+	return cmp.Or(r.git.Commits[ref], r.branches[strings.TrimPrefix(ref, "heads/")])
 }
 
 func (r *Repo) role(a *Account) Role {

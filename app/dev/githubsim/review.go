@@ -100,7 +100,7 @@ func (p *Pull) Comments() []Comment {
 
 func (p *Pull) addReview(review Review, inline []ReviewComment) *Review {
 	review.ID, review.Time = p.Repo.sim.nextID(), p.Repo.sim.now()
-	review.State, review.CommitSHA = cmp.Or(review.State, "COMMENTED"), cmp.Or(review.CommitSHA, p.head.sha)
+	review.State, review.CommitSHA = cmp.Or(review.State, "COMMENTED"), cmp.Or(review.CommitSHA, p.head.SHA)
 	p.reviews = append(p.reviews, &review)
 	p.requested = slices.DeleteFunc(p.requested, func(a *Account) bool { return a == review.By })
 	for _, c := range inline {
@@ -132,6 +132,6 @@ func (p *Pull) review(id int64) *Review {
 // outdated reports whether the commented file has changed since. GitHub looks
 // only at the commented lines.
 func (p *Pull) outdated(c *ReviewComment) bool {
-	then := p.Repo.commits[c.CommitSHA]
-	return then == nil || then.tree[c.Path].id != p.head.tree[c.Path].id
+	then := p.Repo.git.Commits[c.CommitSHA]
+	return then == nil || then.Tree[c.Path].ID != p.head.Tree[c.Path].ID
 }

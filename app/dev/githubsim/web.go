@@ -69,15 +69,15 @@ type fileView struct {
 func (p *Pull) view() pullView {
 	v := pullView{
 		URL: p.htmlURL(), Repo: p.Repo.fullName(), Number: p.Number, Title: p.title, Author: p.author.Login,
-		State: p.state(), Base: p.base, Head: p.head.sha[:7], Comments: copies(p.comments),
+		State: p.state(), Base: p.base, Head: p.head.SHA[:7], Comments: copies(p.comments),
 	}
 	if p.mergeCommit != nil {
 		v.State = "merged"
 	}
-	v.Checks = copies(filter(p.Repo.runsOn(p.head.sha), func(run *CheckRun) bool { return run == p.Repo.latestRun(run.HeadSHA, run.Name) }))
-	for _, f := range p.Repo.diff(p.against(), p.head) {
-		inline := filter(p.reviewComments, func(c *ReviewComment) bool { return c.Path == f.path })
-		v.Files = append(v.Files, fileView{Path: f.path, Patch: cmp.Or(f.patch, f.status), Comments: copies(inline)})
+	v.Checks = copies(filter(p.Repo.runsOn(p.head.SHA), func(run *CheckRun) bool { return run == p.Repo.latestRun(run.HeadSHA, run.Name) }))
+	for _, f := range p.Repo.git.Diff(p.against(), p.head) {
+		inline := filter(p.reviewComments, func(c *ReviewComment) bool { return c.Path == f.Path })
+		v.Files = append(v.Files, fileView{Path: f.Path, Patch: cmp.Or(f.Patch, f.Status), Comments: copies(inline)})
 	}
 	return v
 }

@@ -49,9 +49,6 @@ type hookState struct {
 	urls       []string
 	turn       int
 	outbox     []Event // to send once the lock is released
-	held       []Event
-	holding    bool
-	losing     bool
 	deliveries []*Delivery
 }
 
@@ -60,32 +57,6 @@ type hookState struct {
 func (s *Sim) SetWebhookURL(urls ...string) {
 	defer s.act()()
 	s.hooks.urls = urls
-}
-
-// Hold keeps all new events back until [Sim.Release].
-func (s *Sim) Hold() {
-	defer s.act()()
-	s.hooks.holding = true
-}
-
-// Release ends [Sim.Hold] and returns the events kept back by it or by
-// [Chaos], oldest first. The caller may [Sim.Send] them in any order, or not at all.
-func (s *Sim) Release() []Event {
-	defer s.act()()
-	held := s.hooks.held
-	s.hooks.held, s.hooks.holding = nil, false
-	return held
-}
-
-// Lose does something of which every event is lost without trace.
-func (s *Sim) Lose(do func()) {
-	losing := func(on bool) {
-		defer s.act()()
-		s.hooks.losing = on
-	}
-	losing(true)
-	defer losing(false)
-	do()
 }
 
 // Send delivers events in turn, whether or not they were delivered before.
@@ -152,22 +123,11 @@ func (s *Sim) raise(name string, in *Installation, r *Repo, sender *Account, pay
 
 // dispatch decides an event's fate.
 func (s *Sim) dispatch(e Event) {
-	h := &s.hooks
-	switch {
-	case h.losing || s.roll(s.chaos.Lose):
-	case s.roll(s.chaos.Drop):
-		h.deliveries = append(h.deliveries, &Delivery{Event: e, ID: s.nextID(), Time: s.now()})
-	case h.holding || s.roll(s.chaos.Delay):
-		h.held = append(h.held, e)
-	default:
-		h.outbox = append(h.outbox, e)
-		if s.roll(s.chaos.Repeat) {
-			h.outbox = append(h.outbox, e)
-		}
-		if len(h.held) > 0 && s.roll(s.chaos.Delay) {
-			h.outbox, h.held = append(h.outbox, h.held[0]), h.held[1:]
-		}
+	send, timedOut := s.Dispatch(e)
+	if timedOut {
+		s.hooks.deliveries = append(s.hooks.deliveries, &Delivery{Event: e, ID: s.nextID(), Time: s.now()})
 	}
+	s.hooks.outbox = append(s.hooks.outbox, send...)
 }
 
 // deliver posts an event and records the attempt. The caller holds no lock.

@@ -19,7 +19,7 @@ func (p *Pull) headLabel() string { return cmp.Or(p.fork, p.Repo).owner.Login + 
 // wireListed is a pull request as lists have it: without "merged" or counts.
 func (p *Pull) wireListed() object {
 	r, source, self := p.Repo, cmp.Or(p.fork, p.Repo), p.apiURL()
-	head := object{"label": p.headLabel(), "ref": p.branch, "sha": p.head.sha, "user": source.owner.wire(), "repo": source.wire()}
+	head := object{"label": p.headLabel(), "ref": p.branch, "sha": p.head.SHA, "user": source.owner.wire(), "repo": source.wire()}
 	if p.forkGone {
 		head["repo"] = nil
 	}
@@ -30,7 +30,7 @@ func (p *Pull) wireListed() object {
 		"assignee": nil, "assignees": wireAll(p.assignees, (*Account).wire),
 		"requested_reviewers": wireAll(p.requested, (*Account).wire), "requested_teams": []object{},
 		"labels": []object{}, "milestone": nil, "auto_merge": nil, "head": head,
-		"base":       object{"label": r.owner.Login + ":" + p.base, "ref": p.base, "sha": p.baseSeen.sha, "user": r.owner.wire(), "repo": r.wire()},
+		"base":       object{"label": r.owner.Login + ":" + p.base, "ref": p.base, "sha": p.baseSeen.SHA, "user": r.owner.wire(), "repo": r.wire()},
 		"created_at": stamp(p.created), "updated_at": stamp(p.updated), "closed_at": stamp(p.closed),
 		"merged_at": nil, "merge_commit_sha": nil,
 		"_links": hrefs(self, "self html issue comments commits statuses review_comments review_comment"),
@@ -39,22 +39,22 @@ func (p *Pull) wireListed() object {
 		out["assignee"] = p.assignees[0].wire()
 	}
 	if p.mergeCommit != nil {
-		out["merged_at"], out["merge_commit_sha"] = stamp(p.closed), p.mergeCommit.sha
+		out["merged_at"], out["merge_commit_sha"] = stamp(p.closed), p.mergeCommit.SHA
 	}
 	if p.stack != "" {
-		out["stack"] = object{"base": object{"ref": p.stack, "sha": r.tip(p.stack).sha}}
+		out["stack"] = object{"base": object{"ref": p.stack, "sha": r.tip(p.stack).SHA}}
 	}
 	return out
 }
 
 func (p *Pull) wire() object {
-	out, files := p.wireListed(), p.Repo.diff(p.against(), p.head)
+	out, files := p.wireListed(), p.Repo.git.Diff(p.against(), p.head)
 	var additions, deletions int
 	for _, f := range files {
-		additions, deletions = additions+f.additions, deletions+f.deletions
+		additions, deletions = additions+f.Additions, deletions+f.Deletions
 	}
 	out["additions"], out["deletions"], out["changed_files"] = additions, deletions, len(files)
-	out["commits"], out["comments"], out["review_comments"] = len(p.head.since(p.against())), len(p.comments), len(p.reviewComments)
+	out["commits"], out["comments"], out["review_comments"] = len(p.head.Since(p.against())), len(p.comments), len(p.reviewComments)
 	out["merged"], out["merged_by"], out["maintainer_can_modify"] = p.mergeCommit != nil, p.mergedBy.wire(), false
 	out["mergeable"], out["mergeable_state"] = true, "clean"
 	if p.blocked() {
@@ -118,7 +118,7 @@ func (p *Pull) wireReviewComment(c *ReviewComment) object {
 	out := object{
 		"id": c.ID, "node_id": nodeID("PRRC", c.ID), "body": c.Body, "user": c.By.wire(), "author_association": p.Repo.association(c.By),
 		"url": fmt.Sprint(p.Repo.apiURL(), "/pulls/comments/", c.ID), "html_url": link, "pull_request_url": p.apiURL(),
-		"pull_request_review_id": c.ReviewID, "commit_id": p.head.sha, "original_commit_id": c.CommitSHA,
+		"pull_request_review_id": c.ReviewID, "commit_id": p.head.SHA, "original_commit_id": c.CommitSHA,
 		"path": c.Path, "side": c.Side, "diff_hunk": c.hunk, "position": c.Line, "original_position": c.Line,
 		"line": c.Line, "original_line": c.Line, "start_line": orNull(c.StartLine), "original_start_line": orNull(c.StartLine),
 		"created_at": stamp(c.Created), "updated_at": stamp(c.Updated), "_links": hrefs(link, "self html pull_request"),
@@ -146,7 +146,7 @@ func (r *Repo) wireRun(run *CheckRun) object {
 
 // wireSuite knows neither the pull requests nor the branch of a fork's commit.
 func (r *Repo) wireSuite(sha string, appID int64) object {
-	pulls := filter(r.pulls, func(p *Pull) bool { return p.open() && p.fork == nil && p.head.sha == sha })
+	pulls := filter(r.pulls, func(p *Pull) bool { return p.open() && p.fork == nil && p.head.SHA == sha })
 	app := r.sim.app.wire()
 	if appID != r.sim.app.ID {
 		app["id"], app["slug"], app["name"] = appID, "github-actions", "GitHub Actions"
@@ -165,7 +165,7 @@ func (p *Pull) wireMinimal() object {
 	repo := object{"id": p.Repo.ID, "url": p.Repo.apiURL(), "name": p.Repo.name}
 	return object{
 		"id": p.id, "number": p.Number, "url": p.apiURL(),
-		"head": object{"ref": p.branch, "sha": p.head.sha, "repo": repo},
-		"base": object{"ref": p.base, "sha": p.baseSeen.sha, "repo": repo},
+		"head": object{"ref": p.branch, "sha": p.head.SHA, "repo": repo},
+		"base": object{"ref": p.base, "sha": p.baseSeen.SHA, "repo": repo},
 	}
 }

@@ -3,6 +3,8 @@ package githubsim
 import (
 	"net/url"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 )
 
 func (r *Repo) wireBrief() object {
@@ -25,7 +27,7 @@ func (r *Repo) wire() object {
 	fill(stamp(r.created), "created_at updated_at pushed_at")
 	fill(r.htmlURL(), "html_url svn_url")
 	fill(r.htmlURL()+".git", "clone_url git_url ssh_url")
-	out["url"], out["owner"], out["default_branch"], out["fork"] = r.apiURL(), r.owner.wire(), DefaultBranch, r.store == nil
+	out["url"], out["owner"], out["default_branch"], out["fork"] = r.apiURL(), r.owner.wire(), DefaultBranch, r.git == nil
 	out["visibility"] = "private"
 	if r.public {
 		out["visibility"] = "public"
@@ -37,19 +39,19 @@ func (r *Repo) wire() object {
 }
 
 func (r *Repo) wireCommitLink(c *commit) object {
-	return object{"sha": c.sha, "url": r.apiURL() + "/commits/" + c.sha}
+	return object{"sha": c.SHA, "url": r.apiURL() + "/commits/" + c.SHA}
 }
 
 func (r *Repo) wireCommit(c *commit) object {
-	self := r.apiURL() + "/commits/" + c.sha
-	signature := func(a *Account) object { return object{"name": a.Login, "email": a.Email(), "date": stamp(c.time)} }
+	self := r.apiURL() + "/commits/" + c.SHA
+	signature := func(a *Account) object { return object{"name": a.Login, "email": a.Email(), "date": stamp(c.Time)} }
 	return object{
-		"sha": c.sha, "node_id": "C_" + c.sha, "url": self, "html_url": r.htmlURL() + "/commit/" + c.sha, "comments_url": self + "/comments",
-		"author": c.author.wire(), "committer": c.committer.wire(), "parents": wireAll(c.parents, r.wireCommitLink),
+		"sha": c.SHA, "node_id": "C_" + c.SHA, "url": self, "html_url": r.htmlURL() + "/commit/" + c.SHA, "comments_url": self + "/comments",
+		"author": c.Author.wire(), "committer": c.Committer.wire(), "parents": wireAll(c.Parents, r.wireCommitLink),
 		"commit": object{
-			"url": r.apiURL() + "/git/commits/" + c.sha, "message": c.message, "comment_count": 0,
-			"author": signature(c.author), "committer": signature(c.committer),
-			"tree": object{"sha": c.treeID, "url": r.apiURL() + "/git/trees/" + c.treeID},
+			"url": r.apiURL() + "/git/commits/" + c.SHA, "message": c.Message, "comment_count": 0,
+			"author": signature(c.Author), "committer": signature(c.Committer),
+			"tree": object{"sha": c.TreeID, "url": r.apiURL() + "/git/trees/" + c.TreeID},
 		},
 	}
 }
@@ -57,18 +59,18 @@ func (r *Repo) wireCommit(c *commit) object {
 // wirePushed is a commit as push and merge_group events list it.
 func (r *Repo) wirePushed(c *commit) object {
 	signature := func(a *Account) object { return object{"name": a.Login, "email": a.Email(), "username": a.Login} }
-	var before tree
-	if len(c.parents) > 0 {
-		before = c.parents[0].tree
+	var before githost.Tree
+	if len(c.Parents) > 0 {
+		before = c.Parents[0].Tree
 	}
 	paths := map[string][]string{"added": {}, "removed": {}, "modified": {}}
-	for _, path := range changedPaths(before, c.tree) {
-		status := fileStatus(before[path], c.tree[path])
+	for _, path := range githost.ChangedPaths(before, c.Tree) {
+		status := githost.FileStatus(before[path], c.Tree[path])
 		paths[status] = append(paths[status], path)
 	}
 	return object{
-		"id": c.sha, "tree_id": c.treeID, "distinct": true, "message": c.message, "timestamp": stamp(c.time),
-		"url": r.htmlURL() + "/commit/" + c.sha, "author": signature(c.author), "committer": signature(c.committer),
+		"id": c.SHA, "tree_id": c.TreeID, "distinct": true, "message": c.Message, "timestamp": stamp(c.Time),
+		"url": r.htmlURL() + "/commit/" + c.SHA, "author": signature(c.Author), "committer": signature(c.Committer),
 		"added": paths["added"], "removed": paths["removed"], "modified": paths["modified"],
 	}
 }
@@ -77,18 +79,18 @@ func (r *Repo) blobURL(sha, path string) string {
 	return r.htmlURL() + "/blob/" + sha + "/" + url.PathEscape(path)
 }
 
-func (r *Repo) wireFile(head *commit) func(fileDiff) object {
-	return func(f fileDiff) object {
-		link := r.blobURL(head.sha, f.path)
+func (r *Repo) wireFile(head *commit) func(githost.FileDiff) object {
+	return func(f githost.FileDiff) object {
+		link := r.blobURL(head.SHA, f.Path)
 		out := object{
-			"sha": f.blob, "filename": f.path, "status": f.status, "blob_url": link, "raw_url": link, "contents_url": link,
-			"additions": f.additions, "deletions": f.deletions, "changes": f.additions + f.deletions,
+			"sha": f.Blob, "filename": f.Path, "status": f.Status, "blob_url": link, "raw_url": link, "contents_url": link,
+			"additions": f.Additions, "deletions": f.Deletions, "changes": f.Additions + f.Deletions,
 		}
-		if f.patch != "" {
-			out["patch"] = f.patch
+		if f.Patch != "" {
+			out["patch"] = f.Patch
 		}
-		if f.previous != "" {
-			out["previous_filename"] = f.previous
+		if f.Previous != "" {
+			out["previous_filename"] = f.Previous
 		}
 		return out
 	}

@@ -93,7 +93,7 @@ func (c *request) suffer(fault mishap.Fault, rt route) reply {
 	if fault.RetryAfter > 0 {
 		c.header.Set("Retry-After", strconv.Itoa(int(fault.RetryAfter.Seconds())))
 	}
-	return refusal(fault.Status, "")
+	return refusal(fault.Status, fault.Message)
 }
 
 func (c *request) answer(rt route) reply {

@@ -20,6 +20,8 @@ type Fault struct {
 	Times int
 	// Status is the answer. Zero lets the request through.
 	Status int
+	// Message is the answer's. The default is the name of its status.
+	Message string
 	// Done carries the request out before answering with Status.
 	Done bool
 	// RetryAfter is sent as that header, in whole seconds.
@@ -50,6 +52,7 @@ type Plan[E any] struct {
 	faults  []*Fault
 	held    []E
 	holding bool
+	losing  bool
 }
 
 // Inject adds a fault. The function it returns withdraws what is left of it.
@@ -88,13 +91,25 @@ func (p *Plan[E]) Release() []E {
 	return held
 }
 
+// Lose does something of which every event is lost without trace.
+func (p *Plan[E]) Lose(do func()) {
+	losing := func(on bool) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.losing = on
+	}
+	losing(true)
+	defer losing(false)
+	do()
+}
+
 // Dispatch is for the simulator. It returns what to send now that an event has
 // been raised, and whether to list that event as timed out.
 func (p *Plan[E]) Dispatch(event E) (send []E, timedOut bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
-	case p.roll(p.chaos.Lose):
+	case p.losing || p.roll(p.chaos.Lose):
 		return nil, false
 	case p.roll(p.chaos.Drop):
 		return nil, true
