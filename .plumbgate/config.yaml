@@ -10,6 +10,7 @@ mapping:
   - {path: engine/decide, node: decide}
   - {path: engine/claims, node: claims}
   - {path: engine/tree, node: tree}
+  - {path: engine/infra, node: infra}
   - {path: engine/sql, node: sql}
   - {path: engine/spell, node: spell}
   - {path: engine/address, node: address}

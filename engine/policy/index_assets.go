@@ -210,7 +210,7 @@ func (x *Index) Grants(node, asset string) []fact.Relationship {
 			return grants
 		}
 	}
-	if x.isGrouping(node) {
+	if x.IsGrouping(node) {
 		return nil
 	}
 	// A service may use the assets that it is itself composed of.

@@ -131,7 +131,7 @@ func (x *Index) claimByName(file string) claim {
 	for folder := range strings.SplitSeq(file, "/") {
 		root = path.Join(root, folder)
 		for _, m := range x.named[document.Fold(folder)] {
-			if best.Node == "" || x.isGrouping(best.Node) || slices.Contains(x.enclosing(m.Node, fact.ComposedOf, fact.DeployedIn)[1:], best.Node) {
+			if best.Node == "" || x.IsGrouping(best.Node) || slices.Contains(x.enclosing(m.Node, fact.ComposedOf, fact.DeployedIn)[1:], best.Node) {
 				best = claim{m, root}
 			}
 		}
@@ -139,7 +139,8 @@ func (x *Index) claimByName(file string) claim {
 	return best
 }
 
-func (x *Index) isGrouping(id string) bool {
+// IsGrouping reports whether a node only stands around others, as a system does.
+func (x *Index) IsGrouping(id string) bool {
 	node := x.nodes[id]
 	return node != nil && slices.Contains([]string{"system", "ecosystem", "network"}, node.Type)
 }

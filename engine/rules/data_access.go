@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -31,7 +32,7 @@ func ungranted(p *Pass, use AssetUse) Violation {
 	v := Violation{Subject: string(use.Direction)}
 	if len(use.Grants) > 0 {
 		v.Relationship = use.Grants[0].ID
-		v.Summary = fmt.Sprintf("%s, but the relationship %s does not grant it to %s %s.", describeAccess(use), v.Relationship, use.Direction, use.Asset)
+		v.Summary = fmt.Sprintf("%s, but the relationship %s grants no %s of %s.", describeAccess(use), v.Relationship, gerund(use.Direction), use.Asset)
 		v.Guidance = fmt.Sprintf("%s If this is intended, set the metadata.access of relationship %s to read-write, which asks for review.", whoMay(p, use), v.Relationship)
 		return v
 	}
@@ -40,6 +41,8 @@ func ungranted(p *Pass, use AssetUse) Violation {
 		grantSnippet(use.From, use.Asset, use.Direction)...)
 	return v
 }
+
+func gerund(direction fact.Direction) string { return strings.TrimSuffix(string(direction), "e") + "ing" }
 
 // describeAccess begins a sentence, such as "routing reads the topic 'scans'".
 func describeAccess(use AssetUse) string {

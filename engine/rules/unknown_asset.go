@@ -34,7 +34,7 @@ var unknownAsset = &Rule{
 
 func likelyUngranted(p *Pass, use AssetUse) Violation {
 	v := ungranted(p, use)
-	v.Summary = fmt.Sprintf("%s, which seems to belong to %s, and is not granted to %s that.", describeAccess(use), use.Asset, use.Direction)
+	v.Summary = fmt.Sprintf("%s, which seems to belong to %s, with no grant for %s that.", describeAccess(use), use.Asset, gerund(use.Direction))
 	return v
 }
 
