@@ -21,9 +21,8 @@ type Parser interface {
 	Summarize(ctx context.Context, path string, src []byte) (*summary.File, error)
 }
 
-// InProcess is the Parser for a command that runs once. It keeps from the C
-// parser the inputs that are known to abort it. Any other abort ends the
-// process, and so passes nothing.
+// InProcess is the Parser for a command that runs once. No input is known to
+// abort the C parser. One that did would end the process, and so pass nothing.
 type InProcess struct{}
 
 // Summarize implements [Parser].

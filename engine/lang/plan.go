@@ -107,7 +107,7 @@ func (p plan) read(ctx context.Context, parse sitter.ParseFunc, src []byte) (*sy
 		return tree, nil
 	}
 	whole := tokens.Region{Dialect: p.dialect, Text: text, End: len(text)}
-	if p.kinds != nil && len(text) <= maxParsed && !endangers(p.grammar, text) {
+	if p.kinds != nil && len(text) <= maxParsed {
 		parsed, err := parse(ctx, p.grammar, text)
 		if err != nil {
 			return nil, err

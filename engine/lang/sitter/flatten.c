@@ -3,6 +3,7 @@
 
 #include "arena.h"
 #include "flatten.h"
+#include "scanner.h"
 #include <stdlib.h>
 
 // These mirror tree_sitter/api.h of the version in go.mod.
@@ -67,7 +68,7 @@ static const char *read_chunk(void *payload, uint32_t offset, TSPoint point, uin
 
 static bool over_budget(TSParseState *state) {
   job *j = state->payload;
-  return --j->steps_left < 0 || j->reads_left < 0 || arena_size() > j->max_bytes;
+  return scanner_overflowed() || --j->steps_left < 0 || j->reads_left < 0 || arena_size() > j->max_bytes;
 }
 
 // Fills nodes in preorder, and returns how many, or 0 if the tree is too deep.
@@ -97,9 +98,10 @@ flat_tree flat_parse(const void *language, const char *text, uint32_t length) {
            BASE_BYTES + (size_t)length * BYTES_PER_BYTE};
   flat_tree flat = {NULL, 0};
   void *parser = ts_parser_new();
-  ts_parser_set_language(parser, language);
+  language_copy guarded;
+  ts_parser_set_language(parser, guard_scanner(language, &guarded));
   void *tree = ts_parser_parse_with_options(parser, NULL, (TSInput){&j, read_chunk, 0, NULL}, (TSParseOptions){&j, over_budget});
-  if (tree != NULL && j.reads_left >= 0) {
+  if (tree != NULL && j.reads_left >= 0 && !scanner_overflowed()) {
     TSNode root = ts_tree_root_node(tree);
     TSTreeCursor cursor = ts_tree_cursor_new(root);
     uint32_t capacity = ts_node_descendant_count(root);

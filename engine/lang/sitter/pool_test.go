@@ -27,8 +27,8 @@ func TestACrashCostsOneFile(t *testing.T) {
 	p := NewPool()
 	defer p.Close()
 	mustParse(t, p)
-	tag := strings.Repeat("A", 256)
-	if _, err := p.Parse(t.Context(), Ruby, "x = <<"+tag+"\ntext\n"+tag+"\n"); !errors.Is(err, ErrCrashed) {
+	// No text is known to crash a child, but a grammar that does not exist does.
+	if _, err := p.Parse(t.Context(), Grammars, "puts 1"); !errors.Is(err, ErrCrashed) {
 		t.Errorf("got %v, want a crash", err)
 	}
 	mustParse(t, p)
