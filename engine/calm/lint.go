@@ -167,6 +167,13 @@ func (v *Validator) lintArchitecture(root *document.Value) {
 func (l linter) flows() {
 	l.exist("flow-transitions-references-existing-relationship", "relationship",
 		idsAt(l.root, "relationships/*/unique-id"), "flows/*/transitions/*/relationship-unique-id", "flows/*/transitions/*")
+	named := ids{}
+	for _, id := range l.root.Select("flows/*/unique-id") {
+		if named[id.Canonical()] {
+			l.warnf("flow-ids-should-be-unique", id, "repeats the id %s of another flow", id.Brief())
+		}
+		named[id.Canonical()] = true
+	}
 	for _, steps := range l.root.Select("flows/*/transitions") {
 		seen := ids{}
 		for _, number := range steps.Select("*/sequence-number") {

@@ -24,9 +24,17 @@ func inAnyBranch(entry, rest string) []string {
 	return []string{entry + rest, entry + "oneOf/*/" + rest, entry + "anyOf/*/" + rest}
 }
 
+// declared are the paths to the ids that a pattern gives the members of a list,
+// in a fixed place or, under "items", in any.
+func declared(list string) []string {
+	return slices.Concat(inAnyBranch(list+"/*/", fixedID), inAnyBranch(anyPlace(list)+"/", fixedID))
+}
+
+func anyPlace(list string) string { return strings.TrimSuffix(list, "prefixItems") + "items" }
+
 func (v *Validator) lintPattern(root *document.Value) {
 	const kinds, ends = "**/relationship-type/", "**/relationship-type/const/connects/*"
-	l, nodes := linter{v, root, inPattern}, idsAt(root, inAnyBranch(patternNodes+"/*/", fixedID)...)
+	l, nodes := linter{v, root, inPattern}, idsAt(root, declared(patternNodes)...)
 	if properties := root.Get("properties"); properties != nil {
 		l.hasLists("pattern-has-nodes-relationships", properties)
 	}
@@ -37,7 +45,7 @@ func (v *Validator) lintPattern(root *document.Value) {
 			l.warnf("avoid-boolean-properties", kind, "is boolean; an enum leaves room to grow")
 		}
 	}
-	l.exist("connects-relationship-references-existing-nodes", "node", nodes, "**/connects/source/node")
+	l.exist("connects-relationship-references-existing-nodes", "node", nodes, "**/connects/source/node", "**/connects/destination/node")
 	l.exist("relationship-references-existing-nodes", "node", nodes, kinds+"*/*/actor", kinds+"*/*/container", kinds+"*/*")
 	l.exist("group-relationship-references-existing-nodes", "node", nodes, kinds+"**/nodes/*")
 	l.exist("group-relationship-with-const-nodes-references-existing-nodes", "node", nodes, kinds+"**/nodes/const/*")
@@ -47,13 +55,18 @@ func (v *Validator) lintPattern(root *document.Value) {
 		l.onNode(end, end.Get("interfaces").Items(), offered[end.Get("node").Scalar()])
 	}
 	l.referenced("pattern-nodes-must-be-referenced", patternNodes+"/*/"+fixedID, "**/relationship-type")
-	l.uniqueIDs(patternNodes+"/*/"+fixedID, patternRelationships+"/*/"+fixedID, patternNodes+"/*/"+fixedInterfaceID)
+	l.uniqueIDs(slices.Concat(declared(patternNodes), declared(patternRelationships), []string{patternNodes + "/*/" + fixedInterfaceID})...)
 	l.options()
 }
 
 // interfacesInPattern knows an entry by its first id, and pools its alternatives.
 func interfacesInPattern(root *document.Value) map[string]ids {
 	offered := map[string]ids{}
+	for _, path := range inAnyBranch(anyPlace(patternNodes)+"/", "") {
+		for _, entry := range root.Select(strings.TrimSuffix(path, "/")) {
+			offered[entry.Get("properties").Get("unique-id").Get("const").Scalar()] = idsAt(entry, fixedInterfaceID)
+		}
+	}
 	for _, entry := range root.Select(patternNodes + "/*") {
 		var names []*document.Value
 		for _, path := range inAnyBranch("", fixedID) {
@@ -83,7 +96,7 @@ func (l linter) options() {
 
 // optional reports a choice that names what the pattern demands anyway.
 func (l linter) optional(options *document.Value, list, entries string) {
-	paths := inAnyBranch(entries+"/*/", fixedID)
+	paths := declared(entries)
 	always, sometimes := idsAt(l.root, paths[0]), idsAt(l.root, paths[1:]...)
 	for _, name := range options.Select("**/" + list + "/const/*") {
 		if id := name.Canonical(); always[id] && !sometimes[id] {

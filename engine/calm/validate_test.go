@@ -90,6 +90,7 @@ func TestRulesOnDocuments(t *testing.T) {
 		{sound, "port: 5432}", "port: 5432}, {unique-id: a}", "unique-ids-must-be-unique"},
 		{sound, "unique-id: g, rel", "unique-id: h, rel", "flow-transitions-references-existing-relationship"},
 		{sound, "number: 2", "number: 1", "flow-transitions-have-unique-sequence-numbers"},
+		{sound, "flows:\n", "flows:\n  - {unique-id: twin, name: N, description: d, transitions: &t [{relationship-unique-id: g, sequence-number: 1, description: d}]}\n  - {unique-id: twin, name: M, description: d, transitions: *t}\n", "flow-ids-should-be-unique?"},
 		{sound, "TCP", "gRPC", "json-schema"},
 		{sound, "nodes:\n", "$schema: https://calm.finos.org/release/1.3/meta/calm.json\nnodes:\n", ""},
 		{sound, "nodes:\n", "$schema: https://calm.finos.org/release/9/meta/calm.json\nnodes:\n", "schema-unloadable"},
@@ -129,6 +130,27 @@ func TestRulesOnPatterns(t *testing.T) {
 		v.Pattern(parse(t, strings.Replace(choice, "[a2]}", replacement, 1)))
 		if got := strings.TrimSpace(strings.Replace(rulesOf(v), "pattern-nodes-must-be-referenced?", "", 1)); got != want {
 			t.Errorf("%s: got %q, want %q", replacement, got, want)
+		}
+	}
+}
+
+func TestPatternsDeclareIDsInEveryBranch(t *testing.T) {
+	node := func(id string) string { return "{properties: {unique-id: {const: " + id + "}}}" }
+	const repeated, unknown = "unique-ids-must-be-unique-in-pattern", "connects-relationship-references-existing-nodes-in-pattern"
+	for _, c := range []struct{ nodes, want string }{
+		{"prefixItems: [" + node("a") + "], items: {oneOf: [" + node("b") + "]}", ""},
+		{"items: {anyOf: [" + node("a") + ", " + node("b") + "]}", ""},
+		{"prefixItems: [" + node("a") + "]", unknown},
+		{"prefixItems: [" + node("b") + "]", unknown},
+		{"prefixItems: [" + node("a") + ", " + node("b") + "], items: {oneOf: [" + node("b") + "]}", repeated},
+		{"prefixItems: [" + node("a") + ", {anyOf: [" + node("b") + ", " + node("b") + "]}]", repeated},
+		{"prefixItems: [" + node("a") + ", {oneOf: [" + node("b") + ", " + node("r") + "]}]", repeated},
+	} {
+		v := validator(t)
+		v.Pattern(parse(t, "properties:\n  nodes: {"+c.nodes+"}\n  relationships: {prefixItems: [{oneOf: [{properties: {unique-id: {const: r}, "+
+			"relationship-type: {const: {connects: {source: {node: a}, destination: {node: b}}}}}}]}]}"))
+		if got := rulesOf(v); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.nodes, got, c.want)
 		}
 	}
 }
