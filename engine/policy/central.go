@@ -25,7 +25,7 @@ func (l *loader) governor() (*repo, error) {
 		return nil, err
 	}
 	f := l.configFile(central)
-	if f == nil || f.fault == nil && !namesRepo(f.root, name) {
+	if f == nil || f.fault == nil && !l.namesRepo(f.root, name) {
 		return nil, nil
 	}
 	return central, nil
@@ -42,7 +42,7 @@ func (l *loader) readInDoubt(cause error) {
 
 // namesRepo looks for a repository wherever a mapping could be, so that a
 // misspelt key does not release every repository at once.
-func namesRepo(config *document.Value, name string) bool {
+func (l *loader) namesRepo(config *document.Value, name string) bool {
 	named := config.Find("deployments").List()
 	for _, setting := range config.Members() {
 		if key, _ := nearest(setting.Key, configKeys); key == "mapping" {
@@ -53,7 +53,7 @@ func namesRepo(config *document.Value, name string) bool {
 	}
 	return slices.ContainsFunc(named, func(v *document.Value) bool {
 		_, isRepo := nearest(v.Key, []string{"repo", "repository"})
-		return (isRepo || v.Key == "" || v.Key == "deployments") && strings.EqualFold(repoName(v), name)
+		return (isRepo || v.Key == "" || v.Key == "deployments") && strings.EqualFold(l.repoName(v), name)
 	})
 }
 

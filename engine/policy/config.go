@@ -62,11 +62,14 @@ func (l *loader) configFile(r *repo) *file {
 			return f
 		}
 	}
-	return nil
+	return l.misnamedConfig(r)
 }
 
 // checkConfig reports what keeps a config from being read as a whole.
 func (l *loader) checkConfig(c *config) {
+	if c.file != nil && !slices.Contains(configPaths, c.file.path) {
+		l.reportAt(configMisnamed, c.file.site(1), "%s is read as the config; move it to %s", c.file.path, ConfigPath)
+	}
 	switch {
 	case c.file == nil:
 	case c.file.fault != nil:
@@ -152,8 +155,33 @@ func (l *loader) flag(setting *document.Value) (value, set bool) {
 	return false, false
 }
 
-// repoName drops the account from account/name.
-func repoName(v *document.Value) string {
+// repoName reads the name of a repository. On GitHub, account/name is name. On
+// GitLab, subgroup/name is a project of its own; whether there is one is looked
+// up only if it could be taken for the repository under judgement.
+func (l *loader) repoName(v *document.Value) string {
+	return l.placeRepo(v, func(last string) bool { return strings.EqualFold(last, l.home.Name) })
+}
+
+// repoToOpen is [loader.repoName] for a repository that is going to be read anyway.
+func (l *loader) repoToOpen(v *document.Value) string {
+	return l.placeRepo(v, func(string) bool { return true })
+}
+
+func (l *loader) placeRepo(v *document.Value, worthLookingUp func(last string) bool) string {
 	name := strings.TrimSuffix(strings.TrimSuffix(v.Scalar(), "/"), ".git")
-	return name[strings.LastIndex(name, "/")+1:]
+	last := name[strings.LastIndex(name, "/")+1:]
+	inSubgroup, isURL := strings.Contains(l.home.Name, "/"), strings.Contains(name, ":")
+	switch {
+	case inSubgroup && strings.HasSuffix(strings.ToLower(name), "/"+strings.ToLower(l.home.Name)):
+		return l.home.Name // written with its top-level group
+	case name == last || isURL:
+		return last
+	case inSubgroup:
+		return name
+	case l.home.Open != nil && worthLookingUp(last):
+		if _, err := l.home.Open(name); err == nil {
+			return name
+		}
+	}
+	return last
 }

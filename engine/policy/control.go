@@ -17,7 +17,7 @@ func (l *loader) readControls(owner *document.Value, requirements []calm.Require
 	if v := owner.Find("controls"); len(v.List()) > 0 && !v.Is(document.Object) {
 		l.report(architectureInDoubt, v, "%s must map each control's id to the control", v.Path())
 	}
-	var controls []fact.Control
+	controls := l.misspeltControls(owner)
 	for _, r := range requirements {
 		controls = append(controls, l.readControl(r))
 	}
@@ -40,6 +40,7 @@ func (l *loader) readControl(r calm.Requirement) fact.Control {
 	}
 	read := l.readConfig(c.ID, config)
 	read.Description, read.Site = c.Description, c.Site
+	l.checkRequirement(&read, r, config)
 	// Authors also write these two beside the config, or on the control itself.
 	for _, beside := range []*document.Value{r.At, r.Whole} {
 		if severity := beside.Find("severity"); severity != nil && read.Severity == "" {

@@ -35,6 +35,7 @@ var (
 	configMisspelt   = fault{fact.InConfig, "config-misspelt-key", fatal}
 	entryMisspelt    = fault{fact.InConfig, "config-misspelt-key", invalid}
 	configUnknownKey = fault{fact.InConfig, "config-unknown-key", advice}
+	configMisnamed   = fault{fact.InConfig, "config-misnamed", invalid}
 	configShadowed   = fault{fact.InConfig, "config-shadowed", advice}
 	unknownNode      = fault{fact.InConfig, "config-unknown-node", invalid}
 	unknownRule      = fault{fact.InConfig, "config-unknown-rule", invalid}

@@ -51,7 +51,7 @@ func mappingEntries(setting *document.Value) []*document.Value {
 
 func (l *loader) readMappingEntry(entry *document.Value) []fact.Mapping {
 	l.checkKeys(entry, mappingKeys, configMisspelt)
-	node, paths, repo := entry.Find("node").Scalar(), pathsOf(entry), repoName(entry.Find("repo"))
+	node, paths, repo := entry.Find("node").Scalar(), pathsOf(entry), l.repoName(entry.Find("repo"))
 	if entry.Key != "" && entry.Is(document.String) {
 		node, paths = entry.Scalar(), []string{entry.Key}
 	}

@@ -37,7 +37,7 @@ func (l *loader) readSettings(c *config) {
 	}
 	l.texts(root.Find("deployments"))
 	for _, item := range root.Find("deployments").List() {
-		p.Deployments = append(p.Deployments, repoName(item))
+		p.Deployments = append(p.Deployments, l.repoToOpen(item))
 	}
 	p.Guards = splitEach(l.texts(root.Find("guards")))
 	p.AllowTypeImports = l.readTypeImports(root.Find("type_imports"))
@@ -126,7 +126,7 @@ func (l *loader) readWaiver(v *document.Value) (fact.Waiver, bool) {
 		Node:   v.Find("node").Scalar(),
 		Reason: strings.Join(strings.Fields(v.Find("reason").Scalar()), " "),
 	}
-	if repo := repoName(v.Find("repo")); !strings.EqualFold(repo, l.home.Name) {
+	if repo := l.repoName(v.Find("repo")); !strings.EqualFold(repo, l.home.Name) {
 		w.Repo = repo
 	}
 	pathOK := true

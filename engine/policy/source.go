@@ -38,7 +38,7 @@ var configPaths = []string{ConfigPath, ".plumbgate/config.yml", ".archrails/conf
 
 // MayBePolicy reports whether a file can become policy merely by appearing.
 func MayBePolicy(file string) bool {
-	return slices.Contains(configPaths, file) || file == pinsPath || isDiscoverable(file)
+	return slices.Contains(configPaths, file) || file == pinsPath || isDiscoverable(file) || isMisnamedConfig(file)
 }
 
 // isDiscoverable reports whether a file counts as the architecture of a
