@@ -26,23 +26,6 @@ type backtestCommand struct {
 	Format  string `enum:"text,json" default:"text" help:"One of: ${enum}."`
 }
 
-// A backtest is the outcome of judging history under two policies.
-type backtest struct {
-	Commits int     `json:"commits"`
-	Changes []shift `json:"changes"`
-}
-
-// A shift is a commit that the draft judges differently.
-type shift struct {
-	Commit  string        `json:"commit"`
-	Subject string        `json:"subject"`
-	Before  fact.Decision `json:"before"`
-	After   fact.Decision `json:"after"`
-	// Added are the findings that only the draft has, and Removed the reverse.
-	Added   []fact.Finding `json:"added"`
-	Removed []fact.Finding `json:"removed"`
-}
-
 // A replayer judges commits under the policy in force and under the draft.
 type replayer struct {
 	*Session
@@ -57,6 +40,9 @@ func (c *backtestCommand) Run(s *Session) error {
 		return err
 	}
 	defer checkout.Close()
+	if checkout.NoBase != nil {
+		return errors.New(strings.ReplaceAll(checkout.NoBase.Error(), "--base", "--ref"))
+	}
 	draft, err := s.draft(c.Policy)
 	if err != nil {
 		return err
@@ -96,8 +82,8 @@ func (r replayer) checkDraft() error {
 	return nil
 }
 
-func (r replayer) replay(log []string) (backtest, error) {
-	result := backtest{Changes: []shift{}}
+func (r replayer) replay(log []string) (*backtest, error) {
+	result := newBacktest()
 	for i, line := range log {
 		id, subject, _ := strings.Cut(strings.TrimSpace(line), " ")
 		fmt.Fprintf(r.Err, "[%d/%d] %.10s %s\n", i+1, len(log), id, render.Visible(subject))
@@ -108,12 +94,9 @@ func (r replayer) replay(log []string) (backtest, error) {
 		} else if err != nil {
 			return result, fmt.Errorf("commit %.10s: %w", id, err)
 		}
-		result.Commits++
-		change := shift{id, subject, before.Decision, after.Decision, onlyIn(after, before), onlyIn(before, after)}
-		if len(change.Added)+len(change.Removed) > 0 {
-			result.Changes = append(result.Changes, change)
-		}
+		result.add(id, subject, before, after)
 	}
+	result.rank()
 	return result, nil
 }
 
@@ -130,31 +113,4 @@ func (r replayer) verdicts(commit string) (before, after fact.Verdict, err error
 	change.Policy = r.draft
 	second, err := r.judge.Judge(r.Context, change)
 	return first.Verdict, second.Verdict, err
-}
-
-// onlyIn are the findings that stop a change in one verdict, and not so in the other.
-func onlyIn(verdict, other fact.Verdict) []fact.Finding {
-	severities := map[string]fact.Severity{}
-	for _, f := range other.Findings {
-		severities[f.Fingerprint] = f.Severity
-	}
-	return slices.DeleteFunc(append([]fact.Finding{}, verdict.Findings...), func(f fact.Finding) bool {
-		return f.Severity == fact.Warning || severities[f.Fingerprint] == f.Severity
-	})
-}
-
-func (b backtest) String() string {
-	var text strings.Builder
-	list := func(sign string, findings []fact.Finding) {
-		for _, f := range findings {
-			fmt.Fprintf(&text, "  %s %s\n", sign, render.Visible(fmt.Sprintf("%s %s %s:%d %s", f.Severity, f.RuleID, f.Path, f.Line, f.Summary)))
-		}
-	}
-	for _, change := range b.Changes {
-		fmt.Fprintf(&text, "%.10s %s -> %s: %s\n", change.Commit, change.Before, change.After, render.Visible(change.Subject))
-		list("+", change.Added)
-		list("-", change.Removed)
-	}
-	fmt.Fprintf(&text, "The draft changes %d of %d verdicts.\n", len(b.Changes), b.Commits)
-	return text.String()
 }

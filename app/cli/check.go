@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/checks/render"
@@ -20,7 +21,7 @@ type checkCommand struct {
 	Diff   string `placeholder:"FILE" xor:"change" help:"Judge a unified diff; - is standard input."`
 	All    bool   `xor:"change" help:"List the violations that already stand in the whole working tree."`
 	Policy string `placeholder:"DIR" help:"Take both sides' policy from a folder laid out like a repository."`
-	Format string `enum:"text,json,sarif,markdown" default:"text" help:"One of: ${enum}."`
+	Format string `enum:"text,json,sarif,markdown,gitlab" default:"text" help:"One of: ${enum}."`
 }
 
 func (c *checkCommand) Run(s *Session) error {
@@ -29,6 +30,9 @@ func (c *checkCommand) Run(s *Session) error {
 		return err
 	}
 	defer checkout.Close()
+	if checkout.NoBase != nil && !c.All {
+		return checkout.NoBase
+	}
 	change, err := c.change(s, checkout)
 	if err != nil {
 		return err
@@ -48,7 +52,19 @@ func (c *checkCommand) Run(s *Session) error {
 	if c.Policy == "" { // a draft is nobody's policy yet
 		s.attester("check")(checkout, result.Whole())
 	}
-	return s.report(result, c.Format)
+	if c.All {
+		return s.report(result, nil, c.Format)
+	}
+	return s.report(result, baseOf(checkout), c.Format)
+}
+
+// baseOf names what a checkout's work is judged against. Before the first commit it is nil.
+func baseOf(checkout *judge.Checkout) *render.Base {
+	tip := checkout.Tip()
+	if tip.ID == "" {
+		return nil
+	}
+	return &render.Base{Ref: strings.TrimPrefix(strings.TrimPrefix(tip.Name, "refs/remotes/"), "refs/heads/"), Commit: tip.ID}
 }
 
 func (c *checkCommand) change(s *Session, checkout *judge.Checkout) (judge.Case, error) {
@@ -104,12 +120,19 @@ func (s *Session) readInput(name string, limit int64) ([]byte, error) {
 }
 
 // report prints a verdict, and returns its exit code.
-func (s *Session) report(result judge.Result, format string) (err error) {
+func (s *Session) report(result judge.Result, base *render.Base, format string) (err error) {
 	fmt.Fprint(s.Err, render.Inputs(result.Snapshot.Inputs))
 	s.noteUnusedSettings(result.Snapshot.Base.Policy)
+	if base != nil && format == "text" {
+		fmt.Fprintln(s.Out, base)
+	} else if base != nil && format != "json" {
+		fmt.Fprintln(s.Err, base)
+	}
 	switch verdict := result.Verdict; format {
 	case "json":
-		err = render.JSON(s.Out, verdict)
+		err = render.JSON(s.Out, verdict, base)
+	case "gitlab":
+		err = render.CodeQuality(s.Out, verdict)
 	case "sarif":
 		err = render.SARIF(s.Out, verdict)
 	case "markdown":

@@ -22,7 +22,7 @@ type commands struct {
 	Report   reportCommand   `cmd:"" help:"Send the verdicts that wait to be reported to a server, and say what is left."`
 	Rules    rulesCommand    `cmd:"" help:"List the rules, or explain one."`
 	Validate validateCommand `cmd:"" help:"Validate a CALM document, or the repository's whole policy. Exits 0 if valid, 1 if not."`
-	Backtest backtestCommand `cmd:"" help:"Run a draft policy over recent history, and list the verdicts that would change."`
+	Backtest backtestCommand `cmd:"" help:"Run a draft policy over recent history, and say what it would have stopped."`
 	Pull     pullCommand     `cmd:"" help:"Pin remote controls and patterns, and refresh the copy of the account's central policy."`
 
 	Verify verifyCommand `cmd:"" help:"Verify a bundle, a statement or a report, offline. Exits 0 if it holds, 1 if not."`

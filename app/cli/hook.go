@@ -63,10 +63,14 @@ func preCommit(s *Session, judging *judge.Judge) error {
 		}
 	}
 	s.attester("hook "+hook.PreCommit)(checkout, result.Whole())
+	if result.Verdict.Governed {
+		fmt.Fprint(s.Err, checkout.Notice())
+	}
 	if len(result.Verdict.Findings) == 0 {
 		return nil
 	}
-	if err := s.report(result, "text"); !errors.Is(err, exitReview) {
+	result.Verdict = checkout.Enforced(result.Verdict)
+	if err := s.report(result, baseOf(checkout), "text"); !errors.Is(err, exitReview) {
 		return err
 	}
 	return nil
@@ -84,7 +88,7 @@ func (c *hookInstallCommand) Run(s *Session) error {
 	} else {
 		report, err = hook.Named(c.Host).Install(checkout.Repo.Dir)
 	}
-	if err == nil && !judge.Governed(s.Context, s.Dir) {
+	if err == nil && !hook.Governed(s.Context, s.Dir) {
 		report = append(report, "The hook stays silent until the default branch has a policy.")
 	}
 	for _, line := range report {

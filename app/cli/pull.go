@@ -37,7 +37,7 @@ func (c *pullCommand) Run(s *Session) error {
 	}
 	defer repo.Close()
 	p := &puller{Session: s, tried: map[string]error{}}
-	if p.account, err = repo.Account(); err != nil {
+	if p.account, err = repo.FindAccount(); err != nil {
 		return err
 	}
 	source := observe.Source(repo.WorkTree(), "", nil)

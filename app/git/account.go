@@ -2,13 +2,12 @@ package git
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,6 +24,8 @@ type Account struct {
 	// prefix and suffix surround a repository's name in its URL.
 	prefix, suffix string
 	cache          string
+	// isGroup says that the central policy is called [groupPolicy].
+	isGroup bool
 
 	mu     sync.Mutex
 	opened []*Repo
@@ -32,26 +33,6 @@ type Account struct {
 
 // pulledRef is where a cached repository keeps its default branch.
 const pulledRef = "refs/pulled"
-
-// Account returns the account of the remote "origin", or nil if there is no such remote.
-func (r *Repo) Account() (*Account, error) {
-	out, _ := r.Run("config", "--get", "remote.origin.url") // it fails when the key is absent
-	remote := strings.TrimRight(strings.TrimSpace(string(out)), `/\`)
-	cut := strings.LastIndexAny(remote, `/\:`) + 1
-	if cut == 0 {
-		return nil, nil
-	}
-	root, err := cacheRoot()
-	if err != nil {
-		return nil, err
-	}
-	a := &Account{ctx: r.ctx, prefix: remote[:cut], Repo: strings.TrimSuffix(remote[cut:], ".git")}
-	if a.suffix = remote[cut+len(a.Repo):]; strings.HasPrefix(a.prefix, ".") {
-		a.prefix = filepath.Join(r.Dir, a.prefix) + string(filepath.Separator)
-	}
-	a.cache = filepath.Join(root, fmt.Sprintf("%.12x", sha256.Sum256([]byte(a.identity()))))
-	return a, nil
-}
 
 // PulledAccount is Account, but nil unless something of it has been pulled.
 // Those who never pull do not pay for a git process to find that out.
@@ -82,15 +63,15 @@ func (a *Account) identity() string {
 	return a.prefix
 }
 
-// MayHave reports whether the account could hold a repository, as far as can be
+// mayHold reports whether the account could hold a repository, as far as can be
 // told with no network.
-func (a *Account) MayHave(repo string) bool {
+func (a *Account) mayHold(repo string) bool {
 	folder := strings.TrimPrefix(a.prefix, "file://")
 	return !filepath.IsAbs(folder) || exists(folder+repo) || exists(folder+repo+".git")
 }
 
 func (a *Account) folder(repo string) string {
-	return filepath.Join(a.cache, url.PathEscape(strings.ToLower(repo))+".git")
+	return filepath.Join(a.cache, url.PathEscape(strings.ToLower(a.stored(repo)))+".git")
 }
 
 // absence is the file that records that the account has no such repository.
@@ -100,7 +81,7 @@ func (a *Account) absence(repo string) string { return a.folder(repo) + ".absent
 // commit. The error is fs.ErrNotExist if the pull found no such repository.
 func (a *Account) Open(repo string) (tree.Tree, string, error) {
 	if !exists(a.folder(repo)) {
-		if exists(a.absence(repo)) {
+		if exists(a.absence(repo)) || a.lacksSubgroup(repo) {
 			return nil, "", fs.ErrNotExist
 		}
 		return nil, "", errors.New("it has not been pulled; run `plumbgate pull`")
@@ -127,15 +108,27 @@ func (a *Account) open(folder string) (*Repo, error) {
 // Pull fetches a repository's default branch with the user's own credentials,
 // and then opens it. If the fetch fails, what was cached stays.
 func (a *Account) Pull(repo string) (tree.Tree, string, error) {
+	if a.lacksSubgroup(repo) {
+		return nil, "", fs.ErrNotExist
+	}
 	err := a.fetch(repo)
 	// GitHub answers alike for a repository that is hidden, so a copy that was once pulled is never dropped.
-	if err != nil && !exists(a.folder(repo)) && (!a.MayHave(repo) || strings.Contains(strings.ToLower(err.Error()), "not found")) {
+	if err != nil && !exists(a.folder(repo)) && a.isAbsent(repo, err) {
 		err = os.WriteFile(a.absence(repo), nil, 0o600)
 	}
 	if err != nil {
 		return nil, "", err
 	}
 	return a.Open(repo)
+}
+
+// isAbsent reports whether a fetch failed because there is no such repository.
+func (a *Account) isAbsent(repo string, err error) bool {
+	said := strings.ToLower(err.Error())
+	// The last is git's own word for a remote that turns out to be a folder.
+	return !a.mayHold(repo) || slices.ContainsFunc([]string{"not found", "could not be found", "does not appear to be a git repository"}, func(words string) bool {
+		return strings.Contains(said, words)
+	})
 }
 
 func (a *Account) fetch(repo string) error {
@@ -163,7 +156,7 @@ func (a *Account) fetch(repo string) error {
 
 func (a *Account) fetchInto(folder, repo string) error {
 	// The URL may hold a token, which must not show on a command line.
-	_, err := a.runner(folder, "PLUMBGATE_REMOTE="+a.prefix+url.PathEscape(repo)+a.suffix).Run(
+	_, err := a.runner(folder, "PLUMBGATE_REMOTE="+a.prefix+(&url.URL{Path: a.stored(repo)}).EscapedPath()+a.suffix).Run(
 		"--config-env=remote.account.url=PLUMBGATE_REMOTE", "fetch", "--quiet", "--no-tags", "--depth=1", "account", "+HEAD:"+pulledRef)
 	return err
 }

@@ -14,7 +14,9 @@ var ErrNoCommit = errors.New("no such commit")
 type Commit struct {
 	ID      string
 	Parents []string
-	tree    string
+	// Name is the revision that it was asked for by.
+	Name string
+	tree string
 }
 
 // Commit returns the commit that a ref, an id or any other revision names.
@@ -29,14 +31,6 @@ func (r *Repo) Commit(revision string) (Commit, error) {
 // Head returns the commit that is checked out.
 func (r *Repo) Head() (Commit, error) { return r.firstCommit("HEAD") }
 
-// DefaultBranch returns the tip of the branch that changes are meant for: the
-// remote's if there is one, since that is what a pull request is judged against.
-func (r *Repo) DefaultBranch() (Commit, error) {
-	return r.firstCommit(
-		"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master",
-		"refs/heads/main", "refs/heads/master", "refs/heads/trunk", "refs/heads/develop", "HEAD")
-}
-
 // firstCommit returns the first of the revisions that exists, or the zero Commit.
 func (r *Repo) firstCommit(revisions ...string) (Commit, error) {
 	names := make([]string, len(revisions))
@@ -47,16 +41,16 @@ func (r *Repo) firstCommit(revisions ...string) (Commit, error) {
 		names[i] = revision + "^{commit}"
 	}
 	found, err := r.objects.get(names)
-	for _, candidate := range found {
+	for i, candidate := range found {
 		if candidate.id != "" {
-			return parseCommit(candidate)
+			return parseCommit(candidate, revisions[i])
 		}
 	}
 	return Commit{}, err
 }
 
-func parseCommit(raw object) (Commit, error) {
-	commit := Commit{ID: raw.id}
+func parseCommit(raw object, name string) (Commit, error) {
+	commit := Commit{ID: raw.id, Name: name}
 	for line := range strings.Lines(string(raw.data)) {
 		switch key, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
 		case "tree":
@@ -92,7 +86,7 @@ func (r *Repo) MergeBase(base, head Commit) (Commit, error) {
 	}
 	out, err := r.Run("merge-base", base.ID, head.ID)
 	if err != nil {
-		return Commit{}, fmt.Errorf("%.12s and %.12s have no common ancestor here; a shallow clone needs `git fetch --unshallow`: %w", base.ID, head.ID, err)
+		return Commit{}, fmt.Errorf("%w: %.12s and %.12s have no common ancestor here; a shallow clone needs `git fetch --unshallow`: %w", ErrNoBase, base.ID, head.ID, err)
 	}
 	return r.Commit(strings.TrimSpace(string(out)))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -64,25 +65,30 @@ func currentText(files tree.Tree, name string) (string, error) {
 	return string(tree.Text(data)), err
 }
 
-// A replacement swaps one text for another, under either host's spelling.
+// A replacement swaps one text for another, under any host's spelling.
 type replacement struct {
 	OldString string `json:"old_string"`
 	NewString string `json:"new_string"`
 	OldStr    string `json:"old_str"`
 	NewStr    string `json:"new_str"`
+	OldVSCode string `json:"oldString"`
+	NewVSCode string `json:"newString"`
 	All       bool   `json:"replace_all"`
 }
 
-func (r replacement) after() string { return cmp.Or(r.NewString, r.NewStr) }
+func (r replacement) after() string { return cmp.Or(r.NewString, r.NewStr, r.NewVSCode) }
 
 func (r replacement) apply(text string) (string, error) {
-	before, after := cmp.Or(r.OldString, r.OldStr), r.after()
+	before, after := cmp.Or(r.OldString, r.OldStr, r.OldVSCode), r.after()
 	if before == "" {
 		return text + after, nil
 	}
 	if !strings.Contains(text, before) {
 		// Agents write line feeds whatever the file has, and hosts make up for it.
 		text, before = withoutCR(text), withoutCR(before)
+	}
+	if !strings.Contains(text, before) {
+		before = withQuotesOf(text, before)
 	}
 	times := strings.Count(text, before)
 	if !r.All {
@@ -95,6 +101,19 @@ func (r replacement) apply(text string) (string, error) {
 		return "", tree.ErrTooLarge
 	}
 	return strings.Replace(text, before, after, times), nil
+}
+
+var straightQuotes = strings.NewReplacer("‘", "'", "’", "'", "“", `"`, "”", `"`)
+
+// withQuotesOf returns the stretch of a text that differs from sought only in
+// its curly quotes, as Claude Code finds it, or sought itself if there is none.
+func withQuotesOf(text, sought string) string {
+	before, _, found := strings.Cut(straightQuotes.Replace(text), straightQuotes.Replace(sought))
+	if !found {
+		return sought
+	}
+	start := utf8.RuneCountInString(before)
+	return string([]rune(text)[start:][:utf8.RuneCountInString(sought)])
 }
 
 func withoutCR(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }

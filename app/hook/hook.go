@@ -4,6 +4,7 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -34,6 +35,8 @@ type answer struct {
 	decision fact.Decision
 	// reason is for the agent or the person. With Allowed it is only advice.
 	reason string
+	// notice is for the log, and is also part of any reason.
+	notice string
 }
 
 // Serve reads one request and answers it. It returns the process's exit code.
@@ -46,6 +49,12 @@ func (g *Gate) Serve(ctx context.Context, host *Host, in io.Reader, out, errOut 
 		a = failClosed(ctx, req.located().roots, err)
 	} else {
 		a = g.answerInTime(ctx, req)
+	}
+	if a.reason == "" {
+		fmt.Fprint(errOut, a.notice)
+	}
+	if req.namesEvent && host.inEditor != nil {
+		host = host.inEditor
 	}
 	if req.stopping {
 		return host.stop(a, req.stoppedBefore).send(out, errOut)
@@ -82,7 +91,7 @@ func (g *Gate) answer(ctx context.Context, req request) (answer, error) {
 	case req.stopping:
 		return g.judgeRoots(ctx, req.roots)
 	case req.unknownInput:
-		return unlessUngoverned(ctx, req.dirs(), answer{fact.ReviewRequired, "plumbgate cannot read this tool's input, so it cannot judge the edit."}), nil
+		return unlessUngoverned(ctx, req.dirs(), answer{decision: fact.ReviewRequired, reason: "plumbgate cannot read this tool's input, so it cannot judge the edit."}), nil
 	}
 	a, err := g.judgeEdits(ctx, req.edits)
 	if a.decision == "" && err == nil {
@@ -115,7 +124,7 @@ func (g *Gate) judgeRoots(ctx context.Context, roots []string) (all answer, err 
 
 func failClosed(ctx context.Context, dirs []string, cause error) answer {
 	reason := fmt.Sprintf("plumbgate could not judge this, so it is stopped: %v", cause)
-	return unlessUngoverned(context.WithoutCancel(ctx), dirs, answer{fact.Refused, reason})
+	return unlessUngoverned(context.WithoutCancel(ctx), dirs, answer{decision: fact.Refused, reason: reason})
 }
 
 // worse returns the answer that lets less through, with both reasons.
@@ -126,6 +135,6 @@ func worse(a, b answer) answer {
 	if a.reason != "" && b.reason != "" {
 		a.reason += "\n"
 	}
-	a.reason += b.reason
+	a.reason, a.notice = a.reason+b.reason, cmp.Or(a.notice, b.notice)
 	return a
 }

@@ -15,6 +15,8 @@ type Host struct {
 	edit func(answer) reply
 	// stop is told whether the agent was already sent back, so that it cannot loop.
 	stop func(a answer, again bool) reply
+	// inEditor is the contract under which an editor runs the same hook, if that differs.
+	inEditor *Host
 	// settings are the starts of the paths that configure the host's hooks.
 	settings []string
 	// entries register the hook and the MCP server. See install.go.
@@ -30,10 +32,15 @@ var Hosts = []*Host{
 		Name: "codex", edit: codexEdit, stop: blockingStop, entries: codexEntries, settings: []string{".codex/hooks", ".codex/config.toml"},
 		manual: "Codex skips a new hook until you trust it: review it when Codex asks.",
 	},
-	{Name: "copilot", edit: copilotEdit, stop: blockingStop, entries: copilotEntries, settings: []string{".github/hooks/", ".vscode/mcp.json"}},
+	{
+		Name: "copilot", edit: copilotEdit, stop: blockingStop, entries: copilotEntries, settings: []string{".github/hooks/", ".vscode/mcp.json"},
+		inEditor: &Host{edit: vsCodeEdit, stop: vsCodeStop},
+		manual: "Copilot's cloud agent needs plumbgate installed in .github/workflows/copilot-setup-steps.yml.\n" +
+			"In a folder that you have not trusted, `copilot -p` runs no hook unless GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true is set.",
+	},
 	{Name: "cursor", edit: cursorEdit, stop: cursorStop, entries: cursorEntries, settings: []string{".cursor/hooks", ".cursor/mcp.json"}},
 	{
-		Name: "windsurf", edit: windsurfEdit, stop: func(answer, bool) reply { return reply{} }, entries: windsurfEntries, settings: []string{".windsurf/hooks"},
+		Name: "windsurf", edit: windsurfEdit, stop: func(answer, bool) reply { return reply{} }, entries: windsurfEntries, settings: []string{".windsurf/hooks", ".devin/hooks"},
 		manual: `Windsurf keeps MCP servers per user: add "plumbgate": ` + mcpServer + ` to mcpServers in ~/.codeium/windsurf/mcp_config.json.`,
 	},
 }
@@ -82,7 +89,7 @@ func (a answer) permission() string {
 // withoutAsking is the answer for a host that cannot ask the person.
 func (a answer) withoutAsking() answer {
 	if a.decision == fact.ReviewRequired {
-		return answer{fact.Refused, a.reason + "\nThis needs review. Ask a person to make or approve this edit; do not write it another way."}
+		return answer{decision: fact.Refused, reason: a.reason + "\nThis needs review. Ask a person to make or approve this edit; do not write it another way."}
 	}
 	return a
 }
@@ -123,6 +130,19 @@ func copilotEdit(a answer) reply {
 	return reply{json: permission{Decision: a.permission(), Reason: a.reason}}
 }
 
+// vsCodeEdit answers in both forms: VS Code reads the one, and Copilot's CLI,
+// which can send the same request, the other.
+func vsCodeEdit(a answer) reply {
+	if a.permission() == "" {
+		return claudeEdit(a)
+	}
+	decided := permission{Decision: a.permission(), Reason: a.reason}
+	return reply{json: struct {
+		permission
+		hookOutput
+	}{decided, hookOutput{permission{Event: "PreToolUse", Decision: decided.Decision, Reason: decided.Reason}}}}
+}
+
 type cursorOutput struct {
 	Permission string `json:"permission,omitempty"`
 	ForPerson  string `json:"user_message,omitempty"`
@@ -130,15 +150,13 @@ type cursorOutput struct {
 	FollowUp   string `json:"followup_message,omitempty"`
 }
 
-// cursorEdit never asks, since Cursor accepts "ask" and does not enforce it.
+// cursorEdit never asks, since Cursor accepts "ask" and does not enforce it. Nor
+// is it ever silent, which Cursor takes for a failed hook, and blocks.
 func cursorEdit(a answer) reply {
-	switch a = a.withoutAsking(); a.decision {
-	case fact.Refused:
+	if a = a.withoutAsking(); a.decision == fact.Refused {
 		return reply{json: cursorOutput{Permission: "deny", ForPerson: a.reason, ForAgent: a.reason}}
-	case fact.Allowed:
-		return reply{json: cursorOutput{Permission: "allow"}}
 	}
-	return reply{}
+	return reply{json: cursorOutput{Permission: "allow"}}
 }
 
 func windsurfEdit(a answer) reply {
@@ -163,6 +181,21 @@ func blockingStop(a answer, again bool) reply {
 		return reply{json: stopOutput{ForPerson: a.reason}}
 	}
 	return reply{}
+}
+
+func vsCodeStop(a answer, again bool) reply {
+	type nested struct {
+		Event string `json:"hookEventName"`
+		stopOutput
+	}
+	if a.decision != fact.Refused || again {
+		return blockingStop(a, again)
+	}
+	blocked := stopOutput{Decision: "block", Reason: a.reason}
+	return reply{json: struct {
+		stopOutput
+		Output nested `json:"hookSpecificOutput"`
+	}{blocked, nested{"Stop", blocked}}}
 }
 
 func cursorStop(a answer, again bool) reply {

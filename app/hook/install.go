@@ -27,6 +27,9 @@ type entry struct {
 	listed bool
 }
 
+// hookCommand starts every command that runs this hook.
+const hookCommand = "plumbgate hook"
+
 const mcpServer = `{"command": "plumbgate", "args": ["mcp"]}`
 
 // Commands are written for a shell, since older hosts ignore a list of arguments.
@@ -54,11 +57,12 @@ func codexEntries() []entry {
 
 func copilotEntries() []entry {
 	const file = ".github/hooks/plumbgate.json"
-	command := fmt.Sprintf(`{"type": "command", "bash": "plumbgate hook copilot", "powershell": "plumbgate hook copilot", "timeoutSec": %d}`, hostTimeout)
+	command := fmt.Sprintf(`"type": "command", "bash": "plumbgate hook copilot", "powershell": "plumbgate hook copilot", "timeoutSec": %d`, hostTimeout)
 	return []entry{
 		{file, "version", "1", false},
-		{file, "hooks.preToolUse", command, true},
-		{file, "hooks.agentStop", command, true},
+		// With no matcher, a missing plumbgate would deny every tool, reading included.
+		{file, "hooks.preToolUse", `{"matcher": "create|edit|str_replace_editor|apply_patch", ` + command + "}", true},
+		{file, "hooks.agentStop", "{" + command + "}", true},
 		{".mcp.json", "mcpServers.plumbgate", mcpServer, false},
 	}
 }
@@ -73,8 +77,15 @@ func cursorEntries() []entry {
 	}
 }
 
+// devinHooks is read in place of Windsurf's older file. To create it would switch off the user's hooks there.
+const devinHooks = ".devin/hooks.json"
+
 func windsurfEntries() []entry {
-	return []entry{{".windsurf/hooks.json", "hooks.pre_write_code", `{"command": "plumbgate hook windsurf", "show_output": true}`, true}}
+	const command = `{"command": "plumbgate hook windsurf", "show_output": true}`
+	return []entry{
+		{".windsurf/hooks.json", "hooks.pre_write_code", command, true},
+		{devinHooks, "hooks.pre_write_code", command, true},
+	}
 }
 
 // Install merges the hook and the MCP server into a host's settings in the
@@ -84,6 +95,9 @@ func (h *Host) Install(root string) ([]string, error) {
 	var names []string
 	before, after := map[string][]byte{}, map[string][]byte{}
 	for _, e := range h.entries() {
+		if _, err := os.Stat(filepath.Join(root, e.file)); e.file == devinHooks && err != nil {
+			continue
+		}
 		if !slices.Contains(names, e.file) {
 			text, err := os.ReadFile(filepath.Join(root, e.file))
 			if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -129,25 +143,42 @@ func (e entry) mergeJSON(text []byte) ([]byte, error) {
 	if err := json.Unmarshal(text, new(map[string]json.RawMessage)); err != nil {
 		return nil, fmt.Errorf("it is not a JSON object: %w", err)
 	}
-	present, at := gjson.GetBytes(text, e.at), e.at
+	present, at, value := gjson.GetBytes(text, e.at), e.at, e.value
 	parent, _, nested := strings.Cut(e.at, ".")
 	switch holder := gjson.GetBytes(text, parent); {
 	case nested && holder.Exists() && !holder.IsObject():
 		return nil, fmt.Errorf("%s is not an object", parent)
-	case present.Exists() && (!e.listed || strings.Contains(present.Raw, "plumbgate hook")):
+	case present.Exists() && !e.listed:
 		return text, nil
+	case strings.Contains(present.Raw, hookCommand):
+		if at, value = e.missingMatcher(present); at == "" {
+			return text, nil
+		}
 	case present.Exists() && !present.IsArray():
 		return nil, fmt.Errorf("%s is not a list", e.at)
 	case e.listed:
 		at += ".-1"
 	}
-	merged, err := sjson.SetRawBytes(text, at, []byte(e.value))
+	merged, err := sjson.SetRawBytes(text, at, []byte(value))
 	if err != nil {
 		return nil, err
 	}
 	var indented bytes.Buffer
 	err = json.Indent(&indented, bytes.TrimSpace(merged), "", "  ")
 	return append(indented.Bytes(), '\n'), err
+}
+
+// missingMatcher returns the place and value of the entry's matcher, if the list
+// has the hook in the entry's own form but for that.
+func (e entry) missingMatcher(list gjson.Result) (at, value string) {
+	matcher, command := gjson.Get(e.value, "matcher"), gjson.Get(e.value, "bash")
+	for i, hook := range list.Array() {
+		isOurs := command.Exists() && hook.Get("bash").Str == command.Str
+		if isOurs && matcher.Exists() && !hook.Get("matcher").Exists() {
+			return fmt.Sprintf("%s.%d.matcher", e.at, i), matcher.Raw
+		}
+	}
+	return "", ""
 }
 
 func writeFile(name string, content []byte, mode fs.FileMode) error {

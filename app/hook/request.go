@@ -35,6 +35,8 @@ type request struct {
 	edits                   []edit
 	// unknownInput marks a tool that writes, with input that we cannot read.
 	unknownInput bool
+	// namesEvent tells an editor's request from that of Copilot's CLI, which has no field for it.
+	namesEvent bool
 }
 
 // dirs are the places that a located request is about.
@@ -57,6 +59,8 @@ type envelope struct {
 	Tool           string          `json:"tool_name"`
 	Input          json.RawMessage `json:"tool_input"`
 	StopHookActive bool            `json:"stop_hook_active"`
+
+	VSCodeEvent string `json:"hookEventName"`
 
 	CopilotTool  string          `json:"toolName"`
 	CopilotInput json.RawMessage `json:"toolArgs"`
@@ -87,7 +91,8 @@ func readRequest(in io.Reader, dir string) (request, error) {
 	if tooLong(e.Dir) || tooLong(e.CursorRoots...) {
 		return req, errLongPath
 	}
-	req.roots = e.roots(dir)
+	e.Event = cmp.Or(e.Event, e.VSCodeEvent)
+	req.roots, req.namesEvent = e.roots(dir), e.Event != "" && e.CopilotTool == "" && e.CopilotStop == ""
 	if req.stopping = e.stopping(); req.stopping {
 		req.stoppedBefore = e.StopHookActive || e.CursorLoops > 0 || e.CursorEnded == "aborted" || e.CursorEnded == "error"
 		return req, nil
@@ -141,6 +146,9 @@ func writes(tool string) bool {
 	case "write", "edit", "multiedit", "notebookedit", "delete", "create", "strreplace",
 		"str_replace", "str_replace_editor", "apply_patch", "applypatch", "pre_write_code":
 		return true
+	case "create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file", "edit_notebook_file",
+		"createfile", "editfiles": // VS Code's
+		return true
 	}
 	return false
 }
@@ -159,6 +167,13 @@ type toolInput struct {
 	Edits      []replacement `json:"edits"`
 	InsertLine *int          `json:"insert_line"`
 	InsertText string        `json:"insert_text"`
+
+	// VS Code's own spellings. Code is a sketch that a second model applies.
+	VSCodePath   string      `json:"filePath"`
+	Replacements []toolInput `json:"replacements"`
+	Files        []any       `json:"files"`
+	Code         any         `json:"code"`
+	CellEdit     string      `json:"editType"`
 
 	Command string `json:"command"`
 	Input   string `json:"input"`
@@ -192,13 +207,16 @@ func (t *toolInput) patch() string {
 }
 
 func (t *toolInput) edits(deletes bool) []edit {
-	e := edit{path: cmp.Or(t.FilePath, t.Path, t.NotebookPath)}
+	if len(t.Replacements)+len(t.Files) > 0 {
+		return t.editsOfSeveral()
+	}
+	e := edit{path: cmp.Or(t.FilePath, t.Path, t.NotebookPath, t.VSCodePath)}
 	switch content := cmp.Or(t.Content, t.Contents, t.FileText); {
 	case e.path == "":
 		return nil
 	case deletes:
 		e.deletes = true
-	case t.NotebookPath != "":
+	case t.NotebookPath != "" || t.CellEdit != "" || t.Code != nil:
 		e.opaque = true
 	case content != nil:
 		e.rewrite = func(string) (string, error) { return *content, nil }
@@ -212,4 +230,23 @@ func (t *toolInput) edits(deletes bool) []edit {
 		return nil
 	}
 	return []edit{e}
+}
+
+// editsOfSeveral reads a tool that edits several files. It returns nil unless it can read all of them.
+func (t *toolInput) editsOfSeveral() (all []edit) {
+	for _, one := range t.Replacements {
+		edits := one.edits(false)
+		if edits == nil {
+			return nil
+		}
+		all = append(all, edits...)
+	}
+	for _, file := range t.Files {
+		path, named := file.(string)
+		if !named {
+			return nil
+		}
+		all = append(all, edit{path: path, opaque: true})
+	}
+	return all
 }

@@ -1,12 +1,10 @@
 package hook
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,7 +52,7 @@ func (g *Gate) judgeIn(ctx context.Context, root string, edits []edit) (answer, 
 		return ungoverned(checkout), nil
 	}
 	g.Judged(checkout, judged)
-	a := answerOf(judged.Answer)
+	a := answerOf(checkout, judged.Answer)
 	for _, e := range edits {
 		if name := relative(root, e.path); guardsTheGate(name) || slices.Contains(judged.PolicyFiles, name) {
 			a = worse(a, needsConsent(name))
@@ -87,7 +85,7 @@ func (g *Gate) judgeKept(ctx context.Context, checkout *judge.Checkout, edits []
 }
 
 func needsConsent(name string) answer {
-	return answer{fact.ReviewRequired, fmt.Sprintf("%q decides what plumbgate lets through, so a person must agree to this edit.", name)}
+	return answer{decision: fact.ReviewRequired, reason: fmt.Sprintf("%q decides what plumbgate lets through, so a person must agree to this edit.", name)}
 }
 
 // judgeWork answers for the whole working tree, however it was written.
@@ -111,21 +109,17 @@ func (g *Gate) judgeWork(ctx context.Context, dir string) (answer, error) {
 		return ungoverned(checkout), nil
 	}
 	g.Judged(checkout, result.Whole())
-	return answerOf(result.Verdict), nil
+	return answerOf(checkout, result.Verdict), nil
 }
 
 // ungoverned is silent, since a user's own hook runs in every repository. But a
 // repository that carries the hook expects a policy, and may only lack a pull.
 func ungoverned(checkout *judge.Checkout) answer {
-	carriesHook := slices.ContainsFunc(Hosts, func(host *Host) bool {
-		settings, _ := os.ReadFile(filepath.Join(checkout.Repo.Dir, host.entries()[0].file))
-		return bytes.Contains(settings, []byte("plumbgate hook"))
-	})
-	if !carriesHook {
+	if !carriesHook(checkout.Repo.Dir) {
 		return answer{}
 	}
 	if err := checkout.Unpulled(); err != nil {
-		return answer{fact.ReviewRequired, fmt.Sprintf("plumbgate cannot judge this: %v.", err)}
+		return answer{decision: fact.ReviewRequired, reason: fmt.Sprintf("plumbgate cannot judge this: %v.", err)}
 	}
 	return answer{}
 }
@@ -133,8 +127,9 @@ func ungoverned(checkout *judge.Checkout) answer {
 // maxShown spares the agent's context, where an edit can trip a rule on every line.
 const maxShown = 20
 
-func answerOf(verdict fact.Verdict) answer {
-	a := answer{decision: verdict.Decision}
+func answerOf(checkout *judge.Checkout, verdict fact.Verdict) answer {
+	verdict = checkout.Enforced(verdict)
+	a := answer{decision: verdict.Decision, notice: checkout.Notice()}
 	if verdict.Mode == fact.Observe {
 		a.decision = fact.Allowed
 	}
@@ -145,7 +140,7 @@ func answerOf(verdict fact.Verdict) answer {
 		}
 		verdict.Findings, verdict.Skipped = verdict.Findings[:min(len(verdict.Findings), maxShown)], nil
 		_ = render.Text(&reason, verdict, false) // a Builder cannot fail
-		a.reason = reason.String() + render.Inputs(verdict.Inputs)
+		a.reason = reason.String() + render.Inputs(verdict.Inputs) + a.notice
 	}
 	return a
 }
@@ -160,12 +155,4 @@ func guardsTheGate(name string) bool {
 		}
 	}
 	return strings.Contains(name+"/", "/.git/")
-}
-
-// unlessUngoverned returns an answer only if a policy governs one of the folders.
-func unlessUngoverned(ctx context.Context, dirs []string, a answer) answer {
-	if slices.ContainsFunc(dirs, func(dir string) bool { return judge.Governed(ctx, dir) }) {
-		return a
-	}
-	return answer{}
 }

@@ -1,15 +1,12 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
 // A Checkout is the workspace of a repository on this machine.
@@ -18,6 +15,9 @@ type Checkout struct {
 	Repo *git.Repo
 	// Account is where the repository's central policy and neighbours are cached.
 	Account *git.Account
+	// NoBase is set if the clone lacks the default branch, and says what to fetch.
+	// HEAD then stands in for it, so what is committed cannot be judged.
+	NoBase error
 }
 
 // OpenCheckout opens the repository that holds dir, at commits as [At] takes
@@ -40,6 +40,11 @@ func OpenCheckout(ctx context.Context, dir string, commits fact.Commits) (*Check
 
 func checkoutOf(repo *git.Repo, commits fact.Commits) (*Checkout, error) {
 	work, err := At(repo, commits)
+	var noBase error
+	if errors.Is(err, git.ErrNoBase) && commits.Base == "" {
+		noBase, commits.Base = err, cmp.Or(commits.Head, "HEAD")
+		work, err = At(repo, commits)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +55,7 @@ func checkoutOf(repo *git.Repo, commits fact.Commits) (*Checkout, error) {
 	if account != nil {
 		work.Name, work.Elsewhere = account.Repo, account.Open
 	}
-	return &Checkout{Workspace: work, Repo: repo, Account: account}, nil
+	return &Checkout{Workspace: work, Repo: repo, Account: account, NoBase: noBase}, nil
 }
 
 // Close ends the checkout's git processes. They only read, so it does not wait for them.
@@ -68,30 +73,25 @@ func (c *Checkout) closeAccount() {
 // Unpulled is for a checkout that seems to have no policy. It returns an error
 // if its account may have a central one that was never looked for.
 func (c *Checkout) Unpulled() error {
-	if c.Account != nil {
-		return nil
-	}
-	if account, _ := c.Repo.Account(); account == nil || !account.MayHave(policy.CentralRepo) {
+	if c.Account != nil || !c.Repo.MayHaveCentral() {
 		return nil
 	}
 	return errors.New("the base declares no architecture, and its account's central policy has not been looked for: run `plumbgate pull`, or start one with `plumbgate init`")
 }
 
-// Governed reports whether a policy governs the repository that holds dir.
-// Where git cannot say, a config folder on disk is taken for one.
-func Governed(ctx context.Context, dir string) bool {
-	root, err := git.Root(dir)
-	if err != nil {
-		return false
+// Enforced returns a verdict as a hook acts on it. With no base, the mode is the
+// change's own word, and is not taken.
+func (c *Checkout) Enforced(verdict fact.Verdict) fact.Verdict {
+	if c.NoBase != nil {
+		verdict.Mode = fact.Enforce
 	}
-	if checkout, err := OpenCheckout(ctx, root, fact.Commits{}); err == nil {
-		defer checkout.Close()
-		if governing, err := checkout.Policy(); err == nil {
-			return governing != nil
-		}
+	return verdict
+}
+
+// Notice is a line that says so if the checkout has no base, or "".
+func (c *Checkout) Notice() string {
+	if c.NoBase == nil {
+		return ""
 	}
-	return slices.ContainsFunc([]string{".plumbgate", ".archrails"}, func(folder string) bool {
-		_, err := os.Stat(filepath.Join(root, folder))
-		return err == nil
-	})
+	return "plumbgate enforces the policy of HEAD, whatever its mode, on what is not yet committed, since " + c.NoBase.Error() + ".\n"
 }

@@ -32,7 +32,7 @@ func MarkdownWithin(v fact.Verdict, budget int, notes map[string]string) string 
 		top += picture
 	}
 	if len(v.Skipped) > 0 {
-		top += fmt.Sprintf("Skipped %s, to which no rule applies.\n\n", plural(len(v.Skipped), "changed file"))
+		top += fmt.Sprintf("Skipped %s, to which no rule applies.\n\n", Plural(len(v.Skipped), "changed file"))
 	}
 	pieces := make([]string, len(v.Findings))
 	for i, f := range v.Findings {
@@ -53,7 +53,7 @@ func Within(budget int, pieces []string) string {
 	if all := strings.Join(pieces, ""); len(all) <= budget {
 		return all
 	}
-	rest := func(n int) string { return fmt.Sprintf("%s left out for length.\n", plural(n, "more finding")) }
+	rest := func(n int) string { return fmt.Sprintf("%s left out for length.\n", Plural(n, "more finding")) }
 	room := budget - len(rest(len(pieces)))
 	if room < 0 {
 		return ""
@@ -103,7 +103,7 @@ func traceMarkdown(trace []fact.Step) string {
 		fmt.Fprintf(&b, "%d. %s %s\n", i+1, Code(clip(place(step.Repo, step.Path, step.Line), longestName)), Inert(clip(step.Note, longestName)))
 	}
 	if rest := len(trace) - longestTrace; rest > 0 {
-		fmt.Fprintf(&b, "%d. and %s\n", longestTrace+1, plural(rest, "more step"))
+		fmt.Fprintf(&b, "%d. and %s\n", longestTrace+1, Plural(rest, "more step"))
 	}
 	return b.String()
 }

@@ -60,7 +60,7 @@ func TestMarkdownKeepsToEveryBudget(t *testing.T) {
 	for budget := 0; budget < 6000; budget += 7 {
 		got := MarkdownWithin(v, budget, nil)
 		rest := len(v.Findings) - strings.Count(got, "**error**")
-		if len(got) > budget || budget > 400 && rest > 0 && !strings.Contains(got, "\n"+plural(rest, "more finding")+" left out") {
+		if len(got) > budget || budget > 400 && rest > 0 && !strings.Contains(got, "\n"+Plural(rest, "more finding")+" left out") {
 			t.Fatalf("in %d bytes:\n%s", budget, got)
 		}
 	}

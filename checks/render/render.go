@@ -1,4 +1,4 @@
-// Package render writes a verdict as text, JSON, SARIF or Markdown.
+// Package render writes a verdict as text, JSON, SARIF, Markdown or GitLab's Code Quality report.
 //
 // Paths, names and excerpts come from the repository under judgement, so each
 // format keeps them inert: they cannot move a terminal's cursor, mention a
@@ -21,7 +21,16 @@ type Answer struct {
 	fact.Verdict
 	// Ledger is "unrecorded": only a pull request's verdict is evidence by the time it is read.
 	Ledger string `json:"ledger"`
+	Base   *Base  `json:"base,omitempty"`
 }
+
+// A Base is what a change was judged against.
+type Base struct {
+	Ref    string `json:"ref"`
+	Commit string `json:"commit"`
+}
+
+func (b *Base) String() string { return fmt.Sprintf("Base: %s at %.12s", Visible(b.Ref), b.Commit) }
 
 // Unrecorded returns the answer for a verdict that has reached no ledger. Its lists are never null.
 func Unrecorded(v fact.Verdict) Answer {
@@ -29,11 +38,15 @@ func Unrecorded(v fact.Verdict) Answer {
 	for i, f := range v.Findings {
 		v.Findings[i].Trace = append([]fact.Step{}, f.Trace...)
 	}
-	return Answer{v, "unrecorded"}
+	return Answer{Verdict: v, Ledger: "unrecorded"}
 }
 
 // JSON writes an unrecorded verdict as one indented object.
-func JSON(w io.Writer, v fact.Verdict) error { return writeJSON(w, Unrecorded(v)) }
+func JSON(w io.Writer, v fact.Verdict, base *Base) error {
+	answer := Unrecorded(v)
+	answer.Base = base
+	return writeJSON(w, answer)
+}
 
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
@@ -68,13 +81,13 @@ func tally(findings []fact.Finding) string {
 	}
 	var parts []string
 	if n := counts[fact.Error]; n > 0 {
-		parts = append(parts, plural(n, "error"))
+		parts = append(parts, Plural(n, "error"))
 	}
 	if n := counts[fact.Review]; n > 0 {
 		parts = append(parts, fmt.Sprintf("%d to review", n))
 	}
 	if n := counts[fact.Warning]; n > 0 {
-		parts = append(parts, plural(n, "warning"))
+		parts = append(parts, Plural(n, "warning"))
 	}
 	if len(parts) == 0 {
 		return "no findings"
@@ -82,7 +95,8 @@ func tally(findings []fact.Finding) string {
 	return strings.Join(parts, ", ")
 }
 
-func plural(n int, noun string) string {
+// Plural counts a noun that takes an s.
+func Plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}

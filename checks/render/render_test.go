@@ -96,7 +96,7 @@ type brokenPipe struct{}
 func (brokenPipe) Write([]byte) (int, error) { return 0, errors.New("broken pipe") }
 
 func TestAFailedWriteIsReported(t *testing.T) {
-	for i, err := range []error{Text(brokenPipe{}, sample(), false), JSON(brokenPipe{}, sample()), SARIF(brokenPipe{}, sample()), Markdown(brokenPipe{}, sample())} {
+	for i, err := range []error{Text(brokenPipe{}, sample(), false), JSON(brokenPipe{}, sample(), nil), SARIF(brokenPipe{}, sample()), Markdown(brokenPipe{}, sample())} {
 		if err == nil {
 			t.Errorf("format %d hides it", i)
 		}
@@ -119,7 +119,7 @@ func TestHeadline(t *testing.T) {
 func TestJSONHasNoNullLists(t *testing.T) {
 	for _, v := range []fact.Verdict{{}, sample()} {
 		var b strings.Builder
-		if err := JSON(&b, v); err != nil || strings.Contains(b.String(), "null") || !strings.Contains(b.String(), `"findings": [`) {
+		if err := JSON(&b, v, nil); err != nil || strings.Contains(b.String(), "null") || !strings.Contains(b.String(), `"findings": [`) {
 			t.Errorf("%v: %s", err, &b)
 		}
 	}
@@ -132,11 +132,11 @@ func TestSARIF(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := log.Runs[0]
-	first, second := run.Results[0], run.Results[1]
+	first := run.Results[0]
 	at := first.Locations[0].PhysicalLocation
 	got := []any{log.Version, first.Level, at.ArtifactLocation.URI, at.Region.StartLine, first.PartialFingerprints["plumbgate/v1"], len(first.RelatedLocations),
-		second.Level, run.Tool.Driver.Rules[second.RuleIndex].ID, len(second.Suppressions)}
-	if diff := cmp.Diff([]any{"2.1.0", "error", "web/my%20app.js", 9, "f1", 1, "note", "AR-MAP-001", 1}, got); diff != "" {
+		len(run.Results), strings.HasPrefix(run.Tool.Driver.Rules[first.RuleIndex].ShortDescription.Text, "The change calls")}
+	if diff := cmp.Diff([]any{"2.1.0", "error", "web/my%20app.js", 9, "f1", 1, 1, true}, got); diff != "" {
 		t.Error(diff)
 	}
 	b.Reset()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/rules"
 )
 
 // The part of SARIF 2.1.0 that a verdict needs.
@@ -37,15 +38,14 @@ type (
 		Help             sarifText `json:"help"`
 	}
 	sarifResult struct {
-		RuleID              string             `json:"ruleId"`
-		RuleIndex           int                `json:"ruleIndex"`
-		Level               string             `json:"level"`
-		Message             sarifText          `json:"message"`
-		Locations           []sarifLocation    `json:"locations"`
-		RelatedLocations    []sarifLocation    `json:"relatedLocations,omitempty"`
-		PartialFingerprints map[string]string  `json:"partialFingerprints"`
-		Suppressions        []sarifSuppression `json:"suppressions,omitempty"`
-		Properties          sarifProperties    `json:"properties"`
+		RuleID              string            `json:"ruleId"`
+		RuleIndex           int               `json:"ruleIndex"`
+		Level               string            `json:"level"`
+		Message             sarifText         `json:"message"`
+		Locations           []sarifLocation   `json:"locations"`
+		RelatedLocations    []sarifLocation   `json:"relatedLocations,omitempty"`
+		PartialFingerprints map[string]string `json:"partialFingerprints"`
+		Properties          sarifProperties   `json:"properties"`
 	}
 	sarifProperties struct {
 		Severity     fact.Severity `json:"severity"`
@@ -70,27 +70,35 @@ type (
 		EndLine   int       `json:"endLine,omitempty"`
 		Snippet   sarifText `json:"snippet,omitzero"`
 	}
-	sarifSuppression struct {
-		Kind          string `json:"kind"`
-		Justification string `json:"justification"`
-	}
 )
 
 // SARIF writes the verdict as a SARIF 2.1.0 log. An error is the level "error",
-// a review "warning" and a warning "note"; a waiver is a suppression.
+// a review "warning" and a warning "note". A waived finding is left out, since
+// code scanning ignores suppressions and would raise an alert for it.
 func SARIF(w io.Writer, v fact.Verdict) error {
 	run := sarifRun{Results: []sarifResult{}}
 	run.Properties.Decision, run.Properties.Mode = v.Decision, v.Mode
-	rules := []sarifRule{}
+	described := []sarifRule{}
 	for _, f := range v.Findings {
-		rule := sarifRule{f.RuleID, sarifMessage(f.RuleID), sarifText{"`plumbgate rules` explains each rule. Any other id is a control of the architecture."}}
-		if !slices.Contains(rules, rule) {
-			rules = append(rules, rule)
+		if f.Waiver != nil {
+			continue
 		}
-		run.Results = append(run.Results, newResult(f, slices.Index(rules, rule)))
+		rule := newRule(f.RuleID)
+		if !slices.Contains(described, rule) {
+			described = append(described, rule)
+		}
+		run.Results = append(run.Results, newResult(f, slices.Index(described, rule)))
 	}
-	run.Tool.Driver = sarifDriver{Name: "plumbgate", Version: v.Engine, Rules: rules}
+	run.Tool.Driver = sarifDriver{Name: "plumbgate", Version: v.Engine, Rules: described}
 	return writeJSON(w, sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}})
+}
+
+// newRule describes a rule. Code scanning takes the description for the title of each alert.
+func newRule(id string) sarifRule {
+	if rule := rules.Lookup(id); rule != nil {
+		return sarifRule{id, sarifText{"The change " + rule.Title}, sarifText{rule.Doc + "\n\n" + rule.Fix}}
+	}
+	return sarifRule{id, sarifMessage("The change breaks the control " + id), sarifText{"The control's config, in the architecture, states the constraint."}}
 }
 
 func newResult(f fact.Finding, ruleIndex int) sarifResult {
@@ -107,9 +115,6 @@ func newResult(f fact.Finding, ruleIndex int) sarifResult {
 			location.ID, location.Message = i+1, sarifMessage(step.Note)
 			result.RelatedLocations = append(result.RelatedLocations, location)
 		}
-	}
-	if f.Waiver != nil {
-		result.Suppressions = []sarifSuppression{{Kind: "external", Justification: "Waived " + waiverNote(f.Waiver)}}
 	}
 	return result
 }

@@ -9,6 +9,13 @@ import (
 	"testing"
 )
 
+// The tests may run in a pull request's CI job, whose target branch their repositories lack.
+func init() {
+	for _, name := range []string{"GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CI_DEFAULT_BRANCH"} {
+		_ = os.Unsetenv(name) // it fails only for an invalid name
+	}
+}
+
 // Files maps paths to their content, or to [Deleted].
 type Files = map[string]string
 
