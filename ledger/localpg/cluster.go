@@ -22,6 +22,8 @@ const (
 	logFile      = "log"
 	dataFolder   = "data"
 	newFolder    = "data.new"
+
+	pidFile = "postmaster.pid"
 )
 
 // A cluster is a Postgres data directory and the programs that can run it.
@@ -78,20 +80,25 @@ func (c *cluster) create(ctx context.Context) error {
 	return os.Rename(c.path(newFolder), c.path(dataFolder))
 }
 
-// status reads postmaster.pid, whose lines are listed in Postgres's pidfile.h.
-func (c *cluster) status() (port int, ready bool) {
-	text, _ := os.ReadFile(c.path(dataFolder, "postmaster.pid"))
-	lines := strings.Split(string(text), "\n")
-	if len(lines) < 8 {
-		return 0, false
-	}
-	pid, _ := strconv.Atoi(lines[0])
+// postmaster reads the file whose lines are listed in Postgres's pidfile.h.
+func (c *cluster) postmaster() (pid, port int, state string) {
+	text, _ := os.ReadFile(c.path(dataFolder, pidFile))
+	lines := append(strings.Split(string(text), "\n"), make([]string, 8)...) // it is written line by line
+	pid, _ = strconv.Atoi(lines[0])
 	port, _ = strconv.Atoi(lines[3])
-	return port, pid > 0 && syscall.Kill(pid, 0) == nil && strings.TrimSpace(lines[7]) == "ready"
+	return pid, port, strings.TrimSpace(lines[7])
+}
+
+func (c *cluster) status() (port int, ready bool) {
+	pid, port, state := c.postmaster()
+	return port, isAlive(pid) && state == "ready"
 }
 
 // restart starts Postgres, first ending one that was left starting or stopping.
 func (c *cluster) restart(ctx context.Context, settings []string) error {
+	if err := c.buryZombie(); err != nil {
+		return err
+	}
 	err := c.launch(ctx, settings)
 	if err != nil && c.stop(ctx) == nil {
 		err = c.launch(ctx, settings)

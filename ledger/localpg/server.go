@@ -25,7 +25,8 @@ type Server struct {
 	// URL reaches it as its superuser, and holds the password.
 	URL string
 
-	cluster *cluster
+	cluster  *cluster
+	settings []string
 	// use is locked, shared, for as long as the server is needed. The kernel
 	// releases it however the process ends.
 	use *os.File
@@ -39,14 +40,14 @@ func Exists(dataDir string) bool {
 // Start returns the Postgres under dataDir, creating and starting it as needed.
 // Settings, such as "fsync=off", apply if it has to be started.
 func Start(ctx context.Context, dataDir string, settings ...string) (*Server, error) {
-	s := &Server{cluster: newCluster(dataDir)}
-	if err := s.start(ctx, settings); err != nil {
+	s := &Server{cluster: newCluster(dataDir), settings: settings}
+	if err := s.start(ctx); err != nil {
 		return nil, fmt.Errorf("private Postgres in %s: %w", dataDir, err)
 	}
 	return s, nil
 }
 
-func (s *Server) start(ctx context.Context, settings []string) error {
+func (s *Server) start(ctx context.Context) error {
 	if err := os.MkdirAll(s.cluster.dir, 0o700); err != nil {
 		return err
 	}
@@ -59,7 +60,7 @@ func (s *Server) start(ctx context.Context, settings []string) error {
 		return err
 	}
 	if s.reach(ctx) != nil {
-		if err := s.cluster.restart(ctx, settings); err != nil {
+		if err := s.cluster.restart(ctx, s.settings); err != nil {
 			return err
 		}
 		if err := s.reach(ctx); err != nil {

@@ -56,14 +56,16 @@ func New(db *pgxpool.Pool, m *metrics.Metrics, log *slog.Logger) (*Queue, error)
 		Workers: q.workers,
 		Queues:  map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workersPerQueue}},
 		// An insert wakes the workers through NOTIFY. River drops the notices
-		// that fall within the cooldown, and the poll catches those.
+		// that fall within the cooldown, and our one poll for all queues catches
+		// those. River's own costs a transaction for each queue, idle or not.
 		FetchCooldown:        river.FetchCooldownMin,
-		FetchPollInterval:    200 * time.Millisecond,
+		FetchPollInterval:    10 * time.Minute,
 		FetchOnlyKnownKinds:  true,
 		JobTimeout:           jobTimeout,
 		RescueStuckJobsAfter: jobTimeout + time.Minute,
 		SoftStopTimeout:      drainTimeout,
 		MaxAttempts:          maxAttempts,
+		ReindexerSchedule:    river.NeverSchedule(), // only a table's owner may reindex it
 		RetryPolicy:          backoff{},
 		Middleware:           []rivertype.Middleware{river.WorkerMiddlewareFunc(q.supervise)},
 		Logger:               slog.New(warningsOnly{log.Handler()}),
@@ -114,7 +116,10 @@ func (q *Queue) Run(ctx context.Context) error {
 	if err := q.river.Start(ctx); err != nil {
 		return fmt.Errorf("start the queue: %w", err)
 	}
+	var polling sync.WaitGroup
+	polling.Go(func() { q.poll(ctx) })
 	q.watch(ctx)
+	polling.Wait()
 	<-q.river.Stopped()
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 const (
 	watchInterval = time.Second
+	pollInterval  = 200 * time.Millisecond
 	// handover is ample time for River to start a job that it has taken, or to store its end.
 	handover = 5 * time.Second
 )
@@ -31,6 +32,23 @@ func (q *Queue) watch(ctx context.Context) {
 			return
 		case <-ticker.C:
 		case <-q.news:
+		}
+	}
+}
+
+// wakeQuery sends the notice of an insert, as River does, for each queue that has a job due.
+const wakeQuery = `
+	SELECT pg_notify(current_schema() || '.river_insert', json_build_object('queue', queue)::text)
+	FROM river_job WHERE state = 'available' AND scheduled_at <= now() GROUP BY queue`
+
+// poll wakes the queues that have work until ctx ends.
+func (q *Queue) poll(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pollInterval):
+			_, _ = q.db.Exec(ctx, wakeQuery) // the watch reports a database that cannot be reached
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,13 +25,15 @@ const (
 	fetchesPerRepack = 64
 	// wholeHistory is the depth that git takes as unlimited.
 	wholeHistory = 1<<31 - 1
+	// checkInterval is how often a download that is under way is looked at.
+	checkInterval = 200 * time.Millisecond
 )
 
 // A repoCopy is one bare repository.
 type repoCopy struct {
-	dir   string
-	limit int64
-	size  atomic.Int64
+	dir    string
+	mirror *Mirror
+	size   atomic.Int64
 	// damaged is set once files have gone missing, as a cleaner of old files can cause.
 	damaged atomic.Bool
 
@@ -40,20 +43,21 @@ type repoCopy struct {
 	// Parallel fetches die on shallow.lock, so they take turns.
 	turn          chan struct{}
 	fetches, refs int // guarded by the turn
+	turnTaken     atomic.Pointer[time.Time]
 
 	mu     sync.Mutex
 	have   map[string]bool
 	wanted map[string]bool // by those who wait for the turn
 }
 
-func newCopy(dir string, limit int64) *repoCopy {
-	return &repoCopy{dir: dir, limit: limit, turn: make(chan struct{}, 1), have: map[string]bool{}, wanted: map[string]bool{}}
+func newCopy(dir string, m *Mirror) *repoCopy {
+	return &repoCopy{dir: dir, mirror: m, turn: make(chan struct{}, 1), have: map[string]bool{}, wanted: map[string]bool{}}
 }
 
 func (c *repoCopy) wornOut() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return len(c.have) > maxCommits || c.size.Load() > c.limit || c.damaged.Load()
+	return len(c.have) > maxCommits || c.size.Load() > c.mirror.limit || c.damaged.Load()
 }
 
 // inspect tells, after a failure, whether the copy itself is to blame.
@@ -79,7 +83,10 @@ func (c *repoCopy) fetch(ctx context.Context, remote Remote, commits []string) e
 		if len(own) == 0 {
 			return nil
 		}
-		all := c.takeWanted(own)
+		all := own // a first fetch takes nobody else's, so that it is known whose do not fit
+		if c.fetches > 0 {
+			all = c.takeWanted(own)
+		}
 		err := c.download(ctx, remote, 1, all)
 		if errors.Is(err, ErrNoCommit) && len(all) > len(own) {
 			return c.download(ctx, remote, 1, own) // the missing one may be somebody else's
@@ -129,25 +136,56 @@ func (c *repoCopy) mergeBase(ctx context.Context, remote Remote, base, head stri
 }
 
 func (c *repoCopy) inTurn(ctx context.Context, work func() error) error {
-	select {
-	case c.turn <- struct{}{}:
-		defer func() { <-c.turn }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := c.takeTurn(ctx); err != nil {
+		return err
+	}
+	defer func() { c.turnTaken.Store(nil); <-c.turn }()
+	c.turnTaken.Store(new(time.Now()))
+	return work()
+}
+
+func (c *repoCopy) takeTurn(ctx context.Context) error {
+	ticker := time.NewTicker(checkInterval)
+	defer ticker.Stop()
+	for {
+		taken := c.turnTaken.Load()
+		if isSlow := taken != nil && time.Since(*taken) > c.mirror.patience; isSlow && c.mirror.OnLongWait != nil {
+			c.mirror.OnLongWait(ctx)
+		}
+		select {
+		case c.turn <- struct{}{}:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+		}
 	}
 }
 
 func (c *repoCopy) download(ctx context.Context, remote Remote, depth int, commits []string) error {
-	if err := c.prepare(ctx); err != nil {
-		return err
+	if c.size.Load() > c.mirror.limit {
+		return &oversizeError{limit: c.mirror.limit} // the next attempt gets a fresh copy
 	}
 	refspecs := make([]string, len(commits))
 	for i, commit := range commits {
 		c.refs++
 		refspecs[i] = fmt.Sprintf("+%s:refs/held/%d", commit, c.refs%heldRefs)
 	}
-	err := c.withinLimit(ctx, func(ctx context.Context) error { return fetchFrom(ctx, c.dir, remote, depth, refspecs) })
+	attempt := func(ctx context.Context) error {
+		if err := c.prepare(ctx); err != nil {
+			return err
+		}
+		return fetchFrom(ctx, c.dir, remote, depth, refspecs)
+	}
+	err := c.withinLimit(ctx, attempt)
+	if isDiskFull(err) {
+		c.mirror.makeRoom(math.MaxInt64)
+		err = c.withinLimit(ctx, attempt)
+		c.damaged.Store(isDiskFull(err)) // what it has gathered may be what fills the disk
+	}
+	if c.size.Load() > c.mirror.limit {
+		return &oversizeError{limit: c.mirror.limit, certain: c.fetches == 0}
+	}
 	if err != nil {
 		return err
 	}
@@ -163,6 +201,10 @@ func (c *repoCopy) download(ctx context.Context, remote Remote, depth int, commi
 
 func (c *repoCopy) prepare(ctx context.Context) (err error) {
 	_ = os.Remove(filepath.Join(c.dir, "shallow.lock")) // of a git that was killed, since we have the turn
+	unfinished, _ := filepath.Glob(filepath.Join(c.dir, "objects", "pack", "tmp_*"))
+	for _, pack := range unfinished {
+		_ = os.Remove(pack)
+	}
 	switch {
 	case c.fetches == 0:
 		if err := os.MkdirAll(c.dir, 0o700); err != nil {
@@ -176,24 +218,24 @@ func (c *repoCopy) prepare(ctx context.Context) (err error) {
 	return err
 }
 
-// withinLimit stops a download as soon as the copy outgrows the whole cache.
+// withinLimit makes room for a download, and stops it as soon as the copy outgrows the whole cache.
 func (c *repoCopy) withinLimit(ctx context.Context, download func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	done := make(chan error, 1)
 	go func() { done <- download(ctx) }()
-	ticker := time.NewTicker(200 * time.Millisecond)
+	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case err := <-done:
-			if c.measure() > c.limit {
-				return fmt.Errorf("the repository needs more than the %d MB that PLUMBGATE_CACHE_MB allows", c.limit>>20)
-			}
+			c.measure()
 			return err
 		case <-ticker.C:
-			if c.measure() > c.limit {
+			if c.measure() > c.mirror.limit {
 				cancel()
+			} else {
+				c.mirror.makeRoom(reserve)
 			}
 		}
 	}

@@ -31,10 +31,18 @@ type Remote struct {
 
 // A Mirror is one process's cache.
 type Mirror struct {
+	// OnLongWait, if set, is told of a caller that waits on another's slow fetch.
+	// It may end the caller's context.
+	OnLongWait func(context.Context)
+
 	dir     string
 	lock    *os.File
 	limit   int64
 	metrics *metrics.Metrics
+	// patience is how long a fetch may take before it counts as slow.
+	patience  time.Duration
+	freeSpace func() (int64, error)
+	oversize  sync.Map // the downloads that are known not to fit
 
 	mu     sync.Mutex
 	copies map[int64]*repoCopy
@@ -58,7 +66,10 @@ func Open(root string, limit int64, m *metrics.Metrics) (*Mirror, error) {
 		switch err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err {
 		case nil:
 			_ = os.RemoveAll(dir) // copies get fresh names, so a leftover only wastes space
-			return &Mirror{dir: dir, lock: lock, limit: limit, metrics: m, copies: map[int64]*repoCopy{}}, nil
+			return &Mirror{
+				dir: dir, lock: lock, limit: limit, metrics: m, copies: map[int64]*repoCopy{},
+				patience: 2 * time.Second, freeSpace: func() (int64, error) { return FreeSpace(root) },
+			}, nil
 		case syscall.EWOULDBLOCK:
 			lock.Close()
 		default:
@@ -85,7 +96,7 @@ func (m *Mirror) Hold(ctx context.Context, remote Remote, commits []string) (rep
 		}
 		m.release(remote.ID, c)
 	}
-	if err = c.fetch(ctx, remote, commits); err == nil {
+	if err = m.unlessOversize(remote, 1, commits, func() error { return c.fetch(ctx, remote, commits) }); err == nil {
 		repo, err = git.Open(ctx, c.dir, isolated(c.dir)...)
 	}
 	if err != nil {
@@ -97,60 +108,38 @@ func (m *Mirror) Hold(ctx context.Context, remote Remote, commits []string) (rep
 
 // MergeBase fetches two commits with all their history to find where they part.
 // It is for when GitHub will not say.
-func (m *Mirror) MergeBase(ctx context.Context, remote Remote, base, head string) (string, error) {
+func (m *Mirror) MergeBase(ctx context.Context, remote Remote, base, head string) (ancestor string, err error) {
 	c := m.acquire(remote.ID)
 	defer m.release(remote.ID, c)
-	return c.mergeBase(ctx, remote, base, head)
+	err = m.unlessOversize(remote, wholeHistory, []string{base, head}, func() (err error) {
+		ancestor, err = c.mergeBase(ctx, remote, base, head)
+		return err
+	})
+	return ancestor, err
 }
 
 func (m *Mirror) acquire(id int64) *repoCopy {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.copies[id] == nil {
-		m.copies[id] = newCopy(filepath.Join(m.dir, fmt.Sprintf("%d-%d.git", id, time.Now().UnixNano())), m.limit)
+		m.copies[id] = newCopy(filepath.Join(m.dir, fmt.Sprintf("%d-%d.git", id, time.Now().UnixNano())), m)
 	}
 	m.copies[id].readers++
 	return m.copies[id]
 }
 
+// release ends one reader's use of a copy. A copy that is worn out goes with its last reader.
 func (m *Mirror) release(id int64, c *repoCopy) {
-	for _, dropped := range m.evict(id, c) {
-		_ = os.RemoveAll(dropped.dir)
-	}
-}
-
-// evict returns the copies that can now be deleted: c if it is worn out, and
-// those used longest ago while the cache is over its limit.
-func (m *Mirror) evict(id int64, c *repoCopy) (dropped []*repoCopy) {
 	m.mu.Lock()
-	defer m.mu.Unlock()
 	c.readers--
 	c.used = time.Now()
 	if m.copies[id] == c && c.wornOut() {
 		delete(m.copies, id)
 	}
-	if m.copies[id] != c && c.readers == 0 {
-		dropped = append(dropped, c)
+	unused := m.copies[id] != c && c.readers == 0
+	m.mu.Unlock()
+	if unused {
+		_ = os.RemoveAll(c.dir)
 	}
-	for {
-		total, oldest := m.survey()
-		m.metrics.CacheBytes.Set(float64(total))
-		if total <= m.limit || m.copies[oldest] == nil {
-			return dropped
-		}
-		dropped = append(dropped, m.copies[oldest])
-		delete(m.copies, oldest)
-	}
-}
-
-// survey returns the cache's size, and the idle copy that was used longest ago, or -1.
-func (m *Mirror) survey() (total, oldest int64) {
-	oldest = -1
-	for id, c := range m.copies {
-		total += c.size.Load()
-		if c.readers == 0 && (oldest < 0 || c.used.Before(m.copies[oldest].used)) {
-			oldest = id
-		}
-	}
-	return total, oldest
+	m.makeRoom(reserve)
 }

@@ -97,6 +97,7 @@ func TestReadersShareFetchesAndAMissingCommitFailsOnlyItsOwn(t *testing.T) {
 	}
 
 	fresh, absent := open(t, t.TempDir(), 1<<30), strings.Repeat("a", 40)
+	must(t, read(t.Context(), fresh, o.Remote, o.commits[1]))
 	c := fresh.acquire(o.ID)
 	c.want([]string{absent})
 	must(t, read(t.Context(), fresh, o.Remote, o.commits[0]))

@@ -9,8 +9,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/plumbgate/plumbgate/ledger/localpg"
@@ -52,27 +54,49 @@ func (s *Storage) KeyFile() string {
 
 // Connect opens the database, starting a private one if none is set.
 func (s *Storage) Connect(ctx context.Context, log *slog.Logger) (db *pgxpool.Pool, disconnect func(), err error) {
-	address, stop := string(s.DatabaseURL), func() {}
-	if address == "" {
-		log.Info("DATABASE_URL is not set: using a private Postgres", "folder", s.DataDir)
-		private, err := localpg.Start(ctx, s.DataDir)
-		if err != nil {
-			return nil, nil, err
-		}
-		address, stop = private.URL, func() {
-			if err := private.Close(); err != nil {
-				log.Error("cannot stop the private Postgres", "error", err)
+	if s.DatabaseURL == "" {
+		return s.connectPrivate(ctx, log)
+	}
+	if db, err = connect(ctx, string(s.DatabaseURL), nil); err != nil {
+		return nil, nil, err
+	}
+	return db, db.Close, nil
+}
+
+// connectPrivate starts a private Postgres, and keeps it running until disconnect.
+func (s *Storage) connectPrivate(ctx context.Context, log *slog.Logger) (db *pgxpool.Pool, disconnect func(), err error) {
+	log.Info("DATABASE_URL is not set: using a private Postgres", "folder", s.DataDir)
+	private, err := localpg.Start(ctx, s.DataDir)
+	if err != nil {
+		return nil, nil, err
+	}
+	var keeper sync.WaitGroup
+	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx)) // jobs still need it while they drain
+	keeper.Go(func() {
+		private.Keep(keeping, func(err error) {
+			if err != nil {
+				log.Error("the private Postgres has stopped, and cannot be started", "error", err)
+			} else {
+				log.Warn("the private Postgres had stopped, and was started again")
 			}
+		})
+	})
+	stop := func() {
+		stopKeeping()
+		keeper.Wait()
+		if err := private.Close(); err != nil {
+			log.Error("cannot stop the private Postgres", "error", err)
 		}
 	}
-	if db, err = connect(ctx, address); err != nil {
+	if db, err = connect(ctx, private.URL, private.Dial); err != nil {
 		stop()
 		return nil, nil, err
 	}
 	return db, func() { db.Close(); stop() }, nil
 }
 
-func connect(ctx context.Context, address string) (*pgxpool.Pool, error) {
+// connect dials in the usual way if dial is nil.
+func connect(ctx context.Context, address string, dial pgconn.DialFunc) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(address)
 	if err != nil {
 		// pgx cannot always find the password to hide in an address that it cannot parse.
@@ -82,6 +106,9 @@ func connect(ctx context.Context, address string) (*pgxpool.Pool, error) {
 		config.MaxConns = poolSize
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
+	if dial != nil {
+		config.ConnConfig.DialFunc = dial
+	}
 	db, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
