@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 # The tag embeds the decision code as WebAssembly, on which old verdicts replay.
 BUILD = go build -tags kernel -trimpath
 
-.PHONY: fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
+.PHONY: test-agents fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
 
 build: kernel
 	$(BUILD) -o bin/ ./cmd/plumbgate ./cmd/plumbgate-server
@@ -19,6 +19,13 @@ install: build
 
 test:
 	go test ./...
+
+# Runs the real coding agents, in a network namespace that has only loopback. Needs Linux, ip and npm.
+test-agents:
+	npm ci --silent --no-audit --no-fund --prefix testdata/agents
+	go build -o bin/ ./cmd/plumbgate
+	go test ./app/dev/realagents -count 1 -v -exec 'unshare --map-root-user --net sh -c "ip link set lo up && exec $$0 $$@"' \
+		-programs "$(CURDIR)/bin:$(CURDIR)/testdata/agents/node_modules/.bin"
 
 lint:
 	go vet ./...

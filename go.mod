@@ -2,6 +2,8 @@ module github.com/plumbgate/plumbgate
 
 go 1.26.0
 
+toolchain go1.26.8
+
 require (
 	github.com/DataDog/go-sqllexer v0.2.7
 	github.com/alecthomas/kong v1.17.0
