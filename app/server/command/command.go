@@ -46,7 +46,8 @@ func Main(s *Session, args []string) int {
 	return program.Program{
 		Name: "plumbgate-server",
 		Description: "Judges pull requests as a GitHub App, and keeps the verdicts in a ledger.\n\n" +
-			"Secrets are read from the environment only: DATABASE_URL, PLUMBGATE_GITLAB_TOKEN, and those that end in _SECRET.",
+			"Secrets are read from the environment only: DATABASE_URL, PLUMBGATE_WEBHOOK_SECRET, PLUMBGATE_CLIENT_SECRET, " +
+			"PLUMBGATE_GITLAB_TOKEN, PLUMBGATE_GITLAB_WEBHOOK_SECRET and PLUMBGATE_GITLAB_CLIENT_SECRET.",
 		Commands: &commands{}, Out: s.Out, Err: s.Err,
 	}.Main(s, args)
 }

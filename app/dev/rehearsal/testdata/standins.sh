@@ -39,7 +39,7 @@ helm() {
   done
   test -s secrets/plumbgate-owner/database-url
   for key in $(sed -n 's/^ *"[A-Z_]*" "\([a-z-]*\)".*/\1/p; s/.*{key: \([a-z-]*\),.*/\1/p' "$3/templates/deployment.yaml"); do
-    grep -qvx null "secrets/plumbgate/$key"
+    [[ $key == gitlab-* && $5 != *gitlab.groups* ]] || grep -qvx null "secrets/plumbgate/$key"
   done
   PLUMBGATE_SIGNING_KEY_FILE=secrets/plumbgate/signing-key plumbgate-server ledger key
 }
