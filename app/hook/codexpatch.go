@@ -41,21 +41,6 @@ func parseCodexPatch(text string) ([]edit, error) {
 	return edits, nil
 }
 
-// runsApplyPatch tells a shell command that applies a patch from one that only mentions it.
-func runsApplyPatch(command string) bool {
-	before, body, _ := strings.Cut(command, beginPatch)
-	return strings.Contains(before, "apply_patch") && strings.Contains(body, "\n")
-}
-
-// patchFolder is the folder in a command of the form "cd FOLDER && apply_patch", if it is one.
-func patchFolder(command string) string {
-	first, _, _ := strings.Cut(command, "&&")
-	if folder, ok := strings.CutPrefix(strings.TrimSpace(first), "cd "); ok {
-		return strings.Trim(folder, ` '"`)
-	}
-	return ""
-}
-
 // startsFile allows an indented header, except in an update, where that is a line of context.
 func startsFile(line string, inUpdate bool) bool {
 	if !inUpdate {

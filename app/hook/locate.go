@@ -19,10 +19,9 @@ func (r request) located() request {
 			roots = append(roots, root)
 		}
 	}
-	dir := realPath(roots[0], r.folder, true)
 	var edits []edit
 	for _, e := range r.edits {
-		edits = append(edits, e.locate(dir)...)
+		edits = append(edits, e.locate(roots[0])...)
 	}
 	r.roots, r.edits = roots, edits
 	return r

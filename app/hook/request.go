@@ -27,8 +27,6 @@ func tooLong(paths ...string) bool {
 type request struct {
 	// roots are the folders that the session has open. Paths are relative to the first.
 	roots []string
-	// folder is where a shell command goes before it edits, if anywhere.
-	folder string
 	// stopping says that the agent is about to end its turn, and stoppedBefore
 	// that a stop hook has already sent it back once.
 	stopping, stoppedBefore bool
@@ -127,18 +125,36 @@ func (e *envelope) stopping() bool {
 func (r *request) readTool(tool string, raw []byte) (err error) {
 	input := readToolInput(raw)
 	switch patch := input.patch(); {
-	case patch != "" && (writes(tool) || runsApplyPatch(patch)):
-		r.folder = patchFolder(patch)
-		r.edits, err = parseCodexPatch(patch)
+	case patch != "" && writes(tool) && strings.HasPrefix(strings.TrimSpace(patch), beginPatch):
+		err = r.readPatches([]shellPatch{{text: patch}})
+	case patch != "":
+		err = r.readPatches(patchesIn(patch))
+		r.unknownInput = writes(tool) && len(r.edits) == 0
 	case !writes(tool) || input.Command == "view":
 	default:
 		r.edits = input.edits(strings.EqualFold(tool, "delete"))
 		r.unknownInput = len(r.edits) == 0
 	}
-	if tooLong(r.folder) || slices.ContainsFunc(r.edits, func(e edit) bool { return tooLong(e.path, e.from) }) {
-		r.folder, r.edits, err = "", nil, errLongPath
+	if slices.ContainsFunc(r.edits, func(e edit) bool { return tooLong(e.path, e.from) }) {
+		r.edits, err = nil, errLongPath
 	}
 	return err
+}
+
+func (r *request) readPatches(patches []shellPatch) error {
+	for _, patch := range patches {
+		edits, err := parseCodexPatch(patch.text)
+		if err != nil {
+			return err
+		}
+		for _, e := range edits {
+			if e.path = absolute(patch.folder, e.path); e.from != "" {
+				e.from = absolute(patch.folder, e.from)
+			}
+			r.edits = append(r.edits, e)
+		}
+	}
+	return nil
 }
 
 func writes(tool string) bool {

@@ -164,18 +164,7 @@ func IsInjected(key string) bool {
 }
 
 // Matches reports whether a key, in lower case without separators, is this one.
-func (c *Convention) Matches(key string) bool {
-	first, rest, wild := strings.Cut(c.Key, "*")
-	key, ok := strings.CutPrefix(key, first)
-	for ok && wild {
-		var piece string
-		if piece, rest, wild = strings.Cut(rest, "*"); !wild {
-			return strings.HasSuffix(key, piece)
-		}
-		_, key, ok = strings.Cut(key, piece)
-	}
-	return ok && key == ""
-}
+func (c *Convention) Matches(key string) bool { return fact.MatchName(c.Key, key) }
 
 // Address is the part of the key's value that says where to connect, if any.
 func (c *Convention) Address(value string) (string, bool) {

@@ -3,6 +3,8 @@ package fact
 import (
 	"slices"
 	"strings"
+
+	"github.com/ryanuber/go-glob"
 )
 
 // A Use is a place that has something which a control's constraint names.
@@ -123,16 +125,4 @@ func callNames(callee string) []string {
 }
 
 // MatchName reports whether a name fits a pattern in which * matches any text.
-func MatchName(pattern, name string) bool {
-	parts := strings.Split(pattern, "*")
-	rest, ok := strings.CutPrefix(name, parts[0])
-	if !ok || len(parts) == 1 {
-		return ok && rest == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, ok = strings.Cut(rest, part); !ok {
-			return false
-		}
-	}
-	return strings.HasSuffix(rest, parts[len(parts)-1])
-}
+func MatchName(pattern, name string) bool { return glob.Glob(pattern, name) }

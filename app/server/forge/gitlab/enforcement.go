@@ -4,13 +4,12 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
-	"strings"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // projectSettings adds to the library's project a field that it lacks.
@@ -69,12 +68,7 @@ func (p *project) Enforcement(ctx context.Context, branch, check string) (forge.
 // appliesTo is true of every branch for a check that names none.
 func appliesTo(check *api.ProjectStatusCheck, branch string) bool {
 	return len(check.ProtectedBranches) == 0 ||
-		slices.ContainsFunc(check.ProtectedBranches, func(rule api.StatusCheckProtectedBranch) bool { return matches(rule.Name, branch) })
-}
-
-// matches reads the name of a protected branch, in which a star stands for anything.
-func matches(pattern, branch string) bool {
-	return regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(branch)
+		slices.ContainsFunc(check.ProtectedBranches, func(rule api.StatusCheckProtectedBranch) bool { return fact.MatchName(rule.Name, branch) })
 }
 
 // isPushable goes by the most permissive rule that matches, as GitLab does.
@@ -85,7 +79,7 @@ func (p *project) isPushable(ctx context.Context, branch string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	rules = slices.DeleteFunc(rules, func(rule *api.ProtectedBranch) bool { return !matches(rule.Name, branch) })
+	rules = slices.DeleteFunc(rules, func(rule *api.ProtectedBranch) bool { return !fact.MatchName(rule.Name, branch) })
 	letsPush := func(rule *api.ProtectedBranch) bool { return slices.ContainsFunc(rule.PushAccessLevels, grantsSomeone) }
 	return len(rules) == 0 || slices.ContainsFunc(rules, letsPush), nil
 }
