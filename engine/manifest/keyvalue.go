@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -13,6 +14,9 @@ func (r *reader) dotenv(text string) error {
 		i := strings.IndexAny(line, "=:")
 		if i <= 0 {
 			continue
+		}
+		if len(r.Bindings) == maxVariables {
+			return fmt.Errorf("line %d: it goes %w of %d variables", number, errLimit, maxVariables)
 		}
 		name, value := strings.TrimSpace(line[:i]), strings.TrimSpace(line[i+1:])
 		b := r.binding(name, unquote(value), inShell, atLine(number))

@@ -11,6 +11,8 @@ const (
 	maxSize  = 8 << 20
 	maxDepth = 100
 	maxNodes = 500_000
+	// maxVariables bounds an env file, each of whose lines is followed as a possible address.
+	maxVariables = 50_000
 	// maxKeyBytes bounds the dotted keys, each of which repeats its parents.
 	maxKeyBytes = 64 << 20
 )
