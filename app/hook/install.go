@@ -30,6 +30,10 @@ type entry struct {
 // hookCommand starts every command that runs this hook.
 const hookCommand = "plumbgate hook"
 
+// orBlock is for a host that writes when its hook fails, as it does if plumbgate
+// is not installed. Windows PowerShell has no ||, and gets the bare command.
+const orBlock = " || exit 2"
+
 const mcpServer = `{"command": "plumbgate", "args": ["mcp"]}`
 
 // Commands are written for a shell, since older hosts ignore a list of arguments.
@@ -49,7 +53,7 @@ func claudeEntries() []entry {
 func codexEntries() []entry {
 	const file = ".codex/hooks.json"
 	return []entry{
-		{file, "hooks.PreToolUse", matched(`"matcher": "apply_patch", `, "codex", ""), true},
+		{file, "hooks.PreToolUse", matched(`"matcher": "apply_patch", `, "codex"+orBlock, `, "commandWindows": "plumbgate hook codex"`), true},
 		{file, "hooks.Stop", matched("", "codex", ""), true},
 		{".codex/config.toml", "[mcp_servers.plumbgate]", "command = \"plumbgate\"\nargs = [\"mcp\"]\n", false},
 	}
@@ -81,7 +85,7 @@ func cursorEntries() []entry {
 const devinHooks = ".devin/hooks.json"
 
 func windsurfEntries() []entry {
-	const command = `{"command": "plumbgate hook windsurf", "show_output": true}`
+	const command = `{"command": "plumbgate hook windsurf` + orBlock + `", "powershell": "plumbgate hook windsurf", "show_output": true}`
 	return []entry{
 		{".windsurf/hooks.json", "hooks.pre_write_code", command, true},
 		{devinHooks, "hooks.pre_write_code", command, true},

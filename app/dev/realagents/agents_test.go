@@ -77,25 +77,47 @@ func TestHookStopsOnlyTheViolatingWrite(t *testing.T) {
 	t.Setenv("PATH", *programs+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	shop := gittest.Read(t, filepath.Join(judgetest.Root(t), "testdata", "shop"))
 	for host, a := range agents {
-		for name, content := range map[string]string{"clean": clean, "leak": leak} {
+		for name, c := range map[string]struct {
+			content, written, told string
+			missing                bool
+		}{
+			"clean":        {content: clean, written: clean},
+			"leak":         {content: leak, told: logRule},
+			"no plumbgate": {content: leak, missing: true},
+		} {
 			t.Run(host+"/"+name, func(t *testing.T) {
 				repo, home := gittest.New(t, shop), t.TempDir()
 				run(t, repo.Dir, home, nil, "plumbgate", "hook", "install", host)
+				if c.missing {
+					repo.Write(namingNoProgram(t, repo))
+				}
 				repo.Commit()
-				model := a.write(repo.Dir, content)
+				model := a.write(repo.Dir, c.content)
 				web := httptest.NewServer(model)
 				defer web.Close()
 				args, env := a.start(web.URL)
 				output := run(t, repo.Dir, home, env, host, args...)
 
-				written, _ := os.ReadFile(filepath.Join(repo.Dir, file))
-				want, toldOfRule := map[string]string{"clean": clean}[name], strings.Contains(model.result(), logRule)
-				if string(written) != want || toldOfRule != (content == leak) {
-					t.Errorf("the file holds %q, and that the model was told of the rule is %v:\n%s", written, toldOfRule, output)
+				if written, _ := os.ReadFile(filepath.Join(repo.Dir, file)); string(written) != c.written {
+					t.Errorf("the file holds %q, want %q:\n%s", written, c.written, output)
+				}
+				if told := model.result(); told == "" || !strings.Contains(told, c.told) {
+					t.Errorf("the model got no result with %q in it:\n%s", c.told, output)
 				}
 			})
 		}
 	}
+}
+
+// namingNoProgram returns the files that run the hook, with a command that is not installed.
+func namingNoProgram(t *testing.T, repo *gittest.Repo) gittest.Files {
+	settings := gittest.Files{}
+	for name, text := range gittest.Read(t, repo.Dir) {
+		if strings.Contains(text, `"plumbgate hook`) {
+			settings[name] = strings.ReplaceAll(text, `"plumbgate hook`, `"absent-plumbgate hook`)
+		}
+	}
+	return settings
 }
 
 // run gives a program a scratch home, and none of the user's environment.
