@@ -67,7 +67,7 @@ bench-server:
 lint-deploy:
 	deploy/lint.sh
 
-# Rewrites what is derived from the rules: docs/rules.md, and the vectors' wording and digests.
+# Rewrites what is derived from the rules: docs/rules.md, docs/packs.md, and the vectors' wording and digests.
 refresh:
 	go test ./engine/rules ./engine/decide -update
 

@@ -3,13 +3,15 @@ package cli
 import (
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
+	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/rules"
 )
 
 type rulesCommand struct {
-	ID     string `arg:"" optional:"" help:"The rule to explain. Without it, all are listed."`
+	ID     string `arg:"" optional:"" help:"The rule to explain, or the pack to list. Without it, all are listed."`
 	Format string `enum:"text,markdown" default:"text" help:"text, or markdown for every rule in full."`
 }
 
@@ -17,11 +19,15 @@ func (c *rulesCommand) Run(s *Session) error {
 	if c.ID == "" && c.Format == "text" {
 		return listRules(s.Out)
 	}
+	if pack := policy.LookupPack(strings.ToLower(c.ID)); pack != nil {
+		_, err := io.WriteString(s.Out, rules.ExplainPack(pack))
+		return err
+	}
 	text := rules.Reference()
 	if c.ID != "" {
 		rule := rules.Lookup(c.ID)
 		if rule == nil {
-			return fmt.Errorf("there is no rule %q; `plumbgate rules` lists them, and `plumbgate rules %s` explains findings under a control's own id", c.ID, rules.ConstraintID)
+			return fmt.Errorf("there is no rule or pack %q; `plumbgate rules` lists them, and `plumbgate rules %s` explains findings under a control's own id", c.ID, rules.ConstraintID)
 		}
 		text = rule.Explain()
 	}
@@ -35,6 +41,10 @@ func listRules(w io.Writer) error {
 	for _, rule := range rules.All() {
 		fmt.Fprintf(table, "%s\t%s\t%s\n", rule.ID, rule.Severity, rule.Title)
 	}
-	fmt.Fprintln(table, "\nRun `plumbgate rules ID` to see what trips a rule and how to get past it.")
+	fmt.Fprintln(table, "\nPACK\tSTANDARD")
+	for _, pack := range policy.Packs() {
+		fmt.Fprintf(table, "%s\t%s\n", pack.ID, pack.Standard)
+	}
+	fmt.Fprintln(table, "\nRun `plumbgate rules ID` to see what trips a rule and how to get past it, or what a pack checks.")
 	return table.Flush()
 }

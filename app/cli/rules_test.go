@@ -25,3 +25,16 @@ func TestRulesListsAndExplainsEachRule(t *testing.T) {
 		t.Errorf("an unknown rule: %+v", run)
 	}
 }
+
+func TestRulesListsAPack(t *testing.T) {
+	dir := t.TempDir()
+	if list := plumbgate(t, dir, "", "rules"); !strings.Contains(list.out, "nydfs-500") {
+		t.Errorf("the list lacks the packs:\n%s", list.out)
+	}
+	run := plumbgate(t, dir, "", "rules", "plumbgate:PCI-DSS")
+	for _, want := range []string{"It is no certification", "PCI DSS 4.0.1 3.3.1", "card-secrets-stored (error)", "card-data-sent (review)"} {
+		if run.code != 0 || !strings.Contains(run.out, want) {
+			t.Errorf("exit %d, and no %q in:\n%s", run.code, want, run.out)
+		}
+	}
+}

@@ -19,7 +19,11 @@ func (l *loader) readControls(owner *document.Value, requirements []calm.Require
 	}
 	controls := l.misspeltControls(owner)
 	for _, r := range requirements {
-		controls = append(controls, l.readControl(r))
+		if pack := packOf(r); pack != nil {
+			controls = append(controls, l.readPack(pack, r)...)
+		} else {
+			controls = append(controls, l.readControl(r))
+		}
 	}
 	return controls
 }

@@ -25,6 +25,9 @@ func (x *Index) controls(node string, attached map[string][]fact.Control) []fact
 	seen := map[[2]string]bool{}
 	return slices.DeleteFunc(append(all, x.policy.Controls...), func(c fact.Control) bool {
 		key := [2]string{c.ID, c.Digest + string(c.Severity)}
+		if len(c.Clauses) > 0 {
+			key[1] += c.Clauses[0].Pack // two packs that share a control each cite their own clauses
+		}
 		repeated := seen[key] && c.Digest != ""
 		seen[key] = true
 		return repeated

@@ -200,9 +200,9 @@ required-values: {ssl: true, tls: {min: 1.10}, debug: {not: "on"}, days: {max: 9
 }
 
 func TestReadyControlsAreSound(t *testing.T) {
-	for _, name := range readyNames() {
+	for _, name := range namesIn("ready") {
 		f := shop().edit(archPath, "https://controls.example.org/logs.json", readyScheme+name).edit(archPath, "https://controls.example.org/logs.schema.json", "plumbgate:control")
-		if p := must(t, Validate, f.source()); faults(p) != "" || !constrains(p.Nodes[0].Controls[0]) {
+		if p := must(t, Validate, f.source()); faults(p) != "" || !Constrains(p.Nodes[0].Controls[0]) {
 			t.Errorf("%s: %+v", name, p.Problems)
 		}
 	}

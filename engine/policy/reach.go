@@ -69,7 +69,7 @@ func (l *loader) checkControls(x *Index, coded map[string]bool) {
 	}
 	held := heldControls(l.policy)
 	for _, c := range held {
-		constraining[c.holder+c.ID] = constraining[c.holder+c.ID] || constrains(c.Control) || c.Unloadable != ""
+		constraining[c.holder+c.ID] = constraining[c.holder+c.ID] || Constrains(c.Control) || c.Unloadable != ""
 	}
 	for _, c := range held {
 		switch {
@@ -77,13 +77,14 @@ func (l *loader) checkControls(x *Index, coded map[string]bool) {
 			l.reportAt(controlEmpty, c.Site, "the control '%s' on %s can never engage: its config forbids nothing", c.ID, c.holder)
 		case !constraining[c.holder+c.ID]:
 			l.reportAt(controlInert, c.Site, "the control '%s' on %s can never engage: its config has no key that is enforced on code", c.ID, c.holder)
-		case constrains(c.Control) && !binding[[2]string{c.ID, c.Digest}] && c.ID != classifiedID:
+		case Constrains(c.Control) && !binding[[2]string{c.ID, c.Digest}] && c.ID != classifiedID:
 			l.reportAt(controlInert, c.Site, "the control '%s' on %s can never engage: no code is mapped to a node that it binds", c.ID, c.holder)
 		}
 	}
 }
 
-func constrains(c fact.Control) bool {
+// Constrains reports whether a control has any key that a change can break.
+func Constrains(c fact.Control) bool {
 	c.LogCallPatterns, c.MaskingFunctions = nil, nil
 	if len(c.Layers) == 1 {
 		c.Layers = nil // nothing is above or below it

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"embed"
 	"fmt"
 	"strings"
@@ -19,7 +20,7 @@ const classifiedID = "pii-classification"
 //go:embed ready
 var readyFiles embed.FS
 
-// ready returns a ready control's config or, for "control", the requirement
+// ready returns a ready control's config, a pack or, for "control", the requirement
 // schema that describes the keys of a config.
 func (l *loader) ready(name string) (*document.Value, error) {
 	if f := l.home.cache[readyScheme+name]; f != nil && f.root != nil {
@@ -27,7 +28,11 @@ func (l *loader) ready(name string) (*document.Value, error) {
 	}
 	data, err := readyFiles.ReadFile("ready/" + name + ".json")
 	if err != nil {
-		return nil, fmt.Errorf("there is no ready control '%s'; there are %s", name, strings.Join(readyNames(), ", "))
+		data, err = readyFiles.ReadFile(packFolder + "/" + name + ".json")
+	}
+	if err != nil {
+		known := append(namesIn("ready"), namesIn(packFolder)...)
+		return nil, fmt.Errorf("there is no ready control '%s'%s", name, cmp.Or(suggestion(name, known), "; there are "+strings.Join(known, ", ")))
 	}
 	root, fault := document.Parse(name, data)
 	if fault != nil {
@@ -38,21 +43,33 @@ func (l *loader) ready(name string) (*document.Value, error) {
 	return root, nil
 }
 
-func readyNames() []string {
-	entries, _ := readyFiles.ReadDir("ready") // embedded, so it cannot fail
+// namesIn lists the ready controls, or the packs.
+func namesIn(folder string) []string {
+	entries, _ := readyFiles.ReadDir(folder) // embedded, so it cannot fail
 	var names []string
 	for _, entry := range entries {
-		if name := strings.TrimSuffix(entry.Name(), ".json"); name != "control" {
+		if name, isFile := strings.CutSuffix(entry.Name(), ".json"); isFile && name != "control" {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
+func readyReference(name string) *document.Value {
+	return &document.Value{Kind: document.String, Text: readyScheme + name}
+}
+
+// DescribeReady returns what a ready control requires, in a sentence, and its severity.
+func DescribeReady(name string) (string, fact.Severity) {
+	data, _ := readyFiles.ReadFile("ready/" + name + ".json") // an unknown one has no description
+	root, _ := document.Parse(name, data)
+	return root.Get("description").Scalar(), cmp.Or(fact.Severity(root.Get("severity").Scalar()), fact.Error)
+}
+
 // classifiedControl is the control of a node that is classified as PII.
 func (l *loader) classifiedControl(node *document.Value) fact.Control {
 	return l.readControl(calm.Requirement{
 		Control: classifiedID, Description: "The node is classified as PII, which must not be written to logs.",
-		ConfigURL: &document.Value{Kind: document.String, Text: readyScheme + "pii"}, At: node,
+		ConfigURL: readyReference("pii"), At: node,
 	})
 }

@@ -220,7 +220,7 @@ func (ts terms) addControl(c heldControl) {
 		note: when(c.Digest == "" && c.Unloadable != "", "a config that cannot be loaded"),
 	}
 	ts.add(t)
-	if c.Digest == "" && !constrains(c.Control) {
+	if c.Digest == "" && !Constrains(c.Control) {
 		return
 	}
 	// A config that is lost is one difference, and not one for each of its keys.
@@ -235,6 +235,11 @@ func (ts terms) addControl(c heldControl) {
 	}
 	detail("the severity", ranks, string(cmp.Or(c.Severity, fact.Error)))
 	detail("the fault", permits, c.Unloadable)
+	if len(c.Clauses) > 0 {
+		// Both sides have the same release's pack, so its name says all.
+		detail("the packs", restricts, c.Clauses[0].Pack)
+		return
+	}
 	for _, key := range listKeys {
 		if words := *key.field(&c.Control); len(words) > 0 {
 			if key.effect == orders {

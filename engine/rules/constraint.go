@@ -45,12 +45,11 @@ var constraint = &Rule{
 
 func reportUse(p *Pass, use fact.Use) {
 	node := p.userOf(use)
-	var reported []string
-	for _, control := range p.controlsOf(node) {
-		if !control.States(use) || slices.Contains(reported, control.ID) {
-			continue
-		}
-		reported = append(reported, control.ID)
+	controls := p.controlsOf(node)
+	for _, control := range broken(controls, func(c fact.Control) bool { return c.States(use) }) {
+		// Of a control's requirements, the nearest to the node says how severe this is.
+		nearest := controls[slices.IndexFunc(controls, func(c fact.Control) bool { return c.ID == control.ID && c.States(use) })]
+		control.Severity, control.FixGuidance = nearest.Severity, nearest.FixGuidance
 		what, fix := describeUse(use)
 		p.reportUnder(control, Violation{
 			Node: node, Subject: string(use.Kind) + " " + use.Name, Shape: use.Shape, Site: use.Site,

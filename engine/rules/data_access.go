@@ -42,7 +42,9 @@ func ungranted(p *Pass, use AssetUse) Violation {
 	return v
 }
 
-func gerund(direction fact.Direction) string { return strings.TrimSuffix(string(direction), "e") + "ing" }
+func gerund(direction fact.Direction) string {
+	return strings.TrimSuffix(string(direction), "e") + "ing"
+}
 
 // describeAccess begins a sentence, such as "routing reads the topic 'scans'".
 func describeAccess(use AssetUse) string {

@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
 // Explain documents one rule, in Markdown that also reads well as plain text.
@@ -24,6 +26,42 @@ func Reference() string {
 	}
 	for _, rule := range All() {
 		b.WriteString("\n" + rule.Explain())
+	}
+	return b.String()
+}
+
+// packCaveat goes with every listing of a pack.
+const packCaveat = "A pack gives evidence that changes were checked against these controls. It is no certification: " +
+	"it covers only the clauses listed, and only the part of each that code and infrastructure show. The summaries are not the standard's words."
+
+// ExplainPack lists a pack's clauses and controls, in Markdown that also reads well as plain text.
+func ExplainPack(pack *policy.Pack) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "## plumbgate:%s\n\n%s.\n\n%s\n", pack.ID, pack.Title, packCaveat)
+	for _, clause := range pack.Clauses {
+		fmt.Fprintf(&b, "\n### %s %s\n\n%s\n\n", pack.Standard, clause.ID, clause.Summary)
+		for _, name := range clause.Controls {
+			description, severity := policy.DescribeReady(name)
+			fmt.Fprintf(&b, "- %s (%s): %s\n", name, severity, description)
+		}
+	}
+	return b.String()
+}
+
+// PackReference documents every pack. It is the text of docs/packs.md.
+func PackReference() string {
+	var b strings.Builder
+	b.WriteString("# Packs\n\nA pack is a regulation or a standard, as a list of [ready controls](controls.md#ready-controls). Name it as a control's `config-url`:\n\n" +
+		"```json\n{\"controls\": {\"pci-dss\": {\"description\": \"Checkout handles cards.\", \"requirements\": [\n" +
+		"  {\"requirement-url\": \"plumbgate:control\", \"config-url\": \"plumbgate:pci-dss\"}\n]}}}\n```\n\n" + packCaveat + "\n\n" +
+		"A finding names its clauses, in its summary and under `clauses` in JSON. A `severity` beside the `config-url` holds for all of the pack's controls. " +
+		"A pack's content is policy: the changelog names each release that changes it, and a stored verdict replays under the content that it was decided with. " +
+		"`plumbgate rules PACK` lists one.\n")
+	for _, pack := range policy.Packs() {
+		fmt.Fprintf(&b, "\n## %s\n\n%s.\n\n| Clause | In short | Controls |\n|---|---|---|\n", pack.ID, pack.Title)
+		for _, clause := range pack.Clauses {
+			fmt.Fprintf(&b, "| %s | %s | `%s` |\n", clause.ID, clause.Summary, strings.Join(clause.Controls, "`, `"))
+		}
 	}
 	return b.String()
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/rules.md")
+var update = flag.Bool("update", false, "rewrite docs/rules.md and docs/packs.md")
 
 func TestEveryRuleIsComplete(t *testing.T) {
 	for _, rule := range All() {
@@ -31,14 +31,15 @@ func TestEveryRuleIsComplete(t *testing.T) {
 }
 
 func TestDocsAreTheRulesOwn(t *testing.T) {
-	const page = "../../docs/rules.md"
-	if *update {
-		if err := os.WriteFile(page, []byte(Reference()), 0o644); err != nil {
-			t.Fatal(err)
+	for page, want := range map[string]string{"../../docs/rules.md": Reference(), "../../docs/packs.md": PackReference()} {
+		if *update {
+			if err := os.WriteFile(page, []byte(want), 0o644); err != nil {
+				t.Fatal(err)
+			}
 		}
-	}
-	if text, err := os.ReadFile(page); err != nil || string(text) != Reference() {
-		t.Errorf("%s is not what the rules say (%v); run `make refresh`", page, err)
+		if text, err := os.ReadFile(page); err != nil || string(text) != want {
+			t.Errorf("%s is not what the rules say (%v); run `make refresh`", page, err)
+		}
 	}
 }
 
