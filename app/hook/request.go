@@ -27,14 +27,14 @@ func tooLong(paths ...string) bool {
 type request struct {
 	// roots are the folders that the session has open. Paths are relative to the first.
 	roots []string
-	// folder is where a shell command goes before it edits, if anywhere.
-	folder string
 	// stopping says that the agent is about to end its turn, and stoppedBefore
 	// that a stop hook has already sent it back once.
 	stopping, stoppedBefore bool
 	edits                   []edit
 	// unknownInput marks a tool that writes, with input that we cannot read.
 	unknownInput bool
+	// namesEvent tells an editor's request from that of Copilot's CLI, which has no field for it.
+	namesEvent bool
 }
 
 // dirs are the places that a located request is about.
@@ -57,6 +57,8 @@ type envelope struct {
 	Tool           string          `json:"tool_name"`
 	Input          json.RawMessage `json:"tool_input"`
 	StopHookActive bool            `json:"stop_hook_active"`
+
+	VSCodeEvent string `json:"hookEventName"`
 
 	CopilotTool  string          `json:"toolName"`
 	CopilotInput json.RawMessage `json:"toolArgs"`
@@ -87,7 +89,8 @@ func readRequest(in io.Reader, dir string) (request, error) {
 	if tooLong(e.Dir) || tooLong(e.CursorRoots...) {
 		return req, errLongPath
 	}
-	req.roots = e.roots(dir)
+	e.Event = cmp.Or(e.Event, e.VSCodeEvent)
+	req.roots, req.namesEvent = e.roots(dir), e.Event != "" && e.CopilotTool == "" && e.CopilotStop == ""
 	if req.stopping = e.stopping(); req.stopping {
 		req.stoppedBefore = e.StopHookActive || e.CursorLoops > 0 || e.CursorEnded == "aborted" || e.CursorEnded == "error"
 		return req, nil
@@ -122,24 +125,45 @@ func (e *envelope) stopping() bool {
 func (r *request) readTool(tool string, raw []byte) (err error) {
 	input := readToolInput(raw)
 	switch patch := input.patch(); {
-	case patch != "" && (writes(tool) || runsApplyPatch(patch)):
-		r.folder = patchFolder(patch)
-		r.edits, err = parseCodexPatch(patch)
+	case patch != "" && writes(tool) && strings.HasPrefix(strings.TrimSpace(patch), beginPatch):
+		err = r.readPatches([]shellPatch{{text: patch}})
+	case patch != "":
+		err = r.readPatches(patchesIn(patch))
+		r.unknownInput = writes(tool) && len(r.edits) == 0
 	case !writes(tool) || input.Command == "view":
 	default:
 		r.edits = input.edits(strings.EqualFold(tool, "delete"))
 		r.unknownInput = len(r.edits) == 0
 	}
-	if tooLong(r.folder) || slices.ContainsFunc(r.edits, func(e edit) bool { return tooLong(e.path, e.from) }) {
-		r.folder, r.edits, err = "", nil, errLongPath
+	if slices.ContainsFunc(r.edits, func(e edit) bool { return tooLong(e.path, e.from) }) {
+		r.edits, err = nil, errLongPath
 	}
 	return err
+}
+
+func (r *request) readPatches(patches []shellPatch) error {
+	for _, patch := range patches {
+		edits, err := parseCodexPatch(patch.text)
+		if err != nil {
+			return err
+		}
+		for _, e := range edits {
+			if e.path = absolute(patch.folder, e.path); e.from != "" {
+				e.from = absolute(patch.folder, e.from)
+			}
+			r.edits = append(r.edits, e)
+		}
+	}
+	return nil
 }
 
 func writes(tool string) bool {
 	switch strings.ToLower(tool) {
 	case "write", "edit", "multiedit", "notebookedit", "delete", "create", "strreplace",
 		"str_replace", "str_replace_editor", "apply_patch", "applypatch", "pre_write_code":
+		return true
+	case "create_file", "replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file", "edit_notebook_file",
+		"createfile", "editfiles": // VS Code's
 		return true
 	}
 	return false
@@ -159,6 +183,13 @@ type toolInput struct {
 	Edits      []replacement `json:"edits"`
 	InsertLine *int          `json:"insert_line"`
 	InsertText string        `json:"insert_text"`
+
+	// VS Code's own spellings. Code is a sketch that a second model applies.
+	VSCodePath   string      `json:"filePath"`
+	Replacements []toolInput `json:"replacements"`
+	Files        []any       `json:"files"`
+	Code         any         `json:"code"`
+	CellEdit     string      `json:"editType"`
 
 	Command string `json:"command"`
 	Input   string `json:"input"`
@@ -192,13 +223,16 @@ func (t *toolInput) patch() string {
 }
 
 func (t *toolInput) edits(deletes bool) []edit {
-	e := edit{path: cmp.Or(t.FilePath, t.Path, t.NotebookPath)}
+	if len(t.Replacements)+len(t.Files) > 0 {
+		return t.editsOfSeveral()
+	}
+	e := edit{path: cmp.Or(t.FilePath, t.Path, t.NotebookPath, t.VSCodePath)}
 	switch content := cmp.Or(t.Content, t.Contents, t.FileText); {
 	case e.path == "":
 		return nil
 	case deletes:
 		e.deletes = true
-	case t.NotebookPath != "":
+	case t.NotebookPath != "" || t.CellEdit != "" || t.Code != nil:
 		e.opaque = true
 	case content != nil:
 		e.rewrite = func(string) (string, error) { return *content, nil }
@@ -212,4 +246,23 @@ func (t *toolInput) edits(deletes bool) []edit {
 		return nil
 	}
 	return []edit{e}
+}
+
+// editsOfSeveral reads a tool that edits several files. It returns nil unless it can read all of them.
+func (t *toolInput) editsOfSeveral() (all []edit) {
+	for _, one := range t.Replacements {
+		edits := one.edits(false)
+		if edits == nil {
+			return nil
+		}
+		all = append(all, edits...)
+	}
+	for _, file := range t.Files {
+		path, named := file.(string)
+		if !named {
+			return nil
+		}
+		all = append(all, edit{path: path, opaque: true})
+	}
+	return all
 }
