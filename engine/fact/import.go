@@ -14,6 +14,8 @@ type Import struct {
 	// TypeOnly marks an import that brings in nothing but types, such as
 	// TypeScript's import type, or one under Python's TYPE_CHECKING.
 	TypeOnly bool `json:"type_only,omitempty"`
+	// Project marks a build file's reference to a whole project, which uses no one file of it.
+	Project bool `json:"project,omitempty"`
 	// Folder and TargetFolder are the top folders that hold the two files, for an
 	// import within a node that may have no cycles. A file above them all has none.
 	Folder       string `json:"folder,omitempty"`

@@ -39,8 +39,9 @@ func (f *Finder) ownedCode(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
 		file := f.Of(name)
 		mayBeSource := file.Role == fact.Source || file.Role == "" && inventory.MayHaveShebang(name)
+		mayImport := mayBeSource || file.Role == fact.Manifest && isProjectFile(name)
 		isOwned := file.Owner != "" || len(f.Owners(name)) > 1
-		return !file.IsJudged() || !mayBeSource || !isOwned
+		return !file.IsJudged() || !mayImport || !isOwned
 	})
 }
 

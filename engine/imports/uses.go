@@ -32,6 +32,10 @@ type useKey struct{ from, name, target, owner string }
 // usesIn lists what a file uses of other nodes' code, and of its own node's if that is watched.
 func (f *Finder) usesIn(r *index.Reader, name, node string) []fact.Import {
 	c := &collector{Finder: f, linker: f.Linker(r), node: node, seen: map[useKey]int{}, named: map[string]bool{}, opened: map[string]bool{}}
+	if f.Of(name).Role == fact.Manifest {
+		c.addProjects(r, name)
+		return c.found
+	}
 	if c.file = c.linker.Open(name); c.file == nil || f.Role(r, name) != fact.Source {
 		return nil
 	}
@@ -42,6 +46,7 @@ func (f *Finder) usesIn(r *index.Reader, name, node string) []fact.Import {
 	references := f.References(r, name)
 	c.addImplicit(references)
 	c.addSymbols(references)
+	c.addNamedInStrings()
 	slices.SortStableFunc(c.found, func(a, b fact.Import) int { return cmp.Compare(a.Line, b.Line) })
 	return c.found
 }
@@ -79,6 +84,9 @@ func (c *collector) addStatements() {
 			c.opened[c.Owner(target)] = true
 		}
 		c.add(c.useBy(imported, target))
+		if c.Owner(target) == "" {
+			c.addPassedOn(imported)
+		}
 	}
 }
 
@@ -93,14 +101,18 @@ func (c *collector) addImplicit(references link.References) {
 	implicit := slices.DeleteFunc(slices.Clone(references.All), func(r link.Reference) bool { return r.Implicit == "" })
 	slices.SortStableFunc(implicit, func(a, b link.Reference) int { return cmp.Compare(a.Line, b.Line) })
 	for _, reference := range implicit {
-		target := references.Files[reference.File]
-		isCovered := c.named[target] || c.opened[c.Owner(target)] && c.Owner(target) != c.node
-		if isCovered || len(c.Owners(target)) > 1 {
-			continue
-		}
+		c.addName(reference.Implicit, references.Files[reference.File], int(reference.Line))
+	}
+}
+
+// addName adds a name that needs no import, unless its file is used anyway.
+func (c *collector) addName(name, target string, line int) {
+	owner := c.Owner(target)
+	isCovered := c.named[target] || c.opened[owner] && owner != c.node
+	hasMappedSymbols := len(c.Owners(target)) > 1
+	if !isCovered && !hasMappedSymbols {
 		c.named[target] = true
-		site := fact.Site{Path: c.file.Path, Line: int(reference.Line), EndLine: int(reference.Line)}
-		c.add(fact.Import{Site: site, Name: reference.Implicit, Target: target, TargetSymbol: reference.Implicit})
+		c.add(fact.Import{Site: fact.Site{Path: c.file.Path, Line: line, EndLine: line}, Name: name, Target: target, TargetSymbol: name})
 	}
 }
 

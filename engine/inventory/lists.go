@@ -90,7 +90,7 @@ func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
 func (p *Path) IsVendored() bool { return strings.HasSuffix(p.Ignored, " code") }
 
 func artifactKeys(r *index.Reader, name string) []index.Key {
-	if !spell.Among(" package.json go.mod Cargo.toml ", path.Base(name)) {
+	if !spell.Among(" package.json go.mod Cargo.toml pom.xml ", path.Base(name)) {
 		return nil
 	}
 	if file := r.File(name); file != nil && file.Artifact != "" {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/tokens"
-	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -92,23 +91,55 @@ func loadedModules(code *summary.Code) (found []summary.Import) {
 		known[imported.Module] = true
 	}
 	for _, call := range code.Calls {
-		if len(call.Args) == 0 || !spell.Among(" require import import_module __import__ ", call.Callee.Text) {
+		if len(call.Args) == 0 {
 			continue
 		}
-		if module := modulePath(code, call.Args[0]); module != "" && !known[module] {
+		if module := loadedBy(code, call); module != "" && !known[module] {
 			known[module], found = true, append(found, summary.Import{Module: module, Span: call.Span})
 		}
 	}
 	return found
 }
 
+func loadedBy(code *summary.Code, call summary.Call) string {
+	first := call.Args[0]
+	switch callee := code.Dotted(call.Callee); {
+	case call.Callee.Text == "import_module" || callee == "__import__":
+		if first.Kind == summary.Concat { // the package alone is fixed
+			fixed := first.Parts[0].LiteralText()
+			return fixed[:max(0, strings.LastIndexByte(fixed, '.'))]
+		}
+		return modulePath(code, first)
+	case call.Callee.Text == "require" || call.Callee.Text == "import":
+		return modulePath(code, first)
+	case callee == "require_relative" && first.Kind == summary.Concat:
+		if folder := modulePath(code, first); folder != "" {
+			return "./" + folder
+		}
+	case callee == "require.context" && first.Kind == summary.Literal:
+		return strings.TrimSuffix(first.Text, "/") + "/"
+	case strings.HasSuffix(callee, ".glob") && code.Language != "Ruby" && code.Language != "Python" && isImportMeta(code, call):
+		fixed, _, _ := strings.Cut(first.LiteralText(), "*")
+		return folderOf(fixed)
+	}
+	return ""
+}
+
+// isImportMeta reports a method of JavaScript's import.meta, which is no ordinary value.
+func isImportMeta(code *summary.Code, call summary.Call) bool {
+	owner := call.Callee.Owner()
+	return owner.IsBlank() || strings.HasSuffix(code.Dotted(owner), "meta")
+}
+
+// folderOf is a path up to its last slash.
+func folderOf(fixed string) string { return fixed[:strings.LastIndexByte(fixed, '/')+1] }
+
 func modulePath(code *summary.Code, v summary.Value) string {
 	if v.Kind == summary.Literal {
 		return v.Text
 	}
-	if v.Kind == summary.Concat && strings.HasPrefix(v.Parts[0].LiteralText(), ".") {
-		fixed := v.Parts[0].Text
-		return fixed[:strings.LastIndexByte(fixed, '/')+1]
+	if v.Kind == summary.Concat && v.Parts[0].Kind == summary.Literal {
+		return folderOf(v.Parts[0].Text)
 	}
 	folder, parts := "", []string{}
 	for part := range code.Walk(v) {

@@ -237,7 +237,7 @@ func (l *Linker) throughWildcard(f *File, wildcard summary.Import, name string) 
 	namespace := dotted(wildcard.Module)
 	if l.isDeclared(f.Family, name) {
 		if found := l.declaredIn(f, join(namespace, name), func(string) bool { return true }); len(found) > 0 {
-			return found
+			return marked(found, func(e *Entity) { e.Implicit = e.File != f })
 		}
 	}
 	if f.Family != catalog.JVM || !spell.IsCapitalised(lastName(namespace)) {

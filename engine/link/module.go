@@ -165,7 +165,8 @@ func (r resolver) relative(dir, written string) Module {
 	default:
 		file = r.file(named, "")
 	}
-	if file == "" && strings.Contains(written, "../") && !strings.HasPrefix(named, "..") {
+	mayBeElsewhere := strings.Contains(written, "../") || strings.HasSuffix(written, "/") && r.isFolder(named)
+	if file == "" && mayBeElsewhere && !strings.HasPrefix(named, "..") {
 		return Module{Target: named}
 	}
 	return r.inFile(file)

@@ -137,6 +137,10 @@ func (r resolver) aliased(dir, module string) string {
 				if file := r.script(path.Join(cmp.Or(a.baseURL, a.pathsFrom), target)); file != "" {
 					return file
 				}
+				// A name that is computed has only its folder fixed.
+				if folder := path.Join(cmp.Or(a.baseURL, a.pathsFrom), target); strings.HasSuffix(module, "/") && r.isFolder(folder) {
+					return folder
+				}
 			}
 			if a.baseURL != "" {
 				return r.script(path.Join(a.baseURL, module))

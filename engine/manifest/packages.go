@@ -10,8 +10,13 @@ import (
 )
 
 func (r *reader) depend(name, version string, development bool, span summary.Span) {
+	r.dependAt("", name, version, development, span)
+}
+
+// dependAt adds a dependency that may be built from the project at a path.
+func (r *reader) dependAt(project, name, version string, development bool, span summary.Span) {
 	if name != "" {
-		r.Dependencies = append(r.Dependencies, summary.Dependency{Name: name, Version: version, Development: development, Span: span})
+		r.Dependencies = append(r.Dependencies, summary.Dependency{Name: name, Version: version, Path: project, Development: development, Span: span})
 	}
 }
 
@@ -64,7 +69,11 @@ func (r *reader) dependencyTable(table *node, development bool) {
 			rest, pinned, _ := strings.Cut(aliased[1:], "@")
 			name, version = aliased[:1]+rest, pinned
 		}
-		r.depend(name, version, development, entry.span)
+		project := entry.str("path")
+		if protocol, linked, _ := strings.Cut(version, ":"); protocol == "file" || protocol == "link" {
+			project = linked
+		}
+		r.dependAt(project, name, version, development, entry.span)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 func (r *reader) pom(text string) error {
 	project, err := parseXML(text)
 	r.Format, r.Artifact = summary.Build, project.str("artifactId")
+	r.Group = cmp.Or(project.str("groupId"), project.str("parent", "groupId"))
 	properties := map[string]string{}
 	for _, property := range project.get("properties").fields() {
 		properties["${"+property.key+"}"] = property.text
@@ -83,8 +84,8 @@ func (r *reader) msbuild(text string) error {
 	}
 	for _, group := range project.all("ItemGroup") {
 		for _, reference := range group.all("ProjectReference") {
-			file := path.Base(strings.ReplaceAll(reference.str("Include"), `\`, "/"))
-			r.depend(strings.TrimSuffix(file, path.Ext(file)), "", false, reference.span)
+			file := strings.ReplaceAll(reference.str("Include"), `\`, "/")
+			r.dependAt(file, strings.TrimSuffix(path.Base(file), path.Ext(file)), "", false, reference.span)
 		}
 		for _, reference := range group.all("PackageReference") {
 			r.depend(reference.str("Include"), reference.str("Version"), strings.EqualFold(reference.str("PrivateAssets"), "all"), reference.span)

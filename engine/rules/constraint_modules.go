@@ -61,7 +61,7 @@ func reportLayers(p *Pass, d dependency) {
 // node's parts are no outsiders to it, and a control on a container can name its
 // parts' public files from either folder.
 func reportPrivateImport(p *Pass, d dependency) {
-	if d.from == d.to || p.Policy.Composes(d.to, d.from) {
+	if d.Project || d.from == d.to || p.Policy.Composes(d.to, d.from) {
 		return
 	}
 	var paths []string

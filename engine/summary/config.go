@@ -10,6 +10,8 @@ type Config struct {
 	Format Format
 	// Artifact is what a build file or chart calls the thing it builds.
 	Artifact string
+	// Group is the group of a Maven project.
+	Group string
 	// Bindings are all the keys that the file sets, in its order.
 	Bindings     []Binding
 	Dependencies []Dependency
@@ -62,6 +64,8 @@ type Dependency struct {
 	// Name is as its ecosystem writes it; Maven's is group:artifact.
 	Name    string
 	Version string
+	// Path leads from the file's folder to a project that is built from source.
+	Path string
 	// Development marks one that only tests or the build use.
 	Development bool
 	Span

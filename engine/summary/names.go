@@ -107,3 +107,27 @@ func (c *Code) AsImported(dotted string) string {
 	}
 	return dotted
 }
+
+// EachValue visits every value that is written in the file, and each of its parts.
+func (c *Code) EachValue(visit func(Value)) {
+	var all func(values ...Value)
+	all = func(values ...Value) {
+		for _, v := range values {
+			visit(v)
+			all(v.Parts...)
+		}
+	}
+	for i := range c.Calls {
+		all(c.Calls[i].Callee)
+		all(c.Calls[i].Args...)
+	}
+	for i := range c.Defs {
+		all(c.Defs[i].Value, c.Defs[i].Target)
+	}
+	for i := range c.Statements {
+		all(c.Statements[i].Value)
+	}
+	for i := range c.Scopes {
+		all(c.Scopes[i].Returns...)
+	}
+}
