@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // Hole stands for a stretch of text that is not known.
@@ -153,11 +154,21 @@ func parseAuthority(scheme, text string) []Address {
 	afterOption := false // in cache:6379,password=a,b the b is no host
 	for one := range strings.SplitSeq(authority, ",") {
 		afterOption = afterOption || strings.Contains(one, "=")
-		if host, port, ok := splitHostPort(strings.TrimSpace(one)); ok && (port != 0 || !afterOption) {
+		if host, port, ok := splitHostPort(strings.TrimSpace(one), scheme != ""); ok && (port != 0 || !afterOption) {
+			if port == 0 && isSchemeFragment(host) {
+				host = Hole
+			}
 			found = append(found, Address{Scheme: scheme, Host: host, Port: port, Path: path})
 		}
 	}
 	return found
+}
+
+// isSchemeFragment reports what is left of a URL whose other parts are unknown or
+// were joined wrongly: http, or httpsproject. A host such as redis is a scheme's word too, and stands.
+func isSchemeFragment(host string) bool {
+	isJoined := strings.HasPrefix(host, "https") && !strings.ContainsAny(host, ".-") && !strings.HasPrefix(host, "httpserv")
+	return isJoined || spell.Among(" http ws wss tcp udp grpcs rediss amqps ", host)
 }
 
 // hostInQuery reads the form postgresql:///orders?host=db.
@@ -170,7 +181,8 @@ func hostInQuery(scheme, path string) []Address {
 	return found
 }
 
-func splitHostPort(text string) (host string, port int, ok bool) {
+// splitHostPort allows a suffix after the port, as Oracle's host:1521:sid has, only if told to.
+func splitHostPort(text string, allowsSuffix bool) (host string, port int, ok bool) {
 	if inner, isIPv6 := strings.CutPrefix(text, "["); isIPv6 {
 		host, rest, _ := strings.Cut(inner, "]")
 		_, err := netip.ParseAddr(host)
@@ -179,6 +191,9 @@ func splitHostPort(text string) (host string, port int, ok bool) {
 	host, rest, hasPort := strings.Cut(text, ":")
 	port = leadingPort(rest)
 	if hasPort && port == 0 && rest != "" && !strings.ContainsAny(rest[:1], Hole+"{$%") {
+		return "", 0, false
+	}
+	if strings.Contains(rest, ":") && !allowsSuffix { // a key such as order:5:1
 		return "", 0, false
 	}
 	if host == "" && port != 0 {

@@ -45,6 +45,11 @@ func TestParse(t *testing.T) {
 		"Data Source=app.db":                              "",
 		"unix:///run/x.sock":                              "",
 		"see the manual":                                  "",
+		"order:5:1":                                       "",
+		"http\x00":                                        " \x00 0",
+		"httpsproject":                                    " \x00 0",
+		"http://httpbin/get":                              "http httpbin 0",
+		"jdbc:oracle:thin:@db:1521:main":                  "oracle db 1521",
 		"8080":                                            "",
 	} {
 		var got []string

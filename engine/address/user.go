@@ -61,7 +61,7 @@ func isOptionLetter(c rune) bool {
 func isHostList(text string) bool {
 	for one := range strings.SplitSeq(text, ",") {
 		_, port, hasPort := strings.Cut(one[strings.LastIndexByte(one, ']')+1:], ":")
-		if _, _, ok := splitHostPort(one); one != "" && (!ok || hasPort && !isPort(port)) {
+		if _, _, ok := splitHostPort(one, true); one != "" && (!ok || hasPort && !isPort(port)) {
 			return false
 		}
 	}

@@ -6,33 +6,62 @@ import (
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
-// A Sign is what shows that a program uses a framework. Both fields are lists
-// between spaces.
+// A Sign is what shows that a program uses a framework. The first three
+// fields are lists between spaces.
 type Sign struct {
 	// Dependencies are parts of the names of libraries.
 	Dependencies string
 	// Words are identifiers in its code.
 	Words string
+	// Switches are the keys that turn it off when they are false.
+	Switches string
+	// AutoConfiguration is the class with which Spring Boot sets it up, unless that is excluded.
+	AutoConfiguration string
 }
 
+// DataSource is the auto-configuration that connects at spring.datasource.url.
+const DataSource = "DataSourceAutoConfiguration"
+
 var (
-	jdbc = &Sign{"data-jpa jdbc ojdbc r2dbc mybatis jooq hibernate flyway liquibase mysql postgresql mariadb",
-		"JpaRepository CrudRepository ListCrudRepository PagingAndSortingRepository R2dbcRepository JdbcTemplate NamedParameterJdbcTemplate JdbcClient EntityManager PanacheRepository PanacheEntity"}
-	mongo     = &Sign{"mongo", "MongoRepository ReactiveMongoRepository MongoTemplate ReactiveMongoTemplate"}
-	redis     = &Sign{"redis jedis lettuce", "RedisTemplate StringRedisTemplate ReactiveRedisTemplate RedisHash RedisConnectionFactory"}
-	rabbit    = &Sign{"amqp rabbit", "RabbitListener RabbitTemplate AmqpTemplate RabbitMessagingTemplate"}
-	kafka     = &Sign{"kafka", "KafkaListener KafkaTemplate EnableKafkaStreams StreamBridge"}
-	jms       = &Sign{"activemq artemis jms", "JmsListener JmsTemplate"}
-	pulsar    = &Sign{"pulsar", "PulsarListener PulsarTemplate"}
-	rocket    = &Sign{"rocketmq", "RocketMQTemplate RocketMQMessageListener"}
-	cassandra = &Sign{"cassandra", "CassandraRepository CassandraTemplate"}
-	elastic   = &Sign{"elasticsearch", "ElasticsearchRepository ElasticsearchOperations"}
-	neo4j     = &Sign{"neo4j", "Neo4jRepository Neo4jClient"}
-	couchbase = &Sign{"couchbase", "CouchbaseRepository"}
-	mail      = &Sign{"starter-mail quarkus-mailer", "JavaMailSender"}
-	eureka    = &Sign{"eureka", "EnableEurekaClient"}
-	oauth     = &Sign{"oauth2 spring-cloud-security oidc", "EnableResourceServer"}
+	jdbc = &Sign{
+		Dependencies: "data-jpa jdbc ojdbc r2dbc mybatis jooq hibernate flyway liquibase mysql postgresql mariadb",
+		Words: "JpaRepository CrudRepository ListCrudRepository PagingAndSortingRepository R2dbcRepository JdbcTemplate " +
+			"NamedParameterJdbcTemplate JdbcClient EntityManager PanacheRepository PanacheEntity",
+		AutoConfiguration: DataSource,
+	}
+	mongo = &Sign{
+		Dependencies: "mongo", Words: "MongoRepository ReactiveMongoRepository MongoTemplate ReactiveMongoTemplate",
+		AutoConfiguration: "MongoAutoConfiguration",
+	}
+	redis = &Sign{
+		Dependencies: "redis jedis lettuce", Words: "RedisTemplate StringRedisTemplate ReactiveRedisTemplate RedisHash RedisConnectionFactory",
+		AutoConfiguration: "RedisAutoConfiguration",
+	}
+	rabbit = &Sign{
+		Dependencies: "amqp rabbit", Words: "RabbitListener RabbitTemplate AmqpTemplate RabbitMessagingTemplate",
+		AutoConfiguration: "RabbitAutoConfiguration",
+	}
+	kafka     = &Sign{Dependencies: "kafka", Words: "KafkaListener KafkaTemplate EnableKafkaStreams StreamBridge", AutoConfiguration: "KafkaAutoConfiguration"}
+	jms       = &Sign{Dependencies: "activemq artemis jms", Words: "JmsListener JmsTemplate"}
+	pulsar    = &Sign{Dependencies: "pulsar", Words: "PulsarListener PulsarTemplate", AutoConfiguration: "PulsarAutoConfiguration"}
+	rocket    = &Sign{Dependencies: "rocketmq", Words: "RocketMQTemplate RocketMQMessageListener", AutoConfiguration: "RocketMQAutoConfiguration"}
+	cassandra = &Sign{Dependencies: "cassandra", Words: "CassandraRepository CassandraTemplate", AutoConfiguration: "CassandraAutoConfiguration"}
+	elastic   = &Sign{Dependencies: "elasticsearch", Words: "ElasticsearchRepository ElasticsearchOperations", AutoConfiguration: "ElasticsearchRestClientAutoConfiguration"}
+	neo4j     = &Sign{Dependencies: "neo4j", Words: "Neo4jRepository Neo4jClient", AutoConfiguration: "Neo4jAutoConfiguration"}
+	couchbase = &Sign{Dependencies: "couchbase", Words: "CouchbaseRepository", AutoConfiguration: "CouchbaseAutoConfiguration"}
+	mail      = &Sign{Dependencies: "starter-mail quarkus-mailer", Words: "JavaMailSender", AutoConfiguration: "MailSenderAutoConfiguration"}
+	oauth     = &Sign{Dependencies: "oauth2 spring-cloud-security oidc", Words: "EnableResourceServer"}
 	rails     = &Sign{Dependencies: "rails activerecord"}
+
+	eureka       = &Sign{Dependencies: "eureka", Words: "EnableEurekaClient", Switches: "eureka.client.enabled spring.cloud.discovery.enabled"}
+	configClient = &Sign{Dependencies: "cloud-starter-config config-client", Switches: "spring.cloud.config.enabled"}
+	consul       = &Sign{Dependencies: "consul", Switches: "spring.cloud.consul.enabled"}
+	nacos        = &Sign{Dependencies: "nacos"}
+	zookeeper    = &Sign{Dependencies: "zookeeper", Switches: "spring.cloud.zookeeper.enabled"}
+	vault        = &Sign{Dependencies: "vault", Switches: "spring.cloud.vault.enabled"}
+	zipkin       = &Sign{Dependencies: "zipkin", Switches: "spring.zipkin.enabled spring.sleuth.enabled management.tracing.enabled"}
+	jaeger       = &Sign{Dependencies: "jaeger", Switches: "opentracing.jaeger.enabled"}
+	axon         = &Sign{Dependencies: "axon", Switches: "axon.axonserver.enabled"}
 )
 
 // What a program's dependencies say of its part in a system.

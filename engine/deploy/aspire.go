@@ -62,9 +62,12 @@ func (s *state) readAppHost(folder string, sources []string) *unit {
 		}
 	}
 	for _, f := range h.files {
+		h.unit.files = append(h.unit.files, f.path)
 		for i := range f.Calls {
 			h.steps = 0
-			h.wire(f, i)
+			if h.wire(f, i); h.steps > maxSteps && h.unit.cut == nil {
+				h.unit.cut = new(step(f.path, f.Calls[i].Span, ""))
+			}
 		}
 	}
 	h.unit.index()

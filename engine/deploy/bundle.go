@@ -45,7 +45,7 @@ func (b bundle) size() int {
 }
 
 func (p *program) unpack(b bundle, mounted bool, like entry) []*entry {
-	like.symbols = b.unit.symbols
+	like.symbols, p.bundling = b.unit.symbols, append(p.bundling, b.unit)
 	var entries []*entry
 	for i := range b.Files {
 		if mounted {
@@ -53,8 +53,11 @@ func (p *program) unpack(b bundle, mounted bool, like entry) []*entry {
 		}
 	}
 	for _, input := range b.Inputs {
-		if input.Mounted == mounted {
-			entries = append(entries, p.inputFile(path.Join(b.unit.folder, input.Path.Text), mounted, like)...)
+		switch isCopy := input.Bundle.Kind == summary.Symbol; {
+		case isCopy && b.unit.values != nil && (mounted || !input.Mounted):
+			entries = append(entries, p.copied(b.unit.values.section(input.Bundle.Text), mounted, like)...)
+		case !isCopy && input.Mounted == mounted:
+			entries = append(entries, p.inputFile(path.Join(b.unit.folder, input.Path.Text), input, like)...)
 		}
 	}
 	like.tier, like.variable = deployed, !mounted
@@ -62,6 +65,23 @@ func (p *program) unpack(b bundle, mounted bool, like entry) []*entry {
 		entries = append(entries, like.from(binding, b.file))
 	}
 	return entries
+}
+
+// copied takes in the values that a chart copies into a bundle: as a file's settings, or else as variables.
+func (p *program) copied(values []located, mounted bool, like entry) (variables []*entry) {
+	if !p.afford(len(values), like.trace[0]) {
+		return nil
+	}
+	for _, b := range values {
+		if mounted {
+			like.tier = packaged
+			p.add(like.from(b.Binding, b.file))
+		} else {
+			like.tier, like.variable = deployed, true
+			variables = append(variables, like.from(b.Binding, b.file))
+		}
+	}
+	return variables
 }
 
 // takesAlone reports whether no other program takes a whole bundle. A store

@@ -3,6 +3,7 @@ package deploy
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -76,4 +77,22 @@ func (c *chart) refer(e *evaluation, ref summary.Value) []Setting {
 		found = append(found, through(e.value(b.Value, c.refer), step(b.file, b.Span, "sets "+b.Key))...)
 	}
 	return preferRemote(found)
+}
+
+// section lists the values below a reference such as .Values.env, under the rest of their keys.
+func (c *chart) section(ref string) (found []located) {
+	prefix := strings.TrimPrefix(ref, ".Values.") + "."
+	for _, key := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(sortedKeys(c.overrides), sortedKeys(c.values))))) {
+		sources := c.overrides[key]
+		if len(sources) == 0 {
+			sources = c.values[key]
+		}
+		for _, b := range sources {
+			if rest, ok := strings.CutPrefix(key, prefix); ok {
+				b.Key = rest
+				found = append(found, b)
+			}
+		}
+	}
+	return found
 }

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -87,6 +88,7 @@ func (s *state) usesIn(name string) []use {
 	for _, call := range file.Calls {
 		if call.Form == summary.Annotation {
 			add(file.Name(call.Callee), call.Scope, call.Span)
+			uses = append(uses, exclusions(file.File, call)...)
 		}
 	}
 	for i, scope := range file.Scopes {
@@ -99,6 +101,21 @@ func (s *state) usesIn(name string) []use {
 	}
 	slices.SortStableFunc(uses, func(a, b use) int { return a.Step.Line - b.Step.Line })
 	return uses
+}
+
+// exclusions are the classes that an annotation such as @SpringBootApplication(exclude = A.class) leaves out.
+func exclusions(file *summary.File, annotation summary.Call) (classes []use) {
+	for _, arg := range annotation.Args {
+		if arg.Key != "exclude" && arg.Key != "excludeName" {
+			continue
+		}
+		for v := range file.Walk(arg) {
+			if _, class := lastTwo(cmp.Or(v.LiteralText(), file.Name(v))); strings.HasSuffix(class, "AutoConfiguration") {
+				classes = append(classes, use{Word: class})
+			}
+		}
+	}
+	return classes
 }
 
 // hasSource reports whether a node has code of its own that is more than scripts.

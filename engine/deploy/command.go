@@ -95,7 +95,7 @@ func (p *program) commanded() []Connection {
 			continue
 		}
 		for _, a := range c.arguments() {
-			for _, s := range preferRemote(p.query().fill(a.Value, c.symbols)) {
+			for _, s := range preferRemote(p.query().fill(a.Value, c.symbols, c.file)) {
 				if p.isCommandAddress(a.option, s.Text) {
 					found = append(found, connection(through([]Setting{s}, step(c.file, a.Span, "passes the address to the program"))[0], "", "command"))
 				}

@@ -32,7 +32,7 @@ func connection(s Setting, client fact.Client, shape string) Connection {
 
 func (s *state) connectionsOf(component string) []Connection {
 	p := s.program(component)
-	found := slices.Concat(p.routed(), p.discovered(), p.conventional(), p.commanded(), p.redirected(), p.overflow)
+	found := slices.Concat(p.routed(), p.discovered(), p.conventional(), p.commanded(), p.redirected(), p.pastLimits())
 	if !p.isCodeless() {
 		return found
 	}
@@ -142,6 +142,16 @@ func (p *program) nodeOf(a address.Address) string {
 	}
 	if len(p.workloads) == 0 && a.Host == "localhost" {
 		return p.onPort(p.component, a.Port).component
+	}
+	return ""
+}
+
+// nodeIn is the first component at any address in a text, or "".
+func (p *program) nodeIn(text string) string {
+	for _, a := range address.Parse(text) {
+		if node := p.nodeOf(a); node != "" {
+			return node
+		}
 	}
 	return ""
 }

@@ -35,21 +35,13 @@ func (p *program) conventionOf(key string) *catalog.Convention {
 	return nil
 }
 
-// withoutDevelopment drops a store on localhost where another environment of a
-// database.yml has a real host.
-func withoutDevelopment(connections []Connection) []Connection {
-	isRemote := func(c Connection) bool { return Setting{Text: c.Address}.isRemote() }
-	deployed := map[fact.Client]bool{}
-	for _, c := range connections {
-		deployed[c.Client] = deployed[c.Client] || isRemote(c) && catalog.IsDatabaseFile(c.Site.Path)
-	}
-	return slices.DeleteFunc(connections, func(c Connection) bool { return deployed[c.Client] && !isRemote(c) })
-}
-
 // follow gives a conventional key's connections. The setting is one, if the
 // build shows that it is used; code that uses the framework is another, so that
 // a first listener is new even where the setting is old.
 func (p *program) follow(c *catalog.Convention, key string) []Connection {
+	if p.isOff(c.Sign) {
+		return nil
+	}
 	var found []Connection
 	for _, s := range p.query().winners(p.entries[key]) {
 		var ok bool
@@ -83,6 +75,14 @@ func (p *program) uses(c *catalog.Convention, key string) ([]fact.Step, bool) {
 	if c.Sign == nil {
 		// A route table or a variable that every application is handed is meant for some.
 		return nil, slices.ContainsFunc(p.entries[key], func(e *entry) bool { return e.own || !c.Route && !e.variable })
+	}
+	// A data source under another key than the framework's own is set up by other means.
+	if strings.HasPrefix(key, "spring") && (c.Sign.AutoConfiguration != catalog.DataSource || key == "springdatasourceurl") && p.excludes(c.Sign) {
+		return nil, false
+	}
+	if database := p.secondaryDatabase(key); database != "" {
+		choice, isChosen := p.choosing(database)
+		return []fact.Step{choice}, isChosen
 	}
 	if d, ok := p.dependsOn(c.Sign); ok {
 		return []fact.Step{d}, true

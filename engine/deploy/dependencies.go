@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -17,16 +18,37 @@ type dependency struct {
 	local bool
 }
 
-// loadLibraries adds the dependencies of the repository's own libraries that
-// the program is built with, and of theirs in turn.
+// loadLibraries adds the dependencies of the repository's own libraries that the
+// program is built with, and of theirs in turn, and the settings on their class path.
 func (p *program) loadLibraries() {
 	for i := 0; i < len(p.dependencies); i++ {
 		p.dependencies[i].Name = p.aliased(p.dependencies[i])
-		name := p.dependencies[i].Name
-		for _, file := range p.files().builds[spell.Fold(name[strings.LastIndexAny(name, ":/")+1:])] {
-			if p.dependencies[i].local = true; p.Owner(file) == "" {
+		for _, file := range p.buildsOf(p.dependencies[i]) {
+			if p.dependencies[i].local = true; p.Owner(file) == "" && !p.loaded[file] {
 				p.load(file, false)
+				p.loadResources(path.Dir(file))
 			}
+		}
+	}
+}
+
+// buildsOf lists the build files here that a dependency may stand for.
+func (s *state) buildsOf(d dependency) []string {
+	if path.Base(d.file) == "package.json" {
+		return s.Building(s.r, "package.json", d.Name)
+	}
+	return s.files().builds[spell.Fold(d.Name[strings.LastIndexAny(d.Name, ":/")+1:])]
+}
+
+// loadResources takes a JVM library's settings files as defaults. Only one application
+// file on a class path counts, which is the program's own if it has any.
+func (p *program) loadResources(library string) {
+	isApplication := func(file string) bool { return strings.HasPrefix(path.Base(file), "application.") }
+	for _, file := range p.files().inFolder[path.Join(library, "src/main/resources")] {
+		isHidden := isApplication(file) && slices.ContainsFunc(p.files().owned[p.component], isApplication)
+		if isInUse(file) && !isHidden && !p.loaded[file] && p.config(file).Format == summary.Settings {
+			p.loaded[file] = true
+			p.set(p.config(file).Bindings, entry{tier: shared, symbols: unset}, file)
 		}
 	}
 }

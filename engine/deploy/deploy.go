@@ -18,10 +18,13 @@ type Deployment struct {
 	denoted sync.Map // word -> []string
 
 	// These answer for one file or one node, and spare the others its edits.
-	outlines        index.Query[outline]
-	uses, served    index.Query[[]use]
-	quotes, hasCode index.Query[bool]
-	listening       index.Query[[]listener]
+	outlines              index.Query[outline]
+	uses, served, choices index.Query[[]use]
+	quotes, hasCode       index.Query[bool]
+	literals              index.Query[[]Setting]
+	forwards              index.Query[[]forward]
+	builtWith, fronts     index.Query[[]string]
+	listening             index.Query[[]listener]
 
 	variables, properties, flags, routed index.Query[[]Setting]
 	callees, servers                     index.Query[callee]
@@ -46,6 +49,11 @@ func New(graph *reach.Graph) *Deployment {
 	d.outlines = index.Query[outline]{Compute: compute(d, (*state).outline), Roots: d.deployable, Labels: outlineLabels}
 	d.uses.Compute = compute(d, (*state).usesIn)
 	d.served.Compute = compute(d, (*state).servedIn)
+	d.choices.Compute = compute(d, (*state).choicesIn)
+	d.literals.Compute = computeOfTwo(d, (*state).literalsNamed)
+	d.builtWith.Compute = compute(d, (*state).nodesBuiltWith)
+	d.forwards.Compute = compute(d, (*state).forwardsOf)
+	d.fronts.Compute = compute(d, (*state).frontsOf)
 	d.quotes.Compute = computeOfTwo(d, (*state).fileQuotes)
 	d.hasCode.Compute = compute(d, (*state).hasSource)
 	d.listening.Compute = compute(d, func(s *state, _ string) []listener { return s.findListeners() })
@@ -70,7 +78,8 @@ func New(graph *reach.Graph) *Deployment {
 // Queries are the deployment's, in order. They come after those of its graph.
 func (d *Deployment) Queries() []index.AnyQuery {
 	return []index.AnyQuery{
-		&d.outlines, &d.uses, &d.served, &d.quotes, &d.hasCode, &d.listening, &d.variables, &d.properties, &d.flags, &d.routed,
+		&d.outlines, &d.uses, &d.served, &d.choices, &d.literals, &d.quotes, &d.hasCode, &d.builtWith, &d.listening,
+		&d.forwards, &d.fronts, &d.variables, &d.properties, &d.flags, &d.routed,
 		&d.callees, &d.servers, &d.examples, &d.services, &d.connections, &d.guesses, &d.deployments,
 	}
 }

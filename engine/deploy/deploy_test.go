@@ -127,27 +127,6 @@ TARGET=bookings`).Property("rooms", "peer")
 	}
 }
 
-func TestValuesThatMultiplyAreCutShort(t *testing.T) {
-	files := "-- rooms/application.properties --\nk0=ab\n"
-	for i := 1; i <= 60; i++ {
-		files += fmt.Sprintf("k%d=${k%d}${k%[2]d}\n", i, i-1)
-	}
-	if got := spelled(newClinic(t, files).Property("rooms", "k60")); len(got) > maxText {
-		t.Errorf("got %d bytes", len(got))
-	}
-}
-
-func TestSettingsPastTheLimitLeaveACallUnresolved(t *testing.T) {
-	files := "-- k8s.yaml --\n" + deployment("rooms", "envFrom: ["+strings.Repeat("{configMapRef: {name: many}},", 500)+"]") +
-		"---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: many}\ndata:\n"
-	for i := range 500 {
-		files += fmt.Sprintf("  K%d: v\n", i)
-	}
-	if got := newClinic(t, files).Connections("rooms"); len(got) != 1 || !strings.Contains(got[0].Address, address.Hole) {
-		t.Errorf("got %+v", got)
-	}
-}
-
 func TestCallee(t *testing.T) {
 	s := newClinic(t, `
 -- compose.yaml --
@@ -259,12 +238,5 @@ func TestServedInEachLanguage(t *testing.T) {
 		if party, _ := newClinic(t, "-- invoices/"+name+" --\n"+text).Server("Wards"); party == nil || party.Names[0] != "invoices" {
 			t.Errorf("%s: got %+v", name, party)
 		}
-	}
-}
-
-func TestReferencesPastTheLimitLeaveACallUnresolved(t *testing.T) {
-	files := "-- rooms/application.properties --\n" + strings.Repeat("a=${b}\n", maxReceived/referenceCost+1)
-	if got := newClinic(t, files).Connections("rooms"); len(got) != 1 || !strings.Contains(got[0].Address, address.Hole) {
-		t.Errorf("got %+v", got)
 	}
 }

@@ -45,6 +45,9 @@ func (s *state) nearestDotenv(file string) map[string]located {
 // dotenv reads a file of variables that a deployment loads. Such a file is often
 // kept out of the repository; its example then stands in, where it names a node.
 func (s *state) dotenv(file string) []located {
+	if template := s.standIn(file); template != "" && !isExample(template) && !s.exists(file) {
+		file = template
+	}
 	siblings := s.files().inFolder[path.Dir(file)]
 	i := slices.IndexFunc(siblings, func(name string) bool { return isExample(name) && strings.Contains(name, path.Base(file)) })
 	standsIn := i >= 0 && !s.exists(file)

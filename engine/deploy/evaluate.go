@@ -8,26 +8,32 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// The limits on one question. Past them a value is unknown.
-const (
-	maxSteps        = 1000
-	maxAlternatives = 32
-	maxText         = 8 << 10
-	maxTrace        = 16
-)
+// maxTrace is how many steps of a value's way are shown.
+const maxTrace = 16
 
 // An evaluation fills in the references of values.
-type evaluation struct{ steps int }
+type evaluation struct {
+	steps int
+	// isCut is set once a limit has left a part of a value unread.
+	isCut bool
+}
+
+// cutOff stands for what a limit leaves unread.
+func (e *evaluation) cutOff() []Setting {
+	e.isCut = true
+	return []Setting{{Text: address.Hole}}
+}
 
 // A referee gives the values of a reference, or none if it is not set.
 type referee func(*evaluation, summary.Value) []Setting
 
 func (e *evaluation) value(v summary.Value, refer referee) []Setting {
-	if e.steps++; e.steps > maxSteps {
-		return nil
+	if e.steps++; e.steps > maxSteps || v.Kind == summary.Unknown && v.Text == summary.PastLimit {
+		return e.cutOff()
 	}
 	var found []Setting
 	switch v.Kind {
@@ -38,7 +44,7 @@ func (e *evaluation) value(v summary.Value, refer referee) []Setting {
 	case summary.Concat:
 		found = []Setting{{}}
 		for _, part := range v.Parts {
-			found = product(found, e.value(part, refer))
+			found = e.product(found, e.value(part, refer))
 		}
 	case summary.OneOf:
 		for _, part := range v.Parts {
@@ -54,19 +60,25 @@ func (e *evaluation) value(v summary.Value, refer referee) []Setting {
 	return distinct(found)
 }
 
-func product(heads, tails []Setting) []Setting {
+func (e *evaluation) product(heads, tails []Setting) []Setting {
 	if len(tails) == 0 {
 		tails = []Setting{{Text: address.Hole}}
 	}
 	var joined []Setting
 	for _, head := range heads {
 		for _, tail := range tails {
-			if len(joined) < maxAlternatives && len(head.Text)+len(tail.Text) < maxText {
-				joined = append(joined, Setting{head.Text + tail.Text, join(head.Trace, tail.Trace)})
+			if len(joined) == maxAlternatives {
+				return append(joined, e.cutOff()...)
 			}
+			text := head.Text + tail.Text
+			if len(text) > maxText {
+				e.isCut = e.isCut || address.Shows(text[maxText-1:])
+				text = text[:maxText-1] + address.Hole
+			}
+			joined = append(joined, Setting{text, join(head.Trace, tail.Trace)})
 		}
 	}
-	return joined
+	return distinct(joined)
 }
 
 func join(first, second []fact.Step) []fact.Step {
@@ -89,12 +101,19 @@ func through(settings []Setting, steps ...fact.Step) []Setting {
 
 func (s Setting) isSet() bool { return strings.Trim(s.Text, address.Hole) != "" }
 
-// withoutBlanks makes a hole of a value that someone is meant to replace, such
-// as REDIS_CONNECTION_STRING or <your-host>.
-func withoutBlanks(s Setting) Setting {
+// withoutBlanks makes a hole of an address that someone is meant to replace, such
+// as REDIS_CONNECTION_STRING or <your-host>. Under another key, ORDER_EVENTS is a name.
+func withoutBlanks(key string, s Setting) Setting {
+	if guess.NamesSecretStore(s.Text) {
+		return Setting{address.Hole, s.Trace}
+	}
 	scheme, rest := cutScheme(s.Text)
+	if scheme == "" && !guess.MayNameAddress(strings.TrimRight(key, "[]0123456789")) && !strings.HasPrefix(spell.Fold(key), "connectionstrings") {
+		return s
+	}
 	end := strings.IndexAny(rest+"/", ":/")
-	if host := rest[:end]; catalog.IsVariable(host) || guess.NamesBlank(host) {
+	isUser := strings.Contains(rest[end:], "@") && !strings.HasPrefix(rest[end:], "/")
+	if host := rest[:end]; !isUser && (catalog.IsVariable(host) || guess.NamesBlank(host)) {
 		s.Text = scheme + address.Hole + rest[end:]
 	}
 	return s

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
@@ -23,17 +24,22 @@ type fileIndex struct {
 	charts    map[string]bool
 	// builds are the build files of Java and .NET modules, by the folded name of their folder.
 	builds map[string][]string
+	// templates are by the name of the file that is made from each.
+	templates map[string][]string
 }
 
 func (s *state) indexFiles() *fileIndex {
 	v := &fileIndex{
 		all: s.Manifests(s.r), owned: map[string][]string{}, inFolder: map[string][]string{},
 		served: map[string][]string{}, serving: map[string]bool{}, charts: map[string]bool{},
-		namesakes: map[string][]string{}, builds: map[string][]string{},
+		namesakes: map[string][]string{}, builds: map[string][]string{}, templates: map[string][]string{},
 	}
 	for _, file := range v.all {
 		folder, owner := path.Dir(file), s.Owner(file)
 		v.inFolder[folder] = append(v.inFolder[folder], file)
+		if name := manifest.RenderedName(file); name != "" {
+			v.templates[name] = append(v.templates[name], file)
+		}
 		if path.Base(file) == "Chart.yaml" {
 			v.charts[folder] = true
 		}

@@ -8,13 +8,15 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 func (s *state) guessesOf(component string) []Connection {
 	p := s.program(component)
 	if p.isCodeless() {
-		return p.registered()
+		return append(p.registered(), p.templatedStores()...)
 	}
 	found := slices.DeleteFunc(p.addressSettings(p.seemsToRead), func(c Connection) bool {
 		return !slices.ContainsFunc(address.Parse(c.Address), func(a address.Address) bool { return p.nodeOf(a) != "" })
@@ -24,15 +26,17 @@ func (s *state) guessesOf(component string) []Connection {
 			found[i].Key = ""
 		}
 	}
-	return slices.Concat(found, p.registered(), p.unsetStores())
+	return slices.Concat(found, p.registered(), p.unsetStores(), p.unconfigured(found))
 }
 
 // seemsToRead reports a setting that the program's code spells, or that a
 // library probably reads for it.
 func (p *program) seemsToRead(e *entry, s Setting) bool {
-	switch {
+	switch c := p.conventionOf(spell.Fold(e.key)); {
 	case p.mentions(e.key):
 		return true
+	case c != nil && (p.isOff(c.Sign) || p.excludes(c.Sign)) || p.secondaryDatabase(spell.Fold(e.key)) != "":
+		return false
 	case !e.own || e.tier <= shared:
 		return false
 	case e.variable:
@@ -40,10 +44,8 @@ func (p *program) seemsToRead(e *entry, s Setting) bool {
 	case catalog.IsInjected(e.key):
 		return true
 	}
-	// What stands in a program's own file is there for some part of it.
-	section, _, nested := strings.Cut(e.key, ".")
-	return nested && guess.Distinctive(section) && p.mentions(section) ||
-		len(p.dependencies) > 0 && p.isStore(s)
+	// A framework may open the stores in a program's own file. A list of services' URLs calls none of them.
+	return len(p.dependencies) > 0 && p.isStore(s)
 }
 
 // dependsOnNamesake reports a variable, such as JAEGER_ENDPOINT, that starts
@@ -57,8 +59,27 @@ func (p *program) dependsOnNamesake(key string) bool {
 
 func (p *program) isStore(s Setting) bool {
 	return slices.ContainsFunc(address.Parse(s.Text), func(a address.Address) bool {
-		return isStoreClient(a.Client()) || p.program(p.nodeOf(a)).store() != ""
+		return isStoreClient(a.Client()) || p.isStoreNode(p.nodeOf(a))
 	})
+}
+
+func (s *state) isStoreNode(node string) bool {
+	return s.Policy.IsDatabase(node) || s.program(node).store() != ""
+}
+
+// templatedStores lists the stores that the own settings of a program with no code here
+// name by their keys, where only what renders the template knows the values.
+func (p *program) templatedStores() (found []Connection) {
+	for _, key := range p.keys {
+		e := p.entries[key][0]
+		if !p.surelyReads(e) || len(p.query().property(key)) > 0 || manifest.RenderedName(e.trace[0].Path) == "" || isExample(e.trace[0].Path) {
+			continue
+		}
+		if node := p.namedByKey(e.key); node != "" && e.value.Kind != summary.Literal {
+			found = append(found, connection(Setting{"//" + node, e.trace}, fact.Socket, "setting "+key))
+		}
+	}
+	return withoutRepeats(found)
 }
 
 // unsetStores lists a framework's keys for a store whose address comes from
@@ -67,7 +88,7 @@ func (p *program) unsetStores() []Connection {
 	var found []Connection
 	for _, key := range p.keys {
 		c := p.conventionOf(key)
-		if c == nil || !isStoreClient(c.Client) || slices.ContainsFunc(p.query().property(key), func(s Setting) bool { return !strings.Contains(s.Text, address.Hole) || s.isRemote() }) {
+		if c == nil || !isStoreClient(c.Client) || p.isOff(c.Sign) || slices.ContainsFunc(p.query().property(key), func(s Setting) bool { return !strings.Contains(s.Text, address.Hole) || s.isRemote() }) {
 			continue
 		}
 		if _, used := p.uses(c, key); used {

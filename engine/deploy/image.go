@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/summary"
+	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
 // image adds what a Dockerfile sets, runs and copies in.
@@ -24,8 +26,9 @@ func (p *program) image(file string, image *summary.Workload) {
 	}
 	p.run(command{image.Command, arguments, file, imaged})
 	for _, input := range image.Inputs {
-		if copied := p.copiedFrom(input.Path.Text, file, builders); p.Owner(copied) == "" && p.isCopiedSettings(copied) {
-			p.mount(copied)
+		copied := p.copiedFrom(input.Path.Text, file, builders)
+		if owner := p.Owner(copied); (owner == "" || owner == p.component) && p.isCopiedSettings(copied, input.Target) {
+			p.mount(copied, input)
 		}
 	}
 }
@@ -49,18 +52,26 @@ func (p *program) copiedFrom(source, dockerfile string, builders []*workload) st
 	if len(builders) > 0 {
 		return path.Join(builders[0].context, source)
 	}
-	if beside := path.Join(path.Dir(dockerfile), source); len(p.files().under(beside)) > 0 {
+	if beside := path.Join(path.Dir(dockerfile), source); p.r.Stat(beside) != tree.Absent {
 		return beside
 	}
 	return source
 }
 
 // isCopiedSettings tells a settings file or folder from the libraries and build
-// files that an image also copies.
-func (p *program) isCopiedSettings(name string) bool {
-	files := p.files().under(name)
-	if len(files) == 1 && files[0] == name {
-		return p.config(name).Format != summary.Build
+// files that an image also copies. The node's own are loaded anyway, but for those
+// that only their target shows to be settings.
+func (p *program) isCopiedSettings(name, target string) bool {
+	isOwn := p.Owner(name) == p.component
+	switch {
+	case isProxyFolder(target):
+		return true
+	case !p.exists(name):
+		return !isOwn && (len(p.Policy.Roots(p.component)) == 0 || guess.NamesSettings(path.Base(name)) || containsAny(path.Base(name), "conf", "nginx"))
+	case !manifest.Reads(name):
+		return !p.Of(name).IsCode()
+	case isOwn:
+		return isExample(name) && manifest.Reads(target) && !isExample(target)
 	}
-	return len(p.Policy.Roots(p.component)) == 0 || guess.NamesSettings(path.Base(name)) || containsAny(path.Base(name), "conf", "nginx")
+	return p.config(name).Format != summary.Build
 }

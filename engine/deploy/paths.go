@@ -79,3 +79,9 @@ func isInUse(file string) bool { return mayConfigure(file) && !isExample(file) &
 
 // isForTests reports a file, section or profile that only tests use.
 func isForTests(name string) bool { return hasWord(name, "test", "tests", "testing", "e2e", "ci") }
+
+// isProfileFile reports one such as application-local.yml, which only some deployments load.
+func isProfileFile(file string) bool {
+	name := path.Base(file)
+	return strings.HasPrefix(name, "application-") || strings.HasPrefix(name, "bootstrap-")
+}

@@ -13,14 +13,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-const (
-	maxReceived = 200_000
-	// referenceCost is how many settings one counts for that refers to others.
-	referenceCost = 40
-	// maxKey is longer than any key that code asks for.
-	maxKey = 512
-)
-
 // A program is a component with all that is set for it.
 type program struct {
 	*state
@@ -41,8 +33,12 @@ type program struct {
 	loaded       map[string]bool
 
 	received int
-	// overflow stands, as a call that cannot be resolved, for the settings past the limit.
-	overflow []Connection
+	// cut is the first place where a limit left settings unread.
+	cut *fact.Step
+	// bundling are the units that it takes ConfigMaps and Secrets from.
+	bundling []*unit
+	// envFiles are those that its workloads take variables from.
+	envFiles []string
 
 	tails func() map[string][]*entry
 }
@@ -59,6 +55,9 @@ func (s *state) readProgram(component string) *program {
 func (p *program) gather() {
 	for _, u := range p.unitsOf(p.component) {
 		p.workloads = append(p.workloads, u.running[p.component]...)
+		if u.cut != nil && len(u.running[p.component]) > 0 {
+			p.cutOff(*u.cut, "is wired in more steps than the limit")
+		}
 		p.routes = append(p.routes, u.tables[p.component]...)
 	}
 	p.takeIngresses()
@@ -86,44 +85,6 @@ func (p *program) isForOthers(file string) bool {
 	}
 	given := without(p.composeInputs()[file], func(component string) bool { return component == "" })
 	return len(given) > 0 && !slices.Contains(given, p.component)
-}
-
-// loadShared loads the files above the component's folder, and the dependencies of a parent build.
-func (p *program) loadShared() {
-	for _, root := range p.Policy.Roots(p.component) {
-		for folder := range ancestors(root) {
-			p.loadAbove(folder)
-		}
-	}
-}
-
-func (p *program) loadAbove(folder string) {
-	files := p.files().inFolder[folder]
-	for _, name := range configFolders {
-		files = slices.Concat(files, p.files().inFolder[path.Join(folder, name)])
-	}
-	for _, file := range files {
-		isBuild := isJVMBuild(file) || p.names().below[folder] == p.component
-		if p.loaded[file] || p.Owner(file) != "" || !isInUse(file) || p.receiver(file, "") != "" {
-			continue
-		}
-		if isBuild {
-			p.load(file, true)
-		} else if config := p.shareable(file); config != nil {
-			p.loaded[file] = true
-			p.set(config.Bindings, entry{tier: shared, variable: config.Format == summary.Dotenv, symbols: unset}, file)
-		}
-	}
-}
-
-func (s *state) shareable(file string) *summary.Config {
-	if !isShareable(file) {
-		return nil
-	}
-	if config := s.config(file); config.Format == summary.Dotenv || config.Format == summary.Settings {
-		return config
-	}
-	return nil
 }
 
 // load takes in a file that the program has on its disk.
@@ -179,6 +140,7 @@ func (p *program) set(bindings []summary.Binding, like entry, file string) {
 		if isForTests(b.Profile) && !strings.ContainsAny(b.Profile, "!,|") || nested && section == "test" {
 			continue
 		}
+		like.profiled = b.Profile != "" || isProfileFile(file)
 		p.add(like.from(b, file))
 	}
 }
@@ -190,18 +152,11 @@ func (like entry) from(b summary.Binding, file string) *entry {
 	return &like
 }
 
-// afford counts the settings whose cost multiplies: those that inputs bring, and
-// references. It reports whether they are within the limit, and notes what passed it.
-func (p *program) afford(count int, at fact.Step) bool {
-	if p.received += count; p.received > maxReceived && p.overflow == nil {
-		at.Note = fmt.Sprintf("brings more than the limit of %d settings", maxReceived)
-		p.overflow = []Connection{connection(Setting{"//" + address.Hole, []fact.Step{at}}, fact.Socket, "overflow")}
-	}
-	return p.overflow == nil
-}
-
 func (p *program) add(e *entry) {
 	if len(e.key) > maxKey {
+		if address.Shows(plain(e.value, e.symbols)) {
+			p.cutOff(e.trace[0], fmt.Sprintf("has a key of more than %d bytes", maxKey))
+		}
 		return
 	}
 	if e.value.Kind != summary.Literal && !p.afford(referenceCost, e.trace[0]) {

@@ -31,6 +31,8 @@ type entry struct {
 	// variable is set where the key is in the environment, flag where it is on
 	// the command line, and own where it is set for this program in particular.
 	variable, flag, own bool
+	// profiled is set where only some profiles have it.
+	profiled bool
 	// symbols fills in what the deployment tool does.
 	symbols referee
 	trace   []fact.Step
@@ -49,19 +51,41 @@ func (p *program) query() *query { return &query{program: p, active: map[string]
 // resourcePrefix starts the key of a named connection.
 const resourcePrefix = "ConnectionStrings."
 
-func (s *state) variable(node, name string) []Setting { return s.program(node).query().variable(name) }
+func (s *state) variable(node, name string) []Setting {
+	return s.program(node).answer(func(q *query) []Setting {
+		found, entries := q.variable(name), q.entries[spell.Fold(name)]
+		// In a page, an empty base is a value: the page's own origin.
+		isEmpty := func(e *entry) bool { return e.key == name && e.value.Kind == summary.Literal && e.value.Text == "" }
+		if i := slices.IndexFunc(entries, isEmpty); i >= 0 && catalog.IsPageVariable(name) && !slices.ContainsFunc(found, Setting.isRemote) {
+			return []Setting{{Trace: entries[i].trace}}
+		}
+		return found
+	})
+}
+
+// answer adds a hole to the values of a question that met a limit.
+func (p *program) answer(ask func(*query) []Setting) []Setting {
+	q := p.query()
+	found := ask(q)
+	if q.isCut && !slices.ContainsFunc(found, func(s Setting) bool { return !s.isSet() }) {
+		found = append(found, Setting{Text: address.Hole})
+	}
+	return found
+}
 
 func (s *state) property(node, key string) []Setting {
-	q := s.program(node).query()
-	if section, field, ok := strings.Cut(key, Any); ok {
-		return q.each(section, field)
-	}
-	return q.propertyOrTail(key)
+	return s.program(node).answer(func(q *query) []Setting {
+		if section, field, ok := strings.Cut(key, Any); ok {
+			return q.each(section, field)
+		}
+		return q.propertyOrTail(key)
+	})
 }
 
 func (s *state) flag(node, name string) []Setting {
-	q := s.program(node).query()
-	return q.winners(q.matching(name, func(e *entry) bool { return e.flag }))
+	return s.program(node).answer(func(q *query) []Setting {
+		return q.winners(q.matching(name, func(e *entry) bool { return e.flag }))
+	})
 }
 
 func (q *query) variable(name string) []Setting {
@@ -79,7 +103,7 @@ func (q *query) propertyOrTail(key string) []Setting {
 		return found
 	}
 	var items []Setting
-	for i := 0; q.entries[spell.Fold(key)+strconv.Itoa(i)] != nil && i < maxAlternatives; i++ {
+	for i := 0; q.entries[spell.Fold(key)+strconv.Itoa(i)] != nil; i++ {
 		items = append(items, q.property(key+strconv.Itoa(i))...)
 	}
 	if items != nil {
@@ -162,24 +186,30 @@ func (q *query) values(e *entry) []Setting {
 	key := spell.Fold(e.key)
 	previous, wasActive := q.active[key]
 	q.active[key] = e.tier
-	found := q.fill(e.value, e.symbols)
+	if len(q.active) == 1 && !wasActive { // the limit is on each value, so that none depends on those before it
+		q.steps = 0
+	}
+	found := q.fill(e.value, e.symbols, e.trace[0].Path)
 	if delete(q.active, key); wasActive {
 		q.active[key] = previous
 	}
 	for i := range found {
-		found[i] = withoutBlanks(found[i])
+		found[i] = withoutBlanks(e.key, found[i])
 	}
 	return through(found, e.trace...)
 }
 
-// fill evaluates a value as the program would see it.
-func (q *query) fill(v summary.Value, symbols referee) []Setting {
+// fill evaluates a value in a file as the program would see it.
+func (q *query) fill(v summary.Value, symbols referee, file string) []Setting {
 	return q.value(v, func(e *evaluation, ref summary.Value) []Setting {
 		switch ref.Kind {
 		case summary.Variable:
 			return q.variable(ref.Text)
 		case summary.Property:
 			return q.property(ref.Text)
+		}
+		if name, ok := strings.CutPrefix(ref.Text, summary.TemplateVariable); ok {
+			return q.templateVariable(file, name)
 		}
 		return symbols(e, ref)
 	})

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -9,9 +10,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
-
-// maxBases bounds a chain of workloads that extend one another.
-const maxBases = 8
 
 // receive adds what one workload gives the program. Within it, a later value
 // of a variable replaces an earlier one.
@@ -35,7 +33,10 @@ func (p *program) receive(w *workload) {
 
 func (p *program) environment(w *workload, env map[string]*entry, depth int) {
 	for _, base := range p.bases(w) {
-		if depth < maxBases && p.afford(len(base.Env)+len(base.Inputs), step(w.file, w.Span, "")) {
+		p.bundling = append(p.bundling, base.unit)
+		if depth >= maxBases {
+			p.cutOff(step(w.file, w.Span, ""), fmt.Sprintf("extends more than %d workloads in a row", maxBases))
+		} else if p.afford(len(base.Env)+len(base.Inputs), step(w.file, w.Span, "")) {
 			p.environment(base, env, depth+1)
 		}
 	}
@@ -85,7 +86,7 @@ func (p *program) variableAt(key string) string {
 // input loads the files that an input mounts, or returns the variables it gives.
 func (p *program) input(w *workload, input summary.Input) []*entry {
 	if name := plain(input.Path, w.unit.symbols); name != "" {
-		return p.inputFile(path.Join(path.Dir(w.file), name), input.Mounted, entry{trace: []fact.Step{step(w.file, input.Span, "loads "+path.Base(name))}})
+		return p.inputFile(path.Join(path.Dir(w.file), name), input, entry{trace: []fact.Step{step(w.file, input.Span, "loads "+path.Base(name))}})
 	}
 	name := w.unit.name(input.Bundle)
 	like := entry{own: input.Key != "" || p.takesAlone(name, w.unit), trace: []fact.Step{step(w.file, input.Span, "takes settings from "+name)}}
@@ -117,53 +118,27 @@ func (p *program) alternatives(entries []*entry) []*entry {
 	})
 }
 
-func (p *program) inputFile(name string, mounted bool, like entry) []*entry {
-	if mounted {
-		p.mount(name)
+func (p *program) inputFile(name string, input summary.Input, like entry) []*entry {
+	if input.Mounted {
+		p.mount(name, input)
 	}
-	if mounted || p.overflow != nil {
+	if input.Mounted || p.received > maxReceived {
 		return nil
 	}
 	like.tier, like.variable, like.own, like.symbols = deployed, true, p.isAlone(name), unset
+	variables := p.dotenv(name)
+	// Its name may say nothing, or the wrong thing.
+	if p.exists(name) && p.config(name).Format != summary.Dotenv {
+		variables = nil
+		for _, b := range p.given(name, input).Bindings {
+			variables = append(variables, located{b, name})
+		}
+	}
 	var entries []*entry
-	for _, b := range p.dotenv(name) {
+	for _, b := range variables {
 		entries = append(entries, like.from(b.Binding, b.file))
 	}
+	p.envFiles = append(p.envFiles, name)
 	p.afford(len(entries), like.trace[0])
 	return entries
 }
-
-// mount loads a file, or those files in a folder that are no other component's.
-// A folder that holds components is source, not settings.
-func (p *program) mount(name string) {
-	if _, holdsComponents := p.names().below[name]; holdsComponents {
-		return
-	}
-	for _, file := range p.files().under(name) {
-		owner := p.Owner(file)
-		if file == name || owner == "" && isInUse(file) && p.receiver(file, owner) == "" {
-			p.load(file, owner == p.component || p.isAlone(name))
-		}
-	}
-}
-
-// indexComposeInputs has, for each file or folder that compose gives to a
-// service, the components that get it.
-func (s *state) indexComposeInputs() map[string][]string {
-	inputs := map[string][]string{}
-	for _, file := range s.composed().files {
-		for _, w := range s.unit(file).workloads {
-			for _, input := range w.Inputs {
-				name := path.Join(path.Dir(file), plain(input.Path, w.unit.symbols))
-				inputs[name] = append(inputs[name], w.component)
-			}
-		}
-	}
-	for name, components := range inputs {
-		inputs[name] = slices.Compact(slices.Sorted(slices.Values(components)))
-	}
-	return inputs
-}
-
-// isAlone reports whether no other component is given a file or folder.
-func (p *program) isAlone(name string) bool { return len(p.composeInputs()[name]) <= 1 }

@@ -25,19 +25,18 @@ func (p *program) routed() []Connection {
 // targets are a route's addresses, with upstream names replaced by their servers.
 func (p *program) targets(r route) []Setting {
 	var found []Setting
-	targets := preferRemote(p.query().fill(r.Target, r.symbols))
+	targets := preferRemote(p.query().fill(r.Target, r.symbols, r.file))
 	if len(targets) == 0 {
 		targets = []Setting{{Text: "http://" + address.Hole}}
 	}
 	for _, s := range through(targets, step(r.file, r.Span, "routes "+r.Prefix)) {
-		scheme, rest := cutScheme(s.Text)
-		name, _, _ := strings.Cut(strings.TrimRight(rest, address.Hole), "/")
-		servers := p.upstreams[strings.ToLower(name)]
+		scheme, _ := cutScheme(s.Text)
+		servers := p.upstreams[upstreamName(s.Text)]
 		if len(servers) == 0 {
 			found = append(found, s)
 		}
 		for _, server := range servers {
-			for _, to := range through(p.query().fill(server.Value, r.symbols), step(server.file, server.Span, "defines the upstream "+server.Key)) {
+			for _, to := range through(p.query().fill(server.Value, r.symbols, server.file), step(server.file, server.Span, "defines the upstream "+server.Key)) {
 				if !strings.Contains(to.Text, "://") && !strings.HasPrefix(to.Text, "unix:") {
 					to.Text = scheme + to.Text
 				}
@@ -46,6 +45,12 @@ func (p *program) targets(r route) []Setting {
 		}
 	}
 	return found
+}
+
+func upstreamName(target string) string {
+	_, rest := cutScheme(target)
+	name, _, _ := strings.Cut(strings.TrimRight(rest, address.Hole), "/")
+	return strings.ToLower(name)
 }
 
 // cutScheme splits an address after its "://", if it has one.
@@ -92,30 +97,4 @@ func (p *program) discovered() []Connection {
 		}
 	}
 	return withoutRepeats(found)
-}
-
-func (s *state) routedPath(component, urlPath string) []Setting {
-	p := s.program(component)
-	if best, ok := longestMatch(p.routes, urlPath); ok {
-		return p.targets(best)
-	}
-	for _, u := range s.unitsOf(component) {
-		servesPage := slices.ContainsFunc(u.routes, func(r route) bool { return s.nodeAt(plain(r.Target, r.symbols)) == component })
-		if best, ok := longestMatch(u.routes, urlPath); ok && servesPage {
-			return p.targets(best)
-		}
-	}
-	if best, ok := longestMatch(p.development, urlPath); ok {
-		return p.targets(best)
-	}
-	return nil
-}
-
-func longestMatch(routes []route, urlPath string) (best route, ok bool) {
-	for _, r := range routes {
-		if strings.HasPrefix(urlPath, r.Prefix) && (!ok || len(r.Prefix) > len(best.Prefix)) {
-			best, ok = r, true
-		}
-	}
-	return best, ok
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -16,7 +17,12 @@ type unit struct {
 	// chart is the name of a chart, which the names of its parts start with.
 	chart string
 	// folder is what the paths of its bundles start from.
-	folder    string
+	folder string
+	// files are those that it is read from, and values has a chart's.
+	files  []string
+	values *chart
+	// cut is the first place where a limit left some of it unread.
+	cut       *fact.Step
 	workloads []*workload
 	// running and called have its workloads by component and by host name.
 	running, called map[string][]*workload
@@ -75,10 +81,11 @@ func (s *state) readUnit(key string) *unit {
 	u, files := newUnit(unset), []string{key}
 	if u.folder = path.Dir(key); s.files().charts[key] {
 		c := s.readChart(key)
-		u.symbols, u.chart, u.folder, files = c.refer, c.name, key, c.files
+		u.symbols, u.chart, u.folder, u.values, files = c.refer, c.name, key, c, c.files
 	} else {
 		u.symbols = s.composeVariables(key)
 	}
+	u.files = append(slices.Clip(files), path.Join(u.folder, ".env"))
 	for _, file := range files {
 		if !isForTests(file) || !containsAny(file, "compose", "values") {
 			u.add(file, s.config(file))

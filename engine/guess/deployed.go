@@ -49,9 +49,21 @@ func NamesUncalledAddress(name string) bool {
 		slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(uncalledWords, word) })
 }
 
-// NamesBlank reports a value that only holds the place of a real one.
-func NamesBlank(value string) bool {
-	lower := strings.ToLower(value)
-	return strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") || strings.HasPrefix(lower, "your-") || strings.HasPrefix(lower, "your_") ||
-		spell.Among(" changeme replaceme todo tbd placeholder null none ", strings.ReplaceAll(lower, "-", ""))
+// NamesBlank reports a host that only holds the place of a real one, for a person or a tool to fill in.
+func NamesBlank(host string) bool {
+	const blanks = " changeme changeit replaceme todo tbd fixme placeholder null nil none undefined unset secret password example dummy " +
+		"xxx xxxx xxxxx true false string "
+	lower := strings.ToLower(host)
+	for _, marks := range [...][2]string{{"<", ">"}, {"__", "__"}, {"@", "@"}, {"((", "))"}, {"#{", "}#"}, {"[", "]"}, {"enc(", ")"}} {
+		if len(lower) > 2 && strings.HasPrefix(lower, marks[0]) && strings.HasSuffix(lower, marks[1]) {
+			return true
+		}
+	}
+	return strings.HasPrefix(lower, "your-") || strings.HasPrefix(lower, "your_") || spell.Among(blanks, spell.Fold(lower))
+}
+
+// NamesSecretStore reports a value that says where a secret is kept, such as vault:secret/db#url.
+func NamesSecretStore(value string) bool {
+	prefixes := []string{"secret://", "secrets://", "vault:secret/", "op://", "sm://", "ssm:/", "ref+", "berglas://", "{cipher}", "@microsoft.keyvault(", "{{resolve:"}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(value), prefix) })
 }

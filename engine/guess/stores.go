@@ -12,7 +12,7 @@ import (
 const (
 	databaseImages = " postgres postgresql postgis pgvector timescaledb mysql mariadb percona mongo mongodb mssql sqlserver oracle cassandra scylla " +
 		"cockroach cockroachdb couchdb couchbase neo4j elasticsearch opensearch clickhouse influxdb dynamodb documentdb cosmos cosmosdb " +
-		"arangodb rethinkdb yugabyte minio azurite qdrant milvus weaviate solr eventstore etcd "
+		"arangodb rethinkdb yugabyte minio azurite qdrant milvus weaviate solr eventstore etcd zookeeper "
 	cacheImages  = " redis valkey memcached keydb dragonfly garnet hazelcast "
 	brokerImages = " rabbitmq kafka redpanda nats activemq artemis pulsar mosquitto emqx rocketmq nsq servicebus eventhubs "
 	// toolImages mark an image that is about a store without being one.
@@ -88,6 +88,18 @@ func LikelyStore(nodes []string, caller string, client fact.Client, port int, hi
 		}
 	}
 	return ""
+}
+
+// LikelyServer is the caller's own node that is named after one of some products, or else the only one, or "".
+func LikelyServer(nodes []string, caller, products string) string {
+	named := slices.DeleteFunc(slices.Clone(nodes), func(node string) bool { return !hasPart(node, products) || isTool(node) })
+	if len(named) > 1 && Stem(caller) != "" {
+		named = slices.DeleteFunc(named, func(node string) bool { return !strings.HasPrefix(Stem(node), Stem(caller)) })
+	}
+	if len(named) != 1 {
+		return ""
+	}
+	return named[0]
 }
 
 // NamesOtherStore reports a setting, such as WAREHOUSE_DSN, that says whose store

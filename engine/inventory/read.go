@@ -26,7 +26,7 @@ func (v *Inventory) treatment(name string) index.Treatment {
 	switch p := v.Of(name); {
 	case v.MayBeJudgedCode(name):
 		return index.Parsed
-	case p.Role != "" || manifest.Reads(name) || IsModuleConfig(name):
+	case p.Role != "" || manifest.Reads(name) || IsModuleConfig(name), p.Ignored == "" && manifest.MayBeGiven(name):
 		return index.OnDemand
 	}
 	return index.Listed

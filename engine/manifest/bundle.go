@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 
@@ -42,13 +43,15 @@ func (r *reader) fill(bundle *summary.Bundle, entries []*node, encoded bool) {
 
 // embedded reads an entry whose key is the name of a config file.
 func (r *reader) embedded(entry *node) (summary.Embedded, bool) {
-	parse := syntaxOf(entry.key)
+	parse := syntaxOfContent(entry.key, entry.text)
 	if parse == nil || r.nesting > 0 || !strings.ContainsAny(entry.text, "\n={") {
 		return summary.Embedded{}, false
 	}
-	inner := &reader{name: baseName(entry.key), nesting: r.nesting + 1, holes: r.holes, limit: r.limit}
+	inner := &reader{name: baseName(entry.key), nesting: r.nesting + 1, holes: r.holes, limit: r.limit, isRendered: hasTemplateSuffix(entry.key)}
 	config, err := inner.read(parse, entry.text)
-	r.holes = inner.holes
+	if r.holes = inner.holes; isPastLimit(err) {
+		r.limit.err = cmp.Or(r.limit.err, err)
+	}
 	relocate(&config, entry)
 	return summary.Embedded{Name: entry.key, Config: config}, err == nil
 }

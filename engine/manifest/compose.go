@@ -70,7 +70,8 @@ func (r *reader) composeInputs(service *node, files map[string]string) []summary
 	var inputs []summary.Input
 	add := func(path string, mounted bool, n *node) {
 		if path != "" {
-			inputs = append(inputs, summary.Input{Path: r.value(path, inCompose), Mounted: mounted, Span: n.span})
+			target := cmp.Or(n.str("target"), append(splitColons(n.text), "")[1])
+			inputs = append(inputs, summary.Input{Path: r.value(path, inCompose), Mounted: mounted, Target: target, Span: n.span})
 		}
 	}
 	for _, file := range service.all("env_file") {

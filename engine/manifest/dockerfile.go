@@ -110,7 +110,7 @@ func (i *image) copy(text string, line int) {
 	words := slices.DeleteFunc(i.arguments(text, line), func(b summary.Binding) bool { return isOption(b.Text) })
 	for _, source := range words[:max(0, len(words)-1)] {
 		if source.Value.Kind == summary.Literal {
-			i.Inputs = append(i.Inputs, summary.Input{Path: literal(path.Clean(source.Text)), Mounted: true, Span: source.Span})
+			i.Inputs = append(i.Inputs, summary.Input{Path: literal(path.Clean(source.Text)), Mounted: true, Target: words[len(words)-1].Text, Span: source.Span})
 		}
 	}
 }

@@ -22,7 +22,7 @@ func isHelmTemplate(text string) bool {
 // parseTemplates returns a text's own template, under the name "", and those
 // that it defines. It is nil for a text that is no Go template.
 func parseTemplates(text string) map[string]*parse.Tree {
-	if tooDeep(text, "(", ")") > 0 || nestsTooDeep(text) {
+	if templateLimit(text) != nil {
 		return nil
 	}
 	trees := map[string]*parse.Tree{}
@@ -32,6 +32,13 @@ func parseTemplates(text string) map[string]*parse.Tree {
 		return nil
 	}
 	return trees
+}
+
+func templateLimit(text string) error {
+	if line := tooDeep(text, "(", ")"); line > 0 || nestsTooDeep(text) {
+		return tooNested(max(line, 1))
+	}
+	return nil
 }
 
 func nestsTooDeep(text string) bool {
@@ -53,6 +60,9 @@ func nestsTooDeep(text string) bool {
 // helm reads a template as the YAML that it would give if every condition
 // held, with its expressions as references.
 func (r *reader) helm(text string) error {
+	if err := templateLimit(text); err != nil {
+		return err
+	}
 	tree := parseTemplates(text)[""]
 	if tree == nil {
 		return nil
@@ -68,13 +78,14 @@ func (r *reader) helm(text string) error {
 		if errors.Is(err, errLimit) {
 			return err
 		}
+		line += strings.Count(document, "\n") + 1
 		for _, root := range roots {
 			r.document(root)
+			r.giveCopies(root, line+1)
 		}
-		line += strings.Count(document, "\n") + 1
 	}
 	if len(r.Bundles) > 0 {
-		r.Bundles[0].Inputs = chartFiles(text)
+		r.Bundles[0].Inputs = append(r.Bundles[0].Inputs, chartFiles(text)...)
 	}
 	r.includeVariables(text)
 	return nil
@@ -124,6 +135,9 @@ func branchOf(n parse.Node) *parse.BranchNode {
 
 // partials reads a chart's named templates as values, and those that list variables as bundles.
 func (r *reader) partials(text string) error {
+	if err := templateLimit(text); err != nil {
+		return err
+	}
 	r.Format = summary.ChartPartials
 	trees, lines := parseTemplates(text), indexLines(text)
 	for _, name := range slices.Sorted(maps.Keys(trees)) {

@@ -36,6 +36,8 @@ func (s *sketcher) list(list *parse.ListNode, in scope) {
 		case *parse.ActionNode:
 			if value := in.pipe(n.Pipe); len(n.Pipe.Decl) == 0 && !writesBlock(n.Pipe) {
 				s.hole(n, value)
+			} else if len(n.Pipe.Decl) == 0 && strings.Contains(n.String(), "toYaml") {
+				s.noteCopy(n.Pipe, in)
 			}
 		case *parse.TemplateNode:
 			s.hole(n, in.node(n))
@@ -52,6 +54,9 @@ func (s *sketcher) branch(n parse.Node, in scope) {
 	case s.inLine(n) && isOneLine(branch):
 		s.hole(n, in.node(n))
 	default:
+		if branch.NodeType == parse.NodeRange && len(branch.Pipe.Decl) == 2 {
+			s.noteCopy(branch.Pipe, in)
+		}
 		s.list(branch.List, in.enter(branch))
 		if s.everyBranch {
 			s.list(branch.ElseList, in)

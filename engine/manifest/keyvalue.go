@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -21,7 +22,7 @@ func (r *reader) dotenv(text string) error {
 		name, value := strings.TrimSpace(line[:i]), strings.TrimSpace(line[i+1:])
 		b := r.binding(name, unquote(value), inShell, atLine(number))
 		if strings.HasPrefix(value, "'") {
-			b.Value = literal(b.Text)
+			b.Value = r.withHoles(literal(unquote(value)))
 		}
 		r.Bindings = append(r.Bindings, b)
 	}
@@ -72,21 +73,8 @@ func cutAssignment(line string) (key, value string) {
 // conf reads a .conf, .cfg or .ini file, which is a proxy's if it has a
 // proxy's directives.
 func (r *reader) conf(text string) error {
-	has := func(words ...string) bool {
-		for _, line := range numberedLines(text) {
-			if hasAnyPrefix(strings.ToLower(line), words...) {
-				return true
-			}
-		}
-		return false
-	}
-	switch {
-	case has("server {", "server{", "upstream ", "location ", "http {", "http{", "stream {", "events {", "proxy_pass"):
-		return r.nginx(text)
-	case has("proxypass", "<virtualhost", "rewriterule", "<proxy "):
-		return r.apache(text)
-	case has("backend ", "listen ") && has("server "):
-		return r.haproxy(text)
+	if parse := proxySyntax(text); parse != nil {
+		return parse(r, text)
 	}
 	r.sections(text)
 	return nil
@@ -108,7 +96,9 @@ func (r *reader) sections(text string) {
 				prefixes = []string{strings.Trim(statement, "[] ") + "."}
 			case statement[0] == '}':
 				prefixes = prefixes[:max(1, len(prefixes)-1)]
-			case strings.HasSuffix(statement, "{") && len(prefixes) < maxDepth:
+			case strings.HasSuffix(statement, "{") && len(prefixes) >= maxDepth:
+				r.limit.err = cmp.Or(r.limit.err, tooNested(number))
+			case strings.HasSuffix(statement, "{"):
 				prefixes = append(prefixes, prefix+unquote(strings.TrimSuffix(key, "{"))+".")
 			case hasAnyPrefix(value, `["`, "['"):
 				r.set(prefix+unquote(key), strings.Join(quoted(value), ","), atLine(number))

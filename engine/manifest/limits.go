@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 // The limits on one file, far above what people write by hand.
@@ -20,6 +22,11 @@ const (
 // errLimit marks a file that may be valid, and so is never taken for a template.
 var errLimit = errors.New("past the limit")
 
+func isPastLimit(err error) bool { return errors.Is(err, errLimit) }
+
+// pastLimit stands for a value that is not read, so that whoever needs it knows.
+func pastLimit() summary.Value { return summary.Value{Text: summary.PastLimit} }
+
 func tooLarge(what string, limit int) error {
 	return fmt.Errorf("%s %w of %d MB", what, errLimit, limit>>20)
 }
@@ -33,7 +40,11 @@ func tooMany(line int) error {
 }
 
 // A budget stops a document that expands or nests without bound.
-type budget struct{ nodes int }
+type budget struct {
+	nodes int
+	// err is the first limit that a part of the file passed, whose reader went on.
+	err error
+}
 
 func (b *budget) isSpent() bool { return b.nodes > maxNodes }
 

@@ -5,7 +5,7 @@
 package manifest
 
 import (
-	"errors"
+	"cmp"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -19,8 +19,10 @@ import (
 func Summarize(path string, src []byte) (*summary.File, error) {
 	text := string(src)
 	r := &reader{name: baseName(path), inTemplates: strings.Contains("/"+path, "/templates/"), limit: &budget{}}
+	r.isRendered = hasTemplateSuffix(path) || hasJinja(text)
 	config, err := r.read(syntaxOf(path), text)
-	if err != nil && matters(path, text) && (errors.Is(err, errLimit) || !isTemplate(path, text)) {
+	isBroken := err != nil && matters(path, text) && !isTemplate(path, text)
+	if isBroken || isPastLimit(err) && (matters(path, text) || isNamedAsSettings(path)) {
 		return nil, err
 	}
 	return &summary.File{Config: config}, nil
@@ -32,6 +34,10 @@ type reader struct {
 	name string // the file's name, in lower case and without a template suffix
 	// inTemplates marks a file that Helm fills in.
 	inTemplates bool
+	// isRendered marks a file that some other tool fills in.
+	isRendered bool
+	// copies are the sections of values that a Helm template writes out whole.
+	copies []copied
 	// nesting counts the files that this one is embedded in.
 	nesting int
 	// holes are the template expressions that were cut out of the text.
@@ -49,7 +55,10 @@ func (r *reader) read(parse syntax, text string) (summary.Config, error) {
 		return summary.Config{}, tooLarge("its size is", maxSize)
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	if err := parse(r, text); err != nil {
+	if r.isRendered && !(r.inTemplates && isHelmTemplate(text)) {
+		text = r.cutTemplate(text)
+	}
+	if err := cmp.Or(parse(r, text), r.limit.err); err != nil {
 		return summary.Config{}, err
 	}
 	if err := r.limit.spend(0, 1); err != nil {
@@ -77,5 +86,5 @@ func matters(path, text string) bool {
 // isTemplate reports whether some tool must fill in the file before it is valid.
 func isTemplate(path, text string) bool {
 	hasActions := strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "<%")
-	return hasTemplateSuffix(path) || hasActions && !isCompose(baseName(path))
+	return hasTemplateSuffix(path) || hasJinja(text) || hasActions && !isCompose(baseName(path))
 }

@@ -102,7 +102,7 @@ func TestOtherBrokenFilesAreData(t *testing.T) {
 		"data/cities.yaml":         "a: [\n",
 		"seed/rows.json":           "{\"a\": 1}\n{\"a\": ",
 		"chart/templates/odd.yaml": "apiVersion: v1\nkind: Pod\n{{ if .Values.x }}\n a: [\n",
-		"ansible/rooms.yaml":       "apiVersion: v1\nkind: Pod\n{% if x %}\nspec: {{ y }}\n",
+		"ansible/rooms.yaml":       "apiVersion: v1\nkind: Pod\n{% if x %}\nspec: [{{ y }}\n",
 	} {
 		if got := mustSummarize(t, path, text); len(got.Bindings) > 0 {
 			t.Errorf("%s sets %v", path, got.Bindings)

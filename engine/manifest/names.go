@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // Reads reports, by its name alone, whether a file may deploy, build or
@@ -40,6 +42,15 @@ func syntaxOf(file string) syntax {
 	case ".proto":
 		return (*reader).proto
 	}
+	switch stem := strings.TrimSuffix(name, path.Ext(name)); {
+	case name == "env" && hasTemplateSuffix(file):
+		return (*reader).dotenv
+	case isOtherKind(name) || !MayBeGiven(name) || isLeftOver(name):
+	case hasAnySuffix(stem, ".conf", ".cfg"): // nginx.conf.prod
+		return (*reader).conf
+	case strings.HasSuffix(stem, ".env"):
+		return (*reader).dotenv
+	}
 	return syntaxByFolder(file, name)
 }
 
@@ -57,10 +68,12 @@ func syntaxByName(name string) syntax {
 		return (*reader).gradle
 	case name == "procfile":
 		return (*reader).procfile
-	case name == "caddyfile":
+	case isCaddyfile(name):
 		return (*reader).caddy
 	case name == ".htaccess":
 		return (*reader).apache
+	case isLoggingXML(name):
+		return (*reader).loggingXML
 	case isXMLSettings(name):
 		return (*reader).xmlSettings
 	case isRequirements(name):
@@ -95,12 +108,31 @@ func baseName(file string) string {
 	return name
 }
 
+// RenderedName is the name of the file that is made from a template or an example, and "" for any other file.
+func RenderedName(file string) string {
+	if !hasTemplateSuffix(file) {
+		return ""
+	}
+	return spell.Stem(file)
+}
+
 func hasTemplateSuffix(file string) bool {
 	switch path.Ext(file) {
-	case ".template", ".tmpl", ".tpl", ".j2", ".erb", ".envsubst", ".dist", ".example", ".sample", ".gotmpl":
+	case ".template", ".tmpl", ".tpl", ".j2", ".erb", ".envsubst", ".dist", ".example", ".sample", ".gotmpl",
+		".jinja", ".jinja2", ".hbs", ".handlebars", ".mustache", ".ejs", ".eex", ".liquid", ".njk", ".twig", ".tftpl", ".ctmpl":
 		return true
 	}
 	return false
+}
+
+func isCaddyfile(name string) bool {
+	return name == "caddyfile" || hasAnySuffix(name, ".caddyfile", ".caddy") ||
+		hasAnyPrefix(name, "caddyfile.", "caddyfile-", "caddyfile_") && !isOtherKind(name) && !isLeftOver(name)
+}
+
+// isLeftOver reports a copy that an editor or a merge leaves behind.
+func isLeftOver(name string) bool {
+	return hasAnySuffix(name, ".bak", ".orig", ".old", ".rej", ".swp", "~")
 }
 
 func isCompose(name string) bool {
@@ -134,7 +166,6 @@ func isRequirements(name string) bool {
 func isXMLSettings(name string) bool {
 	return name == "persistence.xml" || name == "hibernate.cfg.xml" || name == "packages.config" || name == "server.xml" ||
 		hasAnySuffix(name, "context.xml", "-ds.xml", "datasource.xml") || hasAnyPrefix(name, "applicationcontext", "spring-") && path.Ext(name) == ".xml" ||
-
 		hasAnyPrefix(name, "web.", "app.") && strings.HasSuffix(name, ".config")
 }
 
@@ -182,4 +213,10 @@ func hasAnyPrefix(s string, prefixes ...string) bool {
 
 func hasAnySuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+// isNamedAsSettings tells config.yaml and conf/app.json from a file of data.
+func isNamedAsSettings(file string) bool {
+	return !hasAnySuffix(baseName(file), ".json", ".yaml", ".yml") ||
+		spell.HasWord(" config configs conf configuration settings env ", path.Base(path.Dir(file))+"/"+path.Base(file))
 }

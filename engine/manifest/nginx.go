@@ -17,7 +17,7 @@ type directive struct {
 
 func (r *reader) nginx(text string) error {
 	r.Format = summary.Proxy
-	directives, err := parseNginx(r.cutEnvActions(text))
+	directives, err := parseNginx(r.cutTemplate(text))
 	assigned := map[string]summary.Value{}
 	for _, d := range directives {
 		if len(d.args) == 0 {

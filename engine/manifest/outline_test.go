@@ -16,7 +16,7 @@ func outline(c *summary.Config) string {
 	}
 	bindings := func(label string, list []summary.Binding) {
 		for _, b := range list {
-			line(b.Span, "%s %s = %s %s", label, b.Key, spell(b.Value), b.Profile)
+			line(b.Span, "%s %s = %s %s", label, b.Key, spelled(b.Value), b.Profile)
 		}
 	}
 	inputs := func(list []summary.Input) {
@@ -31,7 +31,7 @@ func outline(c *summary.Config) string {
 		line(d.Span, "needs %s %s development=%t", d.Name, d.Version, d.Development)
 	}
 	for _, w := range c.Workloads {
-		line(w.Span, "workload %s image=%s build=%s:%s aliases=%s ports=%s %s %s", spell(w.Name), spellKnown(w.Image),
+		line(w.Span, "workload %s image=%s build=%s:%s aliases=%s ports=%s %s %s", spelled(w.Name), spellKnown(w.Image),
 			spellKnown(w.Context), spellKnown(w.Dockerfile), spellAll(w.Aliases, ","), spellAll(w.Ports, ","), w.BaseFile, w.BaseName)
 		bindings("env", w.Env)
 		bindings("link", w.Links)
@@ -39,11 +39,11 @@ func outline(c *summary.Config) string {
 		inputs(w.Inputs)
 	}
 	for _, s := range c.Services {
-		line(s.Span, "service %s external=%s ports=%s", spell(s.Name), spellKnown(s.External), spellAll(s.Ports, ","))
+		line(s.Span, "service %s external=%s ports=%s", spelled(s.Name), spellKnown(s.External), spellAll(s.Ports, ","))
 		bindings("selects", s.Selector)
 	}
 	for _, b := range c.Bundles {
-		line(b.Span, "bundle %s", spell(b.Name))
+		line(b.Span, "bundle %s", spelled(b.Name))
 		bindings("entry", b.Entries)
 		inputs(b.Inputs)
 		for _, file := range b.Files {
@@ -51,14 +51,14 @@ func outline(c *summary.Config) string {
 		}
 	}
 	for _, r := range c.Routes {
-		line(r.Span, "route %s -> %s %s", r.Prefix, spell(r.Target), r.Owner)
+		line(r.Span, "route %s -> %s %s", r.Prefix, spelled(r.Target), r.Owner)
 	}
 	bindings("upstream", c.Upstreams)
 	bindings("rpc", c.RPCs)
 	return out.String()
 }
 
-func spell(v summary.Value) string {
+func spelled(v summary.Value) string {
 	switch v.Kind {
 	case summary.Literal:
 		return v.Text
@@ -78,12 +78,12 @@ func spell(v summary.Value) string {
 	return "?"
 }
 
-func spellKnown(v summary.Value) string { return strings.TrimPrefix(spell(v), "?") }
+func spellKnown(v summary.Value) string { return strings.TrimPrefix(spelled(v), "?") }
 
 func spellAll(values []summary.Value, separator string) string {
 	texts := make([]string, len(values))
 	for i, v := range values {
-		texts[i] = spell(v)
+		texts[i] = spelled(v)
 	}
 	return strings.Join(texts, separator)
 }

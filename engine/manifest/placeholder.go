@@ -26,7 +26,7 @@ const maxReferenceDepth = 16
 // interpolate reads the references in a text.
 func interpolate(text string, d dialect, depth int) summary.Value {
 	if depth > maxReferenceDepth {
-		return summary.Value{}
+		return pastLimit()
 	}
 	var parts []summary.Value
 	start := 0

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,7 +28,7 @@ func (r *reader) directive(s statement) (name string, args []string) {
 func (r *reader) apache(text string) error {
 	r.Format = summary.Proxy
 	section := "" // the path of a <Location>, or the address of a <Proxy>
-	for _, s := range continuedLines(text) {
+	for _, s := range continuedLines(r.cutTemplate(text)) {
 		name, args := r.directive(s)
 		at := slices.IndexFunc(args, func(arg string) bool { return strings.Contains(arg, "://") || strings.HasPrefix(arg, "${") })
 		switch {
@@ -56,7 +57,7 @@ func proxies(flags string) bool {
 
 func (r *reader) haproxy(text string) error {
 	r.Format = summary.Proxy
-	for _, s := range continuedLines(text) {
+	for _, s := range continuedLines(r.cutTemplate(text)) {
 		switch name, args := r.directive(s); {
 		case name == "server" && len(args) > 1:
 			r.route("/", args[1], s.span)
@@ -69,12 +70,15 @@ func (r *reader) haproxy(text string) error {
 
 func (r *reader) caddy(text string) error {
 	r.Format = summary.Proxy
-	handled := "/"
-	for _, s := range continuedLines(strings.NewReplacer("{$", "${", "{env.", "${").Replace(text)) {
+	handled, matchers := "/", map[string]string{}
+	for _, s := range continuedLines(strings.NewReplacer("{$", "${", "{env.", "${").Replace(r.cutTemplate(text))) {
 		name, args := r.directive(s)
 		prefix := handled
+		if len(args) > 1 && strings.HasPrefix(name, "@") && args[0] == "path" {
+			matchers[name] = args[1]
+		}
 		if len(args) > 0 && hasAnyPrefix(args[0], "/", "@", "*") {
-			prefix, args = args[0], args[1:]
+			prefix, args = cmp.Or(matchers[strings.ToLower(args[0])], args[0]), args[1:]
 		}
 		switch name {
 		case "handle", "handle_path", "route":

@@ -82,8 +82,11 @@ func (r *reader) cutERB(text string) string {
 }
 
 func rubyValue(code string) summary.Value {
-	if !strings.Contains(code, "ENV") {
-		return summary.Value{}
+	if name := strings.Trim(code, "=-@ \t"); !strings.Contains(code, "ENV") {
+		if strings.ContainsAny(name, " (\"'") {
+			return summary.Value{}
+		}
+		return expression(name)
 	}
 	var choices []summary.Value
 	for _, text := range quoted(code) {
@@ -94,20 +97,4 @@ func rubyValue(code string) summary.Value {
 		}
 	}
 	return fallback(choices...)
-}
-
-// cutEnvActions cuts out the {{ }} of dockerize, gomplate, confd and Jinja,
-// keeping the variable that each names.
-func (r *reader) cutEnvActions(text string) string {
-	return cutActions(text, "{{", "}}", func(code string, startsLine bool) string {
-		if startsLine {
-			return ""
-		}
-		for name := range strings.FieldsFuncSeq(code, func(c rune) bool { return c > 'z' || !isNameByte(byte(c)) }) {
-			if isVariableName(name) {
-				return r.cut("{{"+code+"}}", variable(name))
-			}
-		}
-		return r.cut("{{"+code+"}}", summary.Value{})
-	})
 }

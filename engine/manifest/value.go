@@ -46,7 +46,7 @@ func rewrite(value summary.Value, replace func(summary.Value) summary.Value) sum
 // past any real address.
 func bounded(value summary.Value) summary.Value {
 	if size(value) > 200 {
-		return summary.Value{}
+		return pastLimit()
 	}
 	return value
 }
@@ -62,11 +62,18 @@ func size(value summary.Value) int {
 // value reads a text's references and template expressions.
 func (r *reader) value(text string, d dialect) summary.Value {
 	if isValuesFile(r.name) && isHelmTemplate(text) {
+		if templateLimit(text) != nil {
+			return pastLimit()
+		}
 		if tree := parseTemplates(text)[""]; tree != nil { // for the chart to pass to tpl
 			return newScope().node(tree.Root)
 		}
 	}
-	value := interpolate(text, d, 0)
+	return r.withHoles(interpolate(text, d, 0))
+}
+
+// withHoles puts the value of each template expression in the place of its mark.
+func (r *reader) withHoles(value summary.Value) summary.Value {
 	if len(r.holes) == 0 {
 		return value
 	}

@@ -64,15 +64,21 @@ func (r *reader) command(n *node, d dialect) []summary.Binding {
 	return words
 }
 
+// maxQuoting bounds command lines within command lines.
+const maxQuoting = 8
+
 func (r *reader) words(command string, d dialect, line, depth int) []summary.Binding {
 	var words []summary.Binding
 	offset := 0
 	for _, w := range shellWords(command) {
 		line, offset = line+strings.Count(command[offset:w.offset], "\n"), w.offset
-		if depth < 2 && strings.ContainsAny(w.text, " \n") {
-			words = append(words, r.words(w.text, d, line, depth+1)...)
-		} else {
+		switch {
+		case !strings.ContainsAny(w.text, " \n") || w.text == command:
 			words = append(words, r.binding("", w.text, d, atLine(line)))
+		case depth < maxQuoting:
+			words = append(words, r.words(w.text, d, line, depth+1)...)
+		default:
+			words = append(words, summary.Binding{Value: pastLimit(), Span: atLine(line)})
 		}
 	}
 	return words

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func (r *reader) yaml(text string) error {
@@ -98,6 +100,10 @@ func (c *yamlConverter) convert(from *yaml.Node, depth int) (*node, error) {
 		n.shape = mapping
 		return n, c.fill(n, from.Content, depth)
 	case yaml.SequenceNode:
+		if isFunctionTag(from.Tag) { // the arguments of !Join or !If are no list of addresses
+			n.shape, n.text = scalar, tagged(from.Tag, "")
+			break
+		}
 		n.shape = list
 		for _, item := range from.Content {
 			child, err := c.convert(item, depth+1)
@@ -116,7 +122,7 @@ func (c *yamlConverter) setScalar(n *node, from *yaml.Node) error {
 	if from.Tag == "!!null" {
 		return nil
 	}
-	n.shape, n.text = scalar, from.Value
+	n.shape, n.text = scalar, tagged(from.Tag, from.Value)
 	if from.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 		n.textLine++
 		n.span.EndLine += max(1, strings.Count(n.text, "\n"))
@@ -127,6 +133,24 @@ func (c *yamlConverter) setScalar(n *node, from *yaml.Node) error {
 		return tooMany(n.span.Line)
 	}
 	return nil
+}
+
+// isFunctionTag reports a tag whose value is worked out elsewhere, as CloudFormation's are.
+func isFunctionTag(tag string) bool {
+	return spell.Among(" !Ref !GetAtt !ImportValue !Join !Select !If !FindInMap !Sub !secret !vault ", tag)
+}
+
+// tagged writes a tag's argument as the reference that it is. It names something, and is no value.
+func tagged(tag, text string) string {
+	switch {
+	case tag == "!Sub" && text != "":
+		return text
+	case isFunctionTag(tag):
+		return "${" + tag + "}"
+	case strings.EqualFold(tag, "!env") && isVariableName(text):
+		return "${" + text + "}"
+	}
+	return text
 }
 
 func (c *yamlConverter) fill(n *node, pairs []*yaml.Node, depth int) error {

@@ -28,6 +28,12 @@ type Config struct {
 	RPCs []Binding
 }
 
+// TemplateVariable starts the text of a Symbol that whatever renders a template fills in.
+const TemplateVariable = "{{"
+
+// PastLimit is the text of an Unknown value that was too large or too deep to be read.
+const PastLimit = "past the limit"
+
 // A Format is a kind of config file.
 type Format uint8
 
@@ -105,6 +111,8 @@ type Input struct {
 	Bundle Value
 	// Mounted is true for files on its disk, false for variables.
 	Mounted bool
+	// Target is where a mounted path is put, if that is known.
+	Target string
 	// Key picks one entry of a bundle, and As is the variable that it sets.
 	// Without a Key, As is a prefix for every entry.
 	Key, As string
@@ -128,7 +136,8 @@ type Bundle struct {
 	Name    Value
 	Entries []Binding
 	Files   []Embedded
-	// Inputs are the files that a generator or a chart makes it from.
+	// Inputs are the files that a generator or a chart makes it from, and, in
+	// Bundle, the sections of a chart's values that are copied into it.
 	Inputs []Input
 	Span
 }
