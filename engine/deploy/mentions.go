@@ -90,6 +90,10 @@ func nameTokens(text []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		run, part := 0, 0
 		for i := 0; i <= len(text); i++ {
+			if i < len(text) && text[i] == '-' && i == run { // as after the name of a release
+				run, part = i+1, i+1
+				continue
+			}
 			if i < len(text) && inName(text[i]) {
 				continue
 			}
