@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/infra"
 	"github.com/plumbgate/plumbgate/engine/reach"
 )
 
@@ -21,6 +22,9 @@ type Deployment struct {
 	outlines              index.Query[outline]
 	uses, served, choices index.Query[[]use]
 	quotes, hasCode       index.Query[bool]
+	declaring             index.Query[bool]
+	functions             index.Query[[]function]
+	functionEnv           index.Query[[]infra.Setting]
 	literals              index.Query[[]Setting]
 	forwards              index.Query[[]forward]
 	builtWith, fronts     index.Query[[]string]
@@ -47,6 +51,9 @@ func New(graph *reach.Graph) *Deployment {
 	d.names = sync.OnceValue(d.indexNames)
 	d.initMemos()
 	d.outlines = index.Query[outline]{Compute: compute(d, (*state).outline), Roots: d.deployable, Labels: outlineLabels}
+	d.declaring = index.Query[bool]{Compute: compute(d, (*state).declares), Roots: d.mayDeclare, Labels: infraLabels}
+	d.functions.Compute = computeOnce(d, (*state).findFunctions)
+	d.functionEnv.Compute = compute(d, (*state).functionVariables)
 	d.uses.Compute = compute(d, (*state).usesIn)
 	d.served.Compute = compute(d, (*state).servedIn)
 	d.choices.Compute = compute(d, (*state).choicesIn)
@@ -56,7 +63,7 @@ func New(graph *reach.Graph) *Deployment {
 	d.fronts.Compute = compute(d, (*state).frontsOf)
 	d.quotes.Compute = computeOfTwo(d, (*state).fileQuotes)
 	d.hasCode.Compute = compute(d, (*state).hasSource)
-	d.listening.Compute = compute(d, func(s *state, _ string) []listener { return s.findListeners() })
+	d.listening.Compute = computeOnce(d, (*state).findListeners)
 	d.variables.Compute = computeOfTwo(d, (*state).variable)
 	d.properties.Compute = computeOfTwo(d, (*state).property)
 	d.flags.Compute = computeOfTwo(d, (*state).flag)
@@ -71,14 +78,15 @@ func New(graph *reach.Graph) *Deployment {
 	d.services.Compute = compute(d, func(s *state, name string) bool { return s.protos()[name] })
 	d.connections.Compute = compute(d, (*state).connectionsOf)
 	d.guesses.Compute = compute(d, (*state).guessesOf)
-	d.deployments.Compute = compute(d, func(s *state, _ string) []Deployed { return s.survey() })
+	d.deployments.Compute = computeOnce(d, (*state).survey)
 	return d
 }
 
 // Queries are the deployment's, in order. They come after those of its graph.
 func (d *Deployment) Queries() []index.AnyQuery {
 	return []index.AnyQuery{
-		&d.outlines, &d.uses, &d.served, &d.choices, &d.literals, &d.quotes, &d.hasCode, &d.builtWith, &d.listening,
+		&d.outlines, &d.declaring, &d.functions, &d.functionEnv,
+		&d.uses, &d.served, &d.choices, &d.literals, &d.quotes, &d.hasCode, &d.builtWith, &d.listening,
 		&d.forwards, &d.fronts, &d.variables, &d.properties, &d.flags, &d.routed,
 		&d.callees, &d.servers, &d.examples, &d.services, &d.connections, &d.guesses, &d.deployments,
 	}

@@ -59,7 +59,9 @@ func (p *program) pastLimits() []Connection {
 	for _, file := range p.inputFiles() {
 		_, _ = digest.Write(p.r.Text(file)) // a hash takes all that it is given
 	}
-	return []Connection{connection(Setting{"//" + address.Hole, []fact.Step{at}}, fact.Socket, fmt.Sprintf("past a limit %x", digest.Sum64()))}
+	c := connection(Setting{"//" + address.Hole, []fact.Step{at}}, fact.Socket, fmt.Sprintf("past a limit %x", digest.Sum64()))
+	c.Site = fact.Site{Path: at.Path} // so that no call found on the same line stands for it
+	return []Connection{c}
 }
 
 func (p *program) firstCut() (at fact.Step, found bool) {

@@ -67,6 +67,7 @@ func (p *program) gather() {
 	for _, w := range p.workloads {
 		p.receive(w)
 	}
+	p.receiveFunctions()
 	for _, file := range own {
 		if !p.isForOthers(file) {
 			p.load(file, true)

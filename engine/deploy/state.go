@@ -56,7 +56,7 @@ func (d *Deployment) initMemos() {
 	m.examples.Compute = compute(d, (*state).findExamples)
 }
 
-// computeOnce is for a memo whose only key is "".
+// computeOnce is for a memo or a query whose only key is "".
 func computeOnce[T any](d *Deployment, find func(*state) T) func(*index.Reader, string) T {
 	return func(r *index.Reader, _ string) T { return find(d.state(r)) }
 }

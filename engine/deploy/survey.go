@@ -40,6 +40,11 @@ func (s *state) survey() []Deployed {
 			}
 		}
 	}
+	for _, f := range s.d.functions.Ask(s.r, "") {
+		if f.Names != nil {
+			found = append(found, f.Deployed)
+		}
+	}
 	applications := s.listeners().applications
 	for _, name := range sortedKeys(applications) {
 		found = append(found, Deployed{Names: []string{name}, Component: applications[name].component, File: applications[name].trace[0].Path})

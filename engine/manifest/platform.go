@@ -31,31 +31,16 @@ func (r *reader) platform(root *node) bool {
 	for _, service := range root.all("services") { // Render
 		deploy(service.str("name"), service, service.get("envVars"))
 	}
-	for _, resource := range root.get("Resources").fields() { // CloudFormation and SAM
-		for _, container := range resource.get("Properties").all("ContainerDefinitions") {
-			deploy(container.str("Name"), container, container.get("Environment"))
-		}
-		r.function(resource)
-	}
 	for _, app := range root.all("apps") {
 		r.daprApp(app)
 	}
-	deploy(root.str("service"), root, root.get("env_variables"))           // App Engine
-	deploy(root.str("service"), root, root.get("provider", "environment")) // Serverless Framework
+	deploy(root.str("service"), root, root.get("env_variables")) // App Engine
 	if strings.HasPrefix(r.name, "fly.") {
 		deploy(root.str("app"), root, root.get("env"))
 	}
-	return len(r.Workloads) > before
-}
-
-// function reads a Lambda function, which is built from the folder of its code.
-func (r *reader) function(resource *node) {
-	if env := resource.get("Properties", "Environment", "Variables"); env != nil {
-		r.deploy(summary.Workload{
-			Name: literal(resource.key), Context: literal(resource.str("Properties", "CodeUri")), Dockerfile: literal("Dockerfile"),
-			Env: r.environment(env, inSettings), Span: resource.span,
-		})
-	}
+	// Package infra reads the workloads of CloudFormation and of the Serverless Framework.
+	isInfrastructure := root.get("Resources").is(mapping) || root.get("provider") != nil && strings.HasPrefix(r.name, "serverless.")
+	return len(r.Workloads) > before || isInfrastructure
 }
 
 // launchSettings reads the profiles with which .NET's tools start a project.
