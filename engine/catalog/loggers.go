@@ -1,6 +1,10 @@
 package catalog
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
+)
 
 // The loggers that the engine knows. Names here are folded: in lower case, with
 // no separators, so that LogInformation and log_information are one name.
@@ -31,7 +35,14 @@ func AddsToLogContext(owner, method string) bool {
 // IsLoggerFactory reports whether a function returns a logger although neither
 // it nor its package has a logger's name.
 func IsLoggerFactory(name string) bool {
-	return name == "createdebug" || name == "debuglog" || name == "forenclosingclass"
+	return name == "forenclosingclass" || name == "loggerfrom" || name == "loggerfromcontext"
+}
+
+// MakesLogFunction reports whether a library's function, as the linker names it,
+// returns a function that logs its arguments.
+func MakesLogFunction(name []string) bool {
+	dotted := "." + strings.Join(name, ".")
+	return dotted == ".debug" || strings.HasSuffix(dotted, "util.debuglog") || strings.Contains(dotted, ".LoggerMessage.Define")
 }
 
 // A LogMethod is what a method of a logger does with its arguments.
@@ -123,7 +134,23 @@ func IsPrint(language, callee string) bool {
 		return language != "PHP"
 	}
 	dot := strings.LastIndexByte(callee, '.')
-	return dot > 0 && IsProcessOutput(callee[:dot])
+	return dot > 0 && (IsProcessOutput(callee[:dot]) || isConsole(callee[:dot], callee[dot+1:]))
+}
+
+// isConsole reports a method by which a framework's command prints.
+func isConsole(owner, method string) bool {
+	switch owner {
+	case "Illuminate.Console.Command":
+		return spell.Among(" info line comment question warn error alert table ", method)
+	case "Symfony.Component.Console.Output.OutputInterface", "Symfony.Component.Console.Style.SymfonyStyle":
+		return spell.Among(" write writeln text comment note info success warning caution error ", method)
+	case "click", "typer":
+		return method == "echo" || method == "secho"
+	case "Thor":
+		return method == "say"
+	}
+	isCobra := strings.HasSuffix(owner, "cobra.Command") && strings.HasPrefix(method, "Print")
+	return isCobra || method == "write" && (strings.HasSuffix(owner, "BaseCommand.stdout") || strings.HasSuffix(owner, "BaseCommand.stderr"))
 }
 
 // IsStreamPrint reports whether a callee writes to the stream that is its first argument.
@@ -144,4 +171,3 @@ func IsProcessOutput(name string) bool {
 	}
 	return false
 }
-

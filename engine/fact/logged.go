@@ -9,6 +9,9 @@ type Logged struct {
 	// Routes has, for each way in which the field reaches the call, the functions
 	// that it passes through. It is empty if some way passes through none.
 	Routes [][]string `json:"routes,omitempty"`
+	// Guess marks a call that may be no log call, or a value that may not hold the
+	// field. It at most asks for review.
+	Guess bool `json:"guess,omitempty"`
 	// Importer is the judged file that brings in this ignored one, if any.
 	Importer string `json:"importer,omitempty"`
 	// Shape identifies the call apart from its position and layout.

@@ -4,40 +4,42 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/summary"
+	"github.com/plumbgate/plumbgate/engine/taint"
 )
 
-// instrumented returns the annotations that log the parameters of their function,
+// instrumented returns what an annotation logs of the parameters of its function,
 // as Rust's #[instrument] does with all that it is not told to skip.
-func (r *reader) instrumented() []statement {
-	var statements []statement
-	for _, scope := range r.Scopes {
-		for _, call := range scope.Annotations {
-			if catalog.LogsParameters(r.Language, r.Name(r.Calls[call].Callee)) {
-				statements = append(statements, statement{call, r.recorded(r.Calls[call], scope.Params)})
-			}
-		}
+func instrumented(annotation link.Ref) []taint.Write {
+	file, call := annotation.File, annotation.Call()
+	if !catalog.LogsParameters(file.Language, file.Name(call.Callee)) {
+		return nil
 	}
-	return statements
-}
-
-func (r *reader) recorded(annotation summary.Call, params []int) (written []flow) {
-	for _, option := range annotation.Args {
-		if r.Name(option) == "skip_all" {
+	function := slices.IndexFunc(file.Scopes, func(s summary.Scope) bool { return slices.Contains(s.Annotations, annotation.Index) })
+	if function < 0 {
+		return nil
+	}
+	params := slices.Clone(file.Scopes[function].Params)
+	write := taint.Write{Form: catalog.LoggedAs(file.Family)}
+	for _, option := range call.Args {
+		if file.Name(option) == "skip_all" {
 			params = nil
-		} else if option.Kind == summary.Result {
-			switch list := r.Calls[option.Ref]; r.Name(list.Callee) {
-			case "fields":
-				written = r.arguments(list.Args, keys, shown)
-			case "skip":
-				params = slices.DeleteFunc(slices.Clone(params), func(param int) bool {
-					return slices.ContainsFunc(list.Args, func(arg summary.Value) bool { return r.Name(arg) == r.Defs[param].Name })
-				})
-			}
+		}
+		if option.Kind != summary.Result {
+			continue
+		}
+		switch list := &file.Calls[option.Ref]; file.Name(list.Callee) {
+		case "fields":
+			write.Args = append(write.Args, list.Args...)
+		case "skip":
+			params = slices.DeleteFunc(params, func(param int) bool {
+				return slices.ContainsFunc(list.Args, func(arg summary.Value) bool { return file.Name(arg) == file.Defs[param].Name })
+			})
 		}
 	}
 	for _, param := range params {
-		written = append(written, r.variable(param)...)
+		write.Args = append(write.Args, summary.Value{Kind: summary.Local, Ref: param})
 	}
-	return distinct(written)
+	return []taint.Write{write}
 }

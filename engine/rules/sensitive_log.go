@@ -32,7 +32,7 @@ var sensitiveLog = &Rule{
 			control := strictest(controls)
 			p.Report(Violation{
 				Severity: control.Severity, Control: control.ID, Clauses: control.Clauses, Node: node, Subject: logged.Field,
-				Shape: logged.Shape, Site: logged.Site, Trace: logged.Trace,
+				Unsure: logged.Guess, Shape: logged.Shape, Site: logged.Site, Trace: logged.Trace,
 				Summary:  fmt.Sprintf("Field '%s' is written to a log, which the control %s forbids.", logged.Field, control.ID),
 				Guidance: cmp.Or(control.FixGuidance, logGuidance(logged.Field, control)),
 			})

@@ -34,11 +34,11 @@ export class Leaks {
 
   innocent(user: User, toast: Toaster) {
     const { ssn, ...rest } = user;
-    out.info(rest, "saved without ssn");
+    out.info(rest, "saved without ssn"); // want card_number? tax_id?
     out.info({ hasSsn: !!ssn, taxId: Boolean(user.taxId), length: ssn.length });
     out.info({ ssn: "[redacted]", cardNumber: mask(user.cardNumber) });
     out.info({ ssn: ssn ? "set" : "unset", kind: typeof user.taxId });
-    out.info(omit(user, "ssn"));
+    out.info(omit(user, "ssn")); // want card_number? tax_id?
     out.info({ ...user.summary, ssn: undefined });
     out.info(ssn && "has one");
     console.log(user.className, Math.log(user.ssn.length));

@@ -161,17 +161,20 @@ class Forms:
     def more(self, user, value, context, today):
         self.who = user.ssn
         logger.info(self.who)  # want ssn
-        log_event("saved", who=user.ssn)  # want ssn
+        log_event("saved", who=user.ssn)  # want ssn?
         context.log(user.ssn)  # want ssn
         logger.info(user.date_of_birth.year)  # want date_of_birth
         logger.info(user.tax_ids["DE"])  # want tax_id
 
-    def look_alikes(self, user, value, change_log, today, e):
+    def look_alikes(self, user, value, change_log, today):
         logger.info(self.whom)
         log_in(user.ssn)
         change_log.push(user.ssn)
         logger.info("%s %s", user.tax_id.issuer, Ssn.PATTERN)
-        logger.info("tax_id=%s ssn=%s card_number=%s", user.tax_id_source, user.id, e)
+        try:
+            charge(user)
+        except Declined as e:
+            logger.info("tax_id=%s ssn=%s card_number=%s", user.tax_id_source, user.id, e)
         logger.info("update_tax_id", value)
         logger.info("getTaxId", value)
         logger.info("saved", extra={"ssn": {"present": True}})

@@ -1,9 +1,10 @@
-package logs
+package taint
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -27,44 +28,67 @@ func (r role) after(holes []hole) role {
 
 // arguments returns what a call's arguments hold, and what their labels say they
 // are: a keyword, the key before a value, or a placeholder of the message.
-func (r *reader) arguments(args []summary.Value, expect role, u use) []flow {
+func (r *frame) arguments(args []summary.Value, expect role, u use) []flow {
 	var all []flow
-	var holes []hole
-	labels := make([]string, len(args))
+	var holes, unfilled []hole
+	next := hole{} // what the last string said of the argument after it
 	for i, arg := range args {
-		label := labels[i]
-		if len(holes) > 0 && arg.Key == "" && arg.Kind != summary.Record {
-			filled := holes[0]
-			if label, holes = filled.label, holes[1:]; filled.hides {
-				continue
-			}
-		} else if text, ok := r.literal(arg); ok && arg.Key == "" && label == "" {
-			holes = holesOf(text)
+		filled := next
+		next = hole{}
+		if arg.Key != "" {
+			filled = hole{label: arg.Key, form: formNamed(holes, arg.Key)}
+		} else if len(unfilled) > 0 && arg.Kind != summary.Record {
+			filled, unfilled = unfilled[0], unfilled[1:]
+		} else if text, ok := r.literal(arg); ok && filled.label == "" {
+			holes = holesOf(text, r.Family)
+			unfilled = holes
 			all = append(all, r.readByHoles(holes, args[i+1:])...)
-			if len(holes) == 0 && i+1 < len(args) {
+			if len(holes) == 0 {
 				// Until a message has gone by, only pairs to the end show a key.
-				labels[i+1] = labelAfter(text, expect == keys || expect == message && (len(args)-i)%2 == 0)
+				next = r.holeAfter(text, expect == keys || expect == message && (len(args)-i)%2 == 0)
 			}
 			expect = expect.after(holes)
 		}
-		if arg.Key != "" {
-			label = arg.Key
-		}
-		all = append(all, under(arg.Key, r.keyed(label, arg, u))...)
+		all = append(all, under(arg.Key, r.filling(filled, arg, u))...)
 	}
 	return distinct(all)
 }
 
-// labelAfter returns what a string says of the argument after it.
-func labelAfter(text string, mayBeKey bool) string {
-	if mayBeKey && spell.IsKey(text) && !isAction(text) {
-		return text
+// filling returns what an argument holds in a placeholder.
+func (r *frame) filling(h hole, arg summary.Value, u use) []flow {
+	if h.hides {
+		return nil
 	}
-	return labelAtEnd(text)
+	held := r.keyed(h.label, arg, u)
+	if h.picks {
+		held = scrubbed(held)
+	}
+	if h.form != "" {
+		return r.as(h.form, held)
+	}
+	return held
+}
+
+func formNamed(holes []hole, name string) catalog.Form {
+	if i := slices.IndexFunc(holes, func(h hole) bool { return h.name == name }); i >= 0 {
+		return holes[i].form
+	}
+	return ""
+}
+
+// holeAfter returns what a string says of the argument after it.
+func (r *frame) holeAfter(text string, mayBeKey bool) hole {
+	if !mayBeKey || !spell.IsKey(text) || isAction(text) {
+		return hole{label: labelAtEnd(text)}
+	}
+	if r.Family == catalog.Go {
+		return hole{label: text, form: catalog.Structured}
+	}
+	return hole{label: text}
 }
 
 // text returns what a concatenation or an interpolation holds.
-func (r *reader) text(parts []summary.Value, u use) []flow {
+func (r *frame) text(parts []summary.Value, u use) []flow {
 	var all []flow
 	label := ""
 	for _, part := range parts {
@@ -73,7 +97,7 @@ func (r *reader) text(parts []summary.Value, u use) []flow {
 			label = labelAtEnd(part.Text)
 		}
 	}
-	return distinct(flattened(all))
+	return distinct(r.rendered(catalog.Text, all))
 }
 
 // labelAtEnd returns the name with which a text introduces a value. That is any
@@ -107,9 +131,13 @@ type hole struct {
 	label string
 	// hides marks Go's %T and %p, which print a value's type and its address.
 	hides bool
+	// picks marks one that takes a key or an attribute of its argument, and not all of it.
+	picks bool
+	// form is how it prints an object, if it says.
+	form catalog.Form
 }
 
-func holesOf(message string) []hole {
+func holesOf(message string, family catalog.Family) []hole {
 	var holes []hole
 	for before := 0; ; {
 		at := strings.IndexAny(message[before:], "%{")
@@ -119,7 +147,9 @@ func holesOf(message string) []hole {
 		at += before
 		name, length, isHole := holeAt(message[at:])
 		if isHole {
-			h := hole{name: name, label: name, hides: spell.Among(" %T %p ", message[at:at+length])}
+			written := message[at : at+length]
+			h := hole{name: name, label: name, hides: spell.Among(" %T %p ", written), form: formOfHole(written, family)}
+			h.picks = strings.HasPrefix(written, "%(") || strings.ContainsAny(name, ".[")
 			if name == "" || strings.Trim(name, "0123456789") == "" {
 				h.label = labelAtEnd(message[before:at])
 			}
@@ -127,6 +157,18 @@ func holesOf(message string) []hole {
 		}
 		before = at + length
 	}
+}
+
+func formOfHole(written string, family catalog.Family) catalog.Form {
+	switch {
+	case strings.HasPrefix(written, "{@"), written == "%j":
+		return catalog.JSON
+	case spell.Among(" %#v %r ", written), strings.HasSuffix(written, "?}"), strings.HasSuffix(written, "!r}"):
+		return catalog.Debug
+	case family == catalog.Rust:
+		return catalog.Text
+	}
+	return ""
 }
 
 // holeAt reads what starts with % or {.
@@ -154,9 +196,9 @@ func holeAt(text string) (name string, length int, isHole bool) {
 
 // readByHoles finds the fields that a template reads from an argument itself, as
 // "{u.ssn}".format(u=user) does.
-func (r *reader) readByHoles(holes []hole, args []summary.Value) []flow {
+func (r *frame) readByHoles(holes []hole, args []summary.Value) []flow {
 	var read []flow
-	if len(holes) == 0 || !slices.ContainsFunc(args, func(arg summary.Value) bool { return r.isOpaque(arg, wrapperDepth) }) {
+	if len(holes) == 0 || !slices.ContainsFunc(args, func(arg summary.Value) bool { return r.isOpaque(arg, deepestCall) }) {
 		return nil
 	}
 	for _, h := range holes {

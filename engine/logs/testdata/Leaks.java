@@ -59,8 +59,8 @@ class Leaks {
         log.info("{} {}", made.getId(), made.total());
         int age = c.getDateOfBirth().until(today).getYears();
         log.info("{}", age);
-        String token = vault.tokenize(c.getCardNumber());
-        log.info(token);
+        String standIn = vault.tokenize(c.getCardNumber());
+        log.info(standIn);
         MDC.remove("ssn");
         form.put("ssn", c.getSsn());
         auditLog.record(c.getSsn());

@@ -1,9 +1,10 @@
-package logs
+package taint
 
 import (
 	"slices"
 	"strconv"
 
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -12,7 +13,7 @@ import (
 type use bool
 
 const (
-	// shown is an argument of the log call itself. A function around a field
+	// shown is an argument of the sink itself. A function around a field
 	// there is taken to return it, unless its name says otherwise.
 	shown use = true
 	// stored is a value that was put in a variable first. Most functions given a
@@ -21,12 +22,14 @@ const (
 )
 
 // flows returns what a value holds.
-func (r *reader) flows(v summary.Value, u use) []flow {
+func (r *frame) flows(v summary.Value, u use) []flow {
 	switch v.Kind {
 	case summary.Local:
 		return r.variable(v.Ref)
 	case summary.Symbol:
 		return r.symbol(v)
+	case summary.Self:
+		return r.self()
 	case summary.Member:
 		return r.member(v)
 	case summary.Index:
@@ -40,7 +43,7 @@ func (r *reader) flows(v summary.Value, u use) []flow {
 	case summary.Concat:
 		return r.text(v.Parts, u)
 	case summary.Function:
-		return r.anyOf(r.Scopes[v.Ref].Returns, u)
+		return r.closure(v.Ref, u)
 	case summary.OneOf, summary.Fallback:
 		return r.anyOf(v.Parts, u)
 	case summary.Unknown:
@@ -49,7 +52,7 @@ func (r *reader) flows(v summary.Value, u use) []flow {
 	return nil
 }
 
-func (r *reader) anyOf(values []summary.Value, u use) []flow {
+func (r *frame) anyOf(values []summary.Value, u use) []flow {
 	var all []flow
 	for _, v := range values {
 		all = append(all, r.flows(v, u)...)
@@ -57,25 +60,31 @@ func (r *reader) anyOf(values []summary.Value, u use) []flow {
 	return distinct(all)
 }
 
-func (r *reader) operation(v summary.Value, u use) []flow {
+// closure returns what a closure gives, as a lazy message does.
+func (r *frame) closure(scope int, u use) []flow {
+	r.linker.Enter(r.ref(scope))
+	return where(r.returnedBy(scope, u), func(f flow) bool { return !r.isParamOf(scope, f) })
+}
+
+func (r *frame) operation(v summary.Value, u use) []flow {
 	switch {
-	case isTest(v), len(v.Parts) > 1 && spell.Among(" - * / // ", v.Text): // an age is not a date of birth
+	case isComparison(v), len(v.Parts) > 1 && spell.Among(" - * / // ", v.Text): // an age is not a date of birth
 		return nil
 	case (v.Text == "&&" || v.Text == "and") && len(v.Parts) > 0:
 		return r.flows(v.Parts[len(v.Parts)-1], u)
 	case v.Text == "%" && len(v.Parts) == 2 && v.Parts[1].Kind == summary.List:
-		return flattened(r.arguments(append(v.Parts[:1:1], v.Parts[1].Parts...), message, u))
+		return r.rendered(catalog.Text, r.arguments(append(v.Parts[:1:1], v.Parts[1].Parts...), message, u))
 	case v.Text == "%":
-		return flattened(r.arguments(v.Parts, message, u))
+		return r.rendered(catalog.Text, r.arguments(v.Parts, message, u))
 	}
 	return r.anyOf(v.Parts, u)
 }
 
-func isTest(v summary.Value) bool {
+func isComparison(v summary.Value) bool {
 	return v.Kind == summary.Unknown && spell.Among(" == != === !== <> < > <= >= <=> =~ !~ ! not in !in is !is not in is not instanceof typeof defined? ", v.Text)
 }
 
-func (r *reader) record(parts []summary.Value, u use) []flow {
+func (r *frame) record(parts []summary.Value, u use) []flow {
 	var all []flow
 	for _, part := range parts {
 		if part.Key != "" && len(all) > 0 {
@@ -86,7 +95,7 @@ func (r *reader) record(parts []summary.Value, u use) []flow {
 	return distinct(all)
 }
 
-func (r *reader) list(parts []summary.Value, u use) []flow {
+func (r *frame) list(parts []summary.Value, u use) []flow {
 	var all []flow
 	for i, part := range parts {
 		all = append(all, under(strconv.Itoa(i), r.keyed(part.Key, part, u))...)
@@ -96,19 +105,22 @@ func (r *reader) list(parts []summary.Value, u use) []flow {
 
 // masked notes that flows passed through a masking function, if a value is the
 // result of one.
-func (r *reader) masked(flows []flow, v summary.Value) []flow {
+func (r *frame) masked(flows []flow, v summary.Value) []flow {
+	if len(flows) == 0 {
+		return nil
+	}
 	if v.Kind == summary.Local {
 		v = r.Defs[v.Ref].Value
 	}
 	if v.Kind == summary.Result {
 		v = r.Calls[v.Ref].Callee
 	}
-	if len(flows) == 0 {
-		return nil
+	mask, ok := r.mask(v)
+	if !ok {
+		return flows
 	}
-	mask, ok := r.matches(r.masks, v)
 	return each(flows, func(f *flow) {
-		if ok && !slices.Contains(f.masks, mask) {
+		if !slices.Contains(f.masks, mask) {
 			f.masks = append(slices.Clip(f.masks), mask)
 		}
 	})

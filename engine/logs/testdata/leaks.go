@@ -7,6 +7,8 @@ import (
 	"os"
 )
 
+type Service struct{}
+
 func (s *Service) forms(ctx context.Context, c Customer, value string, l *slog.Logger, r *http.Request) {
 	slog.Info("saved", "tax", c.TaxID)                                      // want tax_id
 	slog.InfoContext(ctx, "saved", "order", c.ID, "tax_id", value)          // want tax_id

@@ -1,0 +1,179 @@
+package taint
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// A layout says where things are in a file. It holds for any set of fields.
+type layout struct {
+	// bodies holds what is written in each scope, without the scopes inside it.
+	bodies []body
+	// edits holds those of each variable, by its definition and in order.
+	edits map[int][]edit
+	// closures holds the method call that each closure is passed to, by its scope.
+	closures map[int]int
+	// catches holds the handler whose exception a variable holds.
+	catches map[int]*summary.Catch
+	// outer holds the call that is made on each call's result, in a chain.
+	outer map[int]int
+}
+
+type body struct {
+	// calls include the scope's own annotations.
+	calls, defs, statements, scopes []int
+}
+
+// An edit puts something into a variable, or takes something out: an assignment
+// to one of its keys, or a call that may change it.
+type edit struct {
+	summary.Span
+	scope int
+	// index is of a call if isCall is set, and else of a definition.
+	index  int
+	isCall bool
+}
+
+var layouts = index.Derivation[*layout]{Compute: func(file *index.File) *layout {
+	l := &layout{
+		bodies: make([]body, len(file.Scopes)), edits: map[int][]edit{},
+		closures: map[int]int{}, catches: map[int]*summary.Catch{}, outer: map[int]int{},
+	}
+	l.addBodies(&file.Code)
+	l.addStores(&file.Code)
+	l.addCalls(&file.Code)
+	for _, edits := range l.edits {
+		slices.SortStableFunc(edits, func(a, b edit) int { return a.End - b.End })
+	}
+	for i, catch := range file.Catches {
+		l.catches[catch.Def] = &file.Catches[i]
+	}
+	return l
+}}
+
+func (l *layout) addBodies(code *summary.Code) {
+	annotated := map[int]int{}
+	for i, scope := range code.Scopes[1:] {
+		l.bodies[scope.Parent].scopes = append(l.bodies[scope.Parent].scopes, i+1)
+		for _, call := range scope.Annotations {
+			annotated[call] = i + 1
+		}
+	}
+	for i := range code.Calls {
+		scope, ok := annotated[i]
+		if !ok {
+			scope = code.Calls[i].Scope
+		}
+		l.bodies[scope].calls = append(l.bodies[scope].calls, i)
+	}
+	for i := range code.Defs {
+		b := &l.bodies[code.Defs[i].Scope]
+		b.defs = append(b.defs, i)
+	}
+	for i := range code.Statements {
+		b := &l.bodies[code.Statements[i].Scope]
+		b.statements = append(b.statements, i)
+	}
+}
+
+func (l *layout) addStores(code *summary.Code) {
+	for i := range code.Defs {
+		if def := &code.Defs[i]; def.Kind == summary.Field {
+			l.addEdit(def.Target.Root(), edit{Span: def.Span, scope: def.Scope, index: i})
+		}
+	}
+}
+
+func (l *layout) addCalls(code *summary.Code) {
+	roots := make([]summary.Value, len(code.Calls)) // what each chain starts from
+	for i := range code.Calls {
+		call := &code.Calls[i]
+		e := edit{Span: call.Span, scope: call.Scope, index: i, isCall: true}
+		if len(call.Args) > 0 && editsArgument(code, call) {
+			l.addEdit(call.Args[0], e)
+			continue
+		}
+		if call.Callee.Kind != summary.Member {
+			continue
+		}
+		if len(call.Args) == 1 && call.Args[0].Kind == summary.Function {
+			l.closures[call.Args[0].Ref] = i
+		}
+		if roots[i] = call.Callee.Owner(); roots[i].Kind == summary.Result {
+			l.outer[roots[i].Ref] = i
+			roots[i] = roots[roots[i].Ref]
+		}
+		l.addEdit(roots[i], e)
+	}
+}
+
+// addEdit edits each definition that may reach a use of a variable.
+func (l *layout) addEdit(variable summary.Value, e edit) {
+	if variable.Kind == summary.Local {
+		l.edits[variable.Ref] = append(l.edits[variable.Ref], e)
+	}
+	if variable.Kind == summary.OneOf && variable.Text != "" {
+		for _, part := range variable.Parts {
+			l.addEdit(part, e)
+		}
+	}
+}
+
+// editsArgument reports a call that changes its first argument, as delete(m, key)
+// and Fprint(&b, v) do.
+func editsArgument(code *summary.Code, call *summary.Call) bool {
+	if len(call.Args) < 2 {
+		return false
+	}
+	return call.Callee.Kind == summary.Symbol && call.Callee.Text == "delete" || printsToStream(code, call)
+}
+
+func printsToStream(code *summary.Code, call *summary.Call) bool {
+	if call.Form == summary.Macro {
+		return spell.Among(" write writeln ", call.Callee.Text)
+	}
+	return call.Callee.Owner().Kind != summary.Result && catalog.IsStreamPrint(code.Dotted(call.Callee))
+}
+
+// within yields the body of a scope, and those of all the scopes inside it.
+func (l *layout) within(scope int) iter.Seq2[int, *body] {
+	return func(yield func(int, *body) bool) {
+		for queue := []int{scope}; len(queue) > 0; queue = queue[1:] {
+			if !yield(queue[0], &l.bodies[queue[0]]) {
+				return
+			}
+			queue = append(queue, l.bodies[queue[0]].scopes...)
+		}
+	}
+}
+
+// visit calls a function with each expression that is written in a scope's own body.
+func (r *frame) visit(scope int, see func(summary.Value)) {
+	var walk func(values ...summary.Value)
+	walk = func(values ...summary.Value) {
+		for _, v := range values {
+			if v.Kind != summary.Result { // each call is visited once, below
+				see(v)
+				walk(v.Parts...)
+			}
+		}
+	}
+	b := &r.bodies[scope]
+	for _, i := range b.calls {
+		see(summary.Value{Kind: summary.Result, Ref: i})
+		walk(r.Calls[i].Callee.Parts...)
+		walk(r.Calls[i].Args...)
+	}
+	for _, i := range b.defs {
+		walk(r.Defs[i].Value)
+	}
+	for _, i := range b.statements {
+		walk(r.Statements[i].Value)
+	}
+	walk(r.Scopes[scope].Returns...)
+}

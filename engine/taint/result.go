@@ -1,0 +1,241 @@
+package taint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// result returns what a call's result holds.
+func (r *frame) result(index int, u use) []flow {
+	held, known := r.results[usage{index, u}]
+	if !known {
+		r.results[usage{index, u}] = nil
+		call, v := &r.Calls[index], summary.Value{Kind: summary.Result, Ref: index}
+		held = r.at(call.Scope, call.Start, func() []flow { return r.masked(r.unmaskedResult(index, u), v) })
+		r.results[usage{index, u}] = held
+	}
+	return slices.Clip(held)
+}
+
+func (r *frame) unmaskedResult(index int, u use) []flow {
+	call, v := &r.Calls[index], summary.Value{Kind: summary.Result, Ref: index}
+	if _, isMask := r.mask(call.Callee); isMask {
+		return r.rendered(catalog.Debug, append(r.receiver(call, u), r.arguments(call.Args, keys, u)...))
+	}
+	if types := r.called(index, link.Type); len(types) > 0 {
+		return r.constructed(index, types[0], u)
+	}
+	if read := r.fieldRead(call); len(read) > 0 && call.Form != summary.Construct {
+		if slices.ContainsFunc(r.called(index, link.Function), func(f link.Ref) bool { return isBoolean(f.Scope().Type) }) {
+			return nil
+		}
+		return typed(read, r.linker.Bind(r.File, call.Scope, v))
+	}
+	var held []flow
+	if functions := slices.DeleteFunc(r.called(index, link.Function), isAbstract); len(functions) > 0 {
+		held = r.returned(functions, index, u)
+	} else {
+		held = r.libraryResult(call, u)
+	}
+	if !slices.ContainsFunc(held, flow.isWhole) && !r.isSpelledOut(v) {
+		held = append(held, objectsOf(r.linker.Bind(r.File, call.Scope, v))...)
+	}
+	return held
+}
+
+func isAbstract(function link.Ref) bool { return len(function.Scope().Returns) == 0 }
+
+// libraryResult goes by the name of a function whose body is not in the project.
+func (r *frame) libraryResult(call *summary.Call, u use) []flow {
+	name, owner := r.origin(call.Callee), call.Callee.Owner()
+	switch {
+	case call.Form == summary.Construct, u == stored && r.wraps(call):
+		return r.libraryObject(call, u)
+	case r.Family == catalog.Go && r.returnsOnlyError(call):
+		return nil
+	case name == "Any" && len(call.Args) == 2: // slog.Any(key, value)
+		return r.passedThrough(call, u)
+	case len(call.Args) == 0 && isBody(name) && slices.ContainsFunc(r.receiver(call, stored), isRaw):
+		return r.attribute(name, r.receiver(call, stored))
+	case listsFields(name):
+		return r.listed(call, u)
+	case isInquiry(name):
+		return nil
+	case spell.Among(selectors, spell.FirstWord(name)):
+		return r.receiver(call, u)
+	case spell.Among(" pick only slice pluck ", name) && r.namesKeys(call):
+		return nil // it names the keys that it keeps, and none is a field
+	case hasWord(removals, name):
+		return r.removed(call, append(r.receiver(call, u), r.anyOf(call.Args, u)...))
+	case spell.FirstWord(name) == "get" && len(call.Args) < 2 && !owner.IsBlank() && !catalog.Reveals(name):
+		return r.got(call)
+	case catalog.Reveals(name) && len(call.Args) == 0:
+		return r.attribute(name, r.receiver(call, stored))
+	case spell.Among(" map Select array_map ", name):
+		return r.mapped(call, u)
+	case isCarrier(name), formOf(r.Name(owner), name) != "":
+		return r.passedThrough(call, u)
+	case u == shown:
+		return append(blended(r.arguments(call.Args, keys, u)), r.transformed(name, r.receiver(call, u))...)
+	}
+	return r.attribute(name, r.receiver(call, u))
+}
+
+// transformed is what an unknown method makes of its receiver, at a sink.
+func (r *frame) transformed(method string, receiver []flow) []flow {
+	texts := where(receiver, func(f flow) bool { return !f.isKeyed() && !f.isWhole() })
+	return append(flattened(texts), r.attribute(method, receiver)...)
+}
+
+// returnsOnlyError reports Go's encoder.Encode(v), which writes its argument elsewhere.
+func (r *frame) returnsOnlyError(call *summary.Call) bool {
+	return len(call.Args) > 0 && spell.Among(" Encode Decode Set ", call.Callee.Text)
+}
+
+func (r *frame) namesKeys(call *summary.Call) bool {
+	for v := range r.Walk(summary.Value{Parts: call.Args}) {
+		if v.Kind == summary.Literal {
+			return true
+		}
+	}
+	return false
+}
+
+// listed returns what asdict(user) or user.model_dump(exclude={"password"}) holds.
+func (r *frame) listed(call *summary.Call, u use) []flow {
+	held := r.receiver(call, u)
+	for _, arg := range call.Args {
+		switch arg.Key {
+		case "exclude", "except":
+			held = r.removed(&summary.Call{Args: []summary.Value{arg}}, held)
+		case "include", "only":
+			held = scrubbed(held)
+		default:
+			if arg.Key != "" {
+				held = without(arg.Key, held)
+			}
+			held = append(held, under(arg.Key, r.keyed(arg.Key, arg, u))...)
+		}
+	}
+	return r.as(catalog.JSON, held)
+}
+
+// mapped returns what map makes. A closure decides that alone: its parameter holds an element.
+func (r *frame) mapped(call *summary.Call, u use) []flow {
+	made := under(anyItem, r.anyOf(call.Args, u))
+	if len(call.Args) == 1 && call.Args[0].Kind == summary.Function && len(r.Scopes[call.Args[0].Ref].Params) > 0 {
+		return made
+	}
+	made = append(made, blended(r.receiver(call, u))...)
+	for _, function := range call.Args {
+		made = r.masked(made, function)
+	}
+	return made
+}
+
+// fieldRead recognises getTaxId() and row.get("tax_id").
+func (r *frame) fieldRead(call *summary.Call) (read []flow) {
+	name, owner := r.Name(call.Callee), call.Callee.Owner()
+	// With arguments it may be a function of the field, which they then show.
+	if len(call.Args) == 0 || spell.Among(" get fetch read load lookup find decrypt extract ", spell.FirstWord(name)) {
+		if named := r.fieldsOf(owner, name); len(named) > 0 && !strings.HasSuffix(name, "?") {
+			return named
+		}
+	}
+	for _, name := range r.keysRead(call) {
+		read = append(read, r.fieldsOf(owner, name)...)
+	}
+	return read
+}
+
+// keysRead returns the keys that an accessor is asked for.
+func (r *frame) keysRead(call *summary.Call) (names []string) {
+	name, args := r.Name(call.Callee), call.Args
+	if len(args) == 0 || !hasWord(accessors, name) || spell.Among(" has is contains set add with ", spell.FirstWord(name)) || r.isPair(call) {
+		return nil
+	}
+	if !spell.Among(" compact only pick slice pluck ", name) {
+		args = args[:min(len(args), 3)]
+	}
+	if last := args[len(args)-1]; last.Kind == summary.List && spell.Among(" only pick ", name) {
+		args = last.Parts
+	}
+	for _, arg := range args {
+		if name := r.keyOf(arg); spell.IsKey(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// isPair tells slog.String("ssn", v), which labels a value, from form.get("ssn", ""),
+// which reads one.
+func (r *frame) isPair(call *summary.Call) bool {
+	_, keyFirst := r.literal(call.Args[0])
+	return keyFirst && len(call.Args) > 1 && !hasWord(" get fetch dig pop pick slice input getenv opt compact only pluck ", r.Name(call.Callee))
+}
+
+// got takes from a receiver what get("key") or getKey() asks for.
+func (r *frame) got(call *summary.Call) []flow {
+	if len(call.Args) == 1 {
+		name, isText := r.literal(call.Args[0])
+		if !isText {
+			name = ""
+		}
+		return r.selected(name, r.receiver(call, stored))
+	}
+	name, isGetter := link.Getter(call.Callee.Text)
+	if !isGetter {
+		name = ""
+	}
+	return r.attribute(name, r.receiver(call, stored))
+}
+
+func (r *frame) receiver(call *summary.Call, u use) []flow {
+	owner := call.Callee.Owner()
+	if owner.Kind == summary.Symbol && spell.IsCapitalised(owner.Text) && len(call.Args) > 0 {
+		return nil // a type, as in TaxId.parse(text)
+	}
+	return slices.Clip(r.flows(owner, u))
+}
+
+// passedThrough returns what a function of a known kind, such as format, passes on.
+func (r *frame) passedThrough(call *summary.Call, u use) []flow {
+	owner, name := call.Callee.Owner(), r.origin(call.Callee)
+	if _, isTemplate := r.literal(owner); isTemplate {
+		return r.rendered(catalog.Text, r.arguments(append([]summary.Value{owner}, call.Args...), message, u))
+	}
+	receiver, args := r.receiver(call, u), r.arguments(call.Args, keys, u)
+	if r.Family == catalog.Go && name == "append" {
+		return args
+	}
+	if len(call.Args) > 0 && !isKeeper(name) {
+		receiver = r.operandOf(name, receiver)
+	}
+	return r.passedOn(r.Code.AsImported(r.Dotted(owner)), name, append(receiver, args...))
+}
+
+// operandOf is what a method with arguments takes from its receiver. An object such
+// as an encoder or a formatter is a tool, and not what is printed.
+func (r *frame) operandOf(method string, receiver []flow) []flow {
+	if spell.Among(" join concat ", method) || hasWord(" to dump ", method) {
+		return receiver
+	}
+	return where(receiver, func(f flow) bool { return !f.isObject() || f.embedded || f.field != "" })
+}
+
+// passedOn is what a function makes of what it is given.
+func (r *frame) passedOn(owner, function string, given []flow) []flow {
+	if form := formOf(owner, function); form != "" {
+		return r.rendered(form, given)
+	}
+	if isKeeper(function) {
+		return given
+	}
+	return blended(given)
+}
