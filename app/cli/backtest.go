@@ -48,7 +48,7 @@ func (c *backtestCommand) Run(s *Session) error {
 		return err
 	}
 	tip := checkout.Tip()
-	r := replayer{s, checkout, judge.New(lang.InProcess{}), checkout.Repo.Tree(tip), cmp.Or(draft, checkout.Files)}
+	r := replayer{s, checkout, judge.Indexed(lang.InProcess{}, judge.UserIndex()), checkout.Repo.Tree(tip), cmp.Or(draft, checkout.Files)}
 	if err := r.checkDraft(); err != nil {
 		return err
 	}

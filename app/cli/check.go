@@ -40,7 +40,7 @@ func (c *checkCommand) Run(s *Session) error {
 	if change.Policy, err = s.draft(c.Policy); err != nil {
 		return err
 	}
-	result, err := judge.New(lang.InProcess{}).Judge(s.Context, change)
+	result, err := judge.Indexed(lang.InProcess{}, judge.UserIndex()).Judge(s.Context, change)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (c *graphCommand) Run(s *Session) error {
 	if whole.Policy, err = s.draft(c.Policy); err != nil {
 		return err
 	}
-	snapshot, err := judge.New(lang.InProcess{}).Observe(s.Context, whole)
+	snapshot, err := judge.Indexed(lang.InProcess{}, judge.UserIndex()).Observe(s.Context, whole)
 	if err != nil {
 		return err
 	}

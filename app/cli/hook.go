@@ -31,7 +31,7 @@ func hostNames() string {
 }
 
 func (c *hookServeCommand) Run(s *Session) error {
-	judging := judge.New(lang.InProcess{})
+	judging := judge.Indexed(lang.InProcess{}, judge.UserIndex())
 	if c.Host == hook.PreCommit {
 		return preCommit(s, judging)
 	}

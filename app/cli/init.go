@@ -26,7 +26,7 @@ func (initCommand) Run(s *Session) error {
 		return err
 	}
 	defer checkout.Close()
-	survey, err := adopt.NewSurvey(s.Context, observe.New(lang.InProcess{}), checkout.Whole(observe.Calls), filepath.Base(root))
+	survey, err := adopt.NewSurvey(s.Context, observe.New(lang.InProcess{}, ""), checkout.Whole(observe.Calls), filepath.Base(root))
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ package judge
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/plumbgate/plumbgate/engine/decide"
@@ -12,15 +14,36 @@ import (
 	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
-// A Judge judges changes, and remembers summaries from one to the next. It is
-// safe for concurrent use.
+// A Judge judges changes, and keeps its index from one to the next. It is safe
+// for concurrent use.
 type Judge struct {
 	observer *observe.Observer
 }
 
 // New returns a judge that reads source with a parser: [lang.InProcess] for a
 // command that runs once, and a [lang.Pool] for a process that must live on.
-func New(parser lang.Parser) *Judge { return &Judge{observer: observe.New(parser)} }
+// Its index is only in memory.
+func New(parser lang.Parser) *Judge { return Indexed(parser, "") }
+
+// Indexed is [New] with the index in a folder, which several processes may share.
+func Indexed(parser lang.Parser, dir string) *Judge {
+	return &Judge{observer: observe.New(parser, dir)}
+}
+
+// UserIndex is the folder of the user's own index, or "" if the user has no cache folder.
+func UserIndex() string {
+	cache, err := os.UserCacheDir()
+	if dir := os.Getenv("XDG_CACHE_HOME"); filepath.IsAbs(dir) { // which only Linux would heed
+		cache, err = dir, nil
+	}
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(cache, "plumbgate", "index")
+}
+
+// Warm indexes a case's head, so that changes to it are judged quickly.
+func (j *Judge) Warm(ctx context.Context, c Case) error { return j.observer.Warm(ctx, c) }
 
 // A Case is a change to judge. A [Workspace] makes one from commits, a
 // working tree or a patch; the caller may then set the rest.

@@ -7,19 +7,19 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/deploy"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/resolve/settings"
 )
 
 // settle brings in what the deployments show: host names, the programs that
 // have no build file of their own, and stores.
-func (s *Survey) settle(deployed []settings.Deployed) {
+func (s *Survey) settle(deployed []deploy.Deployed) {
 	// What compose builds comes first, as a later description may have no source.
-	isBuilt := func(d settings.Deployed) int { return min(1, len(d.Context)) }
-	slices.SortStableFunc(deployed, func(a, b settings.Deployed) int { return isBuilt(b) - isBuilt(a) })
+	isBuilt := func(d deploy.Deployed) int { return min(1, len(d.Context)) }
+	slices.SortStableFunc(deployed, func(a, b deploy.Deployed) int { return isBuilt(b) - isBuilt(a) })
 	stems, mapped := s.folders.byStem(), s.mapped()
 	runs, divided := map[*Node]bool{}, map[*Node]bool{}
-	var stores []settings.Deployed
+	var stores []deploy.Deployed
 	for _, d := range deployed {
 		if catalog.StoreImage(path.Base(d.Image)) != "" {
 			stores = append(stores, d)
@@ -41,11 +41,11 @@ func (s *Survey) settle(deployed []settings.Deployed) {
 }
 
 // known is the node that already has a workload's name.
-func (s *Survey) known(d settings.Deployed) *Node {
+func (s *Survey) known(d deploy.Deployed) *Node {
 	return cmp.Or(s.byHost[d.Names[0]], s.byHost[slug(d.Names[0])])
 }
 
-func (s *Survey) addStore(d settings.Deployed) {
+func (s *Survey) addStore(d deploy.Deployed) {
 	node := s.known(d)
 	if node == nil {
 		node = s.add(d.Names[0], &Node{Type: typeOf(catalog.StoreImage(path.Base(d.Image))), Origin: d.File})
@@ -76,7 +76,7 @@ func (s *Survey) mapped() map[string]bool {
 // addProgram makes a node of a workload that is not simply a project: one of
 // several programs that a project builds, or one with no build file. Namesakes
 // are the folders that are named as it is. It returns nil for the project itself.
-func (s *Survey) addProgram(d settings.Deployed, project *Node, namesakes []string, mapped map[string]bool) *Node {
+func (s *Survey) addProgram(d deploy.Deployed, project *Node, namesakes []string, mapped map[string]bool) *Node {
 	node := &Node{Type: "service", Origin: d.File}
 	isFree := func(dir string) bool { return !within(mapped, dir) && !holdsAny(dir, mapped) }
 	if project != nil {

@@ -5,9 +5,11 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/reach"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -47,13 +49,23 @@ func (f *Finder) findSinks(r *index.Reader, path string) (ids []link.ID) {
 	return slices.Compact(ids)
 }
 
-// Connects lists the lines of a file at which the catalog knows a client, with the declaration of each.
-func (f *Finder) Connects(r *index.Reader, file *link.File) map[link.ID]summary.Span {
-	found := map[link.ID]summary.Span{}
-	for _, s := range sinksIn(f.Linker(r), file) {
-		if id, _ := s.declaration(); s.kind == listed {
-			found[id] = s.Call.Span
+// Unreached lists the lines of each declaration in a file that has a client's call and that no node runs.
+func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
+	l := f.Linker(r)
+	if len(f.sinks.Ask(r, path)) == 0 {
+		return nil
+	}
+	for _, s := range sinksIn(l, l.Open(path)) {
+		id, symbol := s.declaration()
+		runs := func(node string) bool { return f.Mode(r, node, path, id, symbol) <= reach.Guess }
+		if s.kind != listed || slices.ContainsFunc(f.Reaching(r, path), runs) {
+			continue
 		}
+		span := s.Call.Span
+		for scope := s.Call.Scope; s.File.IsFunction(scope); scope = s.File.Scopes[scope].Parent {
+			span = s.File.Scopes[scope].Span
+		}
+		found = append(found, fact.Lines{From: span.Line, To: span.EndLine})
 	}
 	return found
 }

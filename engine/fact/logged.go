@@ -12,7 +12,9 @@ type Logged struct {
 	// Guess marks a call that may be no log call, or a value that may not hold the
 	// field. It at most asks for review.
 	Guess bool `json:"guess,omitempty"`
-	// Importer is the judged file that brings in this ignored one, if any.
+	// Node is set in shared or ignored code, to the node that runs it. Engine 1 set
+	// Importer instead, to the judged file that brought the ignored one in.
+	Node     string `json:"node,omitempty"`
 	Importer string `json:"importer,omitempty"`
 	// Shape identifies the call apart from its position and layout.
 	Shape string `json:"shape"`

@@ -51,6 +51,8 @@ type Change struct {
 	// BaseBlob is empty for an added file, HeadBlob for a deleted one.
 	BaseBlob string `json:"base_blob,omitempty"`
 	HeadBlob string `json:"head_blob,omitempty"`
+	// Reached marks source that belongs to no node, and is judged as the code of the nodes that run it.
+	Reached bool `json:"reached,omitempty"`
 	// Added are the head's new or edited lines, in order. They are needed only
 	// for a modified file that holds a fact or a step of a trace.
 	Added []Hunk `json:"added,omitempty"`

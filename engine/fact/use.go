@@ -20,7 +20,9 @@ type Use struct {
 	// Workload and Profile say where a property applies, if the file does.
 	Workload string `json:"workload,omitempty"`
 	Profile  string `json:"profile,omitempty"`
-	// Importer is the judged file that brings in this ignored one, if any.
+	// Node is set in shared or ignored code, to the node that runs it. Engine 1 set
+	// Importer instead, to the judged file that brought the ignored one in.
+	Node     string `json:"node,omitempty"`
 	Importer string `json:"importer,omitempty"`
 	// Shape tells uses of one name apart, whatever their position and layout.
 	Shape string `json:"shape,omitempty"`

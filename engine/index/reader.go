@@ -1,6 +1,7 @@
 package index
 
 import (
+	"io/fs"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/tree"
@@ -51,7 +52,7 @@ func (r *Reader) Stat(path string) tree.Kind {
 // Resolve follows every symlink on a path. The entry does not exist if the path
 // leads nowhere, or out of the tree; in the second case the error says so.
 func (r *Reader) Resolve(path string) (tree.Entry, error) {
-	if tree.CheckPath(path) != nil {
+	if !fs.ValidPath(path) || path == "." {
 		return tree.Entry{}, nil
 	}
 	r.Depend(presenceKey(path))

@@ -16,6 +16,7 @@ import (
 var (
 	manifestLabel   = index.KeyOf("manifests")
 	deploymentLabel = index.KeyOf("deployment sources")
+	faultLabel      = index.KeyOf("faults")
 	wordLabel       = index.KeyOf("word")
 )
 
@@ -58,6 +59,18 @@ func (v *Inventory) Building(r *index.Reader, manifest, name string) []string {
 // Mentioning lists the judged code files that have a name or a key, in any spelling.
 func (v *Inventory) Mentioning(r *index.Reader, word string) []string {
 	return v.Query.Having(r, wordLabel.With(spell.Hash(word)))
+}
+
+// Fault is why a file that rules read cannot be read in full, or "".
+func (v *Inventory) Fault(r *index.Reader, name string) string {
+	// A list of the few is cheaper than a look at each.
+	if _, isListed := slices.BinarySearch(v.Query.Having(r, faultLabel), name); !isListed && v.MayBeJudgedCode(name) && r.Stat(name) == tree.File {
+		return ""
+	}
+	if file := r.File(name); file != nil {
+		return file.Fault
+	}
+	return ""
 }
 
 func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
@@ -109,6 +122,9 @@ func (v *Inventory) codeKeys(r *index.Reader, name string) (keys []index.Key) {
 	}
 	for _, owner := range v.Owners(name) {
 		keys = append(keys, sourceLabel(owner))
+	}
+	if file.Fault != "" {
+		keys = append(keys, faultLabel)
 	}
 	keys = append(keys, wordKeys(file.Words())...)
 	slices.SortFunc(keys, cmp.Compare)

@@ -1,13 +1,15 @@
 package observe
 
 import (
-	"bytes"
 	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/inventory"
+	"github.com/plumbgate/plumbgate/engine/lang"
+	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -17,147 +19,139 @@ const PolicyElsewhere = "the policy is taken from elsewhere"
 
 const routine = "not source or settings"
 
-// A change is one path on both sides. One of the files may be absent.
-type change struct{ base, head *file }
-
-func (c change) sides() [2]*file { return [2]*file{c.base, c.head} }
-
-// latest is the head's file, or the base's if the change deletes it.
-func (c change) latest() *file {
-	if c.head.exists() {
-		return c.head
-	}
-	return c.base
+// A change is a path to judge.
+type change struct {
+	fact.Change
+	// fault is why its head cannot be judged in full, or "".
+	fault string
 }
 
-// selectChanges sorts the changed paths into those to judge and those to skip,
-// and reads the former.
+// selectChanges sorts the changed paths into those to judge and those to skip.
 func (o *observation) selectChanges() {
 	changed := o.Changes
 	if o.Scope == Standing {
 		changed = o.everyFile()
 	}
-	var candidates []change
-	for _, c := range changed {
-		candidates = append(candidates, o.admit(c)...)
+	if o.head.view != nil {
+		o.head.reader.Prepare(o.manifestsAmong(changed))
 	}
-	o.judge(candidates)
+	for _, c := range changed {
+		o.admit(c)
+	}
+	slices.SortStableFunc(o.changes, func(a, b change) int { return strings.Compare(a.Path, b.Path) })
 }
 
-func (o *observation) everyFile() []tree.Change {
-	var all []tree.Change
-	for _, entry := range o.head.all() {
-		if _, ignored := o.index.Ignored(entry.Path); !ignored && !o.isPolicy(entry.Path) {
+func (o *observation) everyFile() (all []tree.Change) {
+	if o.policy == nil {
+		return nil
+	}
+	entries, err := tree.Files(o.Head)
+	o.fail(err)
+	for _, entry := range entries {
+		if o.files.Of(entry.Path).IsJudged() && !o.isPolicy(entry.Path) {
 			all = append(all, tree.Change{Path: entry.Path, Head: entry})
 		}
 	}
 	return all
 }
 
-// admit returns what there is to read for one changed path.
-func (o *observation) admit(changed tree.Change) []change {
-	c := change{o.base.fileAt(changed.Path, changed.Base), o.head.fileAt(changed.Path, changed.Head)}
-	reason, ignored := o.index.Ignored(changed.Path)
-	// Naming source as a part of the policy does not exempt it.
-	switch isPolicy := o.isPolicy(changed.Path) && !c.head.isCode(); {
-	case isPolicy && o.Policy != nil:
-		o.skip(changed.Path, PolicyElsewhere)
-	case isPolicy:
-		c.base.role, c.head.role = fact.PolicyFile, fact.PolicyFile
-		return []change{c}
-	case o.policy == nil:
-	case ignored:
-		o.skip(changed.Path, reason)
-	case changed.Head.Kind == tree.Submodule:
-		o.admitSubmodule(c.head)
-	case c.head.entry.Kind == tree.Dir:
-		return o.linkedFolder(c.head)
-	case c.head.role != "" || c.head.fault != nil || mayHaveShebang(changed.Path):
-		return []change{c}
-	default:
-		o.skip(changed.Path, routine)
+func (o *observation) manifestsAmong(changed []tree.Change) (paths []string) {
+	for _, c := range changed {
+		if file := o.files.Of(c.Path); file.Role == fact.Manifest && file.IsJudged() {
+			paths = append(paths, c.Path)
+		}
 	}
-	return nil
+	return paths
 }
 
-func (o *observation) admitSubmodule(f *file) {
-	holdsRoot := func(m fact.Mapping) bool { return strings.HasPrefix(m.Path, f.path+"/") }
-	if f.node() == "" && !slices.ContainsFunc(o.policy.Mapping, holdsRoot) {
-		o.skip(f.path, "a submodule that belongs to no node")
+func (o *observation) admit(c tree.Change) {
+	_, isCode := lang.Of(c.Path)
+	// Naming source as a part of the policy does not exempt it.
+	switch isPolicy := o.isPolicy(c.Path) && (!isCode || manifest.Reads(c.Path)); {
+	case isPolicy && o.Policy != nil:
+		o.skip(c.Path, PolicyElsewhere)
+	case isPolicy:
+		o.judge(c, fact.PolicyFile)
+	case o.policy == nil:
+	case !o.files.Of(c.Path).IsJudged() && !o.isReached(c.Path):
+		o.skip(c.Path, o.files.Of(c.Path).Ignored)
+	case c.Head.Kind == tree.Submodule:
+		o.admitSubmodule(c.Head)
+	default:
+		o.admitFile(c)
+	}
+}
+
+// isReached reports a file of which some node runs a part, and that is not its own judged code.
+func (o *observation) isReached(name string) bool {
+	return o.head.view != nil && len(o.calls.Reaching(o.head.reader, name)) > 0
+}
+
+func (o *observation) admitSubmodule(entry tree.Entry) {
+	holdsRoot := func(m fact.Mapping) bool { return strings.HasPrefix(m.Path, entry.Path+"/") }
+	if o.files.Owner(entry.Path) == "" && !slices.ContainsFunc(o.policy.Mapping, holdsRoot) {
+		o.skip(entry.Path, "a submodule that belongs to no node")
 		return
 	}
-	o.cannotJudge(f, errors.New("it is a submodule, whose code is in another repository"))
+	o.snapshot.Unread = append(o.snapshot.Unread, fact.Unread{Path: entry.Path, Blob: entry.ID, Cause: "it is a submodule, whose code is in another repository"})
 }
 
-// linkedFolder judges the files behind a symlink as if they stood in its place.
-func (o *observation) linkedFolder(link *file) []change {
-	var behind []change
-	for _, entry := range o.head.walk(link.entry.Path, nil) {
-		name := path.Join(link.path, strings.TrimPrefix(entry.Path, link.entry.Path))
-		if _, ignored := o.index.Ignored(name); ignored {
-			continue
-		}
-		if head := o.head.fileAt(name, entry); head.role != "" {
-			behind = append(behind, change{o.base.fileAt(name, o.base.resolve(name)), head})
-		}
+func (o *observation) admitFile(c tree.Change) {
+	target, err := o.head.follow(c.Head)
+	if target.Kind == tree.Dir {
+		o.admitLinkedFolder(c.Path, target)
+		return
 	}
-	return behind
-}
-
-// judge reads candidates, and adds those that rules read to the changes.
-func (o *observation) judge(candidates []change) {
-	go o.prepareGates(languagesOf(candidates)) // while git reads
-	inBatches(len(candidates), func(from, to int) {
-		var before, after []*file
-		for _, c := range candidates[from:to] {
-			before, after = append(before, c.base), append(after, c.head)
-		}
-		o.load(append(before, after...)...)
-		for _, c := range candidates[from:to] {
-			o.narrow(c)
-		}
-	})
-	for _, c := range candidates {
-		switch {
-		case c.unchanged():
-		case c.latest().role == "" && !errors.Is(c.head.fault, tree.ErrEscapes):
-			o.skip(c.head.path, routine)
-		default:
-			o.changes = append(o.changes, c)
-		}
+	role, latest := o.files.Of(c.Path).Role, o.head
+	if !c.Head.Exists() {
+		latest = o.base
 	}
-	slices.SortStableFunc(o.changes, func(a, b change) int { return strings.Compare(a.head.path, b.head.path) })
-}
-
-func languagesOf(changes []change) map[string]bool {
-	languages := map[string]bool{}
-	for _, c := range changes {
-		if c.head.isCode() {
-			languages[c.head.language.Name] = true
-		}
+	if role == "" && inventory.MayHaveShebang(c.Path) {
+		role = o.files.Role(latest.reader, c.Path)
 	}
-	return languages
+	if role == "" && !errors.Is(err, tree.ErrEscapes) {
+		o.skip(c.Path, routine)
+		return
+	}
+	o.judge(c, role)
 }
 
-func (o *observation) prepareGates(languages map[string]bool) {
-	for language := range languages {
-		if o.catalog != nil {
-			o.catalog.Prepare(language)
+// admitLinkedFolder judges the files behind a symlink as if they stood in its place.
+func (o *observation) admitLinkedFolder(link string, folder tree.Entry) {
+	entries, err := tree.Walk(o.Head, nil, folder.Path)
+	o.fail(err)
+	for _, entry := range entries {
+		name := path.Join(link, strings.TrimPrefix(entry.Path, folder.Path))
+		if file := o.files.Of(name); file.IsJudged() && file.Role != "" {
+			before, _ := o.base.reader.Resolve(name)
+			o.judge(tree.Change{Path: name, Base: before, Head: entry}, file.Role)
 		}
 	}
 }
 
-// unchanged recognises a file that only looked changed until it was read.
-func (c change) unchanged() bool {
-	base, head := c.base.entry, c.head.entry
-	base.ID, head.ID = c.base.id(), c.head.id()
-	return base.Same(head) && base.Path == head.Path || len(c.head.text) > 0 && bytes.Equal(c.base.text, c.head.text)
+// judge adds a path to the changes, unless it only looked changed until it was read.
+func (o *observation) judge(c tree.Change, role fact.Role) {
+	before, _ := o.base.follow(c.Base)
+	after, escapes := o.head.follow(c.Head)
+	judged := change{Change: fact.Change{Path: c.Path, Role: role, BaseBlob: o.base.id(before), HeadBlob: o.head.id(after)}}
+	if judged.BaseBlob == judged.HeadBlob && before.Kind == after.Kind && before.Path == after.Path {
+		return
+	}
+	switch {
+	case role == fact.PolicyFile:
+	case escapes != nil:
+		judged.fault = escapes.Error()
+	case after.Exists():
+		judged.fault = o.files.Fault(o.head.reader, c.Path)
+	}
+	o.changes = append(o.changes, judged)
+}
+
+func (o *observation) isChanged(name string) bool {
+	_, found := slices.BinarySearchFunc(o.changes, name, func(c change, name string) int { return strings.Compare(c.Path, name) })
+	return found
 }
 
 func (o *observation) skip(name, reason string) {
 	o.snapshot.Skipped = append(o.snapshot.Skipped, fact.Skipped{Path: name, Reason: reason})
-}
-
-func (o *observation) cannotJudge(f *file, cause error) {
-	o.snapshot.Unread = append(o.snapshot.Unread, fact.Unread{Path: f.path, Blob: f.id(), Cause: cause.Error()})
 }

@@ -6,121 +6,198 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/plumbgate/plumbgate/engine/constraints"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/inspect"
+	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/logs"
 	"github.com/plumbgate/plumbgate/engine/policy"
+	"github.com/plumbgate/plumbgate/engine/reach"
 )
 
-// observeControls finds what the controls ask about in the changed files.
-func (o *observation) observeControls() {
-	s, inspectors := o.snapshot, o.newInspectors()
-	mayLog := func(f *file) bool { return f.role == fact.Source && inspectors.of(f).MayLog(f.language.Name, f.code()) }
-	logs := func(c change) bool {
-		leaks := either(func(part *file) bool { return mayLog(part) && len(inspectors.logged(part)) > 0 })
-		return either(mayLog)(c) && (c.head.parts == nil || wide(leaks)(c))
+// controlFacts are the places that have something which a control names.
+type controlFacts struct {
+	Logged []fact.Logged
+	Uses   []fact.Use
+}
+
+func (c *controlFacts) add(more controlFacts) {
+	c.Logged, c.Uses = append(c.Logged, more.Logged...), append(c.Uses, more.Uses...)
+}
+
+// A controlFinder holds the queries for the controls of one policy.
+type controlFinder struct {
+	*reach.Graph
+	// proposed is the change's own policy, if its terms are to be looked for as well.
+	proposed *policy.Index
+	// inFile answers for a path, and adopted for all that a node reaches outside its own code.
+	inFile, adopted index.Query[controlFacts]
+	byOwners        sync.Map // the owners of a file, joined -> finders
+}
+
+type finders struct {
+	logs        *logs.Finder
+	constraints *constraints.Finder
+}
+
+var sharedLabel = index.KeyOf("shared code with facts for controls")
+
+func newControlFinder(graph *reach.Graph) *controlFinder {
+	c := &controlFinder{Graph: graph}
+	c.inFile = index.Query[controlFacts]{Compute: c.find, Roots: c.controlled, Labels: func(name string, found controlFacts) []index.Label {
+		if len(found.Logged)+len(found.Uses) == 0 || !c.isShared(name) || !c.Of(name).IsJudged() {
+			return nil
+		}
+		return []index.Label{{Key: sharedLabel}}
+	}}
+	c.adopted = index.Query[controlFacts]{Compute: c.findAdopted, Roots: func([]string) []string { return c.Nodes() }}
+	return c
+}
+
+func (c *controlFinder) queries() []index.AnyQuery { return []index.AnyQuery{&c.inFile, &c.adopted} }
+
+// isShared reports code that answers to whichever nodes reach it.
+func (c *controlFinder) isShared(name string) bool {
+	file := c.Of(name)
+	return file.Role != fact.Manifest && (file.Owner == "" || !file.IsJudged())
+}
+
+func (c *controlFinder) controlled(paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		if file := c.Of(name); !c.MayBeJudgedCode(name) && (file.Role != fact.Manifest || !file.IsJudged()) {
+			return true
+		}
+		f := c.findersOf(name)
+		return f.logs.IsEmpty() && f.constraints.IsEmpty()
+	})
+}
+
+func (c *controlFinder) findersOf(name string) finders {
+	owners := c.Owners(name)
+	if c.isShared(name) {
+		owners = append([]string{""}, c.Nodes()...)
 	}
-	s.Base.Logged, s.Head.Logged = collect(o, logs, inspectors.logged)
-	mayUse := near(either(func(f *file) bool { return inspectors.of(f).MayUse(f.role, f.code()) }))
-	s.Base.Uses, s.Head.Uses = collect(o, mayUse, inspectors.uses)
-	defaults := o.defaultsBeside(s.Base.Uses, inspectors)
-	s.Base.Uses, s.Head.Uses = append(s.Base.Uses, defaults...), append(s.Head.Uses, defaults...)
+	key := strings.Join(owners, "\x00")
+	known, ok := c.byOwners.Load(key)
+	if !ok {
+		controls := c.controlsOf(owners)
+		known, _ = c.byOwners.LoadOrStore(key, finders{logs.New(controls), constraints.New(controls)})
+	}
+	return known.(finders)
 }
 
-// inspectors holds one inspector for each set of owners.
-type inspectors struct {
-	base, proposed *policy.Index
-	// bounds are those of every node: a manifest anywhere can set a property for any.
-	bounds   func() fact.Control
-	byOwners sync.Map
-}
-
-func (o *observation) newInspectors() *inspectors {
-	return &inspectors{base: o.index, proposed: policy.NewIndex(o.snapshot.Head.Policy, o.Repo), bounds: sync.OnceValue(o.everyBound)}
-}
-
-func (o *observation) everyBound() (all fact.Control) {
-	add := func(controls []fact.Control) {
-		for _, control := range controls {
-			all.Properties = append(all.Properties, control.Properties...)
+func (c *controlFinder) controlsOf(nodes []string) (controls []fact.Control) {
+	// A manifest anywhere can set a property for any node.
+	for _, node := range c.Nodes() {
+		for _, control := range c.Policy.Controls(node) {
+			if len(control.Properties) > 0 {
+				controls = append(controls, fact.Control{Properties: control.Properties})
+			}
 		}
 	}
-	for _, node := range o.policy.Nodes {
-		add(node.Controls)
-	}
-	for _, relationship := range o.policy.Relationships {
-		add(relationship.Controls)
-	}
-	for _, flow := range o.policy.Flows {
-		add(flow.Controls)
-	}
-	return all
-}
-
-func (all *inspectors) of(f *file) *inspect.Inspector {
-	owners := f.side.owners(f.path)
-	owners[0] = f.answerable()
-	key := strings.Join(owners, "\x00")
-	in, ok := all.byOwners.Load(key)
-	if !ok {
-		in, _ = all.byOwners.LoadOrStore(key, inspect.New(all.controlsOf(owners)))
-	}
-	return in.(*inspect.Inspector)
-}
-
-func (all *inspectors) logged(f *file) []fact.Logged {
-	if f.role != fact.Source || f.summary() == nil {
-		return nil
-	}
-	logged := all.of(f).Logged(f.path, f.text, f.summary())
-	for i := range logged {
-		logged[i].Importer = f.importer
-	}
-	return logged
-}
-
-func (all *inspectors) uses(f *file) []fact.Use {
-	if f.summary() == nil {
-		return nil
-	}
-	uses := all.of(f).Uses(f.path, f.text, f.summary())
-	for i := range uses {
-		uses[i].Importer = f.importer
-	}
-	return uses
-}
-
-func (all *inspectors) controlsOf(nodes []string) []fact.Control {
-	controls := []fact.Control{all.bounds()}
 	for _, node := range nodes {
-		controls = append(controls, all.base.Controls(node)...)
+		controls = append(controls, c.Policy.Controls(node)...)
+		if c.proposed == nil {
+			continue
+		}
 		// Decide can lower an error only if it can tell what the change's own policy
 		// would make of the same place. These terms can add nothing under the base's.
-		for _, c := range all.proposed.Controls(node) {
-			controls = append(controls, fact.Control{MaskingFunctions: c.MaskingFunctions, AllowedDependencies: c.AllowedDependencies, Properties: c.Properties})
+		for _, control := range c.proposed.Controls(node) {
+			controls = append(controls, fact.Control{MaskingFunctions: control.MaskingFunctions, AllowedDependencies: control.AllowedDependencies, Properties: control.Properties})
 		}
 	}
 	return controls
 }
 
-// defaultsBeside reads the unchanged files beside a changed profile, since a
+func (c *controlFinder) find(r *index.Reader, name string) (found controlFacts) {
+	f, file := c.findersOf(name), r.File(name)
+	if file == nil || file.Fault != "" {
+		return found
+	}
+	if !f.constraints.IsEmpty() {
+		found.Uses = f.constraints.Find(r, file)
+	}
+	if l := c.Linker(r); !f.logs.IsEmpty() && c.Of(name).Role != fact.Script && l.Open(name) != nil {
+		found.Logged = f.logs.Find(l, l.Open(name))
+	}
+	return found
+}
+
+func (c *controlFinder) findAdopted(r *index.Reader, node string) (all controlFacts) {
+	for _, name := range slices.Concat(c.inFile.Having(r, sharedLabel), c.Ignored(r, node)) {
+		if !slices.Contains(c.Reaching(r, name), node) {
+			continue
+		}
+		found := c.inFile.Ask(r, name)
+		isReached := func(site fact.Site) bool {
+			return c.Mode(r, node, name, c.Linker(r).Open(name).DeclarationAt(site), site.Symbol) == reach.Sure
+		}
+		for _, logged := range found.Logged {
+			if logged.Node = node; isReached(logged.Site) {
+				all.Logged = append(all.Logged, logged)
+			}
+		}
+		for _, use := range found.Uses {
+			if use.Node = node; isReached(use.Site) {
+				all.Uses = append(all.Uses, use)
+			}
+		}
+	}
+	return all
+}
+
+// observeControls adds the facts of the files, and of the nodes' shared code, that differ.
+func (o *observation) observeControls() {
+	paths := o.controls.inFile.Differing(o.base.view, o.head.view)
+	nodes := o.controls.adopted.Differing(o.base.view, o.head.view)
+	before, after := o.base.controlFacts(paths, nodes), o.head.controlFacts(paths, nodes)
+	defaults := o.defaultsBeside(before.Uses, paths)
+	base, head := &o.snapshot.Base, &o.snapshot.Head
+	base.Logged, base.Uses = before.Logged, append(before.Uses, defaults...)
+	head.Logged, head.Uses = after.Logged, append(after.Uses, defaults...)
+}
+
+func (s *side) controlFacts(paths, nodes []string) (all controlFacts) {
+	if s == s.base && s.Scope != Change {
+		return all
+	}
+	find := s.controls.inFile.Ask
+	if proposed := s.snapshot.Head.Policy; proposed != nil {
+		find = (&controlFinder{Graph: s.calls.Graph, proposed: policy.NewIndex(proposed, s.Repo)}).find
+	}
+	for _, name := range paths {
+		// Shared code that no node reaches still answers to the controls on the whole architecture.
+		if file := s.files.Of(name); file.IsJudged() && (file.Owner != "" || len(s.calls.Reaching(s.reader, name)) == 0) {
+			all.add(find(s.reader, name))
+		}
+	}
+	for _, node := range nodes {
+		all.add(s.controls.adopted.Ask(s.reader, node))
+	}
+	all.Logged = slices.DeleteFunc(all.Logged, func(logged fact.Logged) bool { return s.inLibrary(logged.Site) })
+	all.Uses = slices.DeleteFunc(all.Uses, func(use fact.Use) bool { return s.inLibrary(use.Site) })
+	return all
+}
+
+// defaultsBeside reads the other files beside a changed profile, since a
 // property that a profile drops may still have its default there.
-func (o *observation) defaultsBeside(uses []fact.Use, inspectors *inspectors) []fact.Use {
-	var folders []string
+func (o *observation) defaultsBeside(uses []fact.Use, differing []string) (defaults []fact.Use) {
+	for _, name := range o.manifestsBeside(uses) {
+		if !slices.Contains(differing, name) {
+			defaults = append(defaults, o.controls.inFile.Ask(o.head.reader, name).Uses...)
+		}
+	}
+	return slices.DeleteFunc(defaults, func(use fact.Use) bool { return use.Kind != fact.PropertyKept })
+}
+
+func (o *observation) manifestsBeside(uses []fact.Use) []string {
+	folders := map[string]bool{}
 	for _, use := range uses {
-		if use.Profile != "" && !slices.Contains(folders, path.Dir(use.Path)) {
-			folders = append(folders, path.Dir(use.Path))
+		if use.Profile != "" {
+			folders[path.Dir(use.Path)] = true
 		}
 	}
 	if len(folders) == 0 {
 		return nil
 	}
-	var defaults []fact.Use
-	for _, name := range o.head.Manifests() {
-		changed := func(c change) bool { return c.head.path == name }
-		if slices.Contains(folders, path.Dir(name)) && !slices.ContainsFunc(o.changes, changed) && o.head.Summary(name) != nil {
-			f := o.head.file(name)
-			defaults = append(defaults, inspectors.of(f).Uses(name, f.text, f.summary())...)
-		}
-	}
-	return slices.DeleteFunc(defaults, func(use fact.Use) bool { return use.Kind != fact.PropertyKept })
+	return slices.DeleteFunc(slices.Clone(o.files.Manifests(o.head.reader)), func(name string) bool { return !folders[path.Dir(name)] })
 }

@@ -3,16 +3,11 @@ package observe
 import (
 	"context"
 
-	"github.com/plumbgate/plumbgate/engine/resolve/settings"
+	"github.com/plumbgate/plumbgate/engine/deploy"
 )
 
 // Deployments lists the workloads that a request's head describes, with the
 // node of its policy that each runs. The request must have a policy.
-func (o *Observer) Deployments(ctx context.Context, request Request) ([]settings.Deployed, error) {
-	run, err := o.begin(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	deployed := settings.New(run.head).Deployments()
-	return deployed, run.failure.get()
+func (o *Observer) Deployments(ctx context.Context, request Request) ([]deploy.Deployed, error) {
+	return observing(ctx, o, request, func(run *observation) []deploy.Deployed { return run.calls.Deployment.Deployments(run.head.reader) })
 }

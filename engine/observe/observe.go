@@ -1,29 +1,27 @@
-// Package observe reads a change and writes down all that a decision on it
-// depends on. It reads only what the change engages, and the same region on
-// both sides, so that what was already there subtracts.
 package observe
 
 import (
+	"cmp"
 	"context"
-	"sync"
+	"errors"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
-// An Observer takes snapshots, and remembers what it learns of blobs from one to the next.
-// It is safe for concurrent use.
+// An Observer takes snapshots. It is safe for concurrent use.
 type Observer struct {
 	parser lang.Parser
-	memory memory
+	store  *index.Store
 }
 
-// New returns an observer that reads source with a parser.
-func New(parser lang.Parser) *Observer {
-	return &Observer{parser: parser, memory: memory{young: map[studyKey]*study{}}}
+// New returns an observer that reads source with a parser, and keeps its index
+// in a folder. With "" it keeps it only in memory.
+func New(parser lang.Parser, indexDir string) *Observer {
+	return &Observer{parser: parser, store: index.NewStore(indexDir)}
 }
 
 // A Request says what to observe.
@@ -34,29 +32,30 @@ type Request struct {
 	Policy tree.Tree
 	// Repo is the repository's name in its account, where it is known.
 	Repo string
+	// Account keeps the answers of one account apart from those of all others.
+	Account string
 	// Elsewhere opens the account's other repositories. It may be nil.
 	Elsewhere Opener
 	Commits   fact.Commits
 	// Date is the UTC day, as 2006-01-02.
 	Date string
+	// Progress, if set, is told how many files have been read. It may be called from any goroutine.
+	Progress func(done, total int)
 }
 
 // An Opener returns the default branch of another repository, and its commit.
 // The error is fs.ErrNotExist when there is no such repository.
 type Opener func(repo string) (files tree.Tree, commit string, err error)
 
-// A Scope is how much of the trees is read.
+// A Scope says what a snapshot is of.
 type Scope uint8
 
 const (
-	// Engaged reads what the change can affect.
-	Engaged Scope = iota
-	// Exhaustive takes no shortcut: it parses every changed file and resolves
-	// every node on both sides. It must lead to the same verdict as Engaged.
-	Exhaustive
-	// Standing reads Head alone, under its own policy, as if all of it were new.
+	// Change compares Head with Base.
+	Change Scope = iota
+	// Standing takes Head alone, under its own policy, as if all of it were new.
 	Standing
-	// Calls is Standing, with no facts but endpoints.
+	// Calls is Standing, with only the facts that join nodes: endpoints and imports.
 	Calls
 )
 
@@ -64,70 +63,74 @@ const (
 type observation struct {
 	Request
 	*Observer
-	ctx context.Context
-	reader
+	ctx      context.Context
 	snapshot *fact.Snapshot
 	outside  *outside
+
 	// policy is the base's. It alone says what is read: a change cannot authorise itself.
-	policy  *fact.Policy
-	index   *policy.Index
-	catalog *catalog.Catalog
+	policy *fact.Policy
+	index  *policy.Index
 	// isPolicy reports whether either side's policy is read from a path.
-	isPolicy   func(path string) bool
+	isPolicy func(path string) bool
+
+	// analysis is nil where there is no policy.
+	*analysis
 	base, head *side
 	// changes are the files to judge, in the order of their paths.
 	changes []change
-	reach   reach
-	// unavailable holds, by name, why a repository that was needed could not be opened.
-	unavailable sync.Map
-	failure     firstError
+	failure error
 }
 
 // Observe takes the snapshot of a change. A file that cannot be read is a fact
 // in the snapshot; an error means that the trees themselves failed.
 func (o *Observer) Observe(ctx context.Context, request Request) (*fact.Snapshot, error) {
-	run, err := o.begin(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	run.selectChanges()
-	if run.policy != nil {
-		run.observeFacts()
-	}
-	run.record()
-	run.quotePolicies()
-	run.failure.set(ctx.Err())
-	if err := run.failure.get(); err != nil {
-		return nil, err
-	}
-	return run.snapshot, nil
+	return observing(ctx, o, request, func(run *observation) *fact.Snapshot {
+		run.selectChanges()
+		if run.head.view != nil {
+			run.observeFacts()
+		}
+		run.record()
+		run.quotePolicies()
+		return run.snapshot
+	})
 }
 
-// begin loads the policy and opens both sides.
-func (o *Observer) begin(ctx context.Context, request Request) (*observation, error) {
+// Warm indexes a request's head, so that changes to it are judged quickly.
+func (o *Observer) Warm(ctx context.Context, request Request) error {
+	request.Scope = Calls
+	_, err := observing(ctx, o, request, func(*observation) any { return nil })
+	return err
+}
+
+// observing opens both sides for some work. If the index turns out to be damaged,
+// it starts again without it.
+func observing[Result any](ctx context.Context, o *Observer, request Request, work func(*observation) Result) (result Result, err error) {
+	for range 2 {
+		run := o.newObservation(ctx, request)
+		if err = run.open(); err == nil {
+			result = work(run)
+			err = cmp.Or(run.failure, run.base.err(), run.head.err(), ctx.Err())
+		}
+		if !errors.Is(err, index.ErrDamaged) {
+			break
+		}
+		o.store.Discard()
+	}
+	if err != nil {
+		var none Result
+		return none, err
+	}
+	return result, nil
+}
+
+func (o *Observer) newObservation(ctx context.Context, request Request) *observation {
 	run := &observation{Request: request, Observer: o, ctx: ctx, outside: newOutside(request.Elsewhere)}
-	run.blobs = map[string]tree.Blob{}
+	run.base, run.head = &side{observation: run, tree: request.Base}, &side{observation: run, tree: request.Head}
 	run.snapshot = &fact.Snapshot{
 		Format: fact.Format, Engine: fact.Engine,
-		Date: request.Date, Repo: request.Repo, Commits: request.Commits, Standing: request.Scope >= Standing,
+		Date: request.Date, Repo: request.Repo, Commits: request.Commits, Standing: request.Scope != Change,
 	}
-	run.reach.add(request.Scope != Engaged)
-	if err := run.loadPolicies(); err != nil {
-		return nil, err
-	}
-	run.base, run.head = newSide(run, request.Base), newSide(run, request.Head)
-	return run, nil
+	return run
 }
 
-// observeFacts adds each kind of fact to both sides of the snapshot.
-func (o *observation) observeFacts() {
-	if o.Scope != Calls {
-		o.observeImports() // first, since it may add files to judge
-	}
-	o.observeEndpoints()
-	if o.Scope == Calls {
-		return
-	}
-	o.observeControls()
-	o.observeGuards()
-}
+func (o *observation) fail(err error) { o.failure = cmp.Or(o.failure, err) }

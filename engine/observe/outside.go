@@ -4,11 +4,9 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -19,7 +17,8 @@ type outside struct {
 	mu     sync.Mutex
 	opened map[string]opened
 
-	indexes sync.Map // repository -> *policy.Index
+	// unavailable has why each repository that was needed could not be opened.
+	unavailable map[string]error
 }
 
 type opened struct {
@@ -28,7 +27,9 @@ type opened struct {
 	err    error
 }
 
-func newOutside(opener Opener) *outside { return &outside{opener: opener, opened: map[string]opened{}} }
+func newOutside(opener Opener) *outside {
+	return &outside{opener: opener, opened: map[string]opened{}, unavailable: map[string]error{}}
+}
 
 func (o *outside) open(repo string) (tree.Tree, error) {
 	if o.opener == nil {
@@ -44,15 +45,6 @@ func (o *outside) open(repo string) (tree.Tree, error) {
 	return other.files, other.err
 }
 
-// index returns the policy as it bears on another repository.
-func (o *outside) index(p *fact.Policy, repo string) *policy.Index {
-	index, known := o.indexes.Load(repo)
-	if !known {
-		index, _ = o.indexes.LoadOrStore(repo, policy.NewIndex(p, repo))
-	}
-	return index.(*policy.Index)
-}
-
 // inputs lists the commits that were read.
 func (o *outside) inputs() []fact.Input {
 	var inputs []fact.Input
@@ -62,17 +54,4 @@ func (o *outside) inputs() []fact.Input {
 		}
 	}
 	return inputs
-}
-
-// mount starts the paths under which the resolver sees another repository's
-// files. Git allows no folder of that name, so nothing can clash with it.
-const mount = ".git/"
-
-// mounted splits such a path. The repository is "" for a path of our own.
-func mounted(name string) (repo, path string) {
-	if rest, ok := strings.CutPrefix(name, mount); ok {
-		repo, path, _ = strings.Cut(rest, "/")
-		return repo, path
-	}
-	return "", name
 }

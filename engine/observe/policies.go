@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -22,7 +21,7 @@ func (o *observation) loadPolicies() (err error) {
 	reader := &policyReader{outside: o.outside}
 	governing := cmp.Or(o.Policy, o.Base)
 	load := policy.Load
-	if o.Scope >= Standing {
+	if o.Scope != Change {
 		governing = cmp.Or(o.Policy, o.Head)
 	}
 	if o.Scope == Standing {
@@ -34,14 +33,12 @@ func (o *observation) loadPolicies() (err error) {
 	o.index = policy.NewIndex(o.policy, o.Repo)
 	o.isPolicy = func(name string) bool { return o.index.IsPolicy(name) || slices.Contains(reader.linked, name) }
 	mayChangePolicy := func(c tree.Change) bool { return o.isPolicy(c.Path) || o.index.MayChangePolicy(c.Path) }
-	if o.Policy == nil && o.Scope < Standing && slices.ContainsFunc(o.Changes, mayChangePolicy) {
+	if o.Policy == nil && o.Scope == Change && slices.ContainsFunc(o.Changes, mayChangePolicy) {
 		if err := o.auditPolicies(reader); err != nil {
 			return err
 		}
 	}
-	if o.snapshot.Base.Policy = o.policy; o.policy != nil {
-		o.catalog = catalog.New(o.policy.Clients, o.policy.Nodes...)
-	}
+	o.snapshot.Base.Policy = o.policy
 	return nil
 }
 

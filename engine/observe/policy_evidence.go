@@ -33,7 +33,7 @@ func (o *observation) quotePolicies() {
 func (s *side) quoted(p *fact.Policy, cited map[fact.Site]bool) *fact.Policy {
 	return fact.Side{Policy: p}.MapSites(func(site fact.Site) fact.Site {
 		if cited[site] {
-			return mask.Policy(site, s.textOf)
+			return mask.Policy(site, s.text)
 		}
 		return site
 	}).Policy

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/mask"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -14,37 +15,59 @@ import (
 // what could not be read.
 func (o *observation) record() {
 	s, cited := o.snapshot, map[string]bool{}
-	s.Base = withEvidence(mask.Facts(s.Base, o.base.textOf), locate)
-	s.Head = withEvidence(mask.Facts(s.Head, o.head.textOf), func(site fact.Site) fact.Site {
+	o.base.fetch(s.Base)
+	o.head.fetch(s.Head)
+	s.Base = withEvidence(mask.Facts(s.Base, o.base.text), locate)
+	s.Head = withEvidence(mask.Facts(s.Head, o.head.text), func(site fact.Site) fact.Site {
 		cited[site.Path] = true
 		return o.asAuthored(locate(site))
 	})
 	for _, c := range o.changes {
-		recorded := fact.Change{Path: c.head.path, Role: c.latest().role, BaseBlob: c.base.id(), HeadBlob: c.head.id()}
-		if cited[recorded.Path] && c.base.exists() {
-			recorded.Added = o.addedLines(c)
+		if cited[c.Path] && c.BaseBlob != "" {
+			c.Added = o.addedLines(c.Path)
 		}
-		s.Changes = append(s.Changes, recorded)
-		if cause := c.head.unread(); cause != nil && recorded.Role != fact.PolicyFile {
-			o.cannotJudge(c.head, cause)
+		isUnowned := c.Role == fact.Source && !c.Deleted() && o.files.Owner(c.Path) == ""
+		c.Reached = isUnowned && o.isReached(c.Path) && !o.editsUnreachedSink(c.Path)
+		if c.fault != "" {
+			s.Unread = append(s.Unread, fact.Unread{Path: c.Path, Blob: c.HeadBlob, Cause: c.fault})
 		}
-		if c.head.unread() != nil || c.head.role == fact.Source && c.head.node() == "" {
-			s.Head.Openings = append(s.Head.Openings, mask.Opening(c.head.path, c.head.text)...)
+		if c.fault != "" || isUnowned && !c.Reached {
+			s.Head.Openings = append(s.Head.Openings, mask.Opening(c.Path, o.head.text(c.Path))...)
 		}
+		s.Changes = append(s.Changes, c.Change)
 	}
-	for repo, cause := range o.unavailable.Range {
-		s.Unread = append(s.Unread, fact.Unread{Repo: repo.(string), Cause: cause.(error).Error()})
+	for repo, cause := range o.outside.unavailable {
+		if len(o.changedPaths()) > 0 || o.Scope != Change {
+			s.Unread = append(s.Unread, fact.Unread{Repo: repo, Cause: cause.Error()})
+		}
 	}
 	slices.SortStableFunc(s.Unread, func(a, b fact.Unread) int { return cmp.Compare(a.Repo+a.Path, b.Repo+b.Path) })
 	slices.SortStableFunc(s.Skipped, func(a, b fact.Skipped) int { return cmp.Compare(a.Path, b.Path) })
 	s.Inputs = o.outside.inputs()
 }
 
-// textOf returns a file's text, to quote from.
-func (s *side) textOf(path string) []byte {
-	f := s.file(path)
-	s.load(f)
-	return f.text
+// fetch reads, in one round trip, the files that a side's facts are quoted from.
+func (s *side) fetch(facts fact.Side) {
+	var paths []string
+	withEvidence(facts, func(site fact.Site) fact.Site {
+		paths = append(paths, site.Path)
+		return site
+	})
+	if slices.Sort(paths); len(paths) > 0 {
+		s.reader.Fetch(slices.Compact(paths))
+	}
+}
+
+// editsUnreachedSink reports an edit to a function that connects somewhere, and that no node runs.
+func (o *observation) editsUnreachedSink(name string) bool {
+	unreached := o.calls.Unreached(o.head.reader, name)
+	return len(unreached) > 0 && slices.ContainsFunc(o.hunks(name), func(h tree.Hunk) bool {
+		return slices.ContainsFunc(unreached, func(lines fact.Lines) bool { return h.ReplStart < lines.To && lines.From <= h.ReplEnd })
+	})
+}
+
+func (o *observation) hunks(name string) []tree.Hunk {
+	return tree.Hunks(bareLines(o.base.text(name)), bareLines(o.head.text(name)))
 }
 
 // withEvidence completes the sites of a side's facts, and leaves its policy as it is.
@@ -58,7 +81,7 @@ func withEvidence(side fact.Side, complete func(fact.Site) fact.Site) fact.Side 
 
 // locate names the repository of a site that lies in another.
 func locate(site fact.Site) fact.Site {
-	if repo, inside := mounted(site.Path); repo != "" {
+	if repo, inside := inventory.Unmount(site.Path); repo != "" {
 		site.Repo, site.Path = repo, inside
 	}
 	return site
@@ -75,11 +98,11 @@ func (o *observation) asAuthored(site fact.Site) fact.Site {
 	return site
 }
 
-func (o *observation) addedLines(c change) []fact.Hunk {
+func (o *observation) addedLines(name string) []fact.Hunk {
 	var added []fact.Hunk
-	for _, h := range tree.Hunks(bareLines(c.base.text), bareLines(c.head.text)) {
+	for _, h := range o.hunks(name) {
 		if h.ReplEnd > h.ReplStart {
-			lines := o.asAuthored(fact.Site{Path: c.head.path, Line: h.ReplStart + 1, EndLine: h.ReplEnd})
+			lines := o.asAuthored(fact.Site{Path: name, Line: h.ReplStart + 1, EndLine: h.ReplEnd})
 			hunk := fact.Hunk{Lines: fact.Lines{From: lines.Line, To: lines.EndLine}}
 			if h.End > h.Start {
 				hunk.Replaces = fact.Lines{From: h.Start + 1, To: h.End}

@@ -61,7 +61,7 @@ func reportUse(p *Pass, use fact.Use) {
 // userOf returns the node that answers for a use. A setting belongs to whoever
 // receives it, not to the owner of the folder that it lies in.
 func (p *Pass) userOf(use fact.Use) string {
-	return cmp.Or(nodeNamed(p.Policy, []string{use.Workload}), p.nodeOf(use.Site, use.Importer))
+	return cmp.Or(use.Node, nodeNamed(p.Policy, []string{use.Workload}), p.nodeOf(use.Site, use.Importer))
 }
 
 func describeUse(use fact.Use) (what, fix string) {

@@ -22,7 +22,7 @@ var sensitiveLog = &Rule{
 	Fix: "Remove the field from the log call, or log an identifier that is not sensitive.",
 	Run: func(p *Pass) {
 		for _, logged := range p.Side.Logged {
-			node := p.nodeOf(logged.Site, logged.Importer)
+			node := cmp.Or(logged.Node, p.nodeOf(logged.Site, logged.Importer))
 			controls := slices.DeleteFunc(slices.Clone(p.controlsOf(node)), func(c fact.Control) bool {
 				return !exposes(c.ForbiddenInLogs, c, logged.Field, logged.Routes)
 			})

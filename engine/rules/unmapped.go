@@ -11,6 +11,7 @@ var unmapped = &Rule{
 	Severity: fact.Review,
 	Title:    "touches source that belongs to no node",
 	Doc: "Source is code in a programming language. Where it belongs to no node, no relationship can be checked for it, so a person is asked. " +
+		"Shared code that a node reaches is judged as that node's and asks nothing, unless the edit is to a function that connects somewhere and that no node runs. " +
 		"Build files, manifests, scripts, documents, tests and ignored paths need no node, and deleting a file asks nothing.",
 	Fix:   "Map the folder to a node in the config, or list it under `ignore`.",
 	Scope: Change,
@@ -19,7 +20,7 @@ var unmapped = &Rule{
 			return // no file could have a node, which AR-INPUT-001 says once
 		}
 		for _, change := range p.Snapshot.Changes {
-			if change.Role != fact.Source || change.Deleted() || len(p.ownersOf(change.Path)) > 0 {
+			if change.Role != fact.Source || change.Deleted() || change.Reached || len(p.ownersOf(change.Path)) > 0 {
 				continue
 			}
 			folder := path.Dir(change.Path)
