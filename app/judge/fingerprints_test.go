@@ -11,7 +11,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
 // Stored acceptances are keyed on fingerprints, so a finding must keep the one that
@@ -35,7 +34,7 @@ func TestFindingsKeepTheirReleasedFingerprints(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			t.Parallel()
 			var got []string
-			for _, f := range verdictOf(t, judge.New(lang.InProcess{}), c.Landing(t), observe.Engaged).Findings {
+			for _, f := range verdictOf(t, judge.New(lang.InProcess{}), c.Landing(t)).Findings {
 				got = append(got, fmt.Sprint(f.RuleID, " ", f.Fingerprint))
 			}
 			for _, finding := range want {

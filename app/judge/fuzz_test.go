@@ -6,16 +6,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/plumbgate/plumbgate/app/git/gittest"
+	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
-	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
 // One file of a case is given any text on each side. There is always a verdict,
-// and the shortcuts lose no refusal that this file alone shows.
+// and it is that of two whole analyses.
 func FuzzEdit(f *testing.F) {
 	type target struct {
 		rest gittest.Files
@@ -37,12 +34,6 @@ func FuzzEdit(f *testing.F) {
 		target := targets[which%uint(len(targets))]
 		edit := judgetest.Case{Base: maps.Clone(target.rest), Change: gittest.Files{target.name: head}}
 		edit.Base[target.name] = base
-		want, got := verdictOf(t, cold(), edit.Landing(t), observe.Exhaustive), verdictOf(t, cold(), edit.Landing(t), observe.Engaged)
-		refusesAlone := func(f fact.Finding) bool {
-			return f.Severity == fact.Error && !slices.ContainsFunc(f.Trace, func(step fact.Step) bool { return step.Path != target.name })
-		}
-		if slices.ContainsFunc(want.Findings, refusesAlone) && got.Decision == fact.Allowed {
-			t.Errorf("%s (-without +with shortcuts):\n%s", target.name, cmp.Diff(summaries(want), summaries(got)))
-		}
+		judgetest.CheckExact(t, cold(), judge.Case{Landing: edit.Landing(t), Date: today})
 	})
 }

@@ -1,7 +1,6 @@
 package judge_test
 
 import (
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -13,15 +12,13 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/adopt"
-	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
-// Each line of the resolver's fixtures that makes a call or names a host is
-// added as a change of its own. The shortcuts must let none of them through.
-func TestShortcutsSeeEveryIdiom(t *testing.T) {
-	archives, _ := filepath.Glob(filepath.Join(judgetest.Root(t), "engine", "resolve", "testdata", "*.txtar"))
+// Each line of the fixtures of package calls that makes a call or names a host is
+// added as a change of its own.
+func TestAddingAnyIdiomIsJudgedExactly(t *testing.T) {
+	archives, _ := filepath.Glob(filepath.Join(judgetest.Root(t), "engine", "calls", "testdata", "*.txtar"))
 	for _, name := range archives {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			t.Parallel()
@@ -30,9 +27,8 @@ func TestShortcutsSeeEveryIdiom(t *testing.T) {
 				for number, without := range withoutEachCall(path, files[path]) {
 					c := judgetest.Case{Base: maps.Clone(files), Change: map[string]string{path: files[path]}}
 					c.Base[path] = without
-					got, want := stops(verdictOf(t, j, c.Landing(t), observe.Engaged)), stops(verdictOf(t, j, c.Landing(t), observe.Exhaustive))
-					if !slices.Equal(got, want) {
-						t.Errorf("adding %s:%d gives %q, and without shortcuts %q", path, number, got, want)
+					if !judgetest.CheckExact(t, j, judge.Case{Landing: c.Landing(t), Date: today}) {
+						t.Logf("the change adds %s:%d", path, number)
 					}
 				}
 			}
@@ -72,13 +68,4 @@ func withoutEachCall(path, text string) map[int]string {
 		}
 	}
 	return texts
-}
-
-func stops(verdict fact.Verdict) []string {
-	var all []string
-	for _, f := range verdict.Findings {
-		all = append(all, fmt.Sprintf("%s %s>%s", f.RuleID, f.NodeID, f.Target))
-	}
-	slices.Sort(all)
-	return slices.Compact(all)
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/git/gittest"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
 func repeated(n int, format string) string {
@@ -37,7 +36,7 @@ func TestAwkwardFilesGetAVerdictInBoundedMemory(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		change := judgetest.Case{Base: policy, Change: gittest.Files{"services/bookings/" + name: text}}
-		if verdictOf(t, cold(), change.Landing(t), observe.Engaged).Decision == fact.Allowed {
+		if verdictOf(t, cold(), change.Landing(t)).Decision == fact.Allowed {
 			t.Errorf("%s is allowed", name)
 		}
 		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > allocationLimit {
@@ -47,7 +46,7 @@ func TestAwkwardFilesGetAVerdictInBoundedMemory(t *testing.T) {
 }
 
 // A step that went over the rest of the line, or of the file, for each of these would never end.
-func TestRepetitionHidesNothingFromTheGates(t *testing.T) {
+func TestRepetitionHidesNothing(t *testing.T) {
 	t.Parallel()
 	const name, leak = "services/bookings/a.js", "\nfunction f(u) { console.log(u.ssn) }\n"
 	policy := gittest.Read(t, judgetest.Root(t)+"/testdata/cases/policy")
@@ -55,7 +54,7 @@ func TestRepetitionHidesNothingFromTheGates(t *testing.T) {
 		base := maps.Clone(policy)
 		base[name] = strings.Repeat(piece, (600<<10)/len(piece))
 		change := judgetest.Case{Base: base, Change: gittest.Files{name: base[name] + leak}}
-		if got := verdictOf(t, cold(), change.Landing(t), observe.Engaged).Decision; got != fact.Refused {
+		if got := verdictOf(t, cold(), change.Landing(t)).Decision; got != fact.Refused {
 			t.Errorf("a leak after many %q is %s", piece, got)
 		}
 	}

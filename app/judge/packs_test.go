@@ -14,7 +14,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
@@ -58,7 +57,7 @@ func checkPackFixture(t *testing.T, pack *policy.Pack, clauses []fact.Clause, ar
 		if len(c.Change) == 0 {
 			t.Errorf("there is nothing in %s", folder)
 		}
-		return c.Change, verdictOf(t, judge.New(lang.InProcess{}), c.Landing(t), observe.Engaged).Findings
+		return c.Change, verdictOf(t, judge.New(lang.InProcess{}), c.Landing(t)).Findings
 	}
 	files, findings := judgeFolder("violating/")
 	for file := range files {

@@ -1,7 +1,6 @@
 package judge_test
 
 import (
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"path"
@@ -17,7 +16,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
 func cold() *judge.Judge { return judge.New(lang.InProcess{}) }
@@ -63,12 +61,12 @@ func TestVerdictIgnoresOrderParallelismAndTheCache(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, c := range judgetest.Own(t) {
 		runtime.GOMAXPROCS(1)
-		want := verdictOf(t, cold(), c.Landing(t), observe.Engaged)
+		want := verdictOf(t, cold(), c.Landing(t))
 		runtime.GOMAXPROCS(8)
 		for range 2 {
 			landing := c.Landing(t)
 			random.Shuffle(len(landing.Changes), func(i, j int) { landing.Changes[i], landing.Changes[j] = landing.Changes[j], landing.Changes[i] })
-			if diff := cmp.Diff(want, verdictOf(t, warm, landing, observe.Engaged)); diff != "" {
+			if diff := cmp.Diff(want, verdictOf(t, warm, landing)); diff != "" {
 				t.Errorf("%s:\n%s", c.Name, diff)
 			}
 		}
@@ -92,14 +90,14 @@ func TestLayoutChangesNoVerdict(t *testing.T) {
 	t.Parallel()
 	j := cold()
 	for _, c := range judgetest.Own(t) {
-		want := identities(verdictOf(t, j, c.Landing(t), observe.Engaged))
+		want := identities(verdictOf(t, j, c.Landing(t)))
 		for name, layout := range layouts {
 			relaid := judgetest.Case{Base: c.Base, Change: rewritten(c.Change, layout)}
-			if diff := cmp.Diff(want, identities(verdictOf(t, j, relaid.Landing(t), observe.Engaged))); diff != "" {
+			if diff := cmp.Diff(want, identities(verdictOf(t, j, relaid.Landing(t)))); diff != "" {
 				t.Errorf("%s with %s:\n%s", c.Name, name, diff)
 			}
 			alone := judgetest.Case{Base: headOf(c), Change: rewritten(headOf(c), layout)}
-			if got := identities(verdictOf(t, j, alone.Landing(t), observe.Engaged)); len(got) > 1 {
+			if got := identities(verdictOf(t, j, alone.Landing(t))); len(got) > 1 {
 				t.Errorf("%s: %s alone is blamed for %v", c.Name, name, got[1:])
 			}
 		}
@@ -118,7 +116,7 @@ func TestMovingCodeWithinANodeIsNotBlamed(t *testing.T) {
 				continue
 			}
 			moved := judgetest.Case{Base: head, Change: gittest.Files{name: gittest.Deleted, path.Join(path.Dir(name), "moved_"+path.Base(name)): head[name]}}
-			if got := identities(verdictOf(t, j, moved.Landing(t), observe.Engaged)); len(got) > 1 {
+			if got := identities(verdictOf(t, j, moved.Landing(t))); len(got) > 1 {
 				t.Errorf("%s: renaming %s is blamed for %v", c.Name, name, got[1:])
 			}
 		}
@@ -136,13 +134,10 @@ func mentionedElsewhere(files gittest.Files, self, stem string) bool {
 
 // Each case's head loses each line in turn, and gets it back: edits that no case was written
 // for, to code that every rule engages.
-func TestShortcutsChangeNoVerdictOnAnyLinesEdit(t *testing.T) {
+func TestAnyLinesEditIsJudgedExactly(t *testing.T) {
 	t.Parallel()
 	j := cold()
 	for _, c := range judgetest.Own(t) {
-		if path.Dir(c.Name) == "plain-names" {
-			continue // a line less breaks an import or leaves a wrapper uncalled, which docs/architecture.md says is not followed
-		}
 		whole := headOf(c)
 		for _, at := range placesIn(whole) {
 			damaged := maps.Clone(whole)
@@ -151,9 +146,8 @@ func TestShortcutsChangeNoVerdictOnAnyLinesEdit(t *testing.T) {
 				"removing": {Base: whole, Change: gittest.Files{at.Path: damaged[at.Path]}},
 				"adding":   {Base: damaged, Change: gittest.Files{at.Path: whole[at.Path]}},
 			} {
-				want, got := verdictOf(t, j, edit.Landing(t), observe.Exhaustive), verdictOf(t, j, edit.Landing(t), observe.Engaged)
-				if diff := cmp.Diff(summaries(want), summaries(got)); diff != "" {
-					t.Errorf("%s: %s %s:%d (-without +with shortcuts):\n%s", c.Name, verb, at.Path, at.Line, diff)
+				if !judgetest.CheckExact(t, j, judge.Case{Landing: edit.Landing(t), Date: today}) {
+					t.Logf("%s: the change is %s %s:%d", c.Name, verb, at.Path, at.Line)
 				}
 			}
 		}
@@ -170,11 +164,4 @@ func placesIn(files gittest.Files) (places []fact.Site) {
 		}
 	}
 	return places
-}
-
-func summaries(verdict fact.Verdict) (lines []string) {
-	for _, f := range verdict.Findings {
-		lines = append(lines, fmt.Sprintf("%s %s:%d %s %s", f.RuleID, f.Path, f.Line, f.Fingerprint, f.Summary))
-	}
-	return lines
 }

@@ -16,7 +16,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
-	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
 // A secret is planted wherever § stands. It starts and ends with the marker, so
@@ -42,7 +41,7 @@ func judgePlanted(t *testing.T, base, change map[string]string) fact.Verdict {
 	t.Helper()
 	c := judgetest.Case{Base: judgetest.Policy(t), Change: change}
 	maps.Copy(c.Base, base)
-	result, err := judge.New(lang.InProcess{}).Judge(t.Context(), judge.Case{Landing: c.Landing(t), Scope: observe.Engaged, Date: today})
+	result, err := judge.New(lang.InProcess{}).Judge(t.Context(), judge.Case{Landing: c.Landing(t), Date: today})
 	if err != nil {
 		t.Fatal(err)
 	}

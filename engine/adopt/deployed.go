@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/deploy"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/guess"
 )
 
 // settle brings in what the deployments show: host names, the programs that
@@ -21,14 +21,14 @@ func (s *Survey) settle(deployed []deploy.Deployed) {
 	runs, divided := map[*Node]bool{}, map[*Node]bool{}
 	var stores []deploy.Deployed
 	for _, d := range deployed {
-		if catalog.StoreImage(path.Base(d.Image)) != "" {
+		if guess.StoreImage(path.Base(d.Image)) != "" {
 			stores = append(stores, d)
 			continue
 		}
 		project, named := s.byHost[d.Component], s.known(d)
 		node := cmp.Or(named, project)
 		if named == nil {
-			node = cmp.Or(s.addProgram(d, project, stems[catalog.Stem(d.Names[0])], mapped), project)
+			node = cmp.Or(s.addProgram(d, project, stems[guess.Stem(d.Names[0])], mapped), project)
 		}
 		runs[node], divided[project] = true, divided[project] || node != project
 		s.addHosts(node, d.Names)
@@ -48,7 +48,7 @@ func (s *Survey) known(d deploy.Deployed) *Node {
 func (s *Survey) addStore(d deploy.Deployed) {
 	node := s.known(d)
 	if node == nil {
-		node = s.add(d.Names[0], &Node{Type: typeOf(catalog.StoreImage(path.Base(d.Image))), Origin: d.File})
+		node = s.add(d.Names[0], &Node{Type: typeOf(guess.StoreImage(path.Base(d.Image))), Origin: d.File})
 	}
 	s.addHosts(node, d.Names)
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/spell"
@@ -121,8 +121,8 @@ func (p *Proposal) keepImplied(index *policy.Index, all folders) {
 
 // spellings has the nodes that can hold code by each of their names, and by
 // what those are about. A spelling that two share denotes neither.
-func spellings(nodes []fact.Node) (exact, loose catalog.Spellings) {
-	exact, loose = catalog.Spellings{}, catalog.Spellings{}
+func spellings(nodes []fact.Node) (exact, loose guess.Spellings) {
+	exact, loose = guess.Spellings{}, guess.Spellings{}
 	for _, node := range nodes {
 		if node.Type == "database" || node.Type == "actor" {
 			continue
@@ -135,4 +135,4 @@ func spellings(nodes []fact.Node) (exact, loose catalog.Spellings) {
 	return exact, loose
 }
 
-func looseStem(name string) string { return strings.TrimSuffix(catalog.Stem(name), "s") }
+func looseStem(name string) string { return strings.TrimSuffix(guess.Stem(name), "s") }

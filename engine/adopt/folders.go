@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/manifest"
 )
@@ -112,7 +112,7 @@ func home(dir string) string {
 func (all folders) byStem() map[string][]string {
 	stems := map[string][]string{}
 	for _, dir := range all.sorted() {
-		if stem := catalog.Stem(path.Base(dir)); all[dir].hasSource && stem != "" {
+		if stem := guess.Stem(path.Base(dir)); all[dir].hasSource && stem != "" {
 			stems[stem] = append(stems[stem], dir)
 		}
 	}

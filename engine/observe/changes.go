@@ -147,11 +147,6 @@ func (o *observation) judge(c tree.Change, role fact.Role) {
 	o.changes = append(o.changes, judged)
 }
 
-func (o *observation) isChanged(name string) bool {
-	_, found := slices.BinarySearchFunc(o.changes, name, func(c change, name string) int { return strings.Compare(c.Path, name) })
-	return found
-}
-
 func (o *observation) skip(name, reason string) {
 	o.snapshot.Skipped = append(o.snapshot.Skipped, fact.Skipped{Path: name, Reason: reason})
 }

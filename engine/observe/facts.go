@@ -1,6 +1,11 @@
 package observe
 
-import "github.com/plumbgate/plumbgate/engine/fact"
+import (
+	"slices"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/tree"
+)
 
 // observeFacts adds to both sides of the snapshot the facts of each kind that differ.
 func (o *observation) observeFacts() {
@@ -28,5 +33,5 @@ func (o *observation) changedPaths() (paths []string) {
 // inLibrary reports a place in a vendored library that the change leaves alone.
 // To use a library is not to write its code.
 func (o *observation) inLibrary(site fact.Site) bool {
-	return o.files.Of(site.Path).IsVendored() && !o.isChanged(site.Path)
+	return o.files.Of(site.Path).IsVendored() && !slices.ContainsFunc(o.Changes, func(c tree.Change) bool { return c.Path == site.Path })
 }
