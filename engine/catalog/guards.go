@@ -116,9 +116,13 @@ func IsGuardOnRoute(words []string) bool {
 // IsCredential reports whether a parameter of a type with a folded name can be had only by one who is signed in.
 func IsCredential(name string) bool { return spell.Among(credentials, name) }
 
-// RefusalOf reads a status, an exception or a response, by the lower-case words of
-// its name. It returns what the caller lacks, or zero if it is no refusal.
-func RefusalOf(words []string) fact.Demand {
+// RefusalOf reads the name of a status, an exception or a response. It returns what
+// the caller lacks, or zero if it is no refusal.
+func RefusalOf(name string) fact.Demand {
+	if !mayBeRefusal(name) {
+		return 0
+	}
+	words := spell.WordsAndNumbers(name)
 	for i, word := range words {
 		for _, name := range [...]string{word, strings.Join(words[i:min(i+2, len(words))], "")} {
 			if spell.Among(notAllowed, name) {
@@ -130,6 +134,54 @@ func RefusalOf(words []string) fact.Demand {
 		}
 	}
 	return 0
+}
+
+// mayBeRefusal spares taking most names apart. Every refusal has one of these parts.
+func mayBeRefusal(name string) bool {
+	for i := 0; i+3 <= len(name); i++ {
+		switch [3]byte{spell.Lower(name[i]), spell.Lower(name[i+1]), spell.Lower(name[i+2])} {
+		case [3]byte{'u', 't', 'h'}, [3]byte{'r', 'b', 'i'}, [3]byte{'e', 'n', 'i'}, [3]byte{'4', '0', '1'}, [3]byte{'4', '0', '3'}:
+			return true
+		}
+	}
+	return false
+}
+
+// IsOfIdentity reports a name that has to do with who is asking. A 403 that reads
+// none turns away requests of some kind, and no kind of caller.
+func IsOfIdentity(name string) bool {
+	return spell.HasWord(subjects+"member membership principal claims identity actor tenant policy ability can privilege privileges authorized permit permitted ", name)
+}
+
+// RefusesOtherwise reports the words of a name whose code may answer 401 or 403 and still is no guard.
+func RefusesOtherwise(words []string) bool {
+	return hasAny(words, " optional maybe csrf xsrf cors origin exception exceptions captcha recaptcha throttle throttler rate limiter limit quota"+
+		" feature flag flags license licence premium entitlement entitlements maintenance readonly ")
+}
+
+// MayBeGuard reports the words of a name that is a guard if all of a route's siblings have it.
+func MayBeGuard(words []string) bool {
+	const hints = " auth authed authn authz authenticated authenticable authenticatable authentication authorization authorizable acl rbac" +
+		" perm perms permission permissions privilege privileges access guard guarded secure secured protected restricted gate "
+	return hasAny(words, hints) && !hasAny(words, harmless+"api log logs logger logging audit ") && !RefusesOtherwise(words)
+}
+
+// TakesAlternatives reports the words of a guard or an option that admits a caller who has any one of its arguments.
+func TakesAlternatives(words []string) bool {
+	return hasAny(words, " role roles any secured restrict permit allow allowed ") && !hasAny(words, " all ")
+}
+
+// IsMembership reports the folded name of a call or an operator that asks whether something is in a list.
+func IsMembership(name string) bool {
+	return spell.Among(" in includes include contains containsfunc has inarray some any anymatch startswith startwith endswith ", name)
+}
+
+// IsPublicEndpoint reports the words of a route or an action that has to be open, whatever its siblings ask.
+func IsPublicEndpoint(words []string) bool {
+	joined := strings.Join(words, "")
+	return strings.Contains(joined, "signin") || strings.Contains(joined, "signup") || strings.Contains(joined, "wellknown") ||
+		hasAny(words, " health healthz healthcheck ready readyz readiness livez liveness ping metrics login logout register forgot callback webhook webhooks"+
+			" public robots favicon sitemap openapi swagger options ")
 }
 
 // IsDemand reports a guard's name that insists, as requireAdmin does and isAdmin does not.
@@ -228,6 +280,10 @@ func IsRouteAnnotation(name string) bool {
 
 // IsUsuallyPublic reports whether a path pattern is one that programs serve to anyone.
 func IsUsuallyPublic(pattern string) bool {
+	// After a wildcard, only the extension of a file says what is opened.
+	if before, after, isWild := strings.Cut(pattern, "/**/"); isWild && !strings.Contains(after, ".") {
+		pattern = before
+	}
 	words := strings.FieldsFunc(strings.ToLower(pattern), func(r rune) bool { return r < 'a' || r > 'z' })
 	return pattern == "/" || hasAny(words, " health healthz ready readyz info ping login logout signin signup register auth oauth error public static assets"+
 		" resources css js img images fonts webjars favicon swagger docs openapi robots known index ")

@@ -32,6 +32,23 @@ type Handler struct {
 	Guards []Guard `json:"guards,omitempty"`
 	// Opener is what waives every guard, such as [AllowAnonymous].
 	Opener *Guard `json:"opener,omitempty"`
+
+	// Inherited are the guards that other files apply to it: those of its base
+	// classes, and of the mounts that its router hangs from.
+	Inherited []Guard `json:"inherited,omitempty"`
+	// Placed marks one whose Inherited are known to be all: it is in a class, or
+	// its router is seen to be mounted.
+	Placed bool `json:"placed,omitempty"`
+	// HandsOver marks a mount that gives its router to a function. The routes beside it are not under it.
+	HandsOver bool `json:"hands_over,omitempty"`
+	// Suspects may be guards, by a word in their names. One counts only where all
+	// of the handler's siblings have it.
+	Suspects []Guard `json:"suspects,omitempty"`
+	// Inert are guards that are written on it and have no effect.
+	Inert []InertGuard `json:"inert,omitempty"`
+	// Groups name its sets of siblings, the closest first: its router or class,
+	// and then its file or folder. A handler that is public by custom has none.
+	Groups []string `json:"groups,omitempty"`
 }
 
 // Declares is the folded name of a function or a class, and "" for any other handler.
@@ -64,6 +81,7 @@ const (
 	Checks     Conduct = "checks"
 	Switchable Conduct = "switchable" // it reads a setting such as SKIP_AUTH
 	Empty      Conduct = "empty"      // it only passes the request on
+	Refuses    Conduct = "refuses"    // it is not named like a guard, and turns callers away
 )
 
 // A HandlerKind says how far a handler's guards reach.
@@ -94,7 +112,46 @@ type Guard struct {
 	Conditional bool `json:"conditional,omitempty"`
 	// Demand is zero where neither its name nor its arguments tell.
 	Demand Demand `json:"demand,omitempty"`
+	// Proven marks one that is known by its code, which can answer 401 or 403.
+	Proven bool `json:"proven,omitempty"`
+	// When are the cases in which it stops a caller here, as far as its conditions,
+	// its roles and its open paths tell. With none, it always applies.
+	When []Case `json:"when,omitempty"`
+	// Tests are the cases in which a proven guard's own code refuses.
+	Tests []Case `json:"tests,omitempty"`
 }
+
+// A Case holds if all of its terms do. Each term is the digest of a test, with a
+// ! before it if the test must fail. They are sorted, and joined by spaces.
+type Case string
+
+// Narrows reports whether a case has all the terms of another, and more.
+func (c Case) Narrows(other Case) bool { return c != other && c.Implies(other) }
+
+// Implies reports whether a case has all the terms of another.
+func (c Case) Implies(other Case) bool {
+	terms := c.Terms()
+	return !slices.ContainsFunc(other.Terms(), func(term string) bool { return !slices.Contains(terms, term) })
+}
+
+// Terms are those of the case.
+func (c Case) Terms() []string { return strings.Fields(string(c)) }
+
+// An InertGuard is a guard that has no effect where it is written.
+type InertGuard struct {
+	Guard
+	Why Inertia `json:"why"`
+}
+
+// An Inertia is why a guard has no effect.
+type Inertia string
+
+// The reasons.
+const (
+	AboveRoute Inertia = "above_route" // it decorates the function after the route has taken it
+	Overridden Inertia = "overridden"  // its class is open to anyone
+	Ignored    Inertia = "ignored"     // it reports by its result, which nothing reads
+)
 
 // A Demand is how much a guard asks of a caller.
 type Demand uint8

@@ -1,7 +1,6 @@
 package guards
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -13,35 +12,50 @@ import (
 
 // checks reads the guards that a function applies in its own code.
 func (h *handlers) checks(scope int) (p protection) {
+	proven := h.provenChecks(scope)
 	for _, at := range h.calls[scope] {
-		if call := h.Calls[at]; call.Form == summary.Invoke {
-			p.guards = append(p.guards, h.check(call)...)
+		if h.Calls[at].Form == summary.Invoke {
+			p.add(h.check(at))
 		}
 	}
+	p.guards = append(p.guards, inline(h.bareCalls(scope).guards)...)
+	// What is both named like a check and proven to be one counts once, and as the surer of the two.
+	p.guards = slices.DeleteFunc(p.guards, func(g fact.Guard) bool {
+		isIt := func(other fact.Guard) bool { return other.Name == g.Name && (other.Inline || !g.Inline) }
+		return g.Guessed && (slices.ContainsFunc(proven.guards, isIt) || slices.ContainsFunc(proven.inert, func(i fact.InertGuard) bool { return isIt(i.Guard) }))
+	})
+	p.add(proven)
 	for _, flag := range [...]string{"is_authenticated", "is_staff", "is_superuser", "IsAuthenticated"} {
 		if span := h.Scopes[scope].Span; h.says(flag, span.Start, span.End) {
 			p.guards = append(p.guards, guessed(h.guarded(flag, nil, span).guards)...)
 		}
 	}
-	p.guards = slices.Concat(p.guards, inline(h.bareCalls(scope).guards), h.refusals(scope))
+	p.guards = append(p.guards, h.refusals(scope)...)
 	if h.redirectsStrangers(scope) {
 		p.guards = append(p.guards, inline(h.guarded("redirect", nil, h.Scopes[scope].Span).guards)...)
 	}
 	return p
 }
 
-// bareCalls reads the guards that Ruby calls by a name alone on its line, such as load_and_authorize_resource.
+// bareCalls reads the guards that Ruby calls by a name alone, such as load_and_authorize_resource.
 func (h *handlers) bareCalls(scope int) (p protection) {
 	if h.Language != "Ruby" {
 		return p
 	}
-	for _, word := range h.wordsIn(h.Scopes[scope].Span) {
-		if word.Literal || strings.HasSuffix(word.Text, "?") || spell.Among(" current_user protected ", word.Text) || lineOf(h.text(), word) != word.Text {
-			continue
+	add := func(v summary.Value, at summary.Span) {
+		isCall := v.Kind == summary.Symbol && !spell.IsCapitalised(v.Text) && !strings.HasSuffix(v.Text, "?") && !spell.Among(" current_user protected ", v.Text)
+		if isCall && (h.isGuard(v.Text) || catalog.IsOpener(spell.Fold(v.Text))) {
+			at.Line = int(v.Line)
+			p.add(h.named(v.Text, nil, reading{in: at}))
 		}
-		if found := h.named(word.Text, nil, reading{in: word.Span()}); !found.isEmpty() && h.ScopeAt(int(word.Start)) == scope {
-			p.add(found)
+	}
+	for _, at := range h.statements[scope] {
+		if statement := &h.Statements[at]; statement.Kind == summary.Dropped {
+			add(statement.Value, statement.Span)
 		}
+	}
+	if returns := h.Scopes[scope].Returns; len(returns) > 0 { // the last statement of a method
+		add(returns[len(returns)-1], h.Scopes[scope].Span)
 	}
 	return p
 }
@@ -68,33 +82,54 @@ func (h *handlers) returnedFunctions(scope int) (functions []int) {
 
 // redirectsStrangers reports code such as redirect_to root_path unless current_user.admin?.
 func (h *handlers) redirectsStrangers(scope int) bool {
-	redirects := func(call int) bool { return spell.FirstWord(h.Name(h.Calls[call].Callee)) == "redirect" }
+	redirects := func(call int) bool {
+		name := h.Name(h.Calls[call].Callee)
+		return len(name) >= len("redirect") && strings.EqualFold(name[:len("redirect")], "redirect")
+	}
 	if !slices.ContainsFunc(h.calls[scope], redirects) {
 		return false
 	}
-	return slices.ContainsFunc(h.wordsIn(h.Scopes[scope].Span), func(word summary.Word) bool {
-		before := h.text()[:min(int(word.Start), len(h.text()))]
-		before = bytes.TrimSuffix(bytes.TrimSuffix(before, []byte("req.")), []byte("request."))
-		negated := bytes.HasSuffix(before, []byte("unless ")) || bytes.HasSuffix(before, []byte("not ")) || bytes.HasSuffix(before, []byte("!"))
-		return negated && (h.isGuard(word.Text) || isPredicateOfRole(word.Text) || word.Text == "user" && len(before) < int(word.Start))
-	})
+	for _, at := range h.statements[scope] {
+		for test := range h.Walk(h.Statements[at].Value) {
+			if test.Kind == summary.Unknown && spell.Among(" ! not ", test.Text) && slices.ContainsFunc(slices.Collect(h.Walk(test)), h.namesCaller) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
-func (h *handlers) check(call summary.Call) []fact.Guard {
+// namesCaller reports a value that says who is asking, such as req.user or signed_in?.
+func (h *handlers) namesCaller(v summary.Value) bool {
+	name := h.Name(v)
+	return h.isGuard(name) || isPredicateOfRole(name) || name == "user" && spell.Among(" req request ", h.Name(v.Owner()))
+}
+
+// check reads a call that is named like a guard.
+func (h *handlers) check(at int) (p protection) {
+	call := &h.Calls[at]
 	name := h.Name(call.Callee)
-	folded := spell.Fold(name)
+	known := h.finder.nameOf(name)
 	switch {
-	case catalog.IsGuardList(folded): // in a decorator of the project's own
-		return inline(h.called(call, reading{in: call.Span}).guards)
-	case catalog.RouteRoleOf(h.Language, folded) != catalog.NoRoute, !catalog.IsCheck(folded) && !h.isGuard(name):
-		return nil
+	case known.isGuardList: // in a decorator of the project's own
+		return protection{guards: inline(h.called(*call, reading{in: call.Span}).guards)}
+	case !known.isCheck && !known.isGuard && !known.isSuspect, catalog.RouteRoleOf(h.Language, spell.Fold(name)) != catalog.NoRoute:
+		return p
 	}
 	guard := h.guard(name, nil, call.Span)
 	receiver := strings.TrimSuffix(h.Dotted(call.Callee), name)
-	framework := catalog.IsCheck(folded) && spell.Among(" Ruby PHP Python ", h.Language) && (receiver == "" || spell.Among(" this. Gate. ", receiver))
-	guard.Guessed = !framework && !isChain(guard)
+	framework := known.isCheck && spell.Among(" Ruby PHP Python ", h.Language) && (receiver == "" || spell.Among(" this. Gate. ", receiver))
+	guard.Guessed = !framework && !isChain(guard) && !known.isConfigured
 	guard.Inline = guard.Guessed && catalog.IsDemand(wordsOf(name))
-	return []fact.Guard{guard}
+	if guard.Guessed && !guard.Inline {
+		p.suspects = []fact.Guard{guard}
+	} else {
+		guard.When = h.casesAt(call.Scope, call.Span, h.isGuardCode(call.Scope)).and(h.rolesOfCall(at)).stated()
+	}
+	if known.isCheck || known.isGuard {
+		p.guards = []fact.Guard{guard}
+	}
+	return p
 }
 
 func guessed(guards []fact.Guard) []fact.Guard {
@@ -111,53 +146,31 @@ func inline(guards []fact.Guard) []fact.Guard {
 	return guards
 }
 
-// refusals are the answers 401 and 403 that a function can give, however spelt.
+// refusals are the answers 401 and 403 that a function can give, each with all the cases in which it does.
 func (h *handlers) refusals(scope int) (guards []fact.Guard) {
-	h.answers(scope, func(name string, at summary.Span) {
-		demand := catalog.RefusalOf(wordsOf(name))
-		if demand != 0 && !slices.ContainsFunc(guards, func(g fact.Guard) bool { return g.Demand == demand }) {
-			guard := h.guard(name, nil, at)
-			guard.Name, guard.Demand, guard.Guessed, guard.Inline = "401", demand, true, true
-			if demand == fact.Privilege {
-				guard.Name = "403"
-			}
-			guards = append(guards, guard)
+	found := h.refusalsIn(scope)
+	for _, c := range h.proofs.called[scope] {
+		if c.Form == denial {
+			found = append(found, c.at)
 		}
-	})
+	}
+	for _, r := range found {
+		when := h.casesAt(scope, r.Span, h.isGuardCode(scope))
+		if h.translates(r) || r.demand == fact.Privilege && !h.readsIdentity(scope) {
+			when = nil
+		}
+		if at := slices.IndexFunc(guards, func(g fact.Guard) bool { return g.Demand == r.demand }); at >= 0 {
+			guards[at].When = when.or(guards[at].When)
+			continue
+		}
+		guard := h.guard(r.name, nil, r.Span)
+		guard.Name, guard.Demand, guard.Guessed, guard.Inline, guard.When = "401", r.demand, true, true, when
+		if r.demand == fact.Privilege {
+			guard.Name = "403"
+		}
+		guards = append(guards, guard)
+	}
 	return guards
-}
-
-// answers visits the names and numbers with which a function may answer: what it
-// calls, passes to a call, returns or raises. What it only compares is none of them.
-func (h *handlers) answers(scope int, visit func(name string, at summary.Span)) {
-	var walk func(v summary.Value, at summary.Span)
-	walk = func(v summary.Value, at summary.Span) {
-		switch v.Kind {
-		case summary.Symbol, summary.Member, summary.Constant:
-			visit(v.Text, at)
-		case summary.Literal:
-			if h.Language == "Ruby" && spell.IsKey(v.Text) { // head :forbidden
-				visit(v.Text, at)
-			}
-		case summary.Record, summary.List, summary.OneOf, summary.Result:
-			for _, part := range v.Parts {
-				walk(part, at)
-			}
-		}
-	}
-	for _, at := range h.calls[scope] {
-		if call := h.Calls[at]; call.Form != summary.Annotation {
-			walk(summary.Value{Kind: summary.List, Parts: append([]summary.Value{call.Callee}, call.Args...)}, call.Span)
-		}
-	}
-	walk(summary.Value{Kind: summary.List, Parts: h.Scopes[scope].Returns}, h.Scopes[scope].Span)
-	if spell.Among(" Python Ruby ", h.Language) {
-		for _, word := range h.wordsIn(h.Scopes[scope].Span) {
-			if bytes.HasSuffix(h.text()[:min(int(word.Start), len(h.text()))], []byte("raise ")) {
-				visit(word.Text, word.Span())
-			}
-		}
-	}
 }
 
 // callees are the folded names that a function calls, and the keywords that it passes,

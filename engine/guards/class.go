@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -18,6 +19,8 @@ type class struct {
 	links   []string
 	serves  bool
 	filters []filter
+	// parents are the project's types that it inherits from, nearest first.
+	parents []place
 }
 
 // A filter protects or opens some of a class's methods, as before_action does.
@@ -40,7 +43,13 @@ func (h *handlers) addClass(at int) {
 	h.classes[at] = c
 	name := h.Symbol(at)
 	handler := fact.Handler{Kind: fact.ClassHandler, Name: name, Keys: []string{"class " + name}, Route: c.route, Links: slices.Clone(c.links), Serves: c.serves}
-	h.add(handler, at, scope.Span, c.inheritable())
+	for _, base := range h.linker.Lineage(link.Ref{File: h.File, Index: at})[1:] {
+		if base.Kind == link.Type {
+			c.parents = append(c.parents, place{base.File.Path, base.File.Symbol(base.Index)})
+		}
+	}
+	handler.Groups, handler.Placed = h.groupsOfClass(scope), true
+	h.add(handler, at, scope.Span, c.inheritable()).parents = c.parents
 }
 
 func (h *handlers) readBases(scope *summary.Scope, c *class) {
@@ -51,9 +60,23 @@ func (h *handlers) readBases(scope *summary.Scope, c *class) {
 		c.serves = c.serves || spell.HasWord(" controller view ", base)
 		if mixes && strings.HasSuffix(base, "Mixin") {
 			c.add(h.named(base, nil, reading{in: summary.Span{Line: scope.Line}}))
+		} else if mixes && !strings.HasSuffix(base, "View") {
+			c.add(h.mixedIn(base, summary.Span{Line: scope.Line}))
 		}
 		mixes = mixes && !strings.HasSuffix(base, "View") // a view dispatches without asking the bases after it
 	}
+}
+
+// mixedIn reads a module whose methods wrap those of the class. Its name alone proves
+// nothing: one called Authentication may only offer the filter.
+func (h *handlers) mixedIn(name string, in summary.Span) protection {
+	p := protection{uses: []string{spell.Fold(name)}}
+	if e := h.proofs.byName[name]; e.isGuard() {
+		p.guards = []fact.Guard{h.proven(name, e, nil, in)}
+	} else if h.finder.nameOf(name).isConfigured {
+		p.add(h.guarded(name, nil, in))
+	}
+	return p
 }
 
 // readMembers reads the fields and methods of a Django or Flask view that all of its requests pass through.
@@ -101,7 +124,7 @@ func (h *handlers) filter(at int) (f filter) {
 	case spell.Among(" beforeaction prependbeforeaction beforefilter middleware skipbeforeaction ", name):
 		f.protection = h.protections(call.Args, reading{in: call.Span, quoted: true})
 	case name == "include" && len(call.Args) > 0:
-		f.uses = []string{spell.Fold(h.Name(call.Args[0]))}
+		f.protection = h.mixedIn(h.Name(call.Args[0]), call.Span)
 	case h.Language == "Ruby", name == "authorizeresource":
 		f.protection = h.named(h.Name(call.Callee), nil, reading{in: call.Span})
 	}

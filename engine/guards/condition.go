@@ -20,6 +20,15 @@ func (p protection) onlyIf(conditional bool) protection {
 	return p
 }
 
+// sparing narrows the guards to some cases.
+func (p protection) sparing(when cases) protection {
+	p.guards = slices.Clone(p.guards)
+	for i := range p.guards {
+		p.guards[i].When = casesOf(&p.guards[i]).and(when).stated()
+	}
+	return p
+}
+
 // either reads a choice of middleware, which is sure to guard only if every alternative does.
 func (h *handlers) either(alternatives []summary.Value, how reading) (all protection) {
 	conditional := false
@@ -43,7 +52,7 @@ func (h *handlers) conditionOf(call summary.Call) (innermost condition) {
 	guards := func(word summary.Word) bool {
 		return h.isGuard(word.Text) || catalog.IsAccessRule(spell.Fold(word.Text))
 	}
-	for _, arms := range h.ifs {
+	for _, arms := range h.ifs() {
 		for i, arm := range arms {
 			if arm.Holds(call.Start) && arm.Start >= max(innermost.Start, h.Scopes[call.Scope].Start) && !slices.ContainsFunc(h.wordsIn(arms[1-i]), guards) {
 				innermost = condition(arm)

@@ -17,25 +17,41 @@ func (h *handlers) conduct(at int) fact.Conduct {
 	scope := &h.Scopes[at]
 	entry := catalog.IsGuardEntry(spell.Fold(scope.Name))
 	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
-	guards := catalog.IsGuardCode(wordsOf(scope.Name)) || entry && (h.isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, h.isGuard))
+	known := h.finder.nameOf(scope.Name)
+	guards := known.isGuardCode || entry && (h.isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, h.isGuard))
 	switch {
+	case !guards && h.ownEffect(at).isGuard() && h.isGuardCode(at):
+		return fact.Refuses
 	case !guards:
 		return ""
 	case h.isEmpty(at):
 		return fact.Empty
-	case slices.ContainsFunc(h.wordsIn(scope.Span), h.isSwitch):
+	case h.readsSwitch(at):
 		return fact.Switchable
 	}
 	return fact.Checks
 }
 
-// isSwitch reports a setting such as SKIP_AUTH, or one such as NODE_ENV in a test.
-func (h *handlers) isSwitch(word summary.Word) bool {
-	if word.Text != "DEBUG" && !catalog.IsModeOfRunning(spell.Fold(word.Text)) {
+// readsSwitch reports a function that reads a setting such as SKIP_AUTH, or tests one such as NODE_ENV.
+func (h *handlers) readsSwitch(at int) bool {
+	isSwitch := func(word summary.Word) bool {
 		return spell.IsKey(strings.TrimSuffix(word.Text, "?")) && catalog.IsAuthSwitch(wordsOf(word.Text))
 	}
-	line := lineOf(h.text(), word)
-	return strings.HasPrefix(line, "if") || strings.HasPrefix(line, "unless ") || strings.HasPrefix(line, "return ")
+	var tests []summary.Value
+	for scope := range h.within(at) {
+		tests = append(tests, h.Scopes[scope].Returns...)
+		for _, statement := range h.statements[scope] {
+			if h.Statements[statement].Kind == summary.Condition {
+				tests = append(tests, h.Statements[statement].Value)
+			}
+		}
+	}
+	for v := range h.Walk(summary.Value{Parts: tests}) {
+		if v.Text == "DEBUG" || catalog.IsModeOfRunning(spell.Fold(v.Text)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(h.wordsIn(h.Scopes[at].Span), isSwitch)
 }
 
 // isEmpty reports whether a function, with those inside it, tests nothing and
@@ -60,8 +76,8 @@ func (h *handlers) isEmpty(at int) bool {
 		returns = returns[:min(1, len(returns))]
 	}
 	return h.hasBody(scope) &&
-		!slices.ContainsFunc(h.ifs, func(arms [2]summary.Span) bool { return own(arms[0]) }) &&
-		!slices.ContainsFunc(h.calls[at], func(call int) bool { return own(h.Calls[call].Span) && !h.passesOn(h.Calls[call]) }) &&
+		!slices.ContainsFunc(h.Ifs, func(arms [2]summary.Span) bool { return own(arms[0]) }) &&
+		!slices.ContainsFunc(h.calls[at], func(call int) bool { return own(h.Calls[call].Span) && !h.isIdle(&h.Calls[call]) }) &&
 		!slices.ContainsFunc(returns, func(v summary.Value) bool { return !h.admits(v) })
 }
 
@@ -71,24 +87,4 @@ func (h *handlers) hasBody(scope *summary.Scope) bool {
 		return !slices.ContainsFunc(scope.Annotations, func(at int) bool { return h.Name(h.Calls[at].Callee) != "wraps" })
 	}
 	return h.Language == "Ruby" || scope.Returns != nil || bytes.HasSuffix(h.text()[:min(scope.End, len(h.text()))], []byte("}"))
-}
-
-// onward are the names of what a guard hands a request to.
-const onward = " next f fn func view viewfunc handler h chain filterchain callnext getresponse "
-
-func (h *handlers) passesOn(call summary.Call) bool {
-	name, root := spell.Fold(h.Name(call.Callee)), h.Name(call.Callee.Root())
-	return spell.Among(onward, name) || spell.Among(onward, spell.Fold(root)) || spell.Among(" wraps handlerfunc ok resolve set ", name) ||
-		catalog.IsLoggerName(lastWord(h.Name(call.Callee.Owner()))) || catalog.IsPrint(h.Language, h.Dotted(call.Callee))
-}
-
-// admits reports whether a guard that returns a value lets the caller in. A call is judged as one.
-func (h *handlers) admits(v summary.Value) bool {
-	switch v.Kind {
-	case summary.Constant:
-		return spell.Among(" true nil none null ", spell.Fold(v.Text))
-	case summary.Result, summary.Function:
-		return true
-	}
-	return spell.Among(onward, spell.Fold(h.Name(v))) || v.Kind != summary.Member && len(h.functions[h.Name(v)]) > 0
 }

@@ -53,27 +53,92 @@ func (h *handlers) wrapIn(call summary.Call, v summary.Value) {
 		p.add(h.checks(v.Ref))
 		handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"function " + name + " ", "function " + name}, Links: []string{spell.Fold(name), h.module()}}
 		handler.Serves, handler.Calls = h.takesRequest(&h.Scopes[v.Ref]) || isVerb(name), h.callees(v.Ref)
+		if isVerb(name) {
+			handler.Groups = h.groupsByFolder(&handler)
+		}
 		h.add(handler, 0, call.Span, p)
 	}
 }
 
 func isVerb(name string) bool { return spell.Among(" GET POST PUT PATCH DELETE HEAD OPTIONS ", name) }
 
-// addProcedures reads tRPC's routers, in which a procedure starts from its guard.
-func (h *handlers) addProcedures() {
-	for _, call := range h.Calls {
-		if len(call.Args) != 1 || lastWord(h.Name(call.Callee)) != "router" {
+// addTables reads the records that map names to handlers: tRPC's routers, in which
+// a procedure starts from its guard, and tables of handlers by their methods.
+func (h *handlers) addTables() {
+	for i := range h.Calls {
+		call := &h.Calls[i]
+		if len(call.Args) == 0 || call.Args[0].Kind != summary.Record {
 			continue
 		}
 		for _, entry := range call.Args[0].Parts {
-			start, _, _ := strings.Cut(h.Dotted(entry), ".")
-			if entry.Kind == summary.Result && lastWord(start) == "procedure" {
-				span := h.Calls[entry.Ref].Span
-				handler := fact.Handler{Kind: fact.ActionHandler, Name: entry.Key, Keys: []string{"procedure " + entry.Key}, Serves: true}
-				h.add(handler, call.Scope, span, h.named(start, nil, reading{in: span}))
+			if isVerb(entry.Key) && (entry.Kind == summary.Result || entry.Kind == summary.Function) && call.Scope == 0 {
+				h.addMethod(entry, call)
+			} else if h.isProcedure(entry) {
+				h.addProcedure(entry.Key, entry.Ref)
 			}
 		}
 	}
+	for _, at := range h.fields[0] {
+		if def := &h.Defs[at]; h.isProcedure(def.Value) {
+			h.addProcedure(def.Name, def.Value.Ref)
+		}
+	}
+}
+
+func (h *handlers) isProcedure(v summary.Value) bool {
+	if v.Kind != summary.Result || !spell.Among(" query mutation subscription handler ", h.Calls[v.Ref].Callee.Text) {
+		return false
+	}
+	start, _, _ := strings.Cut(strings.TrimPrefix(h.Dotted(v), "t."), ".")
+	return spell.HasWord(" procedure ", start)
+}
+
+// addProcedure reads the chain of calls that ends in one.
+func (h *handlers) addProcedure(name string, last int) {
+	end := &h.Calls[last]
+	var p protection
+	link := summary.Value{Kind: summary.Result, Ref: last}
+	for link.Kind == summary.Result {
+		call := &h.Calls[link.Ref]
+		if call.Callee.Text == "use" {
+			p.add(h.protections(call.Args, reading{in: call.Span}))
+		}
+		if link = call.Callee; link.Kind == summary.Member {
+			link = link.Owner()
+		}
+	}
+	start := h.named(h.Name(link), nil, reading{in: summary.Span{Line: end.Line}})
+	start.add(p)
+	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"procedure " + name}, Serves: true}
+	if !spell.HasWord(" public open anonymous unauthenticated ", h.Name(link)) { // whoever writes that has thought about it
+		handler.Groups = h.groups(&handler, "procedures")
+	}
+	h.addWithBodies(handler, end, start)
+}
+
+// addMethod reads GET: guard({...}) in a table of handlers.
+func (h *handlers) addMethod(entry summary.Value, table *summary.Call) {
+	handler := fact.Handler{Kind: fact.ActionHandler, Name: entry.Key, Keys: []string{"method " + entry.Key}, Serves: true}
+	handler.Groups = h.groupsByFolder(&handler)
+	p := h.called(*table, reading{in: table.Span})
+	if entry.Kind == summary.Function {
+		h.addWithBodies(handler, &summary.Call{Args: []summary.Value{entry}, Span: h.Scopes[entry.Ref].Span}, p)
+		return
+	}
+	call := &h.Calls[entry.Ref]
+	p.add(h.called(*call, reading{in: call.Span}))
+	h.addWithBodies(handler, call, p)
+}
+
+// addWithBodies adds a handler whose code is in the closures that a call is given.
+func (h *handlers) addWithBodies(handler fact.Handler, call *summary.Call, p protection) {
+	for _, body := range options(call.Args) {
+		if body.Kind == summary.Function {
+			p.add(h.checks(body.Ref))
+			handler.Calls = append(handler.Calls, h.callees(body.Ref)...)
+		}
+	}
+	h.add(handler, call.Scope, call.Span, p)
 }
 
 // addPage reads a Razor page, which its own directives route to and guard.

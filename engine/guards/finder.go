@@ -1,14 +1,13 @@
 package guards
 
 import (
-	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
-	"github.com/plumbgate/plumbgate/engine/parallel"
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
@@ -17,7 +16,11 @@ type Finder struct {
 	*link.Program
 	// configured holds the folded names of the config's guards.
 	configured map[string]bool
-	digests    index.Query[digest]
+	names      sync.Map // string -> name
+	// own and effects hold what each file's declarations do to a caller: by that
+	// file's code alone, and with the help of other files.
+	own, effects index.Query[[]effect]
+	digests      index.Query[digest]
 }
 
 // New returns the finder of a program's guards.
@@ -26,12 +29,13 @@ func New(program *link.Program) *Finder {
 	for _, name := range program.Policy.Policy().Guards {
 		f.configured[spell.Fold(unqualified(name))] = true
 	}
+	f.own.Compute, f.effects.Compute = f.ownEffects, f.effectsWithHelpers
 	f.digests = index.Query[digest]{Compute: f.digestOf, Roots: f.judgedSource, Labels: digestLabels}
 	return f
 }
 
 // Queries are the finder's, in order. They come after the linker's.
-func (f *Finder) Queries() []index.AnyQuery { return []index.AnyQuery{&f.digests} }
+func (f *Finder) Queries() []index.AnyQuery { return []index.AnyQuery{&f.own, &f.effects, &f.digests} }
 
 func (f *Finder) judgedSource(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
@@ -49,15 +53,43 @@ func (f *Finder) Compare(base, head *index.View, changed []string) (before, afte
 	if len(differing) == 0 {
 		return nil, nil
 	}
+	sides := [2]*side{f.newSide(base), f.newSide(head)}
 	// A handler or a guard may have moved to any changed file.
-	files := sorted(append(differing, f.judgedSource(changed)...))
-	before, after = f.readAll(base, files), f.readAll(head, files)
-	related := f.related(head, files, slices.Concat(before, after))
+	files := sorted(slices.Concat(differing, f.judgedSource(changed), f.judgedSource(heirsOfChanged(sides, differing))))
+	before, after = sides[0].handlers(files), sides[1].handlers(files)
+	related := sides[1].related(files, before, after)
 	return byPath(before, related), byPath(after, related)
 }
 
-func (f *Finder) readAll(view *index.View, files []string) []fact.Handler {
-	return slices.Concat(parallel.Map(files, func(name string) []fact.Handler { return f.read(view.Reader(), name) })...)
+// heirsOfChanged lists the files that inherit from a class or a mount of some files
+// which is not the same on both sides.
+func heirsOfChanged(sides [2]*side, files []string) (heirs []string) {
+	type bequest struct {
+		path   string
+		digest index.Key
+	}
+	on := map[bequest][2]bool{}
+	for i, s := range sides {
+		s.load(files)
+		for _, name := range files {
+			for _, u := range s.units[name] {
+				key := bequest{name, bequestOf(&u)}
+				present := on[key]
+				present[i] = true
+				on[key] = present
+			}
+		}
+	}
+	for i, s := range sides {
+		for _, name := range files {
+			for at := range s.units[name] {
+				if u := &s.units[name][at]; !on[bequest{name, bequestOf(u)}][1-i] {
+					heirs = append(heirs, s.heirs(u, 0)...)
+				}
+			}
+		}
+	}
+	return heirs
 }
 
 func byPath(lists ...[]fact.Handler) []fact.Handler {
@@ -66,34 +98,28 @@ func byPath(lists ...[]fact.Handler) []fact.Handler {
 	return all
 }
 
-// related returns the handlers of other files that the rule may compare some with.
-// They are the same on both sides.
-func (f *Finder) related(view *index.View, files []string, handlers []fact.Handler) (found []fact.Handler) {
-	sought, others := map[index.Key]bool{}, map[string][]fact.Handler{}
-	isSought := func(h fact.Handler) bool {
-		return slices.ContainsFunc(f.offers(&h), func(key index.Key) bool { return sought[key] })
-	}
-	for depth := range fact.CarrierDepth {
-		var unread []string
-		for i := range handlers {
-			for _, key := range f.needs(&handlers[i], depth == 0) {
-				if !sought[key] {
-					sought[key], unread = true, append(unread, f.digests.Having(view.Reader(), key)...)
+// related returns the handlers of other files that the rule may compare the given
+// ones with. They are the same on both sides.
+func (s *side) related(files []string, before, after []fact.Handler) (found []fact.Handler) {
+	wanted, sought := s.needsOfChanged(before, after), map[index.Key]bool{}
+	var others []string
+	for range fact.CarrierDepth {
+		for _, label := range wanted {
+			if !sought[label] {
+				sought[label], others = true, append(others, s.having(label)...)
+			}
+		}
+		others = slices.DeleteFunc(sorted(others), func(name string) bool { _, isCompared := slices.BinarySearch(files, name); return isCompared })
+		s.load(others)
+		found, wanted = nil, nil
+		for _, name := range others {
+			for i := range s.units[name] {
+				u := &s.units[name][i]
+				if slices.ContainsFunc(s.offers(u), func(label index.Key) bool { return sought[label] }) {
+					found, wanted = append(found, s.effective(u)), append(wanted, s.carriers(&u.Handler)...)
 				}
 			}
 		}
-		unread = slices.DeleteFunc(sorted(unread), func(name string) bool {
-			_, isCompared := slices.BinarySearch(files, name)
-			return isCompared || others[name] != nil
-		})
-		for _, h := range f.readAll(view, unread) {
-			others[h.Path] = append(others[h.Path], h)
-		}
-		found = nil
-		for _, name := range slices.Sorted(maps.Keys(others)) {
-			found = append(found, slices.DeleteFunc(slices.Clone(others[name]), func(h fact.Handler) bool { return !isSought(h) })...)
-		}
-		handlers = found
 	}
 	return found
 }

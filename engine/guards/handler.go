@@ -4,11 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/index"
-	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -16,14 +16,12 @@ import (
 // handlers collects those of one file.
 type handlers struct {
 	*source
-	linker *link.Linker
-	// configured holds the folded names of the config's guards.
-	configured map[string]bool
-	// ifs holds the arms of each if, in code or for the preprocessor.
-	ifs   [][2]summary.Span
-	found []fact.Handler
-	// calls and fields index each scope's own.
-	calls, fields map[int][]int
+	finder *Finder
+	found  []unit
+	// ifs returns the arms of each if, in code or for the preprocessor.
+	ifs func() [][2]summary.Span
+	// fields index each scope's own.
+	fields map[int][]int
 	// classes holds what each type applies to its methods.
 	classes map[int]*class
 	// keywords holds the offsets of each keyword that has been asked about.
@@ -32,34 +30,34 @@ type handlers struct {
 	wrapped map[int]protection
 	// entered holds the lambdas that are being read, since one may name itself.
 	entered map[int]bool
+	// taken marks the calls whose results are used, once that has been asked.
+	taken  []bool
+	proofs proofs
 	routers
 }
 
 // read lists what guards can protect in one file, with the guards that the file itself applies to each.
-func (f *Finder) read(r *index.Reader, name string) []fact.Handler {
-	linker := f.Linker(r)
-	code := linker.Open(name)
-	if code == nil || code.Family == catalog.Script {
+func (f *Finder) read(r *index.Reader, name string) []unit {
+	s := open(f.Linker(r), name)
+	if s == nil {
 		return nil
 	}
-	h := &handlers{
-		source: newSource(r, code), linker: linker, configured: f.configured, ifs: code.Ifs,
-		calls: map[int][]int{}, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{}, entered: map[int]bool{},
-	}
-	if code.Language == "C#" {
-		h.ifs = append(directives(h.text()), h.ifs...)
-	}
-	for i, call := range code.Calls {
-		h.calls[call.Scope] = append(h.calls[call.Scope], i)
-	}
-	for i, def := range code.Defs {
-		if def.Kind == summary.Field || def.Kind == summary.Global {
+	h := &handlers{source: s, finder: f, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{}, entered: map[int]bool{}}
+	h.ifs = sync.OnceValue(func() [][2]summary.Span {
+		if s.Language == "C#" {
+			return append(directives(s.text()), s.Ifs...)
+		}
+		return s.Ifs
+	})
+	for i := range s.Defs {
+		if def := &s.Defs[i]; def.Kind == summary.Field || def.Kind == summary.Global {
 			h.fields[def.Scope] = append(h.fields[def.Scope], i)
 		}
 	}
+	h.readProofs()
 	h.readRoutes()
 	h.readWrapped()
-	for i, scope := range code.Scopes {
+	for i, scope := range s.Scopes {
 		if scope.Kind == summary.TypeScope {
 			h.addClass(i)
 		} else if scope.Kind == summary.FunctionScope && scope.Name != "" {
@@ -70,17 +68,22 @@ func (f *Finder) read(r *index.Reader, name string) []fact.Handler {
 	h.addMatchers()
 	h.addSettings()
 	h.addSwitches()
-	h.addProcedures()
+	h.addTables()
 	h.addPage()
 	return h.found
 }
 
-func (h *handlers) add(handler fact.Handler, scope int, span summary.Span, p protection) {
+func (h *handlers) add(handler fact.Handler, scope int, span summary.Span, p protection) *unit {
 	span.EndLine = span.Line
 	handler.Site, handler.Guards, handler.Opener = h.Site(span, scope), p.guards, p.opener
 	handler.Links = slices.DeleteFunc(handler.Links, func(link string) bool { return link == "" })
 	handler.Uses = sorted(p.uses)
-	h.found = append(h.found, handler)
+	if handler.Serves {
+		handler.Suspects = p.suspects
+	}
+	handler.Inert = p.inert
+	h.found = append(h.found, unit{Handler: handler})
+	return &h.found[len(h.found)-1]
 }
 
 // sorted returns each of the names once.
@@ -98,11 +101,16 @@ func (h *handlers) annotated(scope *summary.Scope) (p protection, route string, 
 			p.add(found.onlyIf(found.guards != nil && h.mayBeOff(call, scope)))
 			continue
 		}
+		wasRouted := routed
 		route, routed = h.pathIn(call.Args), true
 		if h.Language == "Python" && call.Callee.Kind == summary.Member {
 			// The route holds the function as it was before the decorators above this one.
 			router := h.routerOf(call.Callee.Parts[0], call.Scope)
+			above := p.guards
 			p, route = h.inherited(router, call.Start, ""), router.route()+route
+			if !wasRouted {
+				p.inert = inert(above, fact.AboveRoute)
+			}
 		}
 		if h.Language == "Python" {
 			for _, option := range keyedOnly(call.Args) {
@@ -142,6 +150,9 @@ func (h *handlers) addFunction(at int) {
 		route, handler.Links = c.route+route, append(handler.Links, c.links...)
 		if routed || h.isAction(scope) {
 			handler.Serves = routed || c.serves
+			if h.Language == "C#" && c.opener != nil && p.opener == nil {
+				p.inert = append(p.inert, inert(p.guards, fact.Overridden)...)
+			}
 			p.add(h.unlessOverridden(c.protecting(scope.Name), p))
 		}
 	}
@@ -159,7 +170,22 @@ func (h *handlers) addFunction(at int) {
 	if calls := h.calls[at]; len(calls) > 0 && (!routed || slices.ContainsFunc(calls, h.takesVariable)) {
 		handler.Keys = append(handler.Keys, "body "+h.shapeOfAll(calls))
 	}
-	h.add(handler, at, scope.Span, p)
+	handler.Groups = h.groupsOfFunction(at, &handler)
+	u := h.add(handler, at, scope.Span, p)
+	u.router = rootName(h.routerOfView(scope))
+	if c := h.classes[scope.Parent]; c != nil && (routed || h.isAction(scope)) {
+		u.parents, u.Placed = c.parents, true
+	}
+}
+
+// inert gives the firm ones among some guards a reason why they have no effect.
+func inert(guards []fact.Guard, why fact.Inertia) (found []fact.InertGuard) {
+	for _, guard := range guards {
+		if !guard.Guessed {
+			found = append(found, fact.InertGuard{Guard: guard, Why: why})
+		}
+	}
+	return found
 }
 
 // unlessOverridden drops the annotations of a class that Spring replaces with the method's own.
@@ -185,7 +211,7 @@ func withoutParameters(route string) string {
 
 // takesRequest knows a handler that is routed to from elsewhere, by its signature.
 func (h *handlers) takesRequest(scope *summary.Scope) bool {
-	if isVerb(scope.Name) || h.Language == "Rust" && spell.Among(" IntoResponse Json Responder HttpResponse ", unqualified(scope.Type)) {
+	if isVerb(scope.Name) || h.Language == "Go" && scope.Type == "middleware.Responder" || h.Language == "Rust" && spell.Among(" IntoResponse Json Responder HttpResponse ", unqualified(scope.Type)) {
 		return true
 	}
 	return slices.ContainsFunc(scope.Params, func(at int) bool {

@@ -19,7 +19,7 @@ func handlersOf(t *testing.T, name, text string) []fact.Handler {
 	t.Helper()
 	files := linktest.Files{name: text}
 	finder := guards.New(linktest.Program(files.Policy()))
-	return finder.All(files.Open(t, finder.Program), files.Paths())
+	return finder.All(files.Open(t, finder.Program, finder.Queries()...), files.Paths())
 }
 
 func guardsOfRoute(t *testing.T, code string) []fact.Guard {

@@ -39,7 +39,7 @@ func (h *handlers) addMatcher(call summary.Call, matched []summary.Value, rule s
 	default:
 		return
 	}
-	verb, patterns := h.patternsIn(matched)
+	verb, patterns := h.patternsIn(matched, call.Scope)
 	if patterns == nil {
 		patterns = h.reachOfChain(call)
 	}
@@ -61,12 +61,10 @@ func (h *handlers) mayBeSkipped(line summary.Call) bool {
 }
 
 // patternsIn lists the paths that a matcher takes, and the one method, if any.
-func (h *handlers) patternsIn(args []summary.Value) (verb string, patterns []string) {
+func (h *handlers) patternsIn(args []summary.Value, scope int) (verb string, patterns []string) {
 	for _, arg := range args {
 		name := h.Name(arg)
-		if defs := h.definitions(arg); len(defs) == 1 {
-			arg = h.Defs[defs[0]].Value
-		}
+		arg = h.valueOf(arg, scope)
 		if found := h.stringsIn(arg); len(found) > 0 {
 			patterns = append(patterns, found...)
 		} else if isVerb(name) {
@@ -83,7 +81,7 @@ func (h *handlers) reachOfChain(line summary.Call) []string {
 	for scope := line.Scope; scope > 0; scope = h.Scopes[scope].Parent {
 		for _, at := range h.calls[scope] {
 			if call := h.Calls[at]; spell.Among(" securityMatcher antMatcher ", h.Name(call.Callee)) && call.Callee.Kind == summary.Member {
-				if _, patterns := h.patternsIn(call.Args); patterns != nil {
+				if _, patterns := h.patternsIn(call.Args, scope); patterns != nil {
 					return patterns
 				}
 			}

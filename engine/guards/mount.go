@@ -2,11 +2,14 @@ package guards
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
+	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
 // serve reads a route: its path, its middleware, and the handler or router at its end.
@@ -26,6 +29,9 @@ func (h *handlers) serve(r *router, call summary.Call, verb string) {
 		handler := args[at]
 		p.add(h.protections(slices.Delete(args, at, at+1), reading{in: call.Span, onRoute: true}))
 		p.add(h.handledBy(r, handler, call))
+		if spell.Among(" use mount route ", verb) {
+			r.target = h.targetOf(handler, call.Scope)
+		}
 	}
 	r.layers = append(r.layers, layer{protection: p})
 }
@@ -58,6 +64,9 @@ func (h *handlers) handledBy(r *router, handler summary.Value, call summary.Call
 		p = h.protection(handler, reading{in: call.Span})
 	case handler.Kind == summary.Local && h.Defs[defs[0]].Value.Kind == summary.Result && len(h.Calls[h.Defs[defs[0]].Value.Ref].Args) > 0:
 		p = h.protection(h.Defs[defs[0]].Value, reading{in: call.Span})
+	}
+	if e := h.proofs.byName[h.Name(handler)]; e != nil && r.verb != "use" { // it checks in its own code
+		p.suspects = append(p.suspects, h.guard(h.Name(handler), nil, call.Span))
 	}
 	for part := range h.Walk(handler) {
 		name := h.Name(part)
@@ -137,6 +146,55 @@ func (h *handlers) handOver(r *router, call summary.Call) {
 		return
 	}
 	r.verb, r.parents, r.links = "mount", []mounting{{on, call.Start}}, []string{spell.Fold(h.Dotted(call.Callee)), spell.Fold(name)}
+	r.target, r.handsOver = h.targetOf(call.Callee, call.Scope), h.Language != "Kotlin"
+}
+
+// targetOf is where the routes are that a mount takes: in a function, on a variable, or anywhere in a file.
+func (h *handlers) targetOf(v summary.Value, scope int) place {
+	if v.Kind == summary.Result {
+		if imported, isLoad := h.linker.Loaded(link.Ref{File: h.File, Index: v.Ref}); isLoad {
+			return place{Path: h.linker.Target(h.File, imported)}
+		}
+		v = h.Calls[v.Ref].Callee
+	}
+	declared := h.linker.Declarations(h.File, scope, v)
+	if len(declared) == 1 && declared[0].Kind == link.Variable && declared[0].File == h.File {
+		if value := declared[0].Def().Value; value.Kind == summary.Result && h.Name(h.Calls[value.Ref].Callee) == "require" {
+			return h.targetOf(value, scope)
+		}
+	}
+	if len(declared) != 1 {
+		return place{}
+	}
+	switch e := declared[0]; e.Kind {
+	case link.Function:
+		return place{e.File.Path, e.File.Symbol(e.Index)}
+	case link.Package:
+		return place{Path: e.Module.File}
+	case link.Picked:
+		return place{e.Module.File, e.Name[0]}
+	case link.Variable:
+		if name := e.Def().Name; e.File != h.File {
+			return place{e.File.Path, strings.TrimPrefix(name, "default")}
+		}
+	}
+	return place{}
+}
+
+// mountFile reads Laravel's group(base_path('routes/api.php')), which hangs all of a file's routes from a router.
+func (h *handlers) mountFile(r *router, call summary.Call) {
+	for _, written := range h.stringsIn(summary.Value{Parts: call.Args}) {
+		if !strings.HasSuffix(written, ".php") {
+			continue
+		}
+		for above := range tree.Upward(h.Dir) {
+			if file := path.Join(above, written); h.linker.Reader.Stat(file) == tree.File {
+				r.verb, r.links, r.target = "mount", []string{moduleName(strings.TrimSuffix(written, ".php"))}, place{Path: file}
+				r.prefix = ""
+				return
+			}
+		}
+	}
 }
 
 func (h *handlers) inRouting(scope int) bool {

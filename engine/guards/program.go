@@ -3,6 +3,7 @@ package guards
 import (
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -30,7 +31,7 @@ func (h *handlers) addSettings() {
 		}
 	}
 	if h.isNextMiddleware() {
-		add("the middleware", "setting middleware", 0, summary.Span{Line: 1}, h.namedIn(h.Scopes[0].Span))
+		add("the middleware", "setting middleware", 0, summary.Span{Line: 1}, h.namedIn(h.Scopes[0].Span).sparing(h.unmatched()))
 	}
 }
 
@@ -49,6 +50,18 @@ func (h *handlers) djangoSetting(def summary.Def) (p protection) {
 
 func (h *handlers) isNextMiddleware() bool {
 	return strings.HasPrefix(path.Base(h.Path), "middleware.") && h.says("matcher", 0, math.MaxInt)
+}
+
+// unmatched reads the paths that a matcher such as /((?!api|login).*) keeps from the middleware.
+func (h *handlers) unmatched() cases {
+	var paths []string
+	for _, word := range h.words() {
+		if _, rest, isNegative := strings.Cut(word.Text, "(?!"); isNegative && word.Literal {
+			alternatives, _, _ := strings.Cut(rest, ")")
+			paths = append(paths, slices.DeleteFunc(strings.Split(alternatives, "|"), func(p string) bool { return strings.ContainsAny(p, "._") })...)
+		}
+	}
+	return h.sparing(literals(paths), 0)
 }
 
 func (h *handlers) fallbackPolicy(scope int) (p protection) {

@@ -9,10 +9,27 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// isGuard reports a name that the config lists, or that is spelled as guards are.
-func (h *handlers) isGuard(name string) bool {
-	return h.configured[spell.Fold(name)] || catalog.IsGuard(wordsOf(name))
+// A name is what the catalog and the config make of one.
+type name struct {
+	isGuard, isConfigured, isSuspect, isCheck, isGuardList, isGuardCode bool
 }
+
+// nameOf is remembered, since the same few thousand names are called all over a program.
+func (f *Finder) nameOf(written string) name {
+	known, ok := f.names.Load(written)
+	if !ok {
+		folded, words := spell.Fold(written), wordsOf(written)
+		isConfigured := f.configured[folded]
+		known, _ = f.names.LoadOrStore(written, name{
+			isGuard: isConfigured || catalog.IsGuard(words), isConfigured: isConfigured, isSuspect: catalog.MayBeGuard(words),
+			isCheck: catalog.IsCheck(folded), isGuardList: catalog.IsGuardList(folded), isGuardCode: isConfigured || catalog.IsGuardCode(words),
+		})
+	}
+	return known.(name)
+}
+
+// isGuard reports a name that the config lists, or that is spelled as guards are.
+func (h *handlers) isGuard(name string) bool { return h.finder.nameOf(name).isGuard }
 
 // A protection is what one place says about who may pass.
 type protection struct {
@@ -20,17 +37,21 @@ type protection struct {
 	opener *fact.Guard
 	// uses are the folded names that stand where a guard could, and are not named like one.
 	uses []string
+	// suspects and inert are as a [fact.Handler] has them.
+	suspects []fact.Guard
+	inert    []fact.InertGuard
 }
 
 func (p *protection) add(other protection) {
 	p.guards, p.uses = append(p.guards, other.guards...), append(p.uses, other.uses...)
+	p.suspects, p.inert = append(p.suspects, other.suspects...), append(p.inert, other.inert...)
 	if p.opener == nil {
 		p.opener = other.opener
 	}
 }
 
 func (p protection) clone() protection {
-	return protection{slices.Clone(p.guards), p.opener, slices.Clone(p.uses)}
+	return protection{slices.Clone(p.guards), p.opener, slices.Clone(p.uses), slices.Clone(p.suspects), slices.Clone(p.inert)}
 }
 
 func (p protection) isEmpty() bool { return p.guards == nil && p.opener == nil }
@@ -40,6 +61,7 @@ func (h *handlers) guard(name string, args []summary.Value, in summary.Span) fac
 	guard := fact.Guard{Name: name, Site: fact.Site{Path: h.Path, Line: in.Line}, Demand: h.demand(name, args)}
 	if len(args) > 0 {
 		guard.Shape = h.Shape(summary.Value{Kind: summary.List, Parts: args})
+		guard.When = h.rolesOf(name, args, h.ScopeAt(in.Start)).stated()
 	}
 	const farthest = 200
 	words := h.wordsIn(in)

@@ -139,6 +139,21 @@ func (h *handlers) made(at int) *router {
 	return h.byCall[at]
 }
 
+// excludedAfter reads the paths that the rest of a chain takes out of a layer, as excludePathPatterns does.
+func (h *handlers) excludedAfter(call summary.Call) cases {
+	found := always
+	at := slices.IndexFunc(h.calls[call.Scope], func(i int) bool { return h.Calls[i].Span == call.Span })
+	if at < 0 {
+		return found
+	}
+	for next := h.chained[h.calls[call.Scope][at]]; next > 0; next = h.chained[next] {
+		if spell.FirstWord(h.Name(h.Calls[next].Callee)) == "exclude" {
+			found = found.and(h.sparing(h.Calls[next].Args, call.Scope))
+		}
+	}
+	return found
+}
+
 func asUse(call summary.Call) summary.Call {
 	call.Callee = summary.Value{Kind: summary.Symbol, Text: "use"}
 	return call
@@ -157,6 +172,9 @@ func (h *handlers) group(r *router, call summary.Call, name string) {
 		r.prefix = h.pathIn(args)
 	}
 	r.layers = append(r.layers, layer{protection: p})
+	if h.Language == "PHP" && name == "group" {
+		h.mountFile(r, call)
+	}
 }
 
 // layer applies a call that changes its receiver.
@@ -164,7 +182,7 @@ func (h *handlers) layer(on *router, call summary.Call, role catalog.RouteRole) 
 	name, l := h.Name(call.Callee), layer{}
 	switch how := (reading{in: call.Span, quoted: role != catalog.Layer, listed: catalog.IsGuardList(spell.Fold(name))}); {
 	case role == catalog.Layer:
-		l.protection = h.protections(call.Args, how)
+		l.protection = h.protections(call.Args, how).sparing(h.excludedAfter(call))
 		for _, class := range call.TypeArgs {
 			l.add(h.named(unqualified(class), nil, how))
 		}

@@ -29,6 +29,9 @@ type router struct {
 	links []string
 	// callees are what a handler that is written in place calls.
 	callees []string
+	// target is the code in another place that a mount leads to.
+	target    place
+	handsOver bool
 	// call made it, or is -1; then declared is its variable, if it has one.
 	call     int
 	declared summary.Span
@@ -118,7 +121,13 @@ func (h *handlers) addRoutes() {
 		if r.call < 0 && p.guards != nil {
 			call.Line = p.guards[0].Line
 		}
-		h.add(handler, call.Scope, call.Span, p)
+		if handler.Kind == fact.ActionHandler {
+			handler.Groups = h.groupsOfRoute(r, &handler)
+		}
+		u := h.add(handler, call.Scope, call.Span, p)
+		if u.router = rootName(r); handler.IsMount() {
+			u.target = r.target
+		}
 	}
 }
 
@@ -142,7 +151,7 @@ func (r *router) own(declared int) (p protection) {
 
 func (h *handlers) describeRoute(handler *fact.Handler, r *router) {
 	verb := strings.ToUpper(strings.TrimPrefix(r.verb, "map"))
-	handler.Serves, handler.Calls = true, r.callees
+	handler.Serves, handler.Calls, handler.HandsOver = true, r.callees, r.handsOver
 	handler.Name = verb + " " + cmp.Or(handler.Route, "/")
 	target := strings.Join(r.links, " ")
 	handler.Keys = []string{handler.Name + " " + target, withoutParameters(handler.Name)}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -79,7 +80,11 @@ func (h *handlers) quoted(text string, how reading) protection {
 	}
 	kind, _, _ := strings.Cut(text, ":")
 	if first, _, _ := strings.Cut(kind, "."); spell.Among(" auth admin can role permission verified ability abilities ", first) {
-		return h.guarded(text, nil, how.in)
+		p := h.guarded(text, nil, how.in)
+		if _, roles, _ := strings.Cut(text, ":"); first == "role" {
+			p.guards[0].When = h.rolesOf(first, literals([]string{roles}), 0).stated()
+		}
+		return p
 	}
 	return h.named(unqualified(kind), nil, how)
 }
@@ -109,9 +114,20 @@ func (h *handlers) named(name string, args []summary.Value, how reading) protect
 	case catalog.IsOpener(spell.Fold(name)):
 		return h.opened(name, how.in)
 	case h.isGuard(name), how.onRoute && catalog.IsGuardOnRoute(wordsOf(name)), how.listed && name != "" && !spell.HasWord(" throttle throttler rate optional ", name):
-		return h.guarded(name, args, how.in)
+		p := h.guarded(name, args, how.in)
+		if e := h.effectNamed(name, how); e.isGuard() {
+			p.guards[0].Tests = e.Tests
+		}
+		return p
 	}
-	return protection{uses: []string{spell.Fold(name)}}
+	p := protection{uses: []string{spell.Fold(name)}}
+	// A filter of Rails hands nothing on: the action runs unless the filter has answered.
+	if e := h.effectNamed(name, how); e.isGuard() || e != nil && e.Form == mayRefuse && how.quoted {
+		p.guards = []fact.Guard{h.proven(name, e, args, how.in)}
+	} else if h.finder.nameOf(name).isSuspect {
+		p.suspects = []fact.Guard{h.guard(name, nil, how.in)}
+	}
+	return p
 }
 
 // called reads a guard that takes arguments, or a wrapper of guards such as Depends.
@@ -125,6 +141,8 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 		return h.opened(name, how.in)
 	case slices.ContainsFunc(options(call.Args), makesOptional):
 		return protection{}
+	case folded == "unless" && call.Callee.Owner().Kind != summary.Unknown: // guard.unless({path: [...]})
+		return h.protection(call.Callee.Owner(), how).sparing(h.sparing(options(call.Args)[len(call.Args):], call.Scope))
 	case call.Callee.Kind == summary.Result: // requireRole("admin")(handler)
 		return h.protections(append([]summary.Value{call.Callee}, call.Args...), how)
 	case strings.HasPrefix(folded, "fromextractor") && len(call.TypeArgs) > 0: // axum's from_extractor::<Claims>()

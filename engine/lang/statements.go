@@ -128,6 +128,15 @@ func conditional(consequence string) reader {
 	}
 }
 
+// negated reads an unless as an if with the opposite condition.
+func negated(read reader) reader {
+	return func(w *walker, n node) *syntax.Node {
+		test := read(w, n)
+		test.Kids[0] = syntax.Not(test.Kids[0])
+		return test
+	}
+}
+
 // choice reads a switch: its head, and then one of the children of the kinds
 // in arms. Unless one of them is of the kind otherwise, none may run.
 func (w *walker) choice(head []*syntax.Node, body node, otherwise string, arms ...string) *syntax.Node {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 var guardRemoved = &Rule{
@@ -23,20 +24,39 @@ var guardRemoved = &Rule{
 	Fix:   "Put the guard back, or move it to the handler's class or router. If the handler is meant to be public, an architect can add a waiver.",
 	Scope: Change,
 	Run: func(p *Pass) {
-		change := pairHandlers(p)
-		type finding struct {
-			cause
-			file string
-		}
-		reported := map[finding]bool{}
-		for _, pair := range change.pairs {
-			// One guard that protected many handlers of a file is one finding, on the first of them.
-			if l, ok := change.exposes(pair); ok && !reported[finding{l.cause, l.Site.Path}] {
-				reported[finding{l.cause, l.Site.Path}] = true
-				p.Report(l.Violation)
-			}
+		for _, l := range pairHandlers(p).losses() {
+			p.Report(l.Violation)
 		}
 	},
+}
+
+// losses lists how the change exposes handlers. One guard that protected many
+// handlers of a file is one finding, on the first of them.
+func (c *handlerChange) losses() (all []loss) {
+	type finding struct {
+		cause
+		file string
+	}
+	reported, explained := map[finding]bool{}, map[*fact.Handler]bool{}
+	for _, pair := range c.pairs {
+		l, ok := c.exposes(pair)
+		if explained[pair.after] = ok; ok && !reported[finding{l.cause, l.Site.Path}] {
+			reported[finding{l.cause, l.Site.Path}], reported[finding{cause: l.cause}], all = true, true, append(all, l)
+		}
+	}
+	// These faults have one cause in one place, however many files they bear on.
+	for _, find := range [...]func(handlerPair) (loss, bool){c.disinherits, c.disarms, c.weakens, c.standsOut} {
+		for _, pair := range c.pairs {
+			if explained[pair.after] {
+				continue
+			}
+			l, ok := find(pair)
+			if explained[pair.after] = ok; ok && !reported[finding{cause: l.cause}] {
+				reported[finding{cause: l.cause}], all = true, append(all, l)
+			}
+		}
+	}
+	return all
 }
 
 // A loss is a violation, with the line that causes it.
@@ -54,10 +74,15 @@ type cause struct {
 
 func causeAt(site fact.Site, inBase bool) cause { return cause{site.Path, site.Line, inBase} }
 
+func (pair handlerPair) newLoss() loss {
+	after := pair.after
+	return loss{Violation{Node: pair.node, Subject: after.Name, Site: after.Site, Severity: pair.severity}, causeAt(after.Site, false)}
+}
+
 // exposes says how a handler came to be less guarded, if it did.
 func (c *handlerChange) exposes(pair handlerPair) (loss, bool) {
 	before, after := pair.before, pair.after
-	l := loss{Violation{Node: pair.node, Subject: after.Name, Site: after.Site, Severity: pair.severity}, causeAt(after.Site, false)}
+	l := pair.newLoss()
 	switch {
 	case before == nil && after.Kind == fact.SwitchHandler:
 		l.Severity, l.Summary = fact.Review, fmt.Sprintf("%s can switch off the guards of the whole program.", after.Name)
@@ -78,6 +103,12 @@ func (c *handlerChange) exposes(pair handlerPair) (loss, bool) {
 			return l, false
 		}
 		l.describe(after, lost[0])
+		// Middleware that only its code shows to be a guard is known by its answer, whatever it is called.
+		if lost[0].Proven && slices.Contains(before.Uses, spell.Fold(lost[0].Name)) {
+			if l.Shape = "403"; isFirm(lost[0]) {
+				l.Shape = "401"
+			}
+		}
 	}
 	return l, true
 }
@@ -108,6 +139,9 @@ func (l *loss) describe(handler *fact.Handler, lost fact.Guard) {
 	case at >= 0 && !lost.Conditional:
 		l.showAt(&handler.Guards[at])
 		l.Summary = fmt.Sprintf("%s stays, but its guard %s now applies only under a condition.", handler.Name, lost.Name)
+	case lost.Inline && slices.ContainsFunc(handler.Inert, func(g fact.InertGuard) bool { return g.Name == lost.Name }):
+		l.Severity = fact.Review
+		l.Summary = fmt.Sprintf("%s still calls its check %s, quoted from before the change, but no longer acts on the result.", handler.Name, lost.Name)
 	case lost.Inline:
 		l.Severity = fact.Review
 		l.Summary = fmt.Sprintf("%s stays, but a check that could turn a caller away (%s), quoted from before the change, is removed.", handler.Name, lost.Name)

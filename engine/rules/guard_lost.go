@@ -5,12 +5,15 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // lost returns the guards that a handler no longer has, and that nothing makes up for.
 // A check in its own code counts only where no firmer guard is lost.
 func (c *handlerChange) lost(pair handlerPair) []fact.Guard {
-	all := missing(pair.before.Guards, pair.after.Guards)
+	all := missing(missing(pair.before.Guards, pair.after.Guards), pair.after.Inherited)
+	// Middleware that is still there, and no longer refuses, is a finding in its own code.
+	all = slices.DeleteFunc(all, func(g fact.Guard) bool { return g.Proven && pair.stillUses(g) })
 	lost := slices.DeleteFunc(slices.Clone(all), func(g fact.Guard) bool { return g.Guessed })
 	if len(lost) == 0 {
 		lost = slices.DeleteFunc(all, func(g fact.Guard) bool { return !g.Inline || !pair.drops(g) || c.checkedElsewhere(pair, g) })
@@ -21,12 +24,26 @@ func (c *handlerChange) lost(pair handlerPair) []fact.Guard {
 	return lost
 }
 
+// stillUses reports whether a handler has what was a guard among its middleware, or its calls.
+func (pair handlerPair) stillUses(g fact.Guard) bool {
+	name := spell.Fold(g.Name)
+	isInert := slices.ContainsFunc(pair.after.Inert, func(inert fact.InertGuard) bool { return inert.Name == g.Name })
+	isThere := slices.ContainsFunc(pair.after.Guards, func(kept fact.Guard) bool { return kept.Name == g.Name && kept.Guessed == g.Guessed })
+	return !isInert && !isThere && (slices.Contains(pair.after.Uses, name) || slices.Contains(pair.after.Calls, name))
+}
+
 // drops reports whether a handler simply does without a check: it calls nothing
 // new, and keeps no guard that asks as much.
 func (pair handlerPair) drops(check fact.Guard) bool {
 	isNew := func(callee string) bool { return !slices.Contains(pair.before.Calls, callee) }
 	suffices := func(g fact.Guard) bool { return isFirm(g) && (g.Demand == 0 || g.Demand >= check.Demand) }
-	return (pair.after.Serves || pair.after.Conduct != "") && !slices.ContainsFunc(pair.after.Calls, isNew) && !slices.ContainsFunc(pair.after.Guards, suffices)
+	if check.Proven { // had it moved into anything of the project's, that would be among the gains
+		impliesSignIn := func(g fact.Guard) bool {
+			return check.Demand == fact.SignIn && (isFirm(g) || g.Inline) && g.When == nil
+		}
+		return (pair.after.Serves || pair.before.Conduct != "") && !slices.ContainsFunc(slices.Concat(pair.after.Guards, pair.after.Inherited), impliesSignIn)
+	}
+	return (pair.after.Serves || pair.after.Conduct != "" || pair.before.Conduct == fact.Refuses) && !slices.ContainsFunc(pair.after.Calls, isNew) && !slices.ContainsFunc(pair.after.Guards, suffices)
 }
 
 // checkedElsewhere reports whether the change writes the same check in other code of the node, such as a handler of errors.
@@ -67,6 +84,9 @@ func (c *handlerChange) movedFrom(loser handlerPair, lost []fact.Guard) bool {
 func (c *handlerChange) movedDown(wide handlerPair, lost []fact.Guard) bool {
 	if wide.after.Kind == fact.ActionHandler || wide.after.Kind == fact.MatcherHandler {
 		return false
+	}
+	if isKept := c.keptByHeirs(wide, lost); isKept || wide.after.HandsOver {
+		return isKept
 	}
 	keeps := func(h *fact.Handler) bool {
 		return h.Path == wide.after.Path && holds(wide.after, h) && len(missing(lost, h.Guards)) == 0

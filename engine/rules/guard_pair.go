@@ -54,6 +54,8 @@ type handlerChange struct {
 	gone []*fact.Handler
 	// carriers are the head's.
 	carriers carriers
+	// groups holds the old members of each group of siblings, once one has been asked for.
+	groups map[string][]*fact.Handler
 }
 
 func pairHandlers(p *Pass) *handlerChange {

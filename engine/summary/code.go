@@ -17,6 +17,8 @@ type Code struct {
 	// Ifs hold the two arms of each if or ternary, by offsets alone. An else
 	// that is not written is the zero Span.
 	Ifs [][2]Span
+	// Exits are the return statements, in the order in which they end.
+	Exits []Exit
 	// Catches are the handlers of exceptions, in the order in which they start.
 	Catches []Catch
 	// Words are every identifier and string in the file, in order. Comments
@@ -41,6 +43,16 @@ type Statement struct {
 	Kind  StatementKind
 	Value Value
 	Scope int
+	// If indexes the arms that a Condition chooses between.
+	If int
+	Span
+}
+
+// An Exit is a return statement.
+type Exit struct {
+	Scope int
+	// Value indexes the scope's Returns, and is -1 where nothing is returned.
+	Value int
 	Span
 }
 

@@ -21,6 +21,7 @@ func (code *Code) Transcode(coder *codec.Coder) {
 	codec.Slice(coder, &code.Defs, c.def)
 	codec.Slice(coder, &code.Calls, c.call)
 	codec.Slice(coder, &code.Statements, c.statement)
+	codec.Slice(coder, &code.Exits, c.exit)
 	codec.Slice(coder, &code.Catches, c.catch)
 	codec.Slice(coder, &code.Ifs, func(arms *[2]Span) {
 		c.span(&arms[0])
@@ -115,7 +116,14 @@ func (c *transcoder) statement(s *Statement) {
 	codec.Int(c.Coder, &s.Kind)
 	c.value(&s.Value)
 	c.int(&s.Scope)
+	c.int(&s.If)
 	c.span(&s.Span)
+}
+
+func (c *transcoder) exit(e *Exit) {
+	c.int(&e.Scope)
+	c.int(&e.Value)
+	c.span(&e.Span)
 }
 
 func (c *transcoder) catch(catch *Catch) {

@@ -128,12 +128,7 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 	case syntax.Outer:
 		b.reachOut(n.Text)
 	case syntax.Return:
-		for _, kid := range n.Kids {
-			b.yield(b.value(kid))
-		}
-		if scope := &b.Scopes[b.scope]; scope.Exit == 0 && b.arm == b.frames[b.functionFrame()].arm {
-			scope.Exit = n.End
-		}
+		b.leave(n)
 	case syntax.Import:
 		b.Imports = append(b.Imports, summary.Import{Module: n.Text, Name: n.Key, As: n.Kids[0].Text, TypeOnly: n.Decl != nil && n.Decl.TypeOnly, Span: b.span(n)})
 	case syntax.Throw:
@@ -146,6 +141,21 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 		b.run(n.Kids)
 	}
 	return v
+}
+
+// leave reads a return statement.
+func (b *builder) leave(n *syntax.Node) {
+	exit := summary.Exit{Scope: b.scope, Value: -1, Span: b.span(n)}
+	for _, kid := range n.Kids {
+		if v := b.value(kid); !v.IsBlank() {
+			exit.Value = len(b.Scopes[b.scope].Returns)
+			b.yield(v)
+		}
+	}
+	b.Exits = append(b.Exits, exit)
+	if scope := &b.Scopes[b.scope]; scope.Exit == 0 && b.arm == b.frames[b.functionFrame()].arm {
+		scope.Exit = n.End
+	}
 }
 
 // sequence reads statements in turn. Its value is that of the last.
@@ -184,7 +194,11 @@ func (b *builder) drop(n *syntax.Node, v summary.Value) {
 
 func (b *builder) note(kind summary.StatementKind, n *syntax.Node, v summary.Value) {
 	if n != nil && !v.IsBlank() {
-		b.Statements = append(b.Statements, summary.Statement{Kind: kind, Value: v, Scope: b.scope, Span: b.span(n)})
+		statement := summary.Statement{Kind: kind, Value: v, Scope: b.scope, Span: b.span(n)}
+		if kind == summary.Condition {
+			statement.If = len(b.Ifs) // its arms are read next
+		}
+		b.Statements = append(b.Statements, statement)
 	}
 }
 

@@ -169,6 +169,9 @@ func If(condition, then, otherwise *Node) *Node {
 	return Make(Group, "", condition, Make(Branch, Tested, then, otherwise))
 }
 
+// Not is the opposite of a condition.
+func Not(condition *Node) *Node { return Make(Other, "!", condition) }
+
 // Each declares a loop's variables as some element of a source.
 func Each(pattern, source *Node) *Node {
 	return Make(Declare, "", pattern, Make(Index, "", source, nil))

@@ -12,8 +12,12 @@ func (r *reader) control() (*node, bool) {
 	}
 	indent := r.column(r.at)
 	switch keyword := r.take(); {
-	case keyword == "if", keyword == "unless" && r.is(Ruby):
+	case keyword == "if":
 		return r.ifChain(indent), true
+	case keyword == "unless" && r.is(Ruby):
+		chain := r.ifChain(indent)
+		chain.Kids[0] = syntax.Not(chain.Kids[0])
+		return chain, true
 	case keyword == "for", keyword == "while", keyword == "foreach" && r.is(CSharp|PHP), keyword == "until" && r.is(Ruby):
 		r.accept("await")
 		return syntax.Maybe(r.header(), r.body(indent), r.end()), true

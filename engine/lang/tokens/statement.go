@@ -99,8 +99,12 @@ func (r *reader) list(read func() *node) (nodes []*node) {
 
 // modified reads the "if" that Ruby may put after a statement.
 func (r *reader) modified(n *node) *node {
-	if r.is(Ruby) && n != nil && r.sameLine() && r.accept("if", "unless", "while", "until", "rescue") {
+	switch {
+	case !r.is(Ruby) || n == nil || !r.sameLine():
+	case r.accept("if", "while", "rescue"):
 		return syntax.If(r.expression(), n, nil)
+	case r.accept("unless", "until"):
+		return syntax.If(syntax.Not(r.expression()), n, nil)
 	}
 	return n
 }

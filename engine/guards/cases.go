@@ -1,0 +1,282 @@
+package guards
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// cases is a condition in disjunctive normal form: it holds if any one case does.
+//
+// In this form every way to weaken a check looks the same, as a case that gains a
+// term. A refusal under `!key || sent != key` has the cases {!key} and {sent != key};
+// under `key && sent != key` it has only {key, sent != key}. A list counts as one term
+// for each item, so a new role or a new open path is a new term too.
+type cases []fact.Case
+
+var always = cases{""}
+
+// maxCases bounds a condition's cases. Past it, further terms are left out.
+const maxCases = 32
+
+func (a cases) or(b cases) cases {
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+	return all[:min(len(all), maxCases)]
+}
+
+func (a cases) and(b cases) (all cases) {
+	if len(a)*len(b) > maxCases {
+		return a
+	}
+	for _, left := range a {
+		for _, right := range b {
+			all = append(all, fact.Case(strings.Join(sorted(append(left.Terms(), right.Terms()...)), " ")))
+		}
+	}
+	return all.or(nil)
+}
+
+// stated is a guard's When, in which one that always applies has no cases.
+func (a cases) stated() []fact.Case {
+	if slices.Contains(a, "") {
+		return nil
+	}
+	return a
+}
+
+func casesOf(g *fact.Guard) cases {
+	if g.When == nil {
+		return always
+	}
+	return g.When
+}
+
+// A branch is an arm of an if, with the outcome of the test that leads into it.
+type branch struct {
+	test    summary.Value
+	outcome bool
+	arm     summary.Span
+}
+
+// branchesAround lists the arms of a scope that hold an offset, outermost first.
+func (s *source) branchesAround(scope, offset int) (branches []branch) {
+	for _, at := range s.statements[scope] {
+		test := &s.Statements[at]
+		if test.Kind != summary.Condition || test.If >= len(s.Ifs) {
+			continue
+		}
+		for i, arm := range s.Ifs[test.If] {
+			if arm.Holds(offset) {
+				branches = append(branches, branch{test.Value, i == 0, arm})
+			}
+		}
+	}
+	return branches
+}
+
+// casesAt are those in which a function gets to a refusal or a check. In a guard's
+// own code, they leave out whoever an earlier line lets through. In other code they
+// leave out the branches that hold work as well, since who skips those gains nothing.
+func (s *source) casesAt(scope int, at summary.Span, isGuardCode bool) cases {
+	found, end := always, at.End
+	for i, b := range slices.Backward(s.branchesAround(scope, at.Start)) {
+		if !isGuardCode && s.worksBetween(scope, s.endOfCheck(scope, end), b.arm.End) {
+			break
+		}
+		found, end = found.and(s.casesWhere(b.test, b.outcome, scope, i)), b.arm.End
+	}
+	if isGuardCode {
+		for _, b := range s.bypasses(scope, at.Start) {
+			found = found.and(s.casesWhere(b.test, !b.outcome, scope, 0))
+		}
+	}
+	return found
+}
+
+// endOfCheck is where the lines end that deal with a check: its own, and an if right after them that leaves.
+func (s *source) endOfCheck(scope, end int) int {
+	for _, at := range s.exits[scope] {
+		if exit := &s.Exits[at]; exit.End > end {
+			next := s.branchesAround(scope, exit.Start)
+			if len(next) == 0 || s.worksBetween(scope, end, next[len(next)-1].arm.Start) {
+				break
+			}
+			if last := next[len(next)-1]; last.arm.Start >= end || !s.worksBetween(scope, end, exit.Start) {
+				return last.arm.End
+			}
+			break
+		}
+	}
+	return end
+}
+
+// bypasses are the arms before an offset in which a guard lets a request go on, and returns.
+func (s *source) bypasses(scope, offset int) (found []branch) {
+	for _, at := range s.exits[scope] {
+		exit := &s.Exits[at]
+		around := s.branchesAround(scope, exit.Start)
+		if exit.End > offset || len(around) == 0 {
+			continue
+		}
+		innermost := around[len(around)-1]
+		if !innermost.arm.Holds(offset) && s.letsThrough(exit, innermost.arm) {
+			found = append(found, innermost)
+		}
+	}
+	return found
+}
+
+func (s *source) letsThrough(exit *summary.Exit, arm summary.Span) bool {
+	inArm := slices.DeleteFunc(slices.Clone(s.calls[exit.Scope]), func(at int) bool { return !arm.Holds(s.Calls[at].Start) })
+	if slices.ContainsFunc(inArm, func(at int) bool { return s.handsOn(&s.Calls[at]) && !s.passesError(&s.Calls[at]) }) {
+		return true
+	}
+	if s.worksBetween(exit.Scope, arm.Start, arm.End) || slices.ContainsFunc(inArm, func(at int) bool { return s.passesError(&s.Calls[at]) }) {
+		return false
+	}
+	return exit.Value < 0 || s.admits(s.Scopes[exit.Scope].Returns[exit.Value])
+}
+
+// passesError reports Express's next(error), which ends a request.
+func (s *source) passesError(call *summary.Call) bool {
+	return s.Family == catalog.JavaScript && s.Name(call.Callee) == "next" && len(call.Args) == 1 && call.Args[0].Kind != summary.Record
+}
+
+// casesWhere are those in which a test has an outcome.
+func (s *source) casesWhere(test summary.Value, outcome bool, scope, depth int) cases {
+	const deepest = 12
+	operator := test.Text
+	if test.Kind == summary.Fallback {
+		operator = "||"
+	} else if test.Kind != summary.Unknown {
+		operator = ""
+	}
+	switch {
+	case depth > deepest:
+	case spell.Among(" ! not ", operator) && len(test.Parts) == 1:
+		return s.casesWhere(test.Parts[0], !outcome, scope, depth+1)
+	case spell.Among(" && and || or ", operator):
+		needsAll := spell.Among(" && and ", operator) == outcome
+		return combine(test.Parts, needsAll, func(part summary.Value) cases { return s.casesWhere(part, outcome, scope, depth+1) })
+	case spell.Among(" != !== ", operator):
+		test.Text = "=" + operator[1:]
+		return s.term(test, !outcome)
+	case operator == "not in":
+		test.Text = "in"
+		return s.casesWhere(test, !outcome, scope, depth+1)
+	case test.Kind == summary.Local && s.isTest(s.Defs[test.Ref].Value, scope):
+		return s.casesWhere(s.Defs[test.Ref].Value, outcome, scope, depth+1)
+	}
+	if items := s.listTested(test, scope); items != nil {
+		return combine(items, !outcome, func(item summary.Value) cases { return s.term(item, outcome) })
+	}
+	return s.term(test, outcome)
+}
+
+func combine(parts []summary.Value, needsAll bool, of func(summary.Value) cases) (all cases) {
+	if needsAll {
+		all = always
+	}
+	for _, part := range parts {
+		if needsAll {
+			all = all.and(of(part))
+		} else {
+			all = all.or(of(part))
+		}
+	}
+	return all
+}
+
+// isTest reports a value that a variable only gives a name to, as in allowed = isAdmin || isOwner.
+func (s *source) isTest(v summary.Value, scope int) bool {
+	return v.Kind == summary.Fallback || v.Kind == summary.Unknown && v.Text != "" || s.listTested(v, scope) != nil
+}
+
+// listTested returns the items of the list in a test such as OPEN.includes(path), or nil.
+func (s *source) listTested(test summary.Value, scope int) []summary.Value {
+	name, operands := test.Text, test.Parts
+	if test.Kind == summary.Result {
+		call := &s.Calls[test.Ref]
+		name, operands = s.Name(call.Callee), append([]summary.Value{call.Callee.Owner()}, call.Args...)
+	}
+	if !catalog.IsMembership(spell.Fold(name)) {
+		return nil
+	}
+	for _, operand := range operands {
+		if list := s.valueOf(operand, scope); isList(list) && len(list.Parts) > 0 {
+			return list.Parts
+		}
+	}
+	return nil
+}
+
+// term is the case of one test. To spare a path that programs serve to anyone weakens no guard.
+func (s *source) term(test summary.Value, outcome bool) cases {
+	const length = 8
+	test.Key = ""
+	if outcome {
+		return cases{fact.Case(s.Shape(test)[:length])}
+	}
+	for part := range s.Walk(test) {
+		if text := part.LiteralText(); text == "OPTIONS" || text != "/" && spell.IsKey(strings.NewReplacer("/", "", "*", "").Replace(text)) && catalog.IsUsuallyPublic(text) {
+			return always
+		}
+	}
+	return cases{fact.Case("!" + s.Shape(test)[:length])}
+}
+
+// sparing is the case of a guard that stops all but those who match one of some values.
+func (s *source) sparing(values []summary.Value, scope int) cases {
+	return combine(values, true, func(v summary.Value) cases {
+		if v = s.valueOf(v, scope); isList(v) {
+			return combine(v.Parts, true, func(item summary.Value) cases { return s.term(item, false) })
+		}
+		return s.term(v, false)
+	})
+}
+
+// rolesOf is the case of a guard that admits whoever has any one of the roles in its arguments.
+func (s *source) rolesOf(name string, args []summary.Value, scope int) cases {
+	var roles []summary.Value
+	for _, arg := range options(args) {
+		text := s.valueOf(arg, scope).LiteralText()
+		isExpression := strings.Contains(text, "(")
+		switch {
+		case isExpression:
+			roles = append(roles, alternativesIn(text)...)
+		case !catalog.TakesAlternatives(wordsOf(name + " " + arg.Key)):
+		case text != "":
+			roles = append(roles, literals(strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune(", |", c) }))...)
+		case arg.Kind != summary.Record:
+			roles = append(roles, arg)
+		}
+	}
+	return s.sparing(roles, scope)
+}
+
+// alternativesIn reads an expression of Spring's, such as hasAnyRole('A', 'B') or #id == principal.id.
+func alternativesIn(expression string) (roles []summary.Value) {
+	if strings.Contains(expression, " and ") || strings.Contains(expression, "&&") {
+		return nil
+	}
+	for alternative := range strings.SplitSeq(strings.ReplaceAll(expression, "||", " or "), " or ") {
+		function, args, _ := strings.Cut(strings.TrimSpace(alternative), "(")
+		if !spell.Among(" hasRole hasAnyRole hasAuthority hasAnyAuthority ", function) {
+			roles = append(roles, literals([]string{spell.Fold(alternative)})...)
+			continue
+		}
+		roles = append(roles, literals(strings.FieldsFunc(args, func(c rune) bool { return strings.ContainsRune(`, '")`, c) }))...)
+	}
+	return roles
+}
+
+func literals(texts []string) (values []summary.Value) {
+	for _, text := range texts {
+		values = append(values, summary.Value{Kind: summary.Literal, Text: text})
+	}
+	return values
+}
