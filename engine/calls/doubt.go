@@ -25,7 +25,7 @@ func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
 	case s.Page && !v.Configured && len(v.Names) > 1 && guess.NamesResent(name):
 		return false
 	case a.Scheme != "":
-		return s.kind != wrapper && (s.kind == listed || s.Based || s.Client == "" || !guess.NamesStore(receiverName(s.File, s.Call)))
+		return s.kind != wrapper
 	case s.Unlisted:
 		return s.kind != wrapper && v.Configured && guess.NamesAddress(name)
 	case s.Explicit && !s.Based:

@@ -58,6 +58,11 @@ func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
 	l := f.Linker(r)
 	file, e := l.Open(path), f.evaluator(r, node)
 	e.Adopt(file)
+	e.Passing = func(f *link.File, number int, values ...summary.Value) {
+		if slices.ContainsFunc(values, isAddress) {
+			all.Followed = append(all.Followed, line{f.Path, number})
+		}
+	}
 	for _, s := range sinksIn(l, file) {
 		id, symbol := s.declaration()
 		if f.Mode(r, node, path, id, symbol) == reach.Unreached {
@@ -67,26 +72,15 @@ func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
 			found.Sink = id
 			all.Found = append(all.Found, found)
 		}
-		if s.kind == listed && showsAddress(file, summary.Value{Parts: s.Call.Args}) {
-			all.Followed = append(all.Followed, line{path, s.Call.Line})
-		}
-	}
-	for def := range e.Followed {
-		if showsAddress(def.File, def.Def().Value) {
-			all.Followed = append(all.Followed, line{def.File.Path, def.Def().Line})
-		}
 	}
 	slices.SortFunc(all.Followed, func(a, b line) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
+	all.Followed = slices.Compact(all.Followed)
 	return all
 }
 
-func showsAddress(f *link.File, v summary.Value) bool {
-	for part := range f.Walk(v) {
-		if address.Shows(part.LiteralText()) {
-			return true
-		}
-	}
-	return false
+// isAddress reports a value that is written as one, or as a choice of which one is.
+func isAddress(v summary.Value) bool {
+	return address.Shows(v.LiteralText()) || (v.Kind == summary.Fallback || v.Kind == summary.OneOf) && slices.ContainsFunc(v.Parts, isAddress)
 }
 
 // follow evaluates a sink in full.

@@ -110,8 +110,7 @@ func (t *textFinder) addCall(index int, outer context) {
 	case table.Knows(name, catalog.Preset):
 		c.Holder = first
 	case catalog.IsVariable(first) || table.Knows(name, shapingRoles...):
-		c = outer
-		c.dropped = c.dropped || outer.Site.Line == 0
+		c.Holder, c.Key, c.dropped = outer.Holder, outer.Key, c.dropped || outer.Site.Line == 0
 	}
 	t.add(call.Callee.Owner(), c)
 	for _, arg := range call.Args {

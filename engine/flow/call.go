@@ -15,6 +15,9 @@ func (e *Evaluator) result(at Frame, index int) []Value {
 	ref := link.Ref{File: at.File, Index: index}
 	call := ref.Call()
 	at.Scope = call.Scope
+	if e.Passing != nil && len(call.Args) > 1 {
+		e.Passing(at.File, call.Line, call.Args[1:]...)
+	}
 	found := e.returned(at, ref)
 	if len(call.TypeArgs) == 1 && call.Form == summary.Invoke && !slices.ContainsFunc(found, Value.telling) {
 		if made := e.AskedFor(ref); len(made) > 0 && made[0].Kind == link.Instance {

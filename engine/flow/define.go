@@ -23,7 +23,9 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 		at.bound = nil
 	}
 	return e.once(question{Ref: ref, bound: at.bound}, func() []Value {
-		e.Followed[ref] = true
+		if e.Passing != nil {
+			e.Passing(at.File, def.Line, def.Value)
+		}
 		values := e.assignedValue(at, ref)
 		if found := e.injected(at.File, def, values); found != nil {
 			values = found

@@ -59,6 +59,9 @@ type Evaluator struct {
 	// WholeTexts is set for a sink that needs all of a text. Otherwise a text is
 	// taken for an address, and followed only until its host is complete.
 	WholeTexts bool
+	// Passing, if set, is told of the values of each definition that is evaluated,
+	// and of each call's later arguments, which may be its defaults.
+	Passing func(f *link.File, line int, values ...summary.Value)
 
 	left, depth int
 	// nested counts the functions that are being followed, and entered how often each is.
@@ -73,8 +76,6 @@ type Evaluator struct {
 	calling          map[link.Ref][]caller
 	// granted are the callers that have added to the budget.
 	granted map[link.Ref]bool
-	// Followed are the definitions that have been evaluated.
-	Followed map[link.Ref]bool
 }
 
 // A question is one thing being evaluated.
@@ -89,7 +90,7 @@ func (p *Program) Evaluator(r *index.Reader, node string) *Evaluator {
 	return &Evaluator{
 		Linker: p.ReadingLinker(r), Node: node, program: p, left: Budget,
 		entered: map[link.Ref]int{}, active: map[question]bool{}, answers: map[question][]Value{}, partial: map[question][]Value{},
-		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{}, Followed: map[link.Ref]bool{},
+		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{},
 	}
 }
 

@@ -18,12 +18,13 @@ func (e *Evaluator) access(at Frame, v summary.Value, name string) []Value {
 	if found := e.platformMember(at, v); found != nil {
 		return found
 	}
-	found := Each(e.Eval(at, owner), func(object Value) []Value { return e.Member(object, name) })
+	objects := e.Eval(at, owner)
+	found := Each(objects, func(object Value) []Value { return e.Member(object, name) })
 	if slices.ContainsFunc(found, func(v Value) bool { return v.Definite() && v.Form != Library }) || owner.Kind == summary.Self {
 		return withoutAbsent(found)
 	}
 	// What seemed a library's may be a name in full from one of the project's namespaces.
-	if v.Kind == summary.Member && anyOfForm(found, Library) {
+	if v.Kind == summary.Member && slices.ContainsFunc(objects, Value.mayBeNamespace) {
 		if declared := e.Declarations(f, at.Scope, v); len(declared) > 0 && declared[0].IsOurs() {
 			return e.declared(at, declared, name)
 		}
@@ -40,6 +41,8 @@ func (e *Evaluator) access(at Frame, v summary.Value, name string) []Value {
 	}
 	return found
 }
+
+func (v Value) mayBeNamespace() bool { return v.Form == Library && v.holder.File == nil }
 
 // platformMember evaluates a member such as process.env, and is nil for any other.
 func (e *Evaluator) platformMember(at Frame, v summary.Value) []Value {

@@ -51,6 +51,19 @@ func (v *Inventory) IgnoredSources(r *index.Reader, stem string) []string {
 	return v.Query.Having(r, stemLabel(stem))
 }
 
+// SharedFolders lists the folders of a name that hold shared code, directly or in their src.
+func (v *Inventory) SharedFolders(r *index.Reader, name string) (folders []string) {
+	for _, file := range v.Query.Having(r, folderLabel(name)) {
+		folders = append(folders, packageFolder(file))
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+func folderLabel(name string) index.Key { return index.KeyOf("shared folder", name) }
+
+func packageFolder(file string) string { return strings.TrimSuffix(path.Dir(file), "/src") }
+
 // Building lists the build files of one kind, such as go.mod, that give what they build a name.
 func (v *Inventory) Building(r *index.Reader, manifest, name string) []string {
 	return v.Query.Having(r, artifactLabel(manifest, name))
@@ -123,8 +136,16 @@ func (v *Inventory) codeKeys(r *index.Reader, name string) (keys []index.Key) {
 	for _, owner := range v.Owners(name) {
 		keys = append(keys, sourceLabel(owner))
 	}
+	if v.Owner(name) == "" {
+		keys = append(keys, folderLabel(path.Base(packageFolder(name))))
+	}
 	if file.Fault != "" {
 		keys = append(keys, faultLabel)
+	}
+	for _, def := range file.Defs { // in a script, the name is part of a longer word
+		if def.Kind == summary.Global {
+			keys = append(keys, wordLabel.With(spell.Hash(def.Name)))
+		}
 	}
 	keys = append(keys, wordKeys(file.Words())...)
 	slices.SortFunc(keys, cmp.Compare)

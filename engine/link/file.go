@@ -29,10 +29,17 @@ type File struct {
 	mixins map[int][]string
 	// outer are the definitions of the file and of its types, ordered by where they start.
 	outer []int
+	// annotations are those of its functions and types, ordered by where they start.
+	annotations []annotation
 	// extendsPath is set for a Python file that edits sys.path.
 	extendsPath bool
 	// main is the block that a Python file runs only as a script.
 	main summary.Span
+}
+
+type annotation struct {
+	summary.Span
+	scope int
 }
 
 // declarations index what a file declares under one name.
@@ -75,7 +82,11 @@ func newFile(parsed *index.File) *File {
 		if name := f.Scopes[i].Name; name != "" {
 			declared(lastName(name)).scopes = append(declared(lastName(name)).scopes, i)
 		}
+		for _, call := range f.Scopes[i].Annotations {
+			f.annotations = append(f.annotations, annotation{f.Calls[call].Span, i})
+		}
 	}
+	slices.SortStableFunc(f.annotations, func(a, b annotation) int { return a.Start - b.Start })
 	slices.SortStableFunc(f.outer, func(a, b int) int { return f.Defs[a].Start - f.Defs[b].Start })
 	f.findMixins()
 	f.findMain()
@@ -253,10 +264,9 @@ func (f *File) Declaration(scope, offset int) (ID, string) {
 		return f.ScopeID(function), f.Symbol(function)
 	}
 	// An annotation is evaluated outside what it annotates, and still belongs to it.
-	for at := scope + 1; at < len(f.Scopes) && f.Scopes[at].Start <= offset; at++ {
-		if s := &f.Scopes[at]; s.Parent == scope && s.Name != "" && s.Holds(offset) {
-			return f.ScopeID(at), f.Symbol(at)
-		}
+	if after := sort.Search(len(f.annotations), func(i int) bool { return f.annotations[i].Start > offset }); after > 0 && f.annotations[after-1].Holds(offset) {
+		at := f.annotations[after-1].scope
+		return f.ScopeID(at), f.Symbol(at)
 	}
 	if def, ok := f.outerDefAt(offset); ok {
 		return f.DefID(def), f.defSymbol(def)

@@ -124,15 +124,17 @@ func (l *Linker) isDeclared(family catalog.Family, name string) bool {
 func (l *Linker) qualified(from *File, name string) []Entity {
 	var members []string
 	for ; name != ""; name = qualifier(name) {
-		if !l.isDeclared(from.Family, lastName(name)) {
-			members = append(members, lastName(name))
-		} else if found := l.declaredIn(from, name, func(string) bool { return true }); len(found) > 0 {
+		var found []Entity
+		if l.isDeclared(from.Family, lastName(name)) {
+			found = l.declaredIn(from, name, func(string) bool { return true })
+		}
+		if len(found) > 0 {
 			for _, member := range slices.Backward(members) {
 				found = each(found, func(e Entity) []Entity { return l.Member(e, member) })
 			}
 			return found
 		}
-		if !spell.IsCapitalised(lastName(qualifier(name))) {
+		if members = append(members, lastName(name)); !spell.IsCapitalised(lastName(qualifier(name))) {
 			break
 		}
 	}

@@ -91,8 +91,8 @@ func (f *File) topLevel(name string, declared *declarations) (found []Entity) {
 	}
 	// A method of an object literal is named after its key, and is no top-level name.
 	return slices.DeleteFunc(f.scopesIn(0, name, declared), func(e Entity) bool {
-		_, inValue := f.outerDefAt(e.Scope().Start)
-		return inValue
+		def, inValue := f.outerDefAt(e.Scope().Start)
+		return inValue && f.Defs[def].Value.Kind != summary.Symbol // as in export default function name
 	})
 }
 

@@ -29,8 +29,8 @@ func (l *Linker) Member(of Entity, name string) []Entity {
 			}
 			return l.Member(e, name)
 		})
-	case Data:
-		return data
+	case Data: // a method that a library adds to texts may be a client's
+		return library([]string{"string", name})
 	}
 	return []Entity{{Name: Extend(of.Name, name)}}
 }

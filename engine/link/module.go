@@ -63,7 +63,7 @@ func (p *Program) findModule(reader *index.Reader, key string) Module {
 	r, dir, written := resolver{p, reader, catalog.Family(parts[0])}, parts[1], parts[2]
 	switch r.family {
 	case catalog.Go:
-		return r.golang(dir, written)
+		return r.golang(dir, written, parts[3])
 	case catalog.JavaScript:
 		return r.inFile(r.javascript(dir, written))
 	case catalog.Python:

@@ -10,7 +10,7 @@ import (
 
 // golang tries the importer's own module and its replacements, and then every
 // other module of the tree, as a workspace would.
-func (r resolver) golang(dir, imported string) Module {
+func (r resolver) golang(dir, imported, node string) Module {
 	own := r.nearest(dir, "go.mod", "")
 	modules := r.configs.goModules.Get(r.reader, own)
 	var named string
@@ -32,8 +32,15 @@ func (r resolver) golang(dir, imported string) Module {
 	}
 	// With no module to say where the repository begins, any end of the path may be its folder.
 	for rest := imported; own == "" && strings.Contains(rest, "/"); _, rest, _ = strings.Cut(rest, "/") {
-		if found := r.goPackage(rest); found.Exists() {
-			return found
+		_, inner, _ := strings.Cut(rest, "/")
+		candidates := []string{rest}
+		for _, root := range r.Policy.Roots(node) {
+			candidates = append(candidates, path.Join(root, inner))
+		}
+		for _, folder := range candidates {
+			if found := r.goPackage(folder); found.Exists() {
+				return found
+			}
 		}
 	}
 	return Module{Target: named}

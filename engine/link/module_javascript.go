@@ -197,6 +197,12 @@ func (r resolver) workspace(dir, module string) string {
 	case scoped || protocol == "workspace" || wanted == "*" || wanted == "" && !isNodeBuiltin(name):
 		folder = r.building("package.json", name)
 	}
+	// With no build file to name it, a scoped package that nothing installs is the shared folder of its name.
+	if folder == "" && scoped && wanted == "" && own == "" {
+		if folders := r.SharedFolders(r.reader, parts[1]); len(folders) == 1 {
+			folder = folders[0]
+		}
+	}
 	if folder == "" {
 		return ""
 	}

@@ -3,6 +3,7 @@ package link
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/spell"
@@ -31,7 +32,7 @@ func (r resolver) python(dir, name, node string) Module {
 			}
 		}
 	}
-	return r.only(func(root string) Module {
+	installed := r.only(func(root string) Module {
 		// A lone module is installed by nothing, and counts only for a file that extends the path.
 		for _, root := range [...]string{root, path.Join(root, "src")} {
 			if r.isFolder(path.Join(root, top)) {
@@ -43,6 +44,15 @@ func (r resolver) python(dir, name, node string) Module {
 		}
 		return Module{}
 	})
+	if installed.Exists() || r.isLibraryName(top) {
+		return installed
+	}
+	// A shared package may be installed from anywhere in the tree.
+	isInner := func(folder string) bool { return r.file(path.Dir(folder), "/__init__.py") != "" }
+	if folders := slices.DeleteFunc(r.SharedFolders(r.reader, top), isInner); len(folders) == 1 {
+		return r.pythonModule(path.Join(path.Dir(folders[0]), module))
+	}
+	return Module{}
 }
 
 // isLibraryName reports a name that the catalog knows as a library's, as redis is.

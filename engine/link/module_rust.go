@@ -75,6 +75,9 @@ func (r resolver) crateRoot(manifest, file string) Module {
 	case manifest != "":
 		return Module{Dir: path.Join(path.Dir(manifest), "src")}
 	}
+	if crate, _, ok := strings.Cut(file, "/src/"); ok {
+		return Module{Dir: path.Join(crate, "src")}
+	}
 	return Module{}
 }
 

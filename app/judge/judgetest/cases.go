@@ -62,7 +62,8 @@ func Load(t testing.TB, dir string) []Case {
 		if err != nil || filepath.Ext(name) != ".txtar" {
 			return err
 		}
-		archive, err := txtar.ParseFile(filepath.Join(dir, name))
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		archive := txtar.Parse(gluedMarker.ReplaceAll(text, []byte("$1\n$2")))
 		if err == nil {
 			cases = append(cases, parse(strings.TrimSuffix(name, ".txtar"), archive, policy))
 		}
@@ -73,6 +74,9 @@ func Load(t testing.TB, dir string) []Case {
 	}
 	return cases
 }
+
+// gluedMarker is a file's marker that follows a file with no final newline.
+var gluedMarker = regexp.MustCompile(`(\S)(-- (?:base|head)/\S+ --\n)`)
 
 var want = regexp.MustCompile(`(?:#|//|--|/\*|;) *want ([\w|-]+)`)
 
