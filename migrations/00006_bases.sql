@@ -6,6 +6,9 @@ ALTER TABLE standing
     ADD COLUMN behind boolean NOT NULL DEFAULT false, -- a merge group whose base is another group
     ADD COLUMN passing boolean NOT NULL DEFAULT true; -- the check that was last posted may let a merge through
 
+-- Up to when the forge has been asked for events that it did not deliver.
+ALTER TABLE repository ADD COLUMN recovered_at timestamptz NOT NULL DEFAULT now();
+
 -- The latest tip that was read of each branch that pull requests go into.
 CREATE TABLE base_tip (
     repo_id bigint NOT NULL,

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -75,7 +75,7 @@ func TestPassAgainstAnUnguardedBaseDoesNotCarryOver(t *testing.T) {
 	r.Shop.CreateBranch("feature", "main")
 	pull := r.Shop.Open(githubsim.Proposal{Change: r.Leak(), Base: "lax/branch#1", Branch: "feature"})
 	r.Settle()
-	if run := only(t, r.Shop.Checks(pull.Head())); run.Name != gate.AdvisoryCheck || run.Conclusion != "success" {
+	if run := only(t, r.Shop.Checks(pull.Head())); run.Name != forge.AdvisoryCheck || run.Conclusion != "success" {
 		t.Errorf("check = %s %s", run.Name, run.Conclusion)
 	}
 	pull.Retarget("main")

@@ -14,10 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plumbgate/plumbgate/app/replay/kernel"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge/github"
+	"github.com/plumbgate/plumbgate/app/server/forge/github/setup"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/settings"
-	"github.com/plumbgate/plumbgate/app/server/setup"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 	"github.com/plumbgate/plumbgate/migrations"

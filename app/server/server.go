@@ -19,8 +19,9 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
 	"github.com/plumbgate/plumbgate/app/server/clientreports"
 	"github.com/plumbgate/plumbgate/app/server/console"
+	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/app/server/forge/github"
 	"github.com/plumbgate/plumbgate/app/server/gate"
-	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/integrity"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
@@ -61,22 +62,21 @@ type Server struct {
 // Parts are what a feature builds on. The gate holds the database, the ledger,
 // the queue and the estate.
 type Parts struct {
-	Credentials settings.Credentials
-	Mux         *http.ServeMux
-	Hooks       *webhook.Receiver
-	Gate        *gate.Gate
-	Approval    *approval.Desk
-	Sweeper     *catchup.Sweeper
-	Console     *console.Console
-	Integrity   *integrity.Monitor
-	Rollups     *rollup.Rollups
-	Keys        *keys.Door
-	Agents      *agents.Endpoint
+	Mux       *http.ServeMux
+	Hooks     *webhook.Receiver
+	Gate      *gate.Gate
+	Approval  *approval.Desk
+	Sweeper   *catchup.Sweeper
+	Console   *console.Console
+	Integrity *integrity.Monitor
+	Rollups   *rollup.Rollups
+	Keys      *keys.Door
+	Agents    *agents.Endpoint
 }
 
 // assemble is the one list of features. Each adds its own routes, events,
 // workers and periodic jobs.
-func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts {
+func (s *Server) assemble(g *gate.Gate) *Parts {
 	recorder := &merges.Recorder{Gate: g}
 	surveyor := &branchscan.Surveyor{
 		DB: s.db, Ledger: s.ledger, Queue: g.Queue, Inventory: g.Estate, Log: s.Log, Now: s.Now,
@@ -84,8 +84,8 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 	}
 	redactor := &redact.Redactor{Gate: g}
 	p := &Parts{
-		Credentials: credentials, Mux: s.mux, Gate: g,
-		Hooks:     webhook.New(credentials.WebhookSecret, g.Queue, g.Estate.Admit, s.metrics, s.Log),
+		Mux: s.mux, Gate: g,
+		Hooks:     webhook.New(g.Estate.Forges, g.Queue, g.Estate.Admit, s.metrics, s.Log),
 		Integrity: integrity.New(s.db, s.ledger, s.metrics, s.Log),
 		Rollups:   &rollup.Rollups{DB: s.db, Ledger: s.ledger, Log: s.Log},
 		Approval:  &approval.Desk{Gate: g},
@@ -94,7 +94,7 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 	p.Keys = &keys.Door{Ring: keys.Ring{DB: g.DB, Ledger: g.Ledger}, Estate: g.Estate, Log: g.Log}
 	p.Agents = agents.New(p.Mux, g, p.Keys, clientreports.New(p.Mux, g, p.Keys))
 	g.Estate.Register(p.Hooks)
-	p.Approval.Register(p.Hooks) // before the gate, so that a pusher is known before there is a button
+	p.Approval.Register(p.Hooks)
 	g.Register(p.Hooks)
 	recorder.Register(p.Hooks)
 	redactor.Register()
@@ -105,15 +105,18 @@ func (s *Server) assemble(g *gate.Gate, credentials settings.Credentials) *Parts
 		DB: s.db, Ledger: s.ledger, Log: s.Log, PublicURL: s.publicURL, Now: s.Now, Scrubber: g.Scrubber,
 		Inventory: g.Estate, Approvals: p.Approval, Keys: &p.Keys.Ring, Agents: agentRecords, Surveys: surveyor,
 		Integrity: p.Integrity, Rollups: p.Rollups, Reobserve: g.Reobserve, Refusals: g.Refusals,
-	}, credentials)
+	})
 
-	p.Mux.Handle("POST /webhook", p.Hooks) // last, once it knows every event
+	p.Mux.Handle("POST /webhook", p.Hooks.Endpoint(g.Estate.Forges[0], http.StatusAccepted))
 	return p
 }
 
 // openGate starts what judging needs. Call release when no job is running.
 func (s *Server) openGate(credentials settings.Credentials) (g *gate.Gate, release func(), err error) {
-	app, err := github.NewApp(s.host, credentials.AppID, []byte(credentials.PrivateKey), s.metrics)
+	app, err := github.New(github.Config{
+		Host: s.host, ID: credentials.AppID, PrivateKey: string(credentials.PrivateKey), WebhookSecret: string(credentials.WebhookSecret),
+		ClientID: credentials.ClientID, ClientSecret: string(credentials.ClientSecret), Accounts: s.Settings.Accounts,
+	}, s.metrics)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -130,7 +133,7 @@ func (s *Server) openGate(credentials settings.Credentials) (g *gate.Gate, relea
 	}
 	parsers := lang.NewPool()
 	g.Engine = judge.New(parsers)
-	g.Estate = &inventory.Estate{DB: s.db, Ledger: s.ledger, App: app, Mirror: cache, Log: s.Log, Accounts: s.Settings.Accounts}
+	g.Estate = &inventory.Estate{DB: s.db, Ledger: s.ledger, Forges: forge.Set{app}, Mirror: cache, Log: s.Log}
 	return g, func() { parsers.Close(); cache.Close() }, nil
 }
 
@@ -141,7 +144,7 @@ func (s *Server) work(ctx context.Context, credentials settings.Credentials, ope
 		return err
 	}
 	defer release()
-	parts := s.assemble(g, credentials)
+	parts := s.assemble(g)
 	if err := parts.Sweeper.Start(ctx); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -23,42 +24,42 @@ func TestConclusion(t *testing.T) {
 	first := map[string]string{"a": "bob"}
 	for name, c := range map[string]struct {
 		report Report
-		want   Conclusion
+		want   forge.Conclusion
 	}{
-		"allowed":                  {Report{Verdict: verdict(fact.Allowed, fact.Enforce, fact.Warning)}, Success},
-		"refused":                  {Report{Verdict: verdict(fact.Refused, fact.Enforce, fact.Error)}, Failure},
-		"to review":                {Report{Verdict: verdict(fact.ReviewRequired, fact.Enforce, fact.Review)}, ActionRequired},
-		"accepted":                 {Report{Verdict: verdict(fact.ReviewRequired, fact.Enforce, fact.Review, fact.Warning), Accepted: first}, Success},
-		"accepted in part":         {Report{Verdict: verdict(fact.ReviewRequired, fact.Enforce, fact.Review, fact.Review), Accepted: first}, ActionRequired},
-		"accepted, now an error":   {Report{Verdict: verdict(fact.Refused, fact.Enforce, fact.Error), Accepted: first}, Failure},
-		"observed":                 {Report{Verdict: verdict(fact.Refused, fact.Observe, fact.Error)}, Neutral},
-		"ungoverned":               {Report{Verdict: fact.Verdict{Decision: fact.Allowed}}, Neutral},
-		"ungoverned, to review":    {Report{Verdict: fact.Verdict{Decision: fact.ReviewRequired}}, ActionRequired},
-		"our failure, in any mode": {Report{Verdict: verdict(fact.Allowed, fact.Observe), Failure: "no disk"}, Failure},
-		"nothing at all":           {Report{}, Failure},
+		"allowed":                  {Report{Verdict: verdict(fact.Allowed, fact.Enforce, fact.Warning)}, forge.Success},
+		"refused":                  {Report{Verdict: verdict(fact.Refused, fact.Enforce, fact.Error)}, forge.Failure},
+		"to review":                {Report{Verdict: verdict(fact.ReviewRequired, fact.Enforce, fact.Review)}, forge.ActionRequired},
+		"accepted":                 {Report{Verdict: verdict(fact.ReviewRequired, fact.Enforce, fact.Review, fact.Warning), Accepted: first}, forge.Success},
+		"accepted in part":         {Report{Verdict: verdict(fact.ReviewRequired, fact.Enforce, fact.Review, fact.Review), Accepted: first}, forge.ActionRequired},
+		"accepted, now an error":   {Report{Verdict: verdict(fact.Refused, fact.Enforce, fact.Error), Accepted: first}, forge.Failure},
+		"observed":                 {Report{Verdict: verdict(fact.Refused, fact.Observe, fact.Error)}, forge.Neutral},
+		"ungoverned":               {Report{Verdict: fact.Verdict{Decision: fact.Allowed}}, forge.Neutral},
+		"ungoverned, to review":    {Report{Verdict: fact.Verdict{Decision: fact.ReviewRequired}}, forge.ActionRequired},
+		"our failure, in any mode": {Report{Verdict: verdict(fact.Allowed, fact.Observe), Failure: "no disk"}, forge.Failure},
+		"nothing at all":           {Report{}, forge.Failure},
 	} {
 		check := c.report.Check("name")
-		if check.Conclusion != c.want || len(check.Actions) > 0 != (c.want == ActionRequired) {
-			t.Errorf("%s: %s with buttons %v", name, check.Conclusion, check.Actions)
+		if check.Conclusion != c.want || (check.Button != nil) != (c.want == forge.ActionRequired) {
+			t.Errorf("%s: %s with buttons %v", name, check.Conclusion, check.Button)
 		}
 	}
 }
 
 func TestAnchorLiesInAHunk(t *testing.T) {
-	diff := hunks{
+	diff := map[string]hunks{
 		"f":       parseHunks("@@ -1,2 +1,3 @@\n a\n+b\n c\n@@ -20,2 +21,3 @@ func\n x\n+y\n z\n\\ No newline at end of file"),
 		"deleted": parseHunks("@@ -1 +0,0 @@\n-a"),
 		"binary":  parseHunks(""),
 	}
 	for _, c := range []struct {
-		path            string
-		line, end, want int
+		path                 string
+		line, end, want, old int
 	}{
-		{"f", 2, 0, 2}, {"f", 3, 9, 3}, {"f", 4, 0, 0}, {"f", 18, 22, 21}, {"f", 24, 0, 0}, {"f", 0, 0, 1},
-		{"deleted", 0, 0, 0}, {"binary", 1, 0, 0}, {"unchanged", 1, 0, 0},
+		{"f", 2, 0, 2, 0}, {"f", 3, 9, 3, 2}, {"f", 4, 0, 0, 0}, {"f", 18, 22, 21, 20}, {"f", 24, 0, 0, 0}, {"f", 0, 0, 1, 1},
+		{"deleted", 0, 0, 0, 0}, {"binary", 1, 0, 0, 0}, {"unchanged", 1, 0, 0, 0},
 	} {
-		if got, ok := diff.anchor(fact.Finding{Path: c.path, Line: c.line, EndLine: c.end}); got != c.want || ok != (c.want > 0) {
-			t.Errorf("%+v: line %d", c, got)
+		if got, old := diff[c.path].anchor(fact.Finding{Line: c.line, EndLine: c.end}); got != c.want || old != c.old {
+			t.Errorf("%+v: line %d, once %d", c, got, old)
 		}
 	}
 }
@@ -77,12 +78,12 @@ func TestHugeFindingsFitGitHubsLimits(t *testing.T) {
 			t.Errorf("%d bytes, ending %s", len(text), text[len(text)-300:])
 		}
 	}
-	a, button := check.Annotations[0], check.Actions[0]
-	if len([]rune(a.GetTitle())) > 255 || len(a.GetMessage()) > 64000 || len(button.Identifier) > 20 || len(button.Description) > 40 {
-		t.Errorf("title %d, message %d, button %+v", len(a.GetTitle()), len(a.GetMessage()), button)
+	a, button := check.Annotations[0], check.Button
+	if len([]rune(a.Title)) > 255 || len(a.Message) > 64000 || len(button.Description) > 40 {
+		t.Errorf("title %d, message %d, button %+v", len(a.Title), len(a.Message), button)
 	}
-	if name, seq, ok := Pressed(button.Identifier); !ok || name != FindingsButton || seq != r.Record.Seq {
-		t.Errorf("the button names %d", seq)
+	if button.Name != forge.FindingsButton || button.Verdict != r.Record.Seq {
+		t.Errorf("button = %+v", button)
 	}
 }
 
@@ -93,25 +94,14 @@ func FuzzAnchor(f *testing.F) {
 	f.Add("@@ -0,0 +-1 @@\n+a", uint16(0), uint16(0))
 	header := regexp.MustCompile(`(?m)^@@ -\S* \+(\S+?)(?:,(\S+))? @@`)
 	f.Fuzz(func(t *testing.T, patch string, line, end uint16) {
-		got, ok := hunks{"f": parseHunks(patch)}.anchor(fact.Finding{Path: "f", Line: int(line), EndLine: int(end)})
+		got, _ := parseHunks(patch).anchor(fact.Finding{Path: "f", Line: int(line), EndLine: int(end)})
 		announces := func(hunk []string) bool {
 			first, _ := strconv.Atoi(hunk[1])
 			count, _ := strconv.Atoi(cmp.Or(hunk[2], "1"))
 			return first <= got && got < first+count
 		}
-		if ok && !slices.ContainsFunc(header.FindAllStringSubmatch(patch, -1), announces) {
+		if got != 0 && !slices.ContainsFunc(header.FindAllStringSubmatch(patch, -1), announces) {
 			t.Errorf("line %d is in no hunk of %q", got, patch)
-		}
-	})
-}
-
-func FuzzPressed(f *testing.F) {
-	f.Add("accept-12")
-	f.Fuzz(func(t *testing.T, identifier string) {
-		if button, seq, ok := Pressed(identifier); ok {
-			if again, same, _ := Pressed(Accept(button, "", seq)[0].Identifier); again != button || same != seq {
-				t.Errorf("%q names %q and %d, whose button names %q and %d", identifier, button, seq, again, same)
-			}
 		}
 	})
 }

@@ -1,4 +1,4 @@
-// Package publish shows a verdict on GitHub: as a check run, as comments on
+// Package publish says what a forge shows of a verdict: as a check, as comments on
 // lines, and as one summary comment. It looks at what is there before it
 // writes, so publishing the same report twice changes nothing.
 package publish
@@ -11,12 +11,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // A Report is where one change stands.
 type Report struct {
+	// Site is where it is shown.
+	Site    forge.Site
 	Pull    int
 	Head    string
 	Verdict fact.Verdict
@@ -63,39 +66,23 @@ type Record struct {
 	URL        string
 }
 
-// A Conclusion is how a check run ends.
-type Conclusion string
-
-// GitHub lets a required check pass on Neutral as well as on Success.
-const (
-	Success        Conclusion = "success"
-	Neutral        Conclusion = "neutral"
-	ActionRequired Conclusion = "action_required"
-	Failure        Conclusion = "failure"
-	// Undecided is that of a run which has not ended.
-	Undecided Conclusion = ""
-)
-
-// Passes reports whether GitHub lets a merge through.
-func (c Conclusion) Passes() bool { return c == Success || c == Neutral }
-
 // Conclusion passes only what was allowed, accepted, or merely observed.
-func (r Report) Conclusion() Conclusion {
+func (r Report) Conclusion() forge.Conclusion {
 	switch {
 	case r.Judging:
-		return Undecided
+		return forge.Undecided
 	case r.Failure != "":
-		return Failure
+		return forge.Failure
 	case r.Verdict.Decision == fact.Allowed && !r.Verdict.Governed:
-		return Neutral
+		return forge.Neutral
 	case r.Verdict.Decision == fact.Allowed, r.isAccepted():
-		return Success
+		return forge.Success
 	case r.Verdict.Mode == fact.Observe:
-		return Neutral
+		return forge.Neutral
 	case r.Verdict.Decision == fact.ReviewRequired:
-		return ActionRequired
+		return forge.ActionRequired
 	}
-	return Failure
+	return forge.Failure
 }
 
 // Blocks reports whether the check holds up a merge.
@@ -103,7 +90,7 @@ func (r Report) Blocks() bool { return !r.Conclusion().Passes() }
 
 // Worst returns the first of the reports that stand most in the way of a merge.
 func Worst(reports []Report) Report {
-	order := []Conclusion{Success, Neutral, Undecided, ActionRequired, Failure}
+	order := []forge.Conclusion{forge.Success, forge.Neutral, forge.Undecided, forge.ActionRequired, forge.Failure}
 	worst := slices.MaxFunc(reports, func(a, b Report) int {
 		return cmp.Compare(slices.Index(order, a.Conclusion()), slices.Index(order, b.Conclusion()))
 	})
@@ -140,11 +127,14 @@ func (r Report) Acceptors() []string {
 	return slices.Sorted(maps.Keys(logins))
 }
 
+// JudgingTitle is that of a check which has not ended.
+const JudgingTitle = "Judging this change"
+
 // Title is the report in one line of plain text.
 func (r Report) Title() string {
 	switch {
 	case r.Judging:
-		return "Judging this change"
+		return JudgingTitle
 	case r.Failure != "":
 		return "This change could not be judged"
 	case r.isAccepted():

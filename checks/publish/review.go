@@ -2,14 +2,13 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 
-	"github.com/google/go-github/v62/github"
-
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -25,7 +24,7 @@ const (
 
 // An inline is a comment of ours on a line.
 type inline struct {
-	id int64
+	thread forge.Thread
 	// marker and text make up the comment while its finding stands.
 	marker, text string
 	fixed        bool
@@ -40,11 +39,11 @@ func (c inline) body() string {
 
 // PostReview gives each objection one comment on its line, across all pushes,
 // and marks those that are fixed. It returns the fingerprints that have one.
-func (r Repo) PostReview(ctx context.Context, report Report) ([]string, error) {
+func (r Commenter) PostReview(ctx context.Context, report Report) ([]string, error) {
 	report = report.quotable()
 	posted, err := r.inlines(ctx, report.Pull)
 	if err != nil {
-		return nil, fmt.Errorf("list review comments: %w", err)
+		return nil, err
 	}
 	var commented []string
 	var fresh []fact.Finding
@@ -53,57 +52,67 @@ func (r Repo) PostReview(ctx context.Context, report Report) ([]string, error) {
 		stands[r.findingMarker(f)] = f
 		if _, has := posted[r.findingMarker(f)]; has {
 			commented = append(commented, f.Fingerprint)
-		} else if f.Severity != fact.Warning && f.Repo == "" && !report.covers(f) {
+		} else if f.Repo == "" && report.objects(f) {
 			fresh = append(fresh, f)
 		}
 	}
-	if err := r.update(ctx, posted, stands); err != nil {
-		return nil, err
+	for _, marker := range slices.Sorted(maps.Keys(posted)) {
+		if err := r.update(ctx, report, posted[marker], stands); err != nil {
+			return nil, err
+		}
 	}
-	// An open thread can hold up a merge, which observing must never do.
-	if len(fresh) == 0 || len(commented) >= maxInline || report.Verdict.Mode == fact.Observe {
+	if len(fresh) == 0 || len(commented) >= maxInline {
 		return commented, nil
 	}
 	added, err := r.review(ctx, report, fresh, maxInline-len(commented))
 	return append(commented, added...), err
 }
 
-func (r Repo) findingMarker(f fact.Finding) string { return r.marker("finding:" + f.Fingerprint) }
+// objects reports whether a finding calls for an open thread. One can hold up a
+// merge, which observing must never do.
+func (r Report) objects(f fact.Finding) bool {
+	return f.Severity != fact.Warning && !r.covers(f) && r.Verdict.Mode != fact.Observe
+}
+
+func (r Commenter) findingMarker(f fact.Finding) string { return r.marker("finding:" + f.Fingerprint) }
 
 // inlines returns our comments by marker.
-func (r Repo) inlines(ctx context.Context, pull int) (map[string]inline, error) {
+func (r Commenter) inlines(ctx context.Context, pull int) (map[string]inline, error) {
+	threads, err := r.Forge.Threads(ctx, pull)
+	if err != nil {
+		return nil, fmt.Errorf("list the comments on lines: %w", err)
+	}
 	prefix := strings.TrimSuffix(r.marker("finding:"), " -->\n")
 	posted := map[string]inline{}
-	err := each(ctx, r, fmt.Sprintf("pulls/%d/comments", pull), func(comment *github.PullRequestComment) bool {
-		if marker, text, _ := strings.Cut(comment.GetBody(), "\n"); strings.HasPrefix(marker, prefix) && isBot(comment.User) {
-			c := inline{id: comment.GetID(), marker: marker + "\n"}
+	for _, thread := range threads {
+		if marker, text, _ := strings.Cut(thread.Body, "\n"); strings.HasPrefix(marker, prefix) {
+			c := inline{thread: thread, marker: marker + "\n"}
 			text, c.fixed = strings.CutPrefix(text, fixedOpen)
 			c.text = strings.TrimSuffix(text, fixedClose)
 			posted[c.marker] = c
 		}
-		return true
-	})
-	return posted, err
+	}
+	return posted, nil
 }
 
-// update marks the comments whose finding is gone as fixed, and takes the mark
-// off one that has come back. A comment is reworded once it misquotes its line.
-func (r Repo) update(ctx context.Context, posted map[string]inline, stands map[string]fact.Finding) error {
-	for _, marker := range slices.Sorted(maps.Keys(posted)) {
-		was := posted[marker]
-		f, standing := stands[marker]
-		now := was
-		now.fixed = !standing
-		if standing && !strings.Contains(was.text, quotation(f)) {
-			now.text = render.FindingMarkdown(f)
-		}
-		if now == was {
-			continue
-		}
-		_, _, err := r.Client.PullRequests.EditComment(ctx, r.Owner, r.Name, was.id, &github.PullRequestComment{Body: new(now.body())})
-		if err != nil && !refused(err, http.StatusNotFound) {
-			return fmt.Errorf("update a comment: %w", err)
-		}
+// update marks a comment as fixed once its finding is gone, and takes the mark off
+// if that comes back. It rewords one that misquotes its line. It resolves a thread
+// that no longer objects, and leaves alone one that a person has resolved.
+func (r Commenter) update(ctx context.Context, report Report, was inline, stands map[string]fact.Finding) error {
+	f, standing := stands[was.marker]
+	now := was
+	now.fixed = !standing
+	if standing && !strings.Contains(was.text, quotation(f)) {
+		now.text = render.FindingMarkdown(f)
+	}
+	settled := r.Site.ResolvesThreads && (!standing || !report.objects(f))
+	if now == was && (was.thread.Resolved || !settled) {
+		return nil
+	}
+	thread := was.thread
+	thread.Body, thread.Resolved = now.body(), settled
+	if err := r.Forge.EditThread(ctx, report.Pull, thread); err != nil && !errors.Is(err, forge.ErrNotFound) {
+		return fmt.Errorf("update a comment: %w", err)
 	}
 	return nil
 }
@@ -115,34 +124,41 @@ func quotation(f fact.Finding) string {
 }
 
 // review comments on up to room findings. The summary has the rest.
-func (r Repo) review(ctx context.Context, report Report, findings []fact.Finding, room int) (commented []string, err error) {
-	diff, err := r.hunks(ctx, report.Pull, findings)
+func (r Commenter) review(ctx context.Context, report Report, findings []fact.Finding, room int) (commented []string, err error) {
+	var paths []string
+	for _, f := range findings {
+		paths = append(paths, f.Path)
+	}
+	slices.Sort(paths)
+	diffs, err := r.Forge.Diffs(ctx, report.Pull, slices.Compact(paths))
 	if err != nil {
 		return nil, fmt.Errorf("list the changed files: %w", err)
 	}
-	request := &github.PullRequestReviewRequest{
-		CommitID: &report.Head, Event: new("COMMENT"),
-		Body: new("plumbgate: " + render.Inert(render.Headline(report.Verdict))),
+	shown, oldPaths := map[string]hunks{}, map[string]string{}
+	for _, diff := range diffs {
+		shown[diff.Path], oldPaths[diff.Path] = parseHunks(diff.Hunks), diff.OldPath
 	}
+	var threads []forge.NewThread
+	fingerprints := map[string]string{} // by body
 	for _, f := range findings {
-		if line, ok := diff.anchor(f); ok && len(commented) < room {
+		if line, oldLine := shown[f.Path].anchor(f); line > 0 && len(threads) < room {
 			body := inline{marker: r.findingMarker(f), text: render.FindingMarkdown(f)}.body()
-			request.Comments = append(request.Comments, &github.DraftReviewComment{Path: &f.Path, Line: &line, Side: new("RIGHT"), Body: &body})
-			commented = append(commented, f.Fingerprint)
+			threads = append(threads, forge.NewThread{Path: f.Path, OldPath: oldPaths[f.Path], Line: line, OldLine: oldLine, Body: body})
+			fingerprints[body] = f.Fingerprint
 		}
 	}
-	if len(commented) == 0 {
+	if len(threads) == 0 {
 		return nil, nil
 	}
 	if err := r.Commenting(ctx); err != nil {
 		return nil, err
 	}
-	_, _, err = r.Client.PullRequests.CreateReview(ctx, r.Owner, r.Name, report.Pull, request)
-	switch {
-	case refused(err, http.StatusUnprocessableEntity) && !strings.Contains(err.Error(), "too quickly"):
-		return nil, nil // the diff moved on since it was listed, and the next head has its own turn
-	case err != nil:
-		return nil, fmt.Errorf("post the review: %w", err)
+	begun, err := r.Forge.AddThreads(ctx, report.Pull, report.Head, "plumbgate: "+render.Inert(render.Headline(report.Verdict)), threads)
+	for _, thread := range begun {
+		commented = append(commented, fingerprints[thread.Body])
+	}
+	if err != nil {
+		return commented, fmt.Errorf("post the review: %w", err)
 	}
 	return commented, nil
 }

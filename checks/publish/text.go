@@ -4,17 +4,18 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// maxText is GitHub's limit on a summary or a comment. It counts a summary in bytes.
+// maxText is the tightest forge's limit on a summary or a comment. It counts a summary in bytes.
 const maxText = 65535
 
 // checkSummary is the check run's page.
 func (r Report) checkSummary() string {
 	if r.Judging {
-		return fmt.Sprintf("This commit has passed before, on other terms. That does not count for #%d, which is being judged.\n", r.Pull)
+		return fmt.Sprintf("This commit has passed before, on other terms. That does not count for %s, which is being judged.\n", r.pull())
 	}
 	if r.Failure != "" {
 		return r.preface() + r.failureText() + r.footer()
@@ -50,23 +51,36 @@ func (r Report) preface() string {
 			fmt.Fprintf(&b, "> "+format+"\n\n", args...)
 		}
 	}
-	waiting := r.Conclusion() == ActionRequired
-	say(r.Shared, "Several open pull requests have this commit, and all get the worst of their results. This is that of #%d.", r.Pull)
-	say(r.Ahead, "This is the result of #%d, which is ahead in the queue and would be merged with this commit.", r.Pull)
+	waiting := r.Conclusion() == forge.ActionRequired
+	say(r.Shared, "Several open %ss have this commit, and all get the worst of their results. This is that of %s.", r.Site.PullNoun, r.pull())
+	say(r.Ahead, "This is the result of %s, which is ahead in the queue and would be merged with this commit.", r.pull())
 	say(r.Failure == "" && !r.Verdict.Governed && !r.Blocks(),
 		"The base branch declares no architecture, so nothing is enforced. `plumbgate init` writes one.")
 	say(r.Confidential && len(r.Verdict.Findings) > 0,
 		"This repository is public and is judged with the help of a private one, so the details are only in the full record.")
 	say(r.isAccepted(), "**Accepted** by %s, so the check passes.", render.Code(strings.Join(r.Acceptors(), ", ")))
-	say(waiting && r.Note != "", "**Not accepted:** %s", render.Inert(r.Note))
-	say(waiting && !r.Queued, "An approver who had no hand in this change can press **Accept** on the check run.")
-	say(waiting && r.Queued, "Some of these findings were not accepted on #%d. Update it from its base branch to review them there.", r.Pull)
+	say(r.Blocks() && r.Note != "", "**Not accepted:** %s", render.Inert(r.Note))
+	say(waiting && !r.Queued, "An approver who had no hand in this change can %s.", HowToAccept(r.Site, "plumbgate accept"))
+	say(waiting && r.Queued, "Some of these findings were not accepted on %s. Update it from its base branch to review them there.", r.pull())
 	return b.String()
 }
 
+func (r Report) pull() string { return fmt.Sprint(r.Site.PullSign, r.Pull) }
+
+// HowToAccept completes "An approver can ...", given the words that a comment must start with.
+func HowToAccept(site forge.Site, command string) string {
+	if site.HasButtons {
+		return "press **Accept** on the check run, or comment `" + command + ": REASON`"
+	}
+	return "comment `" + command + ": REASON`"
+}
+
 func (r Report) failureText() string {
-	return "plumbgate could not reach a verdict, so this check cannot pass.\n\n" + render.Fence(r.Failure) +
-		"\nIt keeps trying. **Re-run** tries again now.\n"
+	text := "plumbgate could not reach a verdict, so this check cannot pass.\n\n" + render.Fence(r.Failure) + "\nIt keeps trying."
+	if r.Site.HasButtons {
+		text += " **Re-run** tries again now."
+	}
+	return text + "\n"
 }
 
 // maxInputs keeps a large federation from crowding out the findings.

@@ -47,7 +47,7 @@ type Acceptance struct {
 	ActorID int64 `json:"actor_id"`
 	// BaseRef is the only branch for which it holds.
 	BaseRef string `json:"base_ref"`
-	// Via is "button" or "console".
+	// Via is "button", "comment" or "console".
 	Via    string `json:"via"`
 	Reason string `json:"reason,omitempty"`
 	// Exception marks a repository admin whom the policy does not name as an approver.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"github.com/plumbgate/plumbgate/app/dev/githost"
@@ -103,6 +104,15 @@ func editReviewComment(c *request) reply {
 }
 
 func listComments(c *request) reply { return ok(page(c, c.pull.comments, c.pull.wireComment)) }
+
+func listAllComments(c *request) reply {
+	since, _ := time.Parse(time.RFC3339, c.query("since"))
+	var listed []object
+	for _, p := range c.repo.pulls {
+		listed = append(listed, wireAll(filter(p.comments, func(comment *Comment) bool { return !comment.Updated.Before(since) }), p.wireComment)...)
+	}
+	return ok(page(c, listed, func(comment object) object { return comment }))
+}
 
 func createComment(c *request) reply {
 	body, refused := c.commentBody()

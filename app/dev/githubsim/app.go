@@ -70,9 +70,9 @@ func (s *Sim) defaultApp() App {
 	app := s.newApp("plumbgate", s.account("acme", "Organization"))
 	app.Permissions = Permissions{
 		"checks": "write", "pull_requests": "write", "contents": "read",
-		"metadata": "read", "merge_queues": "read", "members": "read", "statuses": "write",
+		"metadata": "read", "merge_queues": "read", "members": "read", "statuses": "write", "issues": "read",
 	}
-	app.Events = []string{"pull_request", "pull_request_review", "check_run", "check_suite", "merge_group", "push", "repository"}
+	app.Events = []string{"pull_request", "pull_request_review", "check_run", "check_suite", "merge_group", "push", "repository", "issue_comment"}
 	return app
 }
 

@@ -126,7 +126,7 @@ func TestEveryRouteAnswersAsGitHubDescribes(t *testing.T) {
 		"GET ~/branches/main", "GET ~/commits", "GET ~/compare/main...topic/1",
 		"GET ~/commits/"+w.shop.Tip(DefaultBranch)+"/pulls", "GET ~/pulls?state=all", "GET ~/pulls/1", "GET ~/pulls/2",
 		"GET ~/pulls/1/files", "GET ~/pulls/2/files", "GET ~/pulls/1/commits", "GET ~/pulls/1/reviews", "GET ~/pulls/1/comments",
-		"GET ~/issues/1/comments")
+		"GET ~/issues/1/comments", "GET ~/issues/comments")
 	try(w.asInstall, nil, fmt.Sprintf("DELETE ~/issues/comments/%d", comment.ID), fmt.Sprintf("DELETE ~/pulls/comments/%d", pr.ReviewComments()[0].ID))
 	try(user.client(), nil, "GET /user", "GET /user/installations", fmt.Sprintf("GET /user/installations/%d/repositories", w.in.ID), "GET /user/memberships/orgs/acme")
 	try(w.asApp, nil, "GET /app", "GET /app/installations",

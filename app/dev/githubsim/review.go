@@ -67,6 +67,14 @@ func (p *Pull) Say(by *Account, body string) Comment {
 	return *p.addComment(by, body)
 }
 
+// EditComment changes anyone's comment in the conversation, as a person with write access can.
+func (p *Pull) EditComment(id int64, by *Account, body string) {
+	defer p.Repo.sim.act()()
+	c := first(p.comments, func(c *Comment) bool { return c.ID == id })
+	c.Body, c.Updated = body, p.Repo.sim.now()
+	p.Repo.raise("issue_comment", by, object{"action": "edited", "comment": p.wireComment(c), "issue": object{"number": p.Number}})
+}
+
 // DeleteComment deletes a comment of either kind, as a maintainer can.
 func (p *Pull) DeleteComment(id int64) {
 	defer p.Repo.sim.act()()
@@ -117,6 +125,7 @@ func (p *Pull) addReview(review Review, inline []ReviewComment) *Review {
 func (p *Pull) addComment(by *Account, body string) *Comment {
 	c := p.newComment(by, body)
 	p.comments = append(p.comments, &c)
+	p.Repo.raise("issue_comment", by, object{"action": "created", "comment": p.wireComment(&c), "issue": object{"number": p.Number, "pull_request": object{"url": p.apiURL()}}})
 	return &c
 }
 

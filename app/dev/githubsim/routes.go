@@ -58,6 +58,7 @@ func routes() []route {
 		{"GET " + pull + "/comments", anyToken, "pull_requests=read", listReviewComments},
 		{"PATCH " + repo + "/pulls/comments/{comment_id}", installationToken, "pull_requests=write", editReviewComment},
 		{"DELETE " + repo + "/pulls/comments/{comment_id}", installationToken, "pull_requests=write", deleteComment},
+		{"GET " + repo + "/issues/comments", anyToken, "pull_requests=read", listAllComments},
 		{"GET " + repo + "/issues/{issue_number}/comments", anyToken, "pull_requests=read", listComments},
 		{"POST " + repo + "/issues/{issue_number}/comments", installationToken, "pull_requests=write", createComment},
 		{"PATCH " + repo + "/issues/comments/{comment_id}", installationToken, "pull_requests=write", editComment},

@@ -17,7 +17,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/app/server/settings"
-	"github.com/plumbgate/plumbgate/ledger/pgtest"
 )
 
 // TestCommandsInTheDocsRun gives bash every script that is not the client's alone,
@@ -33,7 +32,8 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 	mergeOnABotsWord(ctx, t, stage, shop)
 	check(t, awaitIdle(ctx, pg.URL))
 
-	empty := pgtest.Empty(t)
+	runOn(t, pg, "", "psql", "--no-psqlrc", "--command=CREATE DATABASE restored", pg.URL)
+	empty := pg.URL + "&dbname=restored"
 	root, dir, app := judgetest.Root(t), t.TempDir(), stage.GitHub.App()
 	check(t, os.CopyFS(filepath.Join(dir, "deploy"), os.DirFS(filepath.Join(root, "deploy"))))
 	check(t, settings.Credentials{AppID: app.ID, PrivateKey: "key", WebhookSecret: "secret", ClientID: "id", ClientSecret: "secret"}.Save(dir))

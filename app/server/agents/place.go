@@ -14,7 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/mcp"
 	"github.com/plumbgate/plumbgate/app/outbox"
 	"github.com/plumbgate/plumbgate/app/server/clientreports"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
@@ -47,7 +47,7 @@ func (e *Endpoint) judged(ctx context.Context, repo *inventory.Repo, edit judge.
 
 func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision string, use func(*judge.Workspace)) error {
 	commits, err := locate(ctx, repo, revision)
-	if errors.Is(err, mirror.ErrNoCommit) || github.Unavailable(err) {
+	if errors.Is(err, mirror.ErrNoCommit) || errors.Is(err, forge.ErrUnavailable) {
 		return keys.Refusal(fmt.Sprintf("%s has no commit or branch %q: push it, and give a commit by its full id", repo.FullName, cmp.Or(revision, repo.DefaultBranch)))
 	} else if err != nil {
 		return err

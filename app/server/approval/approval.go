@@ -9,12 +9,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
-	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
-	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -27,12 +26,11 @@ type Desk struct {
 	buttons map[string]Press
 }
 
-// Register adds the check run's button, and keeps track of who pushes.
+// Register adds the check's button and its comment, and keeps track of who pushes.
 func (d *Desk) Register(hooks *webhook.Receiver) {
-	d.buttons = map[string]Press{publish.FindingsButton: d.pressAccept}
-	webhook.On(hooks, "check_run", d.onButton)
-	webhook.On(hooks, "pull_request", d.onPullRequest)
-	webhook.On(hooks, "push", d.onPush)
+	d.buttons = map[string]Press{forge.FindingsButton: d.pressAccept}
+	hooks.Learn(d.notePusher)
+	hooks.On(d.onAsked)
 	jobs.Handle(d.Gate.Queue, d.press)
 }
 
@@ -41,8 +39,8 @@ type Request struct {
 	Tenant  string
 	Verdict int64
 	// Actor has been authenticated by the caller.
-	Actor github.Account
-	// Via is "button" or "console".
+	Actor forge.Account
+	// Via is "button", "comment" or "console".
 	Via    string
 	Reason string
 }
@@ -62,7 +60,7 @@ func (d *Desk) Accept(ctx context.Context, request Request) (int64, error) {
 		return 0, err
 	}
 	if p.policy.RequireReason && strings.TrimSpace(request.Reason) == "" {
-		return 0, deny("The policy requires a reason. Accept on the verdict's page in the console, which asks for one.")
+		return 0, deny("The policy requires a reason. Comment \"plumbgate accept: REASON\", or accept on the verdict's page in the console.")
 	}
 	acceptance := chain.Acceptance{ActorID: request.Actor.ID, BaseRef: p.baseRef, Via: request.Via, Reason: request.Reason}
 	if acceptance.Exception, acceptance.SelfApproved, err = d.qualify(ctx, p, request.Actor); err != nil {
@@ -96,7 +94,7 @@ func (d *Desk) MayAccept(ctx context.Context, request Request) error {
 // A plea is a verdict that may be accepted, by the right person.
 type plea struct {
 	repo          *inventory.Repo
-	pull          github.Pull
+	pull          forge.Pull
 	head, baseRef string
 	// findings are those that the person saw and that still stand.
 	findings []fact.Finding
@@ -126,15 +124,15 @@ func (d *Desk) open(ctx context.Context, request Request) (*plea, error) {
 	if p.pull, err = p.repo.Pull(ctx, event.Subject.PR); err != nil {
 		return nil, err
 	}
-	if p.pull.IsClosed() {
-		return nil, deny("The pull request is closed.")
+	if p.pull.Closed {
+		return nil, deny("The %s is closed.", p.repo.Site.PullNoun)
 	}
 	return p, d.narrow(ctx, p, seen)
 }
 
 // narrow holds what the person saw against the latest verdict.
 func (d *Desk) narrow(ctx context.Context, p *plea, seen chain.Verdict) error {
-	outdated := deny("The pull request has changed since that verdict. Review its latest one.")
+	outdated := deny("The %s has changed since that verdict. Review its latest one.", p.repo.Site.PullNoun)
 	standing, err := d.Gate.Standing(ctx, p.repo, p.pull.Number)
 	if err != nil {
 		return err

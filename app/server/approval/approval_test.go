@@ -10,7 +10,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server/approval"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -209,7 +209,7 @@ func TestConsoleUsesTheSameFunction(t *testing.T) {
 	r := start(t, "")
 	accept := func(seq int64) error {
 		_, err := r.Approval.Accept(r.Context(), approval.Request{
-			Tenant: "acme", Verdict: seq, Actor: github.Account{ID: r.Dana.ID, Login: "dana"}, Via: "console", Reason: "A one-off job.",
+			Tenant: "acme", Verdict: seq, Actor: forge.Account{ID: r.Dana.ID, Login: "dana"}, Via: "console", Reason: "A one-off job.",
 		})
 		return err
 	}

@@ -3,75 +3,102 @@ package approval
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/app/server/webhook"
-	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A Press answers a button. The event is the one that the button named, and is of that repository.
-type Press func(ctx context.Context, repo *inventory.Repo, named *chain.Event, actor github.Account) error
+// A Press answers a button, or the comment that stands for it. The event is the
+// request's verdict, and is of that repository.
+type Press func(ctx context.Context, repo *inventory.Repo, verdict *chain.Event, request Request) error
 
-// OnButton adds the button of another check run. Call it after [Desk.Register].
+// OnButton adds the button of another check. Call it after [Desk.Register].
 func (d *Desk) OnButton(button string, press Press) { d.buttons[button] = press }
 
-type buttonEvent struct {
-	Button struct {
-		Identifier string `json:"identifier"`
-	} `json:"requested_action"`
-	Run struct {
-		Head string `json:"head_sha"`
-	} `json:"check_run"`
-}
-
-// A pressJob is one press of a check run's Accept button.
+// A pressJob is one press of an Accept button, or one comment that accepts.
 type pressJob struct {
-	Installation int64          `json:"installation"`
-	Repo         int64          `json:"repo"`
-	Button       string         `json:"button"`
-	Verdict      int64          `json:"verdict"`
-	Head         string         `json:"head,omitempty"`
-	Actor        github.Account `json:"actor"`
+	Installation int64         `json:"installation"`
+	Repo         int64         `json:"repo"`
+	Actor        forge.Account `json:"actor"`
+	forge.AcceptanceAsked
 }
 
 func (pressJob) Kind() string { return "accept" }
 
 func (j pressJob) InsertOpts() river.InsertOpts { return jobs.Urgent(j.Installation) }
 
-func (d *Desk) onButton(ctx context.Context, envelope webhook.Envelope, event buttonEvent) error {
-	button, seq, ok := publish.Pressed(event.Button.Identifier)
-	if envelope.Action != "requested_action" || !ok || d.buttons[button] == nil {
+// maxReason is as many characters of a comment as are kept.
+const maxReason = 1000
+
+func (d *Desk) onAsked(ctx context.Context, event forge.Event) error {
+	if event.Accept == nil || d.buttons[event.Accept.Button] == nil {
 		return nil
 	}
-	return d.Gate.Queue.Add(ctx, pressJob{Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Button: button, Verdict: seq, Head: event.Run.Head, Actor: envelope.Sender})
+	job := pressJob{Installation: event.Installation.ID, Repo: event.Repository.ID, Actor: event.Sender, AcceptanceAsked: *event.Accept}
+	// A reason can never be erased, and the queue cannot hold a NUL.
+	job.Reason = fmt.Sprintf("%.*s", maxReason, d.Gate.Scrubber.Text(strings.ReplaceAll(job.Reason, "\x00", "")))
+	return d.Gate.Queue.Add(ctx, job)
 }
 
 func (d *Desk) press(ctx context.Context, job *river.Job[pressJob]) error {
-	args := job.Args
-	return d.Gate.Estate.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
-		event, err := d.Gate.Ledger.Get(ctx, repo.Tenant(), args.Verdict)
-		// After a transfer or a restore, the seq on a button may have come to name another event.
-		switch {
-		case errors.Is(err, store.ErrNotFound):
-			return nil
-		case err != nil:
-			return err
-		case event.Subject.RepoID != repo.ID, args.Head != "" && args.Head != event.Subject.Commit:
-			return nil
+	asked := job.Args
+	return d.Gate.Estate.Work(ctx, asked.Repo, func(repo *inventory.Repo) error {
+		find, via := d.named, "button"
+		if asked.Verdict == 0 {
+			find, via = d.answered, "comment"
 		}
-		return d.buttons[args.Button](ctx, repo, event, args.Actor)
+		verdict, err := find(ctx, repo, job)
+		if verdict == nil {
+			return err
+		}
+		return d.buttons[asked.Button](ctx, repo, verdict, Request{Tenant: repo.Tenant(), Verdict: verdict.Seq, Actor: asked.Actor, Via: via, Reason: asked.Reason})
 	})
 }
 
-// pressAccept puts a denial on the check run, the only place where its presser will look.
-func (d *Desk) pressAccept(ctx context.Context, repo *inventory.Repo, verdict *chain.Event, actor github.Account) error {
-	_, err := d.Accept(ctx, Request{Tenant: repo.Tenant(), Verdict: verdict.Seq, Actor: actor, Via: "button"})
+// named is the event that a button names. It is nil if that seq has come to name
+// another, as after a transfer or a restore.
+func (d *Desk) named(ctx context.Context, repo *inventory.Repo, job *river.Job[pressJob]) (*chain.Event, error) {
+	switch event, err := d.Gate.Ledger.Get(ctx, repo.Tenant(), job.Args.Verdict); {
+	case errors.Is(err, store.ErrNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case event.Subject.RepoID != repo.ID, job.Args.Head != "" && job.Args.Head != event.Subject.Commit:
+		return nil, nil
+	default:
+		return event, nil
+	}
+}
+
+// answered is the pull request's last verdict from before a comment, or nil.
+// Its writer cannot have seen a later one.
+func (d *Desk) answered(ctx context.Context, repo *inventory.Repo, job *river.Job[pressJob]) (*chain.Event, error) {
+	if job.Args.Pull <= 0 {
+		return nil, nil
+	}
+	// A forge may round a time down to the second.
+	written := slices.MinFunc([]time.Time{job.Args.At.Add(time.Second), job.CreatedAt}, time.Time.Compare)
+	verdicts, err := store.ListOf[chain.Verdict](ctx, d.Gate.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, PR: job.Args.Pull})
+	for _, verdict := range verdicts {
+		if verdict.Body.Trigger != "merge_group" && verdict.Time.Before(written) {
+			return verdict.Event, nil
+		}
+	}
+	return nil, err
+}
+
+// pressAccept puts a denial on the check and in the summary comment, where whoever asked will look.
+func (d *Desk) pressAccept(ctx context.Context, repo *inventory.Repo, verdict *chain.Event, request Request) error {
+	_, err := d.Accept(ctx, request)
 	if denial, denied := errors.AsType[Denial](err); denied {
 		d.Gate.Log.Info("acceptance denied", "repo", repo.FullName, "pull", verdict.Subject.PR, "why", denial)
 		return d.Gate.Refresh(ctx, repo, verdict.Subject.PR, denial.Error())

@@ -2,18 +2,19 @@ package approval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // Qualify is for others who take a person's word on a pull request. It gives a
 // [Denial] to anyone who could not accept findings there, and the terms of the rest.
-func (d *Desk) Qualify(ctx context.Context, repo *inventory.Repo, number int, policy fact.Policy, actor github.Account) (exception, self bool, err error) {
+func (d *Desk) Qualify(ctx context.Context, repo *inventory.Repo, number int, policy fact.Policy, actor forge.Account) (exception, self bool, err error) {
 	pull, err := repo.Pull(ctx, number)
 	if err != nil {
 		return false, false, err
@@ -22,16 +23,14 @@ func (d *Desk) Qualify(ctx context.Context, repo *inventory.Repo, number int, po
 }
 
 // qualify denies anyone who may not accept, and says on what terms the rest do.
-func (d *Desk) qualify(ctx context.Context, p *plea, actor github.Account) (exception, self bool, err error) {
-	if actor.IsBot() || actor.Login == "" {
-		return false, false, deny("%s is a bot. Only a person can accept.", actor.Login)
-	}
-	permission, err := p.repo.GitHub.Permission(ctx, p.repo.FullName, actor.Login)
-	if err != nil {
+func (d *Desk) qualify(ctx context.Context, p *plea, actor forge.Account) (exception, self bool, err error) {
+	permission, known, err := p.repo.Forge.Permission(ctx, actor)
+	switch {
+	case err != nil:
 		return false, false, err
-	}
-	admin := permission == github.Admin
-	if !admin && permission != github.Write {
+	case actor.Bot, known.Bot, actor.Login == "":
+		return false, false, deny("%s is a bot. Only a person can accept.", actor.Login)
+	case permission < forge.Write:
 		return false, false, deny("%s has no write access to this repository.", actor.Login)
 	}
 	hand, complete, err := d.involvement(ctx, p, actor)
@@ -47,23 +46,23 @@ func (d *Desk) qualify(ctx context.Context, p *plea, actor github.Account) (exce
 		return false, false, err
 	case approver && (complete || p.policy.SelfApproval):
 		return false, hand != "", nil
-	case admin:
+	case permission == forge.Admin:
 		return true, hand != "", nil
 	case approver:
-		return false, false, deny("GitHub does not list all of this pull request's commits, so only a repository admin can accept.")
+		return false, false, deny("%s does not list all of this %s's commits, so only a repository admin can accept.", p.repo.Site.Name, p.repo.Site.PullNoun)
 	}
 	return false, false, deny("%s is not among the policy's approvers, nor an admin of this repository.", actor.Login)
 }
 
 // isApprover reads "@login" and "@org/team". With none named, any writer is one.
-func isApprover(ctx context.Context, p *plea, actor github.Account) (bool, error) {
+func isApprover(ctx context.Context, p *plea, actor forge.Account) (bool, error) {
 	for _, approver := range p.policy.Approvers {
 		name := strings.TrimPrefix(strings.TrimSpace(approver), "@")
 		if actor.Is(name) {
 			return true, nil
 		}
-		if org, team, isTeam := strings.Cut(name, "/"); isTeam {
-			if member, err := p.repo.GitHub.InTeam(ctx, org, team, actor.Login); member || err != nil {
+		if strings.Contains(name, "/") {
+			if member, err := p.repo.Forge.InTeam(ctx, name, actor); member || err != nil {
 				return member, err
 			}
 		}
@@ -75,51 +74,51 @@ func isApprover(ctx context.Context, p *plea, actor github.Account) (bool, error
 
 // involvement says what hand someone had in the change, if any, and whether all
 // of its commits could be looked at.
-func (d *Desk) involvement(ctx context.Context, p *plea, actor github.Account) (hand string, complete bool, err error) {
-	isActor := func(account github.Account) bool {
+func (d *Desk) involvement(ctx context.Context, p *plea, actor forge.Account) (hand string, complete bool, err error) {
+	isActor := func(account forge.Account) bool {
 		return actor.Is(account.Login) || actor.ID != 0 && account.ID == actor.ID
 	}
-	if isActor(p.pull.User) {
-		return "opened this pull request", true, nil
+	if isActor(p.pull.Author) {
+		return "opened this " + p.repo.Site.PullNoun, true, nil
 	}
-	if p.pull.User.IsBot() && slices.ContainsFunc(p.pull.Assignees, isActor) {
-		return "is the assignee of the bot that opened this pull request", true, nil
+	if p.pull.Author.Bot && slices.ContainsFunc(p.pull.Assignees, isActor) {
+		return "is the assignee of the bot that opened this " + p.repo.Site.PullNoun, true, nil
 	}
 	if pushed, err := d.hasPushed(ctx, p, actor); pushed || err != nil {
-		return "pushed to this pull request", true, err
+		return "pushed to this " + p.repo.Site.PullNoun, true, err
 	}
-	commits, err := p.repo.GitHub.Commits(ctx, p.repo.FullName, p.pull.Number)
-	if err != nil && !github.Unavailable(err) {
+	commits, err := p.repo.Forge.Commits(ctx, p.pull.Number)
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return "", false, fmt.Errorf("list the pull request's commits: %w", err)
 	}
 	complete = err == nil && len(commits) >= p.pull.Commits
-	if slices.ContainsFunc(commits, func(c github.Commit) bool { return isActor(c.Author) || isActor(c.Committer) }) {
-		return "wrote a commit of this pull request", true, nil
+	if slices.ContainsFunc(commits, func(c forge.Commit) bool { return isActor(c.Author.Account) || isActor(c.Committer.Account) }) {
+		return "wrote a commit of this " + p.repo.Site.PullNoun, true, nil
 	}
 	if named, err := isNamed(ctx, p, actor, commits); named || err != nil {
-		return "co-authored a commit of this pull request", true, err
+		return "co-authored a commit of this " + p.repo.Site.PullNoun, true, err
 	}
 	return "", complete, nil
 }
 
-// isNamed looks for someone among the names that GitHub has matched to no
+// isNamed looks for someone among the names that the forge has matched to no
 // account: those in Co-authored-by trailers, and unknown authors.
-func isNamed(ctx context.Context, p *plea, actor github.Account, commits []github.Commit) (bool, error) {
-	var named []github.Identity
+func isNamed(ctx context.Context, p *plea, actor forge.Account, commits []forge.Commit) (bool, error) {
+	var named []forge.Identity
 	for _, commit := range commits {
-		named = append(named, coAuthors(commit.Commit.Message)...)
-		if commit.Author.Login == "" {
-			named = append(named, commit.Commit.Author)
+		named = append(named, coAuthors(commit.Message)...)
+		if commit.Author.Account.Login == "" {
+			named = append(named, commit.Author.Identity)
 		}
 	}
 	if len(named) == 0 {
 		return false, nil
 	}
-	known, err := p.repo.GitHub.Identities(ctx, p.repo.FullName, actor.Login)
-	return slices.ContainsFunc(named, func(identity github.Identity) bool { return resembles(identity, actor, known) }), err
+	known, err := p.repo.Forge.Identities(ctx, actor)
+	return slices.ContainsFunc(named, func(identity forge.Identity) bool { return resembles(identity, actor, known) }), err
 }
 
-func coAuthors(message string) (named []github.Identity) {
+func coAuthors(message string) (named []forge.Identity) {
 	for line := range strings.Lines(message) {
 		key, value, _ := strings.Cut(line, ":")
 		if !strings.EqualFold(strings.TrimSpace(key), "Co-authored-by") {
@@ -127,13 +126,13 @@ func coAuthors(message string) (named []github.Identity) {
 		}
 		name, email, _ := strings.Cut(value, "<")
 		email, _, _ = strings.Cut(email, ">")
-		named = append(named, github.Identity{Name: strings.TrimSpace(name), Email: strings.TrimSpace(email)})
+		named = append(named, forge.Identity{Name: strings.TrimSpace(name), Email: strings.TrimSpace(email)})
 	}
 	return named
 }
 
 // resembles errs towards yes: a wrong yes only sends for another approver.
-func resembles(identity github.Identity, actor github.Account, known []github.Identity) bool {
+func resembles(identity forge.Identity, actor forge.Account, known []forge.Identity) bool {
 	mailbox, _, _ := strings.Cut(identity.Email, "@")
 	// GitHub's own addresses are "login@" and "id+login@".
 	id, login, _ := strings.Cut(mailbox, "+")
@@ -141,5 +140,5 @@ func resembles(identity github.Identity, actor github.Account, known []github.Id
 		return true
 	}
 	same := func(a, b string) bool { return a != "" && strings.EqualFold(a, b) }
-	return slices.ContainsFunc(known, func(k github.Identity) bool { return same(k.Email, identity.Email) || same(k.Name, identity.Name) })
+	return slices.ContainsFunc(known, func(k forge.Identity) bool { return same(k.Email, identity.Email) || same(k.Name, identity.Name) })
 }

@@ -19,10 +19,8 @@ import (
 	"golang.org/x/oauth2"
 	"golang.org/x/sync/singleflight"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
-	"github.com/plumbgate/plumbgate/app/server/settings"
-	"github.com/plumbgate/plumbgate/app/server/setup"
 )
 
 var (
@@ -47,6 +45,7 @@ const (
 type Authenticator struct {
 	db       *pgxpool.Pool
 	estate   *inventory.Estate
+	forge    forge.Forge
 	oauth    oauth2.Config
 	secure   bool
 	now      func() time.Time
@@ -54,12 +53,11 @@ type Authenticator struct {
 }
 
 // New returns the authenticator of the server at publicURL.
-func New(e *inventory.Estate, credentials settings.Credentials, publicURL string, now func() time.Time) *Authenticator {
-	login := e.App.Host.Web.JoinPath("login", "oauth").String()
-	return &Authenticator{db: e.DB, estate: e, now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:"), oauth: oauth2.Config{
-		ClientID: credentials.ClientID, ClientSecret: string(credentials.ClientSecret), RedirectURL: publicURL + setup.CallbackPath,
-		Endpoint: oauth2.Endpoint{AuthURL: login + "/authorize", TokenURL: login + "/access_token", AuthStyle: oauth2.AuthStyleInParams},
-	}}
+func New(e *inventory.Estate, publicURL string, now func() time.Time) *Authenticator {
+	a := &Authenticator{db: e.DB, estate: e, forge: e.Forges[0], now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:")}
+	a.oauth = a.forge.OAuth()
+	a.oauth.RedirectURL = publicURL + forge.CallbackPath
+	return a
 }
 
 // Begin returns the page on GitHub at which to sign in, and has the browser
@@ -108,12 +106,6 @@ func (a *Authenticator) Finish(w http.ResponseWriter, r *http.Request) (string, 
 func (a *Authenticator) SignOut(w http.ResponseWriter, r *http.Request) error {
 	a.clearCookie(w, sessionCookie)
 	return a.end(r.Context(), a.cookie(r, sessionCookie))
-}
-
-func (a *Authenticator) client(token string) *github.Client {
-	transport := &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
-	// Only RoundTrip is passed on: at a timeout net/http would call CancelRequest, which logs that it is deprecated.
-	return a.estate.App.Host.Client(struct{ http.RoundTripper }{transport})
 }
 
 // maxPath keeps the attempt's cookie within what browsers store.

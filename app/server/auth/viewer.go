@@ -6,12 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
-	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
 // Recheck is how long access that GitHub has withdrawn can last here.
@@ -19,7 +17,7 @@ const Recheck = time.Minute
 
 // A Viewer is someone who is signed in.
 type Viewer struct {
-	Account github.Account `json:"account"`
+	Account forge.Account `json:"account"`
 	// Grants holds one for each tenant of which they may see anything.
 	Grants []Grant `json:"grants"`
 	// FormToken shows that a form came from a page that was served to this session.
@@ -93,7 +91,7 @@ func (a *Authenticator) recheck(ctx context.Context, s *session) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), githubTimeout)
 	defer cancel()
 	err := a.ask(ctx, s)
-	if github.Status(err) == http.StatusUnauthorized {
+	if errors.Is(err, forge.ErrUnauthorized) {
 		return errors.Join(ErrSignedOut, a.end(ctx, s.secret))
 	} else if err != nil {
 		return err
@@ -107,13 +105,17 @@ func (a *Authenticator) ask(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	client := a.client(s.Token)
+	user := a.forge.User(s.Token)
 	s.Viewer, s.Checked = Viewer{FormToken: hex.EncodeToString(a.derive("form", s.secret)), secret: s.secret}, a.now()
-	if s.Viewer.Account, err = github.Get[github.Account](ctx, client, "user"); err != nil {
+	if s.Viewer.Account, err = user.Account(ctx); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	for _, installation := range installations {
-		grant, err := grantOf(ctx, client, s.Viewer.Account, installation)
+		if !a.forge.Site().Owns(installation.ID) {
+			continue
+		}
+		access, err := user.Access(ctx, s.Viewer.Account, installation.OnForge())
+		grant := Grant{Tenant: installation.Tenant, Admin: access.Owner, RepoIDs: access.Repos}
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrUnreachable, err)
 		}
@@ -122,37 +124,4 @@ func (a *Authenticator) ask(ctx context.Context, s *session) error {
 		}
 	}
 	return nil
-}
-
-func grantOf(ctx context.Context, client *github.Client, person github.Account, installation inventory.Installation) (grant Grant, err error) {
-	grant.Tenant = installation.Tenant
-	if grant.Admin, err = owns(ctx, client, person, installation); err != nil || grant.Admin {
-		return grant, err
-	}
-	path := fmt.Sprintf("user/installations/%d/repositories", installation.ID)
-	err = github.Pages(ctx, client, path, func(page struct{ Repositories []github.Repository }) bool {
-		for _, repo := range page.Repositories {
-			grant.RepoIDs = append(grant.RepoIDs, repo.ID)
-		}
-		return true
-	})
-	if github.Unavailable(err) {
-		return grant, nil
-	}
-	return grant, err
-}
-
-// owns goes by id, since another account can take a login that was given up.
-func owns(ctx context.Context, client *github.Client, person github.Account, installation inventory.Installation) (bool, error) {
-	if person.ID == installation.AccountID {
-		return true, nil
-	}
-	membership, err := github.Get[struct {
-		State, Role  string
-		Organization github.Account
-	}](ctx, client, "user/memberships/orgs/"+url.PathEscape(installation.Login))
-	if github.Unavailable(err) {
-		return false, nil
-	}
-	return membership.State == "active" && membership.Role == "admin" && membership.Organization.ID == installation.AccountID, err
 }

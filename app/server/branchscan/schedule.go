@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
-	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 )
@@ -110,7 +110,7 @@ func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
 	if err := s.finish(ctx, t, next, failure); err != nil {
 		return err
 	}
-	if _, limited := github.LimitedUntil(failure); limited {
+	if _, limited := forge.DelayedUntil(failure); limited {
 		return failure
 	}
 	return river.JobSnooze(0)

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/policy"
@@ -58,21 +58,15 @@ func (s *Surveyor) observe(ctx context.Context, repo *inventory.Repo, tip string
 }
 
 func (s *Surveyor) requirement(ctx context.Context, repo *inventory.Repo) (chain.Requirement, error) {
-	checks, err := repo.GitHub.RequiredChecks(ctx, repo.FullName, repo.DefaultBranch)
-	if err != nil {
+	switch enforcement, err := repo.Forge.Enforcement(ctx, repo.DefaultBranch, forge.RequiredCheck); {
+	case err != nil:
 		return "", fmt.Errorf("read the branch's protection: %w", err)
+	case enforcement.Pinned:
+		return chain.Required, nil
+	case enforcement.Required:
+		return chain.AnySource, nil
 	}
-	found := chain.NotRequired
-	for _, check := range checks {
-		switch {
-		case check.Context != gate.RequiredCheck:
-		case check.App == s.Inventory.App.ID:
-			return chain.Required, nil
-		case check.App <= 0:
-			found = chain.AnySource
-		}
-	}
-	return found, nil
+	return chain.NotRequired, nil
 }
 
 // last is the repository's last survey, unless it has none or that does not verify.

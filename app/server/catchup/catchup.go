@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/branchscan"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
@@ -29,13 +30,14 @@ type Sweeper struct {
 	Surveyor *branchscan.Surveyor
 	Redactor *redact.Redactor
 	Interval time.Duration
+
+	hooks *webhook.Receiver
 }
 
 // Register adds the periodic sweeps, and one for each account that the App is let into.
 func (s *Sweeper) Register(hooks *webhook.Receiver) {
-	for _, event := range []string{"installation", "installation_repositories", "repository"} {
-		webhook.On(hooks, event, s.onInstall)
-	}
+	s.hooks = hooks
+	hooks.On(s.onAccess)
 	queue := s.Gate.Queue
 	jobs.Handle(queue, s.sweepAll)
 	jobs.Handle(queue, s.sweepInstallation)
@@ -80,12 +82,9 @@ func (s *Sweeper) sweepAll(ctx context.Context, _ *river.Job[allJob]) error {
 	return errors.Join(err, s.Gate.ExpireWaivers(ctx))
 }
 
-type installEvent struct{}
-
-func (s *Sweeper) onInstall(ctx context.Context, envelope webhook.Envelope, _ installEvent) error {
-	switch envelope.Action {
-	case "created", "added", "unsuspend", "new_permissions_accepted", "transferred", "unarchived":
-		return s.Gate.Queue.Add(ctx, installationJob{Installation: envelope.Installation.ID, Event: envelope.Key})
+func (s *Sweeper) onAccess(ctx context.Context, event forge.Event) error {
+	if access := event.Access; access != nil && (access.Started || len(access.Added) > 0) {
+		return s.Gate.Queue.Add(ctx, installationJob{Installation: event.Installation.ID, Event: event.Key})
 	}
 	return nil
 }
@@ -130,6 +129,7 @@ func (s *Sweeper) sweepRepo(ctx context.Context, job *river.Job[repoJob]) error 
 		for _, pull := range closed {
 			err = errors.Join(err, s.Gate.Queue.Add(ctx, merges.Closed{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull}))
 		}
+		err = errors.Join(err, repo.Recover(ctx, s.hooks.Recover))
 		if unread != nil {
 			return errors.Join(err, unread)
 		}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/checks/publish"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -94,12 +94,12 @@ func (a *account) pending() []string {
 func (a *account) isWanting() bool { return a.trouble != "" || len(a.unmet)+len(a.doubted) > 0 }
 
 // conclusion is never a failure, since a person can always answer for a head.
-func (a *account) conclusion() publish.Conclusion {
+func (a *account) conclusion() forge.Conclusion {
 	switch {
 	case !a.isWanting(), a.acceptor != "":
-		return publish.Success
+		return forge.Success
 	case a.verdict.Mode == fact.Observe:
-		return publish.Neutral
+		return forge.Neutral
 	}
-	return publish.ActionRequired
+	return forge.ActionRequired
 }

@@ -6,15 +6,13 @@ import (
 	"fmt"
 
 	"github.com/plumbgate/plumbgate/app/server/approval"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-const button = "claims"
-
 // press accepts only the head and the base that its presser saw. It puts a denial on the check run.
-func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Event, actor github.Account) error {
+func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Event, request approval.Request) error {
 	if !named.Is(chain.Verdict{}) {
 		return nil
 	}
@@ -26,7 +24,7 @@ func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Eve
 	if k == nil || !k.Open || k.Head != named.Subject.Commit || k.BaseRef != seen.BaseRef {
 		return err
 	}
-	err = d.accept(ctx, k, actor)
+	err = d.accept(ctx, k, request.Actor)
 	denial, denied := errors.AsType[approval.Denial](err)
 	if err != nil && !denied {
 		return err
@@ -34,7 +32,7 @@ func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Eve
 	return d.show(ctx, repo, k.Head, string(denial))
 }
 
-func (d *desk) accept(ctx context.Context, k *docket, actor github.Account) error {
+func (d *desk) accept(ctx context.Context, k *docket, actor forge.Account) error {
 	a, err := d.accountOf(ctx, k)
 	if err != nil || !a.isWanting() {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 )
 
@@ -105,7 +106,7 @@ func TestAPublicRepositoryIsNotToldWhatAPrivatePolicyRequires(t *testing.T) {
 	s.Orders.MakePublic()
 	pull := s.Orders.Propose(s.Orders.Append("src/persist.py", servertest.AuditLine))
 	r.Settle()
-	if run := pull.Check(claimcheck.CheckName); run.Conclusion != "action_required" || strings.Contains(run.Summary, "orders-service") {
+	if run := pull.Check(forge.ClaimsCheck); run.Conclusion != "action_required" || strings.Contains(run.Summary, "orders-service") {
 		t.Errorf("%+v", run)
 	}
 }

@@ -14,15 +14,13 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/agents"
 	"github.com/plumbgate/plumbgate/app/server/approval"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
-
-// CheckName is the check run that shows a pull request's claims.
-const CheckName = "plumbgate claims"
 
 // A desk takes agents' claims for a gate.
 type desk struct {
@@ -36,10 +34,9 @@ type desk struct {
 func Register(hooks *webhook.Receiver, approvals *approval.Desk, tools *agents.Endpoint) *Records {
 	d := &desk{Records: &Records{ledger: approvals.Gate.Ledger}, gate: approvals.Gate, approval: approvals}
 	d.gate.Followers = append(d.gate.Followers, d.follow)
-	webhook.On(hooks, "pull_request_review", d.onReview)
-	webhook.On(hooks, "pull_request", d.onRequest)
+	hooks.On(d.onReview)
 	jobs.Handle(d.gate.Queue, d.vet)
-	approvals.OnButton(button, d.press)
+	approvals.OnButton(forge.ClaimsButton, d.press)
 	d.offer(tools)
 	return d.Records
 }
@@ -72,21 +69,11 @@ func (d *desk) follow(ctx context.Context, repo *inventory.Repo, s gate.Standing
 	return d.revisit(ctx, repo, s)
 }
 
-type pullEvent struct {
-	Pull struct {
-		Number int `json:"number"`
-	} `json:"pull_request"`
-}
-
-func (d *desk) onReview(ctx context.Context, envelope webhook.Envelope, event pullEvent) error {
-	return d.gate.Queue.Add(ctx, vetJob{Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Pull: event.Pull.Number})
-}
-
-func (d *desk) onRequest(ctx context.Context, envelope webhook.Envelope, event pullEvent) error {
-	if envelope.Action != "review_requested" {
+func (d *desk) onReview(ctx context.Context, event forge.Event) error {
+	if event.Review == nil {
 		return nil
 	}
-	return d.onReview(ctx, envelope, event)
+	return d.gate.Queue.Add(ctx, vetJob{Installation: event.Installation.ID, Repo: event.Repository.ID, Pull: event.Review.Pull})
 }
 
 // vet shows the check even if the reviews cannot be read, so that a person can answer it.

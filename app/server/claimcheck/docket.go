@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/engine/claims"
@@ -29,7 +30,7 @@ type docket struct {
 // docketOf is nil where no claim can be made: before there is a verdict, and
 // against an unprotected branch, where anyone could write settings to farm trust.
 func (d *desk) docketOf(ctx context.Context, repo *inventory.Repo, s gate.Standing) (*docket, error) {
-	if s.VerdictSeq == 0 || s.CheckName != gate.RequiredCheck {
+	if s.VerdictSeq == 0 || s.CheckName != forge.RequiredCheck {
 		return nil, nil
 	}
 	event, body, err := d.gate.Verdict(ctx, s.Tenant, s.VerdictSeq)

@@ -67,7 +67,7 @@ func (w *work) reportMerge(ctx context.Context, in finishedMerge) (answer, error
 	if err != nil {
 		return answer{}, err
 	}
-	merged := pull.IsMerged() && pull.Head.SHA == w.Head && strings.EqualFold(pull.MergeCommitSHA, in.MergeCommit)
+	merged := pull.Merged && pull.Head == w.Head && strings.EqualFold(pull.MergeCommit, in.MergeCommit)
 	return w.claim(ctx, in.Proof, "", claims.Evidence{Approves: true, Citations: []claims.Citation{{Merge: w.named(in.MergeCommit), Exists: merged}}})
 }
 

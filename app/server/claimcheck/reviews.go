@@ -6,36 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
-
-type review struct {
-	ID        int64          `json:"id"`
-	User      github.Account `json:"user"`
-	State     string         `json:"state"`
-	Body      string         `json:"body"`
-	Commit    string         `json:"commit_id"`
-	Submitted time.Time      `json:"submitted_at"`
-}
-
-// A comment is an inline one. Its original line is that of the reviewed commit.
-type comment struct {
-	Review  int64  `json:"pull_request_review_id"`
-	ReplyTo int64  `json:"in_reply_to_id"`
-	Path    string `json:"path"`
-	Line    int    `json:"original_line"`
-	Side    string `json:"side"`
-	// Subject is "file" for a comment on no line.
-	Subject string `json:"subject_type"`
-}
 
 // A collection is one reading of a pull request's reviews.
 type collection struct {
@@ -43,26 +22,25 @@ type collection struct {
 	*docket
 	job      *river.Job[vetJob]
 	recorded []store.Entry[Claim]
-	comments func() ([]comment, error)
+	comments func() ([]forge.ReviewComment, error)
 }
 
-// collect records what observed bots have done on the head. It reads GitHub as it
+// collect records what observed bots have done on the head. It reads the forge as it
 // is now, so an event may come twice, late, or before the verdict does.
 func (d *desk) collect(ctx context.Context, k *docket, job *river.Job[vetJob]) error {
 	if k.MergeGroup != "" || !slices.ContainsFunc(k.policy.Claims.Agents, func(a fact.Agent) bool { return a.SeenAs() == fact.Observed }) {
 		return nil
 	}
 	pull, err := k.repo.Pull(ctx, k.Pull)
-	if err != nil || pull.Head.SHA != k.Head {
+	if err != nil || pull.Head != k.Head {
 		return err // a push has superseded this head, and its own verdict will bring us back
 	}
-	path := fmt.Sprintf("repos/%s/pulls/%d/", k.repo.FullName, k.Pull)
-	reviews, err := github.List[review](ctx, k.repo.GitHub.Client, path+"reviews")
+	reviews, err := k.repo.Forge.Reviews(ctx, k.Pull)
 	if err != nil {
 		return fmt.Errorf("list reviews: %w", err)
 	}
-	c := &collection{desk: d, docket: k, job: job, comments: sync.OnceValues(func() ([]comment, error) {
-		return github.List[comment](ctx, k.repo.GitHub.Client, path+"comments")
+	c := &collection{desk: d, docket: k, job: job, comments: sync.OnceValues(func() ([]forge.ReviewComment, error) {
+		return k.repo.Forge.ReviewComments(ctx, k.Pull)
 	})}
 	if c.recorded, err = every[Claim](ctx, d.gate.Ledger, k.events()); err != nil {
 		return err
@@ -72,11 +50,11 @@ func (d *desk) collect(ctx context.Context, k *docket, job *river.Job[vetJob]) e
 			return err
 		}
 	}
-	return c.open(ctx, pull.RequestedReviewers)
+	return c.open(ctx, pull.Reviewers)
 }
 
 // bot returns the agent that an account is. Any other account has no capability.
-func (k *docket) bot(account github.Account) fact.Agent {
+func (k *docket) bot(account forge.Account) fact.Agent {
 	for _, agent := range k.policy.Claims.Agents {
 		if agent.Key == "" && agent.Account == account.ID {
 			return agent
@@ -86,8 +64,8 @@ func (k *docket) bot(account github.Account) fact.Agent {
 }
 
 // take passes over a review of an old head, and one that came after the close.
-func (c *collection) take(ctx context.Context, r review) error {
-	agent := c.bot(r.User)
+func (c *collection) take(ctx context.Context, r forge.Review) error {
+	agent := c.bot(r.By)
 	fresh := slices.DeleteFunc(slices.Clone(agent.Capabilities), func(capability string) bool {
 		return capability == claims.MergeExecutor ||
 			slices.ContainsFunc(c.recorded, func(e store.Entry[Claim]) bool {
@@ -95,18 +73,18 @@ func (c *collection) take(ctx context.Context, r review) error {
 			})
 	})
 	switch {
-	case r.Commit != c.Head, r.State == "PENDING":
+	case r.Commit != c.Head:
 		return nil
-	case r.State == "DISMISSED":
+	case r.State == forge.Dismissed:
 		return c.dismiss(ctx, r)
-	case len(fresh) == 0, !c.Open && r.Submitted.After(c.DecidedAt):
+	case len(fresh) == 0, !c.Open && r.At.After(c.DecidedAt):
 		return nil
 	}
 	s, claimed, err := c.readReview(ctx, r)
 	if !claimed || err != nil {
 		return err
 	}
-	s.Agent, s.Name = agent, cmp.Or(agent.Name, r.User.Login)
+	s.Agent, s.Name = agent, cmp.Or(agent.Name, r.By.Login)
 	for _, s.Capability = range fresh {
 		if _, err := c.record(ctx, c.docket, s); err != nil {
 			return err
@@ -115,7 +93,7 @@ func (c *collection) take(ctx context.Context, r review) error {
 	return nil
 }
 
-func (c *collection) dismiss(ctx context.Context, r review) (err error) {
+func (c *collection) dismiss(ctx context.Context, r forge.Review) (err error) {
 	if slices.ContainsFunc(c.recorded, func(e store.Entry[Claim]) bool { return e.Body.Review == r.ID }) {
 		_, err = c.gate.Ledger.Append(ctx, c.draft("", fmt.Sprint(r.ID), Dismissal{Review: r.ID}))
 	}
@@ -124,13 +102,13 @@ func (c *collection) dismiss(ctx context.Context, r review) (err error) {
 
 // readReview finds no claim in the empty review that GitHub wraps around a reply.
 // A lasting failure to gather the evidence is recorded, and asks for a human.
-func (c *collection) readReview(ctx context.Context, r review) (s submission, claimed bool, err error) {
+func (c *collection) readReview(ctx context.Context, r forge.Review) (s submission, claimed bool, err error) {
 	all, err := c.comments()
-	inline := slices.DeleteFunc(slices.Clone(all), func(m comment) bool { return m.Review != r.ID || m.ReplyTo != 0 })
-	if err == nil && r.State == "COMMENTED" && r.Body == "" && len(inline) == 0 {
+	inline := slices.DeleteFunc(slices.Clone(all), func(m forge.ReviewComment) bool { return m.Review != r.ID })
+	if err == nil && r.State == forge.Commented && r.Body == "" && len(inline) == 0 {
 		return s, false, nil
 	}
-	s = submission{Review: r.ID, made: r.Submitted, Evidence: claims.Evidence{Approves: r.State == "APPROVED", Objects: r.State == "CHANGES_REQUESTED"}}
+	s = submission{Review: r.ID, made: r.At, Evidence: claims.Evidence{Approves: r.State == forge.Approved, Objects: r.State == forge.ChangesRequested}}
 	s.Ending, s.Evidence.Activity = claims.ReadReview(claims.Review{Body: r.Body, Approves: s.Evidence.Approves, InlineComments: len(inline)}, c.paths())
 	if err == nil {
 		s.Evidence.Citations, err = c.citations(ctx, inline, claims.Mentions(r.Body))
@@ -142,16 +120,13 @@ func (c *collection) readReview(ctx context.Context, r review) (s submission, cl
 	return s, true, err
 }
 
-func (c *collection) citations(ctx context.Context, inline []comment, mentions []claims.Citation) (cited []claims.Citation, err error) {
+func (c *collection) citations(ctx context.Context, inline []forge.ReviewComment, mentions []claims.Citation) (cited []claims.Citation, err error) {
 	if len(inline)+len(mentions) == 0 {
 		return nil, nil
 	}
 	err = c.read(ctx, c.snapshot.Commits.MergeBase, func(s sides) error {
 		for _, m := range inline[:min(len(inline), maxCitations)] {
-			if m.Subject == "file" {
-				m.Line = 0
-			}
-			citation, err := s.cite(claims.Citation{Path: m.Path, Line: m.Line}, m.Side == "LEFT")
+			citation, err := s.cite(claims.Citation{Path: m.Path, Line: m.Line}, m.OnBase)
 			if cited = append(cited, citation); err != nil {
 				return err
 			}
@@ -170,7 +145,7 @@ func (c *collection) citations(ctx context.Context, inline []comment, mentions [
 }
 
 // open opens the obligations of the bots whose review has been asked for.
-func (c *collection) open(ctx context.Context, requested []github.Account) error {
+func (c *collection) open(ctx context.Context, requested []forge.Account) error {
 	for _, account := range requested {
 		agent := c.bot(account)
 		for _, capability := range agent.Capabilities {

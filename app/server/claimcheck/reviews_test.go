@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
-	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 )
 
@@ -139,8 +139,8 @@ func TestSilence(t *testing.T) {
 		"against an unprotected branch": r.Shop.Open(githubsim.Proposal{Change: r.nth(1), Base: "lax"}),
 	} {
 		r.review(pull)
-		if made := r.claims(); len(made) > 0 || pull.Check(claimcheck.CheckName).Status != "" {
-			t.Errorf("%s: %d claims, and the check is %q", name, len(made), pull.Check(claimcheck.CheckName).Title)
+		if made := r.claims(); len(made) > 0 || pull.Check(forge.ClaimsCheck).Status != "" {
+			t.Errorf("%s: %d claims, and the check is %q", name, len(made), pull.Check(forge.ClaimsCheck).Title)
 		}
 	}
 }

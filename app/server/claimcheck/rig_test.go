@@ -8,6 +8,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -57,7 +58,7 @@ func (r rig) review(pull *githubsim.Pull) githubsim.Review {
 func (r rig) expect(head, conclusion string, says ...string) githubsim.CheckRun {
 	r.T.Helper()
 	r.Settle()
-	run := r.Shop.Check(head, claimcheck.CheckName)
+	run := r.Shop.Check(head, forge.ClaimsCheck)
 	if run.Conclusion != conclusion {
 		r.T.Fatalf("the check concluded %q, want %q: %s\n%s", run.Conclusion, conclusion, run.Title, run.Summary)
 	}

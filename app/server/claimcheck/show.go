@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
-	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
@@ -17,7 +17,7 @@ import (
 // it as their head. The note, if any, says why an acceptance was turned down.
 func (d *desk) show(ctx context.Context, repo *inventory.Repo, head, note string) error {
 	return d.gate.Queue.InTurn(ctx, fmt.Sprintf("claims %d %s", repo.ID, head), func(ctx context.Context) error {
-		standings, err := d.gate.Sharing(ctx, repo, head, gate.RequiredCheck)
+		standings, err := d.gate.Sharing(ctx, repo, head, forge.RequiredCheck)
 		if err != nil {
 			return err
 		}
@@ -32,11 +32,16 @@ func (d *desk) show(ctx context.Context, repo *inventory.Repo, head, note string
 		if len(accounts) == 0 {
 			return nil
 		}
-		order := []publish.Conclusion{publish.Success, publish.Neutral, publish.ActionRequired}
+		order := []forge.Conclusion{forge.Success, forge.Neutral, forge.ActionRequired}
 		worst := slices.MaxFunc(accounts, func(a, b *account) int {
 			return cmp.Compare(slices.Index(order, a.conclusion()), slices.Index(order, b.conclusion()))
 		})
 		run := worst.check(head, d.gate.PublicURL, note)
+		for _, s := range standings {
+			if s.MergeGroup == "" {
+				run.Pulls = append(run.Pulls, s.Pull)
+			}
+		}
 		if confidential, err := d.gate.Confidential(ctx, standings...); err != nil {
 			return err
 		} else if confidential {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/claims"
@@ -15,21 +16,22 @@ import (
 const summaryRoom = 40_000
 
 // check is the account as a check run on head, which is a merge group's if it is not its own.
-func (a *account) check(head, publicURL, note string) publish.Check {
+func (a *account) check(head, publicURL, note string) forge.Check {
 	tenant := url.PathEscape(a.Tenant)
-	run := publish.Check{Name: CheckName, Head: head, Conclusion: a.conclusion(), Title: a.title(), DetailsURL: publicURL + "/trust/" + tenant}
+	run := forge.Check{Name: forge.ClaimsCheck, Head: head, Conclusion: a.conclusion(), Title: a.title(), DetailsURL: publicURL + "/trust/" + tenant}
 	var b strings.Builder
 	if note != "" {
 		fmt.Fprintf(&b, "**Not accepted.** %s\n\n", quoted(note))
 	}
 	a.writeWants(&b)
 	switch {
-	case run.Conclusion != publish.ActionRequired:
+	case run.Conclusion != forge.ActionRequired:
 	case head != a.Head:
 		b.WriteString("Settle this on the pull request, and then queue it again.\n\n")
 	default:
-		b.WriteString("A sound claim clears this check. So does **Accept**, pressed by an approver who has reviewed the change and had no hand in it.\n\n")
-		run.Actions = publish.Accept(button, "Answer for this commit, on the record", a.VerdictSeq)
+		fmt.Fprintf(&b, "A sound claim clears this check. Or an approver who has reviewed the change and had no hand in it can %s.\n\n",
+			publish.HowToAccept(a.repo.Site, "plumbgate accept claims"))
+		run.Button = &forge.Button{Name: forge.ClaimsButton, Description: "Answer for this commit, on the record", Verdict: a.VerdictSeq}
 	}
 	a.writeClaims(&b, publicURL+"/claims/"+tenant+"/")
 	b.WriteString("Claims hold for one commit, and never change the verdict on it.\n")

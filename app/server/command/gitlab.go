@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/forge/gitlab"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 )
@@ -39,7 +39,7 @@ func (c *gitlabSetupCommand) Run(s *Session) error {
 	}
 	var projects, unguarded int
 	var failures error
-	for project, err := range host.SetUp(s.Context, gate.RequiredCheck) {
+	for project, err := range host.SetUp(s.Context, forge.RequiredCheck) {
 		if failures = errors.Join(failures, err); err != nil {
 			continue
 		}

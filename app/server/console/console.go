@@ -23,7 +23,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/report"
 	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/app/server/scrub"
-	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -66,8 +65,8 @@ type Console struct {
 }
 
 // New adds the console's routes to mux.
-func New(mux *http.ServeMux, s Services, credentials settings.Credentials) *Console {
-	c := &Console{Services: s, mux: mux, door: auth.New(s.Inventory, credentials, s.PublicURL, s.Now)}
+func New(mux *http.ServeMux, s Services) *Console {
+	c := &Console{Services: s, mux: mux, door: auth.New(s.Inventory, s.PublicURL, s.Now)}
 	c.replayer, c.reportSections = replay.New(s.Ledger.Kernel), report.Sections(s.Ledger, s.Surveys)
 	c.verdictSections = []VerdictSection{c.refusedBefore, c.verdictSection}
 	c.routeFrame()

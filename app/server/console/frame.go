@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"sync"
 
-	"github.com/plumbgate/plumbgate/app/server/setup"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
 //go:embed static
@@ -24,7 +24,7 @@ var stylesheet = sync.OnceValue(func() string {
 func (c *Console) routeFrame() {
 	c.route("GET /{$}", signedIn(home))
 	c.route("GET /auth/login", c.login)
-	c.route("GET "+setup.CallbackPath, c.callback)
+	c.route("GET "+forge.CallbackPath, c.callback)
 	c.route("POST /auth/logout", signedIn(c.logout))
 	c.route("GET /static/{file}", func(r *Request) error {
 		r.w.Header().Set("Cache-Control", "max-age=86400")

@@ -79,7 +79,7 @@ func (r *Request) Query(types ...string) store.Query {
 
 // GitHub is the address of a page on GitHub, such as "acme/shop" "pull" 7.
 func (r *Request) GitHub(parts ...any) string {
-	address := *r.console.Inventory.App.Host.Web
+	address, _ := url.Parse(r.console.Inventory.Forges[0].Site().URL)
 	for _, part := range parts {
 		address.Path = strings.TrimSuffix(address.Path, "/") + "/" + fmt.Sprint(part)
 	}

@@ -119,6 +119,8 @@ type AcceptanceAsked struct {
 	Button string `json:"button"`
 	// Verdict is the seq that a pressed button named. It is zero for a comment.
 	Verdict int64 `json:"verdict,omitempty"`
+	// Head is the commit whose check had the button.
+	Head string `json:"head,omitempty"`
 
 	// The rest describe a comment. It can answer only a verdict from before At.
 	Pull   int       `json:"pull,omitempty"`

@@ -38,14 +38,15 @@ type Forge interface {
 
 // A Client acts for one installation.
 type Client interface {
-	// Repositories lists all that the installation can read, archived ones too.
-	Repositories(ctx context.Context) ([]Repository, error)
+	// Repositories lists all that the installation can read, archived ones too. Complete
+	// says that it can read all of the account's, so that any other is gone.
+	Repositories(ctx context.Context) (repos []Repository, complete bool, err error)
 	// Repository finds one by its full name. A former name may be redirected, so
 	// compare the name that comes back.
 	Repository(ctx context.Context, fullName string) (Repository, error)
 	// Repo returns the client of one repository. It calls nothing yet.
 	Repo(Repository) Repo
-	// ForgetToken drops any cached credential, as after a change of permissions.
+	// ForgetToken is told of a failure that a cached credential may be to blame for.
 	ForgetToken()
 }
 
@@ -96,6 +97,8 @@ type Site struct {
 	CentralRepo string
 	// HasButtons is false where a check cannot offer a [Button].
 	HasButtons bool
+	// ResolvesThreads is false where we may not resolve a [Thread].
+	ResolvesThreads bool
 	// PullNoun is "pull request" or "merge request". PullSign goes before its number.
 	PullNoun, PullSign string
 	// PullPath, CommitPath and FilePath follow a repository's name in an address.

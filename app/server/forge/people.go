@@ -47,6 +47,9 @@ const (
 	Admin
 )
 
+// CallbackPath is where a forge returns someone who has signed in.
+const CallbackPath = "/auth/callback"
+
 // SignIn lets people prove who they are, and has the forge say what they may see.
 type SignIn interface {
 	// OAuth is the server's client, for the code flow with PKCE. It has no

@@ -2,6 +2,9 @@ package forge
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
 	"time"
 )
 
@@ -17,11 +20,15 @@ type Publisher interface {
 	PostCheck(ctx context.Context, c Check, again bool) (int64, error)
 	// Checks lists what we have posted on a commit under any name, oldest first.
 	Checks(ctx context.Context, commit string) ([]PostedCheck, error)
+	// ReplaceSummary changes the summary of a check that was posted, and nothing else of it.
+	ReplaceSummary(ctx context.Context, c PostedCheck, summary string) error
 
 	// Comments lists our own comments on a pull request as a whole, oldest first.
 	Comments(ctx context.Context, pull int) ([]Comment, error)
 	// PutComment adds a comment if its ID is zero, and otherwise edits that one. It returns the id.
 	PutComment(ctx context.Context, pull int, c Comment) (int64, error)
+	// DeleteComment removes a comment with its earlier versions.
+	DeleteComment(ctx context.Context, pull int, id int64) error
 
 	// Diffs returns those of the paths that the forge shows as changed.
 	Diffs(ctx context.Context, pull int, paths []string) ([]FileDiff, error)
@@ -34,7 +41,18 @@ type Publisher interface {
 	// EditThread replaces a thread's first comment. Where the forge lets us, it
 	// also resolves or reopens the thread.
 	EditThread(ctx context.Context, pull int, t Thread) error
+	// DeleteThread removes a thread's first comment with its earlier versions.
+	DeleteThread(ctx context.Context, pull int, t Thread) error
 }
+
+// A check belongs to a commit, not to a pull request. Anyone can make a branch
+// with a lax policy, so a pass against one must not carry the required name.
+const (
+	RequiredCheck = "plumbgate"
+	AdvisoryCheck = "plumbgate (advisory)"
+	// ClaimsCheck shows what agents claim to have done.
+	ClaimsCheck = "plumbgate claims"
+)
 
 // A Check is a named result on a commit. Title is plain text, and Summary Markdown.
 // A forge shows as much of it as it has room for.
@@ -47,6 +65,12 @@ type Check struct {
 	DetailsURL     string
 	Annotations    []Annotation
 	Button         *Button
+}
+
+// Digest differs between any two checks that look different.
+func (c Check) Digest() string {
+	encoded, _ := json.Marshal(c) // plain data, which always encodes
+	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
 }
 
 // A PostedCheck is as much of a [Check] as the forge kept.

@@ -33,6 +33,10 @@ type Reader interface {
 	Pull(ctx context.Context, number int) (Pull, error)
 	// OpenPulls lists all that are open.
 	OpenPulls(ctx context.Context) ([]Pull, error)
+	// RecentPulls lists the n that were updated last, open or not.
+	RecentPulls(ctx context.Context, n int) ([]Pull, error)
+	// MergeGroups lists all that are in a queue, given the tip of every branch by name.
+	MergeGroups(ctx context.Context, branches map[string]string) ([]MergeGroup, error)
 	// MergedPulls lists the latest merges into a branch, up to about a hundred.
 	MergedPulls(ctx context.Context, branch string) ([]Pull, error)
 	// PullsWith lists those into this repository that contain a commit, or whose
@@ -46,7 +50,7 @@ type Reader interface {
 	ReviewComments(ctx context.Context, pull int) ([]ReviewComment, error)
 
 	// Missed returns completed events for what has happened since a time and shows
-	// in no listing above: merge groups, pipelines and acceptances. It may include
+	// in no listing above: pipelines and acceptances. It may include
 	// some that were delivered.
 	Missed(ctx context.Context, since time.Time) ([]Event, error)
 }

@@ -11,36 +11,27 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/judge"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-type pushEvent struct {
-	Ref     string `json:"ref"`
-	Deleted bool   `json:"deleted"`
-}
-
-func (g *Gate) onPush(ctx context.Context, envelope webhook.Envelope, event pushEvent) error {
-	branch, isBranch := strings.CutPrefix(event.Ref, "refs/heads/")
-	switch {
-	case !isBranch || event.Deleted:
+func (g *Gate) onPush(ctx context.Context, event forge.Event) error {
+	moved, repo := event.Push, event.Repository
+	if moved.After == "" {
 		return nil
-	case strings.HasPrefix(branch, queueBranches):
-		return g.Estate.SweepSoon(ctx, envelope.Repository.ID) // in case the group's own event is lost
-	case branch != envelope.Repository.DefaultBranch:
-		if into, err := g.standings(ctx, `repo_id = $1 AND base_ref = $2 AND open`, envelope.Repository.ID, branch); len(into) == 0 {
+	}
+	if moved.Branch != repo.DefaultBranch {
+		if into, err := g.standings(ctx, `repo_id = $1 AND base_ref = $2 AND open`, repo.ID, moved.Branch); len(into) == 0 {
 			return err
 		}
 	}
-	return g.Queue.Add(ctx, baseJob{Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Branch: branch})
+	return g.Queue.Add(ctx, baseJob{Installation: event.Installation.ID, Repo: repo.ID, Branch: moved.Branch})
 }
 
 // A baseJob has the pull requests into a branch rechecked on its present tip.
@@ -61,7 +52,7 @@ func (g *Gate) followBase(ctx context.Context, job *river.Job[baseJob]) error {
 			return err
 		}
 		branch, err := repo.Branch(ctx, job.Args.Branch)
-		if github.Unavailable(err) {
+		if errors.Is(err, forge.ErrUnavailable) {
 			return nil // its pull requests were closed or given another base
 		} else if err != nil {
 			return err
@@ -100,11 +91,11 @@ type move map[string]bool
 const maxMove = 200
 
 func moveOf(ctx context.Context, repo *inventory.Repo, from, to string) move {
-	gained, err := repo.GitHub.Between(ctx, repo.FullName, from, to, maxMove)
+	gained, err := repo.Forge.Between(ctx, from, to, maxMove)
 	parents := move{}
 	for _, commit := range gained {
 		for _, parent := range commit.Parents {
-			parents[parent.SHA] = true
+			parents[parent] = true
 		}
 	}
 	if err != nil || len(gained) >= maxMove || !parents[from] {

@@ -65,8 +65,8 @@ func commentsTurn(repo *inventory.Repo, pull int) string {
 
 // postComments posts the summary even if the review fails, since it holds every finding.
 func (g *Gate) postComments(ctx context.Context, repo *inventory.Repo, c publish.Conversation) error {
-	inline, reviewErr := g.Publisher(repo).PostReview(ctx, c.Report)
-	summary, err := g.Publisher(repo).PostSummary(ctx, c)
+	inline, reviewErr := g.commenter(repo).PostReview(ctx, c.Report)
+	summary, err := g.commenter(repo).PostSummary(ctx, c)
 	if err != nil || summary == 0 {
 		return errors.Join(reviewErr, err)
 	}

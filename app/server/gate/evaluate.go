@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -47,8 +46,8 @@ func (e Evaluation) InsertOpts() river.InsertOpts {
 	switch {
 	case e.Withdraws:
 		return jobs.Once(jobs.Soon(e.Installation))
-	case e.Cause != "" && e.GroupBase != "":
-		return jobs.Once(jobs.Urgent(e.Installation)) // a queue is waiting
+	case e.GroupBase != "":
+		return jobs.Once(jobs.Urgent(e.Installation)) // it cannot change, and may be told of twice
 	case e.Cause != "":
 		return jobs.Once(jobs.Background(e.Installation))
 	}
@@ -63,7 +62,7 @@ type attempt struct {
 	next Standing
 	// snapshot is the one that was judged, if any was.
 	snapshot *fact.Snapshot
-	// read says that next's Head and BaseRef come from GitHub, not from the job.
+	// read says that next's Head and BaseRef come from the forge, not from the job.
 	read bool
 	// title and author are the pull request's.
 	title, author string
@@ -90,8 +89,8 @@ func (g *Gate) drawTicket(ctx context.Context, ticket *int64) error {
 	return g.DB.QueryRow(ctx, `SELECT nextval('ticket')`).Scan(ticket)
 }
 
-// An event can outrun GitHub's own API, and no other would follow it.
-var errOutrun = errors.New("GitHub still shows the pull request as it was before the event")
+// An event can outrun the forge's own API, and no other would follow it.
+var errOutrun = errors.New("the forge still shows the pull request as it was before the event")
 
 func (a *attempt) publish(ctx context.Context) error {
 	if a.next.Open {
@@ -103,10 +102,8 @@ func (a *attempt) publish(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, follow := range a.Followers {
-		if err := follow(ctx, a.repo, a.next, a.snapshot); err != nil {
-			return err
-		}
+	if err := a.tellFollowers(ctx, a.repo, a.next, a.snapshot); err != nil {
+		return err
 	}
 	if a.isOutrun() && !jobs.Failing(a.job.JobRow, errOutrun) { // or else it was changed back
 		return errOutrun
@@ -137,6 +134,12 @@ func (a *attempt) decide(ctx context.Context) error {
 	if !a.next.Open {
 		return a.close(ctx)
 	}
+	// Before the checkpoint of a result that a restore has lost is written over.
+	if told := a.job.Args; told.Cause == sweepCause || told.Rerun {
+		if _, _, err := a.Witness(ctx, a.repo, a.next.Pull, a.next.Head); err != nil {
+			return err
+		}
+	}
 	result, err := a.Judge(ctx, a.repo, commits)
 	if err != nil {
 		return err
@@ -150,34 +153,37 @@ func (a *attempt) decide(ctx context.Context) error {
 
 func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error) {
 	pull, err := a.repo.Pull(ctx, a.next.Pull)
-	if a.job.Args.Cause == unlisted && github.Status(err) == http.StatusNotFound {
+	if a.job.Args.Cause == unlisted && errors.Is(err, forge.ErrNotFound) {
 		a.read, a.next.Open = true, false // deleted, as GitHub does with spam
 		return commits, nil
 	} else if err != nil {
 		return commits, err
 	}
-	a.read, a.next.Head, a.next.BaseRef, a.next.Open = true, pull.Head.SHA, pull.Target(), !pull.IsClosed()
-	if pull.IsClosed() {
+	a.read, a.next.Head, a.next.BaseRef, a.next.Open = true, pull.Head, pull.BaseRef, !pull.Closed
+	if pull.Closed {
 		return commits, nil
 	}
-	a.title, a.author = pull.Title, pull.User.Login
+	a.title, a.author = pull.Title, pull.Author.Login
 	branch, err := a.repo.Branch(ctx, a.next.BaseRef)
 	if err != nil {
 		return commits, err
 	}
 	a.next.Base, a.next.CheckName = branch.Tip, checkNameFor(branch)
+	if err := a.hold(ctx); err != nil {
+		return commits, err
+	}
 	if err := a.withdraw(ctx); err != nil {
 		return commits, err
 	}
-	ancestor, err := a.repo.MergeBase(ctx, branch.Tip, pull.Head.SHA)
-	return fact.Commits{Base: branch.Tip, Head: pull.Head.SHA, MergeBase: ancestor}, err
+	ancestor, err := a.repo.MergeBase(ctx, branch.Tip, pull.Head)
+	return fact.Commits{Base: branch.Tip, Head: pull.Head, MergeBase: ancestor}, err
 }
 
-func checkNameFor(base inventory.Branch) string {
+func checkNameFor(base forge.Branch) string {
 	if base.Guarded {
-		return RequiredCheck
+		return forge.RequiredCheck
 	}
-	return AdvisoryCheck
+	return forge.AdvisoryCheck
 }
 
 // trigger says in the ledger what brought a verdict about.

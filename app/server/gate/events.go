@@ -5,110 +5,82 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/app/server/webhook"
+	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// A pullRef is as much of a pull request as an event is believed about.
-type pullRef struct {
-	Number int `json:"number"`
-	Head   struct {
-		SHA string `json:"sha"`
-	} `json:"head"`
-	Base struct {
-		Ref  string `json:"ref"`
-		Repo struct {
-			ID int64 `json:"id"`
-		} `json:"repo"`
-	} `json:"base"`
-}
-
-func (p pullRef) evaluation(envelope webhook.Envelope) Evaluation {
-	return Evaluation{
-		Installation: envelope.Installation.ID, Repo: envelope.Repository.ID,
-		Pull: p.Number, Head: p.Head.SHA, BaseRef: p.Base.Ref,
+func (g *Gate) onEvent(ctx context.Context, event forge.Event) error {
+	switch {
+	case event.Pull != nil:
+		return g.onPull(ctx, event)
+	case event.Group != nil && event.Group.Ended:
+		return g.endGroup(ctx, event.Installation.ID, event.Repository.ID, event.Group.Head)
+	case event.Group != nil:
+		return g.Queue.Add(ctx, groupEvaluation(event.Installation.ID, event.Repository.ID, *event.Group))
+	case event.Push != nil:
+		return g.onPush(ctx, event)
+	case event.Check != nil:
+		return g.onCheckWanted(ctx, event)
 	}
+	return nil
 }
 
-type pullEvent struct {
-	Pull pullRef `json:"pull_request"`
-	// Before is the head that a push replaced.
-	Before  string `json:"before"`
-	Changes struct {
-		Base *struct {
-			Ref struct {
-				From string `json:"from"`
-			} `json:"ref"`
-		} `json:"base"`
-	} `json:"changes"`
+func pullEvaluation(installation, repo int64, pull forge.PullRef) Evaluation {
+	return Evaluation{Installation: installation, Repo: repo, Pull: pull.Number, Head: pull.Head, BaseRef: pull.BaseRef}
 }
 
-func (g *Gate) onPullRequest(ctx context.Context, envelope webhook.Envelope, event pullEvent) error {
-	evaluation := event.Pull.evaluation(envelope)
-	switch envelope.Action {
-	case "opened", "reopened", "ready_for_review", "stacked":
-	case "synchronize":
-		evaluation.Was = event.Before
-	case "edited": // how a new base arrives
-		if event.Changes.Base == nil {
-			return nil
-		}
-		evaluation.Was = event.Changes.Base.Ref.From
-	case "closed":
-		// A failed check would replace the verdict that its merge is recorded with.
-		evaluation.Head = ""
-	default:
-		return nil
+func groupEvaluation(installation, repo int64, group forge.MergeGroup) Evaluation {
+	return Evaluation{Installation: installation, Repo: repo, Pull: group.Pull, Head: group.Head, BaseRef: group.BaseRef, GroupBase: group.Base}
+}
+
+func (g *Gate) onPull(ctx context.Context, event forge.Event) error {
+	evaluation := pullEvaluation(event.Installation.ID, event.Repository.ID, event.Pull.PullRef)
+	evaluation.Was = event.Pull.Was
+	if action := event.Pull.Action; action == forge.Closed || action == forge.Merged {
+		evaluation.Head = "" // or a failed check would replace the verdict that its merge is recorded with
 	}
 	return g.Queue.Add(ctx, evaluation)
 }
 
-// A rerun is a check run or suite that someone asked for again.
-type rerun struct {
-	HeadSHA string    `json:"head_sha"`
-	Pulls   []pullRef `json:"pull_requests"`
-}
-
-type checkRunEvent struct {
-	Run rerun `json:"check_run"`
-}
-
-func (g *Gate) onCheckRun(ctx context.Context, envelope webhook.Envelope, event checkRunEvent) error {
-	return g.onRerun(ctx, envelope, event.Run)
-}
-
-type checkSuiteEvent struct {
-	Suite rerun `json:"check_suite"`
-}
-
-func (g *Gate) onCheckSuite(ctx context.Context, envelope webhook.Envelope, event checkSuiteEvent) error {
-	return g.onRerun(ctx, envelope, event.Suite)
-}
-
-func (g *Gate) onRerun(ctx context.Context, envelope webhook.Envelope, run rerun) error {
-	if envelope.Action != "rerequested" {
-		return nil
+// onCheckWanted starts from our own record of the commit, since the event may leave
+// out pull requests from a fork. It passes over a merge group that has ended, as no
+// event would end it again.
+func (g *Gate) onCheckWanted(ctx context.Context, event forge.Event) error {
+	wanted, installation := event.Check, event.Installation.ID
+	standings, err := g.standings(ctx, `repo_id = $1 AND head = $2 AND (open OR merge_group = '')`, event.Repository.ID, wanted.Head)
+	for _, s := range standings {
+		if wanted.Rerun {
+			evaluation := s.evaluation(installation)
+			evaluation.Rerun = true
+			err = errors.Join(err, g.Queue.Add(ctx, evaluation))
+		} else if s.Open {
+			err = errors.Join(err, g.repost(ctx, s))
+		}
 	}
-	evaluations, err := g.bearingOn(ctx, envelope, run)
-	for _, evaluation := range evaluations {
-		evaluation.Rerun = true
-		err = errors.Join(err, g.Queue.Add(ctx, evaluation))
+	for _, pull := range wanted.Pulls {
+		if !slices.ContainsFunc(standings, func(s Standing) bool { return s.Pull == pull.Number }) {
+			evaluation := pullEvaluation(installation, event.Repository.ID, pull)
+			evaluation.Rerun = wanted.Rerun
+			err = errors.Join(err, g.Queue.Add(ctx, evaluation))
+		}
 	}
 	return err
 }
 
-// bearingOn starts from our own record of the commit. The event leaves out pull
-// requests from a fork, and may name those into one. A merge group that has
-// ended is left out, since no event would end it again.
-func (g *Gate) bearingOn(ctx context.Context, envelope webhook.Envelope, run rerun) (evaluations []Evaluation, err error) {
-	standings, err := g.standings(ctx, `repo_id = $1 AND head = $2 AND (open OR merge_group = '')`, envelope.Repository.ID, run.HeadSHA)
-	for _, standing := range standings {
-		evaluations = append(evaluations, standing.evaluation(envelope.Installation.ID))
-	}
-	for _, pull := range run.Pulls {
-		known := slices.ContainsFunc(standings, func(s Standing) bool { return s.Pull == pull.Number })
-		if into := pull.Base.Repo.ID; !known && (into == 0 || into == envelope.Repository.ID) {
-			evaluations = append(evaluations, pull.evaluation(envelope))
+// repost has a standing's checks posted again as they are, for a pipeline that lacks them.
+func (g *Gate) repost(ctx context.Context, s Standing) error {
+	return g.Estate.Work(ctx, s.RepoID, func(repo *inventory.Repo) error {
+		err := g.Queue.Add(ctx, reshowJob{Installation: repo.Installation.ID, Repo: repo.ID, Check: s.check(), Again: true})
+		return errors.Join(err, g.tellFollowers(ctx, repo, s, nil))
+	})
+}
+
+func (g *Gate) tellFollowers(ctx context.Context, repo *inventory.Repo, s Standing, snapshot *fact.Snapshot) error {
+	for _, follow := range g.Followers {
+		if err := follow(ctx, repo, s, snapshot); err != nil {
+			return err
 		}
 	}
-	return evaluations, err
+	return nil
 }

@@ -5,58 +5,53 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"time"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// Witness reads the required check on a pull request's head. If that shows an
-// event which the ledger has lost, it returns the seq of the gap that records the
-// loss, and how the check ended.
-func (g *Gate) Witness(ctx context.Context, repo *inventory.Repo, pull int, head string) (gap int64, ended publish.Conclusion, err error) {
-	runs, err := g.Publisher(repo).Runs(ctx, head, RequiredCheck)
-	if len(runs) == 0 {
-		return 0, publish.Undecided, err
+// Witness reads our last check on a pull request's head. If that shows an event which
+// the ledger has lost, it returns the seq of the gap that records the loss, and how the check ended.
+func (g *Gate) Witness(ctx context.Context, repo *inventory.Repo, pull int, head string) (gap int64, ended forge.Conclusion, err error) {
+	posted, err := repo.Forge.Checks(ctx, head)
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
+		return 0, forge.Undecided, err
 	}
-	newest := runs[len(runs)-1:]
-	gap, err = g.noticeGap(ctx, repo, repo.Subject(pull, head), newest)
-	return gap, newest[0].Conclusion, err
+	posted = slices.DeleteFunc(posted, func(c forge.PostedCheck) bool { return c.Name != forge.RequiredCheck })
+	if len(posted) == 0 {
+		return 0, forge.Undecided, nil
+	}
+	last := posted[len(posted)-1]
+	// After a transfer, a check may show another account's chain.
+	found, _ := chain.FindCheckpoints(publish.CheckpointIn(last.Summary))
+	if len(found) == 0 || found[0].Tenant != repo.Tenant() {
+		return 0, last.Conclusion, nil
+	}
+	if lost, err := g.Ledger.HasLost(ctx, found[0]); !lost || err != nil {
+		return 0, last.Conclusion, err
+	}
+	gap, err = g.recordGap(ctx, repo.Subject(pull, head), found[0], last.At)
+	return gap, last.Conclusion, err
 }
 
-// noticeGap returns the seq of a gap that accounts for the runs' lost events, or zero if none is lost.
-func (g *Gate) noticeGap(ctx context.Context, repo *inventory.Repo, about chain.Subject, runs []publish.Posted) (gap int64, err error) {
-	for _, run := range runs {
-		// After a transfer, a run may show another account's chain.
-		found, _ := chain.FindCheckpoints(publish.CheckpointIn(run.Summary))
-		if len(found) == 0 || found[0].Tenant != repo.Tenant() {
-			continue
-		}
-		lost, err := g.Ledger.HasLost(ctx, found[0])
-		if lost {
-			gap, err = g.recordGap(ctx, about, found[0], run)
-		}
-		if err != nil {
-			return 0, err
-		}
-	}
-	return gap, nil
-}
-
-// recordGap adds nothing if a gap that was recorded since the run reaches as far.
-func (g *Gate) recordGap(ctx context.Context, about chain.Subject, lost chain.Checkpoint, run publish.Posted) (int64, error) {
+// recordGap adds nothing if a gap that was recorded since the check was shown reaches as far.
+func (g *Gate) recordGap(ctx context.Context, about chain.Subject, lost chain.Checkpoint, shown time.Time) (int64, error) {
 	known, err := store.ListOf[chain.Gap](ctx, g.Ledger, store.Query{Tenant: lost.Tenant})
 	if err != nil {
 		return 0, err
 	}
 	for _, gap := range known {
-		if gap.Body.Lost >= lost.Seq && gap.Time.After(run.Ended) {
+		if gap.Body.Lost >= lost.Seq && gap.Time.After(shown) {
 			return gap.Seq, nil
 		}
 	}
-	about.Refers = 0
 	receipt, err := g.Ledger.Append(ctx, chain.Draft{
 		Tenant: lost.Tenant, Once: lost.Hash.String(), Subject: about, Body: chain.Gap{Checkpoint: lost.String(), Lost: lost.Seq},
 	})
@@ -75,10 +70,10 @@ const auditedPulls = 5
 // Audit holds the checks of a repository's latest pull requests against the ledger.
 // An open one whose result was lost is judged again.
 func (g *Gate) Audit(ctx context.Context, repo *inventory.Repo) error {
-	pulls, err := repo.GitHub.RecentPulls(ctx, repo.FullName, auditedPulls)
+	pulls, err := repo.Forge.RecentPulls(ctx, auditedPulls)
 	for _, pull := range pulls {
-		gap, _, err := g.Witness(ctx, repo, pull.Number, pull.Head.SHA)
-		if gap != 0 && !pull.IsClosed() {
+		gap, _, err := g.Witness(ctx, repo, pull.Number, pull.Head)
+		if gap != 0 && !pull.Closed {
 			again := evaluationOf(repo, pull, "gap")
 			again.Rerun = true
 			err = g.Queue.Add(ctx, again)

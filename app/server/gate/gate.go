@@ -1,6 +1,6 @@
 // Package gate takes a pull request or a merge group to a published verdict.
 //
-// An event only says what to look at. An evaluation reads GitHub as it is now,
+// An event only says what to look at. An evaluation reads the forge as it is now,
 // judges, records the verdict in the ledger, and only then shows it. So events
 // may be repeated or reordered, and a job may stop at any point and run again.
 package gate
@@ -24,12 +24,6 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// The names of the check.
-const (
-	RequiredCheck = publish.RequiredCheck
-	AdvisoryCheck = publish.AdvisoryCheck
-)
-
 // A Gate judges changes and publishes their verdicts.
 type Gate struct {
 	DB       *pgxpool.Pool
@@ -50,16 +44,12 @@ type Gate struct {
 }
 
 // A Follower is told where a pull request or a merge group stands, perhaps more
-// than once. The snapshot is nil if it has closed.
+// than once. The snapshot is nil if nothing was judged, as when it has closed.
 type Follower func(context.Context, *inventory.Repo, Standing, *fact.Snapshot) error
 
 // Register adds the gate's events and workers.
 func (g *Gate) Register(hooks *webhook.Receiver) {
-	webhook.On(hooks, "pull_request", g.onPullRequest)
-	webhook.On(hooks, "merge_group", g.onMergeGroup)
-	webhook.On(hooks, "check_run", g.onCheckRun)
-	webhook.On(hooks, "check_suite", g.onCheckSuite)
-	webhook.On(hooks, "push", g.onPush)
+	hooks.On(g.onEvent)
 	jobs.Handle(g.Queue, g.evaluate)
 	jobs.Handle(g.Queue, g.followBase)
 	jobs.Handle(g.Queue, g.recheck)
@@ -69,10 +59,9 @@ func (g *Gate) Register(hooks *webhook.Receiver) {
 	jobs.Handle(g.Queue, g.impact)
 }
 
-// Publisher is the repository as a place to post to.
-func (g *Gate) Publisher(repo *inventory.Repo) publish.Repo {
-	return publish.Repo{
-		Client: repo.GitHub.REST, AppID: g.Estate.App.ID, Owner: repo.Owner(), Name: repo.Name(),
+func (g *Gate) commenter(repo *inventory.Repo) publish.Commenter {
+	return publish.Commenter{
+		Forge: repo.Forge, Site: repo.Site,
 		Commenting: func(ctx context.Context) error { return g.takeCommentSlot(ctx, repo.Installation.ID) },
 	}
 }

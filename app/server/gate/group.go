@@ -4,63 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 // groupGrace spares a merge group that is newer than the list of branches that lacks it.
 const groupGrace = 5 * time.Minute
-
-type mergeGroupEvent struct {
-	Group struct {
-		HeadSHA string `json:"head_sha"`
-		HeadRef string `json:"head_ref"`
-		BaseSHA string `json:"base_sha"`
-		BaseRef string `json:"base_ref"`
-	} `json:"merge_group"`
-}
-
-func (g *Gate) onMergeGroup(ctx context.Context, envelope webhook.Envelope, event mergeGroupEvent) error {
-	group := event.Group
-	switch envelope.Action {
-	case "checks_requested":
-		entry, _ := parseQueueEntry(group.HeadRef)
-		return g.Queue.Add(ctx, Evaluation{
-			Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Pull: entry.pull,
-			Head: group.HeadSHA, GroupBase: group.BaseSHA, BaseRef: strings.TrimPrefix(group.BaseRef, "refs/heads/"),
-		})
-	case "destroyed":
-		return g.endGroup(ctx, envelope.Installation.ID, envelope.Repository.ID, group.HeadSHA)
-	}
-	return nil
-}
-
-// queueBranches is where GitHub keeps the commit of each merge group.
-const queueBranches = "gh-readonly-queue/"
-
-// A queueEntry is what a merge group's branch says of it, as in
-// "gh-readonly-queue/main/pr-104-<parent>". Nothing else names its pull request.
-type queueEntry struct {
-	base   string
-	pull   int
-	parent string
-}
-
-func parseQueueEntry(ref string) (entry queueEntry, ok bool) {
-	name, queued := strings.CutPrefix(strings.TrimPrefix(ref, "refs/heads/"), queueBranches)
-	digits, parent, _ := strings.Cut(strings.TrimPrefix(path.Base(name), "pr-"), "-")
-	pull, err := strconv.Atoi(digits)
-	return queueEntry{base: path.Dir(name), pull: pull, parent: parent}, queued && err == nil
-}
 
 // findGroup judges a group against its parent. If that is a group too, the check
 // answers for both (see [Gate.Sharing]).
@@ -71,6 +25,9 @@ func (a *attempt) findGroup(ctx context.Context) (commits fact.Commits, err erro
 		return commits, err
 	}
 	a.next.CheckName = checkNameFor(branch)
+	if err := a.hold(ctx); err != nil {
+		return commits, err
+	}
 	landed := a.next.Base
 	if landed != branch.Tip {
 		if landed, err = a.repo.MergeBase(ctx, branch.Tip, a.next.Base); err != nil {
@@ -88,7 +45,7 @@ func (a *attempt) findGroup(ctx context.Context) (commits fact.Commits, err erro
 	return fact.Commits{Base: a.next.Base, Head: a.next.Head, MergeBase: a.next.Base}, nil
 }
 
-// groupLag is how long a group waits to hear of the one ahead of it, if git does not show that.
+// groupLag is how long a group waits to hear of the one ahead of it, if the forge does not list that.
 const groupLag = 5 * time.Second
 
 // awaitGroupAhead reports whether the group's parent has a result of its own.
@@ -101,8 +58,12 @@ func (a *attempt) awaitGroupAhead(ctx context.Context) (judged bool, err error) 
 	if err != nil {
 		return false, err
 	}
-	if queued, ok := queueOf(a.repo, tips)[a.next.Base]; ok {
-		return false, cmp.Or(a.Queue.Add(ctx, queued), jobs.ErrNotYet)
+	queued, err := queueOf(ctx, a.repo, tips)
+	if err != nil {
+		return false, err
+	}
+	if ahead, ok := queued[a.next.Base]; ok {
+		return false, cmp.Or(a.Queue.Add(ctx, ahead), jobs.ErrNotYet)
 	}
 	if time.Since(a.job.CreatedAt) < groupLag {
 		return false, jobs.ErrNotYet
@@ -110,18 +71,14 @@ func (a *attempt) awaitGroupAhead(ctx context.Context) (judged bool, err error) 
 	return false, nil
 }
 
-// queueOf gives the evaluation of each merge group among the branches, by its commit.
-func queueOf(repo *inventory.Repo, tips map[string]string) map[string]Evaluation {
-	groups := map[string]Evaluation{}
-	for branch, tip := range tips {
-		if entry, ok := parseQueueEntry(branch); ok {
-			groups[tip] = Evaluation{
-				Installation: repo.Installation.ID, Repo: repo.ID, Pull: entry.pull,
-				Head: tip, GroupBase: entry.parent, BaseRef: entry.base, Cause: sweepCause,
-			}
-		}
+// queueOf gives the evaluation of each live merge group, by its commit.
+func queueOf(ctx context.Context, repo *inventory.Repo, tips map[string]string) (map[string]Evaluation, error) {
+	groups, err := repo.Forge.MergeGroups(ctx, tips)
+	queued := map[string]Evaluation{}
+	for _, group := range groups {
+		queued[group.Head] = groupEvaluation(repo.Installation.ID, repo.ID, group)
 	}
-	return groups
+	return queued, err
 }
 
 // catchUpGroups judges the merge groups that no event told of, and ends those that are gone.
@@ -130,7 +87,10 @@ func (g *Gate) catchUpGroups(ctx context.Context, repo *inventory.Repo, tips map
 	if err != nil {
 		return err
 	}
-	queued := queueOf(repo, tips)
+	queued, err := queueOf(ctx, repo, tips)
+	if err != nil {
+		return err
+	}
 	for _, s := range known {
 		if _, live := queued[s.Head]; !live && time.Since(s.DecidedAt) > groupGrace {
 			err = errors.Join(err, g.endGroup(ctx, repo.Installation.ID, repo.ID, s.Head))

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/plumbgate/plumbgate/app/judge"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/checks/render"
@@ -146,7 +147,7 @@ func (a *attempt) fail(ctx context.Context, cause error) error {
 		if last.BaseRef == a.next.BaseRef {
 			a.next.CheckName = cmp.Or(a.next.CheckName, last.CheckName)
 		}
-		a.next.CheckName = cmp.Or(a.next.CheckName, RequiredCheck)
+		a.next.CheckName = cmp.Or(a.next.CheckName, forge.RequiredCheck)
 		if last.VerdictSeq != 0 && last.DecidedAt.After(a.job.CreatedAt) {
 			return false, nil // another job has answered since this one was asked
 		}

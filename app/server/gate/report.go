@@ -18,6 +18,9 @@ import (
 // nothing is ever shown that is not recorded.
 func (g *Gate) Report(ctx context.Context, s Standing) (publish.Report, error) {
 	report := publish.Report{Pull: s.Pull, Head: s.Head, Failure: s.Failure, Queued: s.MergeGroup != "", Note: s.Note}
+	if on := g.Estate.Forges.Of(s.RepoID); on != nil {
+		report.Site = on.Site()
+	}
 	if s.VerdictSeq == 0 {
 		report.Judging = s.Failure == ""
 		return report, nil

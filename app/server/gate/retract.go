@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
-	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -23,23 +23,23 @@ func (g *Gate) RetractComments(ctx context.Context, repo *inventory.Repo, pull i
 		if err := g.Queue.Add(ctx, commentJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull}); err != nil {
 			return err
 		}
-		removed, err = g.Publisher(repo).Retract(ctx, pull, findings)
+		removed, err = g.commenter(repo).Retract(ctx, pull, findings)
 		return err
 	})
 	return removed, err
 }
 
-// Reword replaces the summary of each run of a check for which reword gives
-// another, and returns those runs.
-func (g *Gate) Reword(ctx context.Context, repo *inventory.Repo, head, name string, reword func(summary string) string) (changed []publish.Posted, err error) {
+// Reword replaces the summary of each posted check of a name for which reword
+// gives another, and returns those checks.
+func (g *Gate) Reword(ctx context.Context, repo *inventory.Repo, head, name string, reword func(summary string) string) (changed []forge.PostedCheck, err error) {
 	err = g.Queue.InTurn(ctx, check{head, name}.turn(repo), func(ctx context.Context) error {
-		runs, err := g.Publisher(repo).Runs(ctx, head, name)
-		for _, run := range runs {
-			if summary := reword(run.Summary); summary != "" {
-				if err := g.Publisher(repo).ReplaceSummary(ctx, name, run, summary); err != nil {
+		posted, err := repo.Forge.Checks(ctx, head)
+		for _, c := range posted {
+			if summary := reword(c.Summary); c.Name == name && summary != "" {
+				if err := repo.Forge.ReplaceSummary(ctx, c, summary); err != nil {
 					return err
 				}
-				changed = append(changed, run)
+				changed = append(changed, c)
 			}
 		}
 		return err

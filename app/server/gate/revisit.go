@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/plumbgate/plumbgate/app/judge"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
@@ -23,12 +23,12 @@ func (g *Gate) Reevaluate(ctx context.Context, repo *inventory.Repo, cause strin
 }
 
 // openPulls lists those that GitHub has, and by number the standings of those believed open.
-func (g *Gate) openPulls(ctx context.Context, repo *inventory.Repo) (pulls []github.Pull, believed map[int]Standing, err error) {
+func (g *Gate) openPulls(ctx context.Context, repo *inventory.Repo) (pulls []forge.Pull, believed map[int]Standing, err error) {
 	standings, err := g.OpenPulls(ctx, repo)
 	if err != nil {
 		return nil, nil, err
 	}
-	if pulls, err = repo.GitHub.OpenPulls(ctx, repo.FullName); err != nil {
+	if pulls, err = repo.Forge.OpenPulls(ctx); err != nil {
 		return nil, nil, fmt.Errorf("list open pull requests: %w", err)
 	}
 	believed = map[int]Standing{}
@@ -38,11 +38,10 @@ func (g *Gate) openPulls(ctx context.Context, repo *inventory.Repo) (pulls []git
 	return pulls, believed, nil
 }
 
-func evaluationOf(repo *inventory.Repo, pull github.Pull, cause string) Evaluation {
-	return Evaluation{
-		Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull.Number,
-		Head: pull.Head.SHA, BaseRef: pull.Target(), Cause: cause,
-	}
+func evaluationOf(repo *inventory.Repo, pull forge.Pull, cause string) Evaluation {
+	evaluation := pullEvaluation(repo.Installation.ID, repo.ID, pull.Ref())
+	evaluation.Cause = cause
+	return evaluation
 }
 
 // The causes of the evaluations that a sweep asks for.
@@ -64,7 +63,7 @@ func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[strin
 	for _, pull := range pulls {
 		s := believed[pull.Number]
 		delete(believed, pull.Number)
-		outdated := s.Head != pull.Head.SHA || s.BaseRef != pull.Target() || s.CheckName != names[s.BaseRef]
+		outdated := s.Head != pull.Head || s.BaseRef != pull.BaseRef || s.CheckName != names[s.BaseRef]
 		if outdated || s.VerdictSeq == 0 || s.Shown == "" {
 			err = errors.Join(err, g.Queue.Add(ctx, evaluationOf(repo, pull, sweepCause)))
 		} else if tips != nil && tips[s.BaseRef] != s.Base {
@@ -87,7 +86,7 @@ func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[strin
 // checkNames gives the name of the check that each base calls for now, since no event
 // tells of a change in its rules. One that cannot be read is left to the next sweep.
 func checkNames(ctx context.Context, repo *inventory.Repo, standings map[int]Standing) map[string]string {
-	names := map[string]string{repo.DefaultBranch: RequiredCheck}
+	names := map[string]string{repo.DefaultBranch: forge.RequiredCheck}
 	for _, s := range standings {
 		if names[s.BaseRef] != "" {
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/checks/publish"
@@ -28,6 +29,16 @@ func (c check) turn(repo *inventory.Repo) string {
 	return fmt.Sprintf("check %d %s %s", repo.ID, c.Head, c.Name)
 }
 
+// pullsOf lists the pull requests among standings, without their merge groups.
+func pullsOf(standings []Standing) (pulls []int) {
+	for _, s := range standings {
+		if s.MergeGroup == "" {
+			pulls = append(pulls, s.Pull)
+		}
+	}
+	return pulls
+}
+
 // show makes a check say the worst of what stands on it now.
 func (g *Gate) show(ctx context.Context, repo *inventory.Repo, c check, again bool) error {
 	return g.Queue.InTurn(ctx, c.turn(repo), func(ctx context.Context) error {
@@ -45,6 +56,7 @@ func (g *Gate) show(ctx context.Context, repo *inventory.Repo, c check, again bo
 		standings = slices.DeleteFunc(standings, func(s Standing) bool { return s.Head != c.Head })
 		worst := publish.Worst(reports)
 		run := worst.Check(c.Name)
+		run.Pulls = pullsOf(standings)
 		if digest := run.Digest(); !again && !slices.ContainsFunc(standings, func(s Standing) bool { return s.Shown != digest }) {
 			return nil
 		}
@@ -57,8 +69,8 @@ func (g *Gate) show(ctx context.Context, repo *inventory.Repo, c check, again bo
 	})
 }
 
-func (g *Gate) post(ctx context.Context, repo *inventory.Repo, standings []Standing, report publish.Report, run publish.Check, again bool) error {
-	// Until GitHub has answered, nobody knows what it shows.
+func (g *Gate) post(ctx context.Context, repo *inventory.Repo, standings []Standing, report publish.Report, run forge.Check, again bool) error {
+	// Until the forge has answered, nobody knows what it shows.
 	if err := g.markShown(ctx, standings, "", true); err != nil {
 		return err
 	}
@@ -72,16 +84,8 @@ func (g *Gate) post(ctx context.Context, repo *inventory.Repo, standings []Stand
 
 // Post posts a check run and records that, as the event that body makes of it.
 // A retry adds no event, and a run's return to an earlier state does.
-func (g *Gate) Post(ctx context.Context, repo *inventory.Repo, subject chain.Subject, run publish.Check, again bool, body func(chain.Check) chain.Body) error {
-	runs, err := g.Publisher(repo).Runs(ctx, run.Head, run.Name)
-	if err != nil {
-		return err
-	}
-	// Before their checkpoints are written over.
-	if _, err := g.noticeGap(ctx, repo, subject, runs); err != nil {
-		return err
-	}
-	id, err := g.Publisher(repo).PostCheck(ctx, run, runs, again)
+func (g *Gate) Post(ctx context.Context, repo *inventory.Repo, subject chain.Subject, run forge.Check, again bool, body func(chain.Check) chain.Body) error {
+	id, err := repo.Forge.PostCheck(ctx, run, again)
 	if err != nil {
 		return err
 	}
@@ -123,6 +127,7 @@ type reshowJob struct {
 	Installation int64 `json:"installation"`
 	Repo         int64 `json:"repo"`
 	Check        check `json:"check"`
+	Again        bool  `json:"again,omitempty"`
 }
 
 func (reshowJob) Kind() string { return "reshow" }
@@ -130,7 +135,7 @@ func (reshowJob) Kind() string { return "reshow" }
 func (j reshowJob) InsertOpts() river.InsertOpts { return jobs.Urgent(j.Installation) }
 
 func (g *Gate) reshow(ctx context.Context, job *river.Job[reshowJob]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error { return g.show(ctx, repo, job.Args.Check, false) })
+	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error { return g.show(ctx, repo, job.Args.Check, job.Args.Again) })
 }
 
 // Refresh has a pull request's checks and comments catch up with the ledger, as

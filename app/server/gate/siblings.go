@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 )
@@ -34,14 +34,13 @@ func (g *Gate) awaitSiblings(ctx context.Context, repo *inventory.Repo, c check,
 	return wait
 }
 
-// siblings are the open pull requests with this head. Those that GitHub will not
+// siblings are the open pull requests with this head. Those that the forge will not
 // name, as it may not for a fork, are left to their own events.
-func siblings(ctx context.Context, repo *inventory.Repo, head string) []github.Pull {
+func siblings(ctx context.Context, repo *inventory.Repo, head string) []forge.Pull {
 	ctx, cancel := context.WithTimeout(ctx, siblingLookup)
 	defer cancel()
-	pulls, _ := repo.GitHub.PullsWith(ctx, repo.FullName, head)
-	return slices.DeleteFunc(pulls, func(pull github.Pull) bool {
-		elsewhere := pull.Base.Repo.ID != 0 && pull.Base.Repo.ID != repo.ID
-		return pull.State != "open" || pull.Head.SHA != head || elsewhere
+	pulls, _ := repo.Forge.PullsWith(ctx, head)
+	return slices.DeleteFunc(pulls, func(pull forge.Pull) bool {
+		return pull.Closed || pull.Head != head
 	})
 }

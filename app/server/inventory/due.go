@@ -1,6 +1,11 @@
 package inventory
 
-import "context"
+import (
+	"context"
+	"time"
+
+	"github.com/plumbgate/plumbgate/app/server/forge"
+)
 
 // Unswept lists the repositories of an installation that were never swept, and
 // the n that were swept longest ago.
@@ -15,9 +20,26 @@ func (r *Repo) MarkSwept(ctx context.Context) error {
 	return err
 }
 
-// SweepSoon has the next sweep look at a repository, out of its turn.
-func (e *Estate) SweepSoon(ctx context.Context, repo int64) error {
-	_, err := e.DB.Exec(ctx, `UPDATE repository SET swept_at = NULL WHERE id = $1`, repo)
+// Recover shows take the events of a repository that may never have been delivered,
+// since the last time that this succeeded.
+func (r *Repo) Recover(ctx context.Context, take func(context.Context, forge.Event) error) error {
+	// The overlap allows for the forge's clock, and for events that it lists late.
+	var since, now time.Time
+	err := r.estate.DB.QueryRow(ctx, `SELECT recovered_at - interval '5 minutes', now() FROM repository WHERE id = $1`, r.ID).Scan(&since, &now)
+	if err != nil {
+		return err
+	}
+	missed, err := r.Forge.Missed(ctx, since)
+	if err != nil {
+		return err
+	}
+	for _, event := range missed {
+		event.Installation = r.Installation.OnForge()
+		if err := take(ctx, event); err != nil {
+			return err
+		}
+	}
+	_, err = r.estate.DB.Exec(ctx, `UPDATE repository SET recovered_at = $2 WHERE id = $1`, r.ID, now)
 	return err
 }
 

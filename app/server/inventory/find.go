@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
 // errHidden is a fact about the account, which a verdict reports. It is no failure of ours.
@@ -15,7 +15,7 @@ var errHidden = errors.New("the App is no longer installed on it")
 // neighbour finds a repository of the same installation. The error is
 // fs.ErrNotExist if the account has none of that name.
 func (r *Repo) neighbour(ctx context.Context, name string) (*Repo, error) {
-	e, fullName := r.estate, r.Owner()+"/"+name
+	e, fullName := r.estate, r.fullNameOf(name)
 	if err := r.discover(ctx, fullName); err != nil {
 		return nil, err
 	}
@@ -32,14 +32,14 @@ func (r *Repo) neighbour(ctx context.Context, name string) (*Repo, error) {
 		return found[0], nil
 	}
 	// One that is archived is left alone, but can still be read.
-	seen, err := r.GitHub.Repository(ctx, fullName)
-	if github.Unavailable(err) || err == nil && !seen.Archived {
+	seen, err := r.client.Repository(ctx, fullName)
+	if errors.Is(err, forge.ErrUnavailable) || err == nil && !seen.Archived {
 		return nil, errHidden
 	}
 	return found[0], err
 }
 
-// discover asks GitHub about a name that is new to us. The event that brought
+// discover asks the forge about a name that is new to us. The event that brought
 // it may be late or lost, and a policy that was missed would be a pass.
 func (r *Repo) discover(ctx context.Context, fullName string) error {
 	var known, listed bool
@@ -49,11 +49,11 @@ func (r *Repo) discover(ctx context.Context, fullName string) error {
 	if known || err != nil {
 		return err
 	}
-	switch seen, err := r.GitHub.Repository(ctx, fullName); {
-	case err != nil && !github.Unavailable(err) && !listed: // or else the listing's word stands
+	switch seen, err := r.client.Repository(ctx, fullName); {
+	case err != nil && !errors.Is(err, forge.ErrUnavailable) && !listed: // or else the listing's word stands
 		return err
 	case !strings.EqualFold(seen.FullName, fullName):
-		return nil // there is none, or GitHub redirected an old name
+		return nil // there is none, or the forge redirected an old name
 	case seen.Private:
 		return r.estate.saveRepos(ctx, r.Installation.ID, seen)
 	case listed: // Any token reads a public one, so only the listing tells.

@@ -8,12 +8,11 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
@@ -25,11 +24,9 @@ var ErrUnknown = errors.New("the App is not installed on that repository")
 type Estate struct {
 	DB     *pgxpool.Pool
 	Ledger *store.Ledger
-	App    *github.App
+	Forges forge.Set
 	Mirror *mirror.Mirror
 	Log    *slog.Logger
-	// Accounts are the logins to serve. None means the App's owner.
-	Accounts []string
 	// OnDropped hears the full names of repositories that a listing no longer has.
 	OnDropped func(ctx context.Context, installation int64, names []string) error
 }
@@ -43,23 +40,17 @@ type Installation struct {
 	Tenant string
 }
 
-func (i Installation) account() github.Account {
-	return github.Account{ID: i.AccountID, Login: i.Login}
+// OnForge is the installation as its forge knows it.
+func (i Installation) OnForge() forge.Installation {
+	return forge.Installation{ID: i.ID, Account: forge.Account{ID: i.AccountID, Login: i.Login}}
 }
 
-func (e *Estate) serves(ctx context.Context, account github.Account) (bool, error) {
-	if len(e.Accounts) > 0 {
-		return slices.ContainsFunc(e.Accounts, func(login string) bool { return account.Is(strings.TrimSpace(login)) }), nil
+// serves is false for an installation on a forge that is no longer set up.
+func (e *Estate) serves(ctx context.Context, installation forge.Installation) (bool, error) {
+	if on := e.Forges.Of(installation.ID); on != nil {
+		return on.Serves(ctx, installation.Account)
 	}
-	owner, err := e.App.Owner(ctx)
-	switch {
-	case err != nil:
-		return false, err
-	case owner.Login == "" && owner.ID != 0:
-		return true, nil // an enterprise's App, which only its own organisations can install
-	}
-	// The id outlives a change of name.
-	return account.Is(owner.Login) || owner.ID != 0 && account.ID == owner.ID, nil
+	return false, nil
 }
 
 // Installations lists those that are served and not known to be suspended or gone.
@@ -71,7 +62,7 @@ func (e *Estate) Installations(ctx context.Context) ([]Installation, error) {
 	}
 	var served []Installation
 	for _, installation := range known {
-		ok, err := e.serves(ctx, installation.account())
+		ok, err := e.serves(ctx, installation.OnForge())
 		if err != nil {
 			return nil, err
 		}
@@ -82,14 +73,14 @@ func (e *Estate) Installations(ctx context.Context) ([]Installation, error) {
 	return served, nil
 }
 
-// Repo finds a repository by GitHub's id, even one that the App has left.
+// Repo finds a repository by its id, even one that the App has left.
 func (e *Estate) Repo(ctx context.Context, id int64) (*Repo, error) {
 	repos, err := e.all(ctx, `r.id = $1`, id)
 	if len(repos) == 0 {
 		return nil, cmp.Or(err, ErrUnknown)
 	}
 	// The operator may have struck the account off since it was learnt.
-	if served, err := e.serves(ctx, repos[0].Installation.account()); !served {
+	if served, err := e.serves(ctx, repos[0].Installation.OnForge()); !served {
 		return nil, cmp.Or(err, ErrUnknown)
 	}
 	return repos[0], nil
@@ -105,16 +96,20 @@ func (e *Estate) all(ctx context.Context, where string, args ...any) ([]*Repo, e
 	rows, _ := e.DB.Query(ctx, `
 		SELECT r.id, r.full_name, r.default_branch, r.clone_url, r.private, r.active AND i.active, i.id, i.account_id, i.login, i.tenant
 		FROM repository r JOIN installation i ON i.id = r.installation_id WHERE `+where, args...)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Repo, error) {
+	repos, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Repo, error) {
 		r := &Repo{estate: e}
 		err := row.Scan(&r.ID, &r.FullName, &r.DefaultBranch, &r.CloneURL, &r.Private, &r.Active,
 			&r.Installation.ID, &r.Installation.AccountID, &r.Installation.Login, &r.Installation.Tenant)
-		r.GitHub = e.App.Installation(r.Installation.ID)
 		return r, err
 	})
+	repos = slices.DeleteFunc(repos, func(r *Repo) bool { return e.Forges.Of(r.ID) == nil })
+	for _, r := range repos {
+		r.connect()
+	}
+	return repos, err
 }
 
-// Work runs a job's work on a repository. It takes GitHub's refusal as a sign
+// Work runs a job's work on a repository. It takes the forge's refusal as a sign
 // that the repository has moved or gone: the next attempt has the new name, and
 // work on one that has gone is dropped.
 func (e *Estate) Work(ctx context.Context, id int64, work func(*Repo) error) error {
@@ -126,9 +121,9 @@ func (e *Estate) Work(ctx context.Context, id int64, work func(*Repo) error) err
 	}
 	err = work(repo)
 	switch {
-	case github.Uninstalled(err):
+	case errors.Is(err, forge.ErrUninstalled):
 		return errors.Join(err, e.deactivate(ctx, repo.Installation.ID))
-	case !github.Unavailable(err):
+	case !errors.Is(err, forge.ErrUnavailable):
 		return err
 	case !repo.Active:
 		return nil

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
-	"github.com/plumbgate/plumbgate/app/server/webhook"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
 // briefly keeps a burst of refused jobs from each listing a large account.
@@ -19,7 +17,7 @@ const briefly = 5 * time.Second
 
 // Admit learns an event's installation and repository, and reports whether the
 // server may serve them.
-func (e *Estate) Admit(ctx context.Context, event webhook.Envelope) (bool, error) {
+func (e *Estate) Admit(ctx context.Context, event forge.Event) (bool, error) {
 	install := event.Installation
 	if install.ID == 0 {
 		return false, nil
@@ -28,16 +26,12 @@ func (e *Estate) Admit(ctx context.Context, event webhook.Envelope) (bool, error
 		known.Installation.ID == install.ID && known.describedBy(event.Repository) {
 		return true, nil
 	}
-	install.Account = cmp.Or(install.Account, event.Repository.Owner)
-	if install.Account.Login == "" {
-		install.Account.Login, _, _ = strings.Cut(event.Repository.FullName, "/")
-	}
 	// An event shows that the installation was alive, whatever the payload says.
-	// If it no longer is, GitHub refuses the next token.
-	install.SuspendedAt = nil
+	// If it no longer is, the forge refuses the next request.
+	install.Suspended = false
 	served, err := e.saveInstallation(ctx, install)
 	if err == nil && !served {
-		e.Log.Warn("ignored an account that PLUMBGATE_GITHUB_ACCOUNTS does not allow", "account", install.Account.Login)
+		e.Log.Warn("ignored an account that neither PLUMBGATE_GITHUB_ACCOUNTS nor PLUMBGATE_GITLAB_GROUPS allows", "account", install.Account.Login)
 	}
 	if !served || event.Repository.ID == 0 {
 		return served, err
@@ -46,19 +40,21 @@ func (e *Estate) Admit(ctx context.Context, event webhook.Envelope) (bool, error
 	return err == nil, err
 }
 
-// Discover learns the installations that GitHub lists.
-func (e *Estate) Discover(ctx context.Context) error {
-	installs, err := e.App.Installations(ctx)
-	for _, install := range installs {
-		if _, err := e.saveInstallation(ctx, install); err != nil {
-			return err
+// Discover learns the installations that the forges list.
+func (e *Estate) Discover(ctx context.Context) (err error) {
+	for _, f := range e.Forges {
+		installs, listErr := f.Installations(ctx)
+		err = errors.Join(err, listErr)
+		for _, install := range installs {
+			_, saveErr := e.saveInstallation(ctx, install)
+			err = errors.Join(err, saveErr)
 		}
 	}
 	return err
 }
 
-func (e *Estate) saveInstallation(ctx context.Context, install github.Install) (served bool, err error) {
-	if served, err := e.serves(ctx, install.Account); !served {
+func (e *Estate) saveInstallation(ctx context.Context, install forge.Installation) (served bool, err error) {
+	if served, err := e.serves(ctx, install); !served {
 		return false, err
 	}
 	// A login that is given up can be taken by a stranger, who must not inherit its chain.
@@ -68,7 +64,7 @@ func (e *Estate) saveInstallation(ctx context.Context, install github.Install) (
 			(SELECT min(tenant) || '.' || $2::bigint FROM installation WHERE tenant = lower($3) AND account_id <> $2),
 			lower($3)))
 		ON CONFLICT (id) DO UPDATE SET login = $3, active = $4`,
-		install.ID, install.Account.ID, install.Account.Login, install.SuspendedAt == nil)
+		install.ID, install.Account.ID, install.Account.Login, !install.Suspended)
 	return err == nil, err
 }
 
@@ -81,10 +77,10 @@ func (e *Estate) deactivate(ctx context.Context, installation int64) error {
 }
 
 // saveRepos keeps what it knew of any field that a payload leaves out.
-func (e *Estate) saveRepos(ctx context.Context, installation int64, repos ...github.Repository) error {
+func (e *Estate) saveRepos(ctx context.Context, installation int64, repos ...forge.Repository) error {
 	var batch pgx.Batch
 	// One order for all keeps two batches from deadlocking.
-	for _, repo := range slices.SortedFunc(slices.Values(repos), func(a, b github.Repository) int { return cmp.Compare(a.ID, b.ID) }) {
+	for _, repo := range slices.SortedFunc(slices.Values(repos), func(a, b forge.Repository) int { return cmp.Compare(a.ID, b.ID) }) {
 		batch.Queue(`
 			INSERT INTO repository AS old (id, installation_id, full_name, default_branch, clone_url, private, active)
 			VALUES ($1, $2, $3, $4, $5, $6, $7)
@@ -102,6 +98,9 @@ func (e *Estate) saveRepos(ctx context.Context, installation int64, repos ...git
 // Relist learns an installation's repositories, unless that was done within
 // fresh for each hundred of them.
 func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Duration) error {
+	if e.Forges.Of(installation) == nil {
+		return nil
+	}
 	var started time.Time
 	err := e.DB.QueryRow(ctx, `
 		UPDATE installation SET listed_at = now()
@@ -113,8 +112,8 @@ func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Dura
 	} else if err != nil {
 		return err
 	}
-	repos, complete, err := e.App.Installation(installation).Repositories(ctx)
-	if github.Uninstalled(err) {
+	repos, complete, err := e.Forges.Of(installation).Client(installation).Repositories(ctx)
+	if errors.Is(err, forge.ErrUninstalled) {
 		return errors.Join(err, e.deactivate(ctx, installation))
 	} else if err != nil {
 		return err

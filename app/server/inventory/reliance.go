@@ -51,7 +51,7 @@ func (r *Repo) Dependents(ctx context.Context, versions ...*fact.Policy) ([]*Rep
 	if r.IsCentral() {
 		named, all = policy.Governed(versions...)
 	}
-	return r.estate.all(ctx, `i.id = $1 AND r.active AND r.id <> $2 AND ($3 OR lower(split_part(r.full_name, '/', 2)) = ANY($4)
+	return r.estate.all(ctx, `i.id = $1 AND r.active AND r.id <> $2 AND ($3 OR lower(substring(r.full_name FROM '/(.*)')) = ANY($4)
 		OR r.id IN (SELECT repo_id FROM reliance WHERE source = lower($5))) ORDER BY r.full_name`,
 		r.Installation.ID, r.ID, all, named, r.Name())
 }
@@ -62,9 +62,17 @@ func (r *Repo) MayQuote(ctx context.Context, names ...string) (bool, error) {
 	if r.Private || len(names) == 0 {
 		return true, nil
 	}
-	public, err := r.estate.all(ctx, `i.id = $1 AND r.active AND NOT r.private AND lower(r.full_name) IN (
-		SELECT lower($2 || '/' || name) FROM unnest($3::text[]) AS name)`, r.Installation.ID, r.Owner(), names)
+	var fullNames []string
+	for _, name := range names {
+		fullNames = append(fullNames, strings.ToLower(r.fullNameOf(name)))
+	}
+	public, err := r.estate.all(ctx, `i.id = $1 AND r.active AND NOT r.private AND lower(r.full_name) = ANY($2)`, r.Installation.ID, fullNames)
 	return !slices.ContainsFunc(names, func(name string) bool {
 		return !slices.ContainsFunc(public, func(other *Repo) bool { return strings.EqualFold(other.Name(), name) })
 	}), err
+}
+
+// IsCentral reports whether a full name, present or former, is that of an installation's central repository.
+func (e *Estate) IsCentral(installation int64, fullName string) bool {
+	return policyName(e.Forges.Of(installation).Site(), fullName) == policy.CentralRepo
 }

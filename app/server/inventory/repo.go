@@ -3,12 +3,14 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/git"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
+	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
@@ -22,9 +24,18 @@ type Repo struct {
 	// Active is false once the App is known to have lost its access.
 	Active       bool
 	Installation Installation
-	GitHub       *github.Installation
+	Site         forge.Site
+	Forge        forge.Repo
 
+	client forge.Client
 	estate *Estate
+}
+
+// connect binds the repository to its forge, under its present name.
+func (r *Repo) connect() {
+	on := r.estate.Forges.Of(r.ID)
+	r.Site, r.client = on.Site(), on.Client(r.Installation.ID)
+	r.Forge = r.client.Repo(forge.Repository{ID: r.ID, FullName: r.FullName, DefaultBranch: r.DefaultBranch, CloneURL: r.CloneURL, Private: r.Private})
 }
 
 // Tenant names the chain that holds the repository's events.
@@ -36,10 +47,24 @@ func (r *Repo) Owner() string {
 	return owner
 }
 
-// Name is the repository's name within its account.
-func (r *Repo) Name() string {
-	_, name, _ := strings.Cut(r.FullName, "/")
+// Name is the repository's name within its account, as policies know it. They
+// call the central one the same on every forge, though not every forge allows that name.
+func (r *Repo) Name() string { return policyName(r.Site, r.FullName) }
+
+func policyName(site forge.Site, fullName string) string {
+	_, name, _ := strings.Cut(fullName, "/")
+	if strings.EqualFold(name, site.CentralRepo) {
+		return policy.CentralRepo
+	}
 	return name
+}
+
+// fullNameOf undoes [Repo.Name], for another repository of the same account.
+func (r *Repo) fullNameOf(name string) string {
+	if strings.EqualFold(name, policy.CentralRepo) {
+		name = r.Site.CentralRepo
+	}
+	return r.Owner() + "/" + name
 }
 
 // Subject starts the subject of an event about a pull request, or about none.
@@ -48,23 +73,23 @@ func (r *Repo) Subject(pull int, commit string) chain.Subject {
 }
 
 // Pull reads a pull request, and with it the repository's present name and default branch.
-func (r *Repo) Pull(ctx context.Context, number int) (github.Pull, error) {
-	pull, err := r.GitHub.Pull(ctx, r.FullName, number)
+func (r *Repo) Pull(ctx context.Context, number int) (forge.Pull, error) {
+	pull, err := r.Forge.Pull(ctx, number)
 	if err != nil {
 		return pull, fmt.Errorf("read the pull request: %w", err)
 	}
-	return pull, r.update(ctx, pull.Base.Repo)
+	return pull, r.update(ctx, pull.Repository)
 }
 
 func (r *Repo) learn(ctx context.Context) error {
-	seen, err := r.GitHub.Repository(ctx, r.FullName)
+	seen, err := r.Forge.Repository(ctx)
 	if err != nil {
 		return fmt.Errorf("read the repository: %w", err)
 	}
 	return r.update(ctx, seen)
 }
 
-func (r *Repo) update(ctx context.Context, seen github.Repository) error {
+func (r *Repo) update(ctx context.Context, seen forge.Repository) error {
 	if seen.ID == 0 || r.describedBy(seen) {
 		return nil
 	}
@@ -78,10 +103,11 @@ func (r *Repo) update(ctx context.Context, seen github.Repository) error {
 	r.DefaultBranch = cmp.Or(seen.DefaultBranch, r.DefaultBranch)
 	r.CloneURL = cmp.Or(seen.CloneURL, r.CloneURL)
 	r.Private = seen.Private
+	r.connect()
 	return r.estate.saveRepos(ctx, r.Installation.ID, seen)
 }
 
-func (r *Repo) describedBy(seen github.Repository) bool {
+func (r *Repo) describedBy(seen forge.Repository) bool {
 	return r.ID == seen.ID && r.FullName == seen.FullName && r.DefaultBranch == seen.DefaultBranch &&
 		r.CloneURL == seen.CloneURL && r.Private == seen.Private
 }
@@ -99,16 +125,16 @@ func (r *Repo) Read(ctx context.Context, commits []string, read func(*git.Repo) 
 func (r *Repo) hold(ctx context.Context, commits ...string) (*git.Repo, func(error), error) {
 	objects, release, err := r.estate.Mirror.Hold(ctx, r.remote(), commits)
 	if err != nil {
-		r.GitHub.DoubtToken() // git does not say whether the token was to blame
+		r.client.ForgetToken() // git does not say whether the token was to blame
 		return nil, nil, fmt.Errorf("fetch the commits: %w", err)
 	}
 	return objects, release, nil
 }
 
-// MergeBase finds where head left base. GitHub can tell without any history being fetched.
+// MergeBase finds where head left base. The forge can tell without any history being fetched.
 func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
-	ancestor, err := r.GitHub.MergeBase(ctx, r.FullName, base, head)
-	if github.Unavailable(err) || err == nil && ancestor == "" {
+	ancestor, err := r.Forge.MergeBase(ctx, base, head)
+	if errors.Is(err, forge.ErrUnavailable) || err == nil && ancestor == "" {
 		ancestor, err = r.estate.Mirror.MergeBase(ctx, r.remote(), base, head)
 	}
 	if err != nil {
@@ -118,8 +144,5 @@ func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error)
 }
 
 func (r *Repo) remote() mirror.Remote {
-	address := cmp.Or(r.CloneURL, r.estate.App.Host.Web.JoinPath(r.FullName+".git").String())
-	return mirror.Remote{ID: r.ID, URL: address, Token: func(ctx context.Context) (string, error) {
-		return r.GitHub.GitToken(ctx, address)
-	}}
+	return mirror.Remote{ID: r.ID, URL: r.Forge.Remote(), Token: r.Forge.GitToken}
 }

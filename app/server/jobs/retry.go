@@ -10,7 +10,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
 // A job is tried after half a second, then twice as late each time, for about
@@ -33,9 +33,9 @@ func (backoff) NextRetry(job *rivertype.JobRow) time.Time {
 // Failing reports whether err has outlasted a passing fault, so that whoever
 // waits for the job should be told.
 func Failing(job *rivertype.JobRow, err error) bool {
-	_, limited := github.LimitedUntil(err)
+	_, limited := forge.DelayedUntil(err)
 	slow := job.AttemptedAt != nil && time.Since(*job.AttemptedAt) > slowAttempt
-	return err != nil && (job.Attempt > quietAttempts || slow) && !limited && !github.Uninstalled(err) && !errors.Is(err, ErrNotYet)
+	return err != nil && (job.Attempt > quietAttempts || slow) && !limited && !errors.Is(err, forge.ErrUninstalled) && !errors.Is(err, ErrNotYet)
 }
 
 // ErrNotYet has a job run again, at no cost in attempts. The older the job, the
@@ -86,7 +86,7 @@ func (q *Queue) supervise(ctx context.Context, job *rivertype.JobRow, work func(
 		err = cause
 	}
 	outcome := "failed"
-	until, limited := github.LimitedUntil(err)
+	until, limited := forge.DelayedUntil(err)
 	switch {
 	case err == nil:
 		outcome = "done"
@@ -97,7 +97,7 @@ func (q *Queue) supervise(ctx context.Context, job *rivertype.JobRow, work func(
 		outcome, err = "waiting", river.JobSnooze(pause(job))
 	case errors.Is(err, &river.JobSnoozeError{}):
 		outcome = "waiting"
-	case github.Uninstalled(err):
+	case errors.Is(err, forge.ErrUninstalled):
 		// Should the App return, its installation event starts the work again.
 		outcome, err = "dropped", river.JobCancel(err)
 	default:

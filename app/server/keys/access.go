@@ -24,7 +24,7 @@ func (r *Ring) Find(ctx context.Context, key *Key, name string) (int64, error) {
 	rows, _ := r.DB.Query(ctx, `
 		SELECT r.id FROM repository r JOIN installation i ON i.id = r.installation_id
 		WHERE i.tenant = $1 AND i.active AND r.active AND ($2::bigint[] IS NULL OR r.id = ANY ($2))
-		  AND lower($3) IN ('', lower(r.full_name), lower(split_part(r.full_name, '/', 2)))
+		  AND lower($3) IN ('', lower(r.full_name), lower(substring(r.full_name FROM '/(.*)')))
 		ORDER BY r.changed_at DESC LIMIT 2`, key.Tenant, key.RepoIDs, storable(name))
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	switch {

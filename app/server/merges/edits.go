@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/app/git"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
 	"github.com/plumbgate/plumbgate/checks/publish"
@@ -20,12 +21,12 @@ const maxEdited = 20
 // handEdits gives the cause of a bypass if the merge commit holds more than the
 // merge. The record then refers to a verdict on all that the commit brought.
 func (m *merged) handEdits(ctx context.Context, judged fact.Verdict) (cause string, err error) {
-	// GitHub itself makes every squash and rebase that it counts as a merge.
-	if len(m.parents) < 2 || m.pull.MergeCommitSHA == m.pull.Head.SHA {
+	// The forge itself makes every squash and rebase that it counts as a merge.
+	if len(m.parents) < 2 || m.pull.MergeCommit == m.pull.Head {
 		return "", nil
 	}
-	p := push{Repo: m.repo.ID, Branch: m.pull.Target(), Before: m.parents[0], After: m.pull.MergeCommitSHA}
-	c, err := compareWithMerge(ctx, m.repo, p, m.pull.Head.SHA)
+	p := push{Repo: m.repo.ID, BranchMoved: forge.BranchMoved{Branch: m.pull.BaseRef, Before: m.parents[0], After: m.pull.MergeCommit}}
+	c, err := compareWithMerge(ctx, m.repo, p, m.pull.Head)
 	if err != nil || len(c.edited)+len(c.resolved) == 0 {
 		return "", err
 	}
@@ -49,7 +50,7 @@ func (m *merged) handEdits(ctx context.Context, judged fact.Verdict) (cause stri
 		return "", err
 	}
 	m.merge.Decision, m.merge.Edited = result.Verdict.Decision, c.edited[:min(len(c.edited), maxEdited)]
-	return fmt.Sprintf("merged with edits that are no part of #%d", m.pull.Number), nil
+	return fmt.Sprintf("merged with edits that are no part of %s%d", m.repo.Site.PullSign, m.pull.Number), nil
 }
 
 // A comparison holds what a push brought against what merging a head would have.

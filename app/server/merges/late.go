@@ -13,7 +13,7 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
@@ -41,7 +41,7 @@ func (r *Recorder) looksMerged(ctx context.Context, repo *inventory.Repo, p push
 		return false, nil
 	}
 	logged, err := loggedMove(ctx, repo, p)
-	if logged.IsMerge() || err != nil {
+	if logged.ByMerge || err != nil {
 		return true, err
 	}
 	heads, err := r.unmergedHeads(ctx, repo, p.Branch)
@@ -73,13 +73,13 @@ const maxLogged = 300
 
 // movesSince lists a branch's moves, newest first, back to when it stood at a commit.
 // It is empty if GitHub's log does not reach there, or is not to be had.
-func movesSince(ctx context.Context, repo *inventory.Repo, branch, commit string) ([]github.Move, error) {
+func movesSince(ctx context.Context, repo *inventory.Repo, branch, commit string) ([]forge.Move, error) {
 	read := 0
-	moves, err := repo.GitHub.Moves(ctx, repo.FullName, branch, func(m github.Move) bool {
+	moves, err := repo.Forge.Moves(ctx, branch, func(m forge.Move) bool {
 		read++
 		return m.After == commit || read > maxLogged
 	})
-	if err != nil && !github.Unavailable(err) {
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return nil, fmt.Errorf("list the branch's activity: %w", err)
 	}
 	if len(moves) == 0 || moves[len(moves)-1].Before != commit {
@@ -89,10 +89,10 @@ func movesSince(ctx context.Context, repo *inventory.Repo, branch, commit string
 }
 
 // loggedMove is zero if GitHub's log lacks the push.
-func loggedMove(ctx context.Context, repo *inventory.Repo, p push) (github.Move, error) {
+func loggedMove(ctx context.Context, repo *inventory.Repo, p push) (forge.Move, error) {
 	moves, err := movesSince(ctx, repo, p.Branch, p.Before)
 	if len(moves) == 0 || moves[len(moves)-1].After != p.After {
-		return github.Move{}, err
+		return forge.Move{}, err
 	}
 	return moves[len(moves)-1], nil
 }
@@ -100,7 +100,7 @@ func loggedMove(ctx context.Context, repo *inventory.Repo, p push) (github.Move,
 // unmergedHeads are those of the pull requests into a branch that either GitHub or we hold to be open.
 func (r *Recorder) unmergedHeads(ctx context.Context, repo *inventory.Repo, branch string) ([]string, error) {
 	standings, standingsErr := r.Gate.OpenPulls(ctx, repo)
-	open, openErr := repo.GitHub.OpenPulls(ctx, repo.FullName)
+	open, openErr := repo.Forge.OpenPulls(ctx)
 	closed, closedErr := latelyMerged(ctx, repo, branch)
 	if err := errors.Join(standingsErr, openErr, closedErr); err != nil {
 		return nil, err
@@ -112,8 +112,8 @@ func (r *Recorder) unmergedHeads(ctx context.Context, repo *inventory.Repo, bran
 		}
 	}
 	for _, pull := range open {
-		if pull.Target() == branch {
-			heads[pull.Number] = pull.Head.SHA
+		if pull.BaseRef == branch {
+			heads[pull.Number] = pull.Head
 		}
 	}
 	for _, pull := range closed {
@@ -122,10 +122,10 @@ func (r *Recorder) unmergedHeads(ctx context.Context, repo *inventory.Repo, bran
 	return slices.Sorted(maps.Values(heads)), nil
 }
 
-func latelyMerged(ctx context.Context, repo *inventory.Repo, branch string) ([]github.Pull, error) {
-	pulls, err := repo.GitHub.LatelyClosedPulls(ctx, repo.FullName, branch)
-	if err != nil && !github.Unavailable(err) {
+func latelyMerged(ctx context.Context, repo *inventory.Repo, branch string) ([]forge.Pull, error) {
+	pulls, err := repo.Forge.MergedPulls(ctx, branch)
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return nil, fmt.Errorf("list merged pull requests: %w", err)
 	}
-	return slices.DeleteFunc(pulls, func(pull github.Pull) bool { return !pull.IsMerged() }), nil
+	return pulls, nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/git"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
-	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
@@ -57,15 +57,15 @@ type landing struct {
 // accepted since. The landing is zero for a pull request that is not merged.
 func (r *Recorder) recordMerge(ctx context.Context, repo *inventory.Repo, number int, by string) (landing, error) {
 	pull, err := repo.Pull(ctx, number)
-	if err != nil || !pull.IsMerged() {
+	if err != nil || !pull.Merged {
 		return landing{}, err
 	}
-	if l, err := r.recorded(ctx, repo, pull.Target(), pull.MergeCommitSHA, number); l.subject.PR != 0 || err != nil {
+	if l, err := r.recorded(ctx, repo, pull.BaseRef, pull.MergeCommit, number); l.subject.PR != 0 || err != nil {
 		return l, err
 	}
 	m := &merged{Recorder: r, repo: repo, pull: pull, landing: landing{
-		subject: repo.Subject(number, pull.MergeCommitSHA),
-		merge:   chain.Merge{Branch: pull.Target(), Head: pull.Head.SHA, Author: pull.User.Login},
+		subject: repo.Subject(number, pull.MergeCommit),
+		merge:   chain.Merge{Branch: pull.BaseRef, Head: pull.Head, Author: pull.Author.Login},
 	}}
 	m.subject.Actor = cmp.Or(pull.MergedBy.Login, by)
 	if m.merge.Approvers, err = approvers(ctx, repo, pull); err != nil {
@@ -83,14 +83,14 @@ type merged struct {
 	*Recorder
 	landing
 	repo *inventory.Repo
-	pull github.Pull
+	pull forge.Pull
 	// parents are the merge commit's. It has none if it is gone.
 	parents []string
 }
 
 // assess says whether a policy governed the merge, and if so why it was a bypass, if it was.
 func (m *merged) assess(ctx context.Context) (governed bool, cause string, err error) {
-	if m.parents, err = parentsOf(ctx, m.repo, m.pull.MergeCommitSHA); err != nil {
+	if m.parents, err = parentsOf(ctx, m.repo, m.pull.MergeCommit); err != nil {
 		return false, "", err
 	}
 	report, err := m.reportAtMerge(ctx)
@@ -102,8 +102,8 @@ func (m *merged) assess(ctx context.Context) (governed bool, cause string, err e
 		return false, "", err
 	}
 	m.merge.Mode = governing.Mode
-	gap, ended, err := m.Gate.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head.SHA))
-	if err != nil && !github.Unavailable(err) {
+	gap, ended, err := m.Gate.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head))
+	if err != nil {
 		return false, "", err
 	}
 	if m.merge.Gap = gap; gap == 0 {
@@ -136,13 +136,13 @@ func bypassCause(report publish.Report) string {
 // reportAtMerge is that of the merge group that landed, or else of the head
 // that was merged. It is zero if neither had a verdict.
 func (m *merged) reportAtMerge(ctx context.Context) (publish.Report, error) {
-	standing, err := m.Gate.GroupStanding(ctx, m.repo, m.pull.Number, m.pull.MergeCommitSHA)
+	standing, err := m.Gate.GroupStanding(ctx, m.repo, m.pull.Number, m.pull.MergeCommit)
 	if err == nil && standing.VerdictSeq == 0 {
 		standing, err = m.Gate.Standing(ctx, m.repo, m.pull.Number)
 	}
-	otherHead := standing.MergeGroup == "" && standing.Head != m.pull.Head.SHA
+	otherHead := standing.MergeGroup == "" && standing.Head != m.pull.Head
 	// A failure to judge that came after the merge takes no verdict from it.
-	unjudged := standing.VerdictSeq == 0 && standing.DecidedAt.Before(cmp.Or(m.pull.MergedAt, new(time.Now())).Add(time.Second))
+	unjudged := standing.VerdictSeq == 0 && standing.DecidedAt.Before(cmp.Or(m.pull.MergedAt, time.Now()).Add(time.Second))
 	if err != nil || unjudged || otherHead {
 		return publish.Report{}, err
 	}
@@ -163,7 +163,7 @@ func (m *merged) verdictAtMerge(ctx context.Context, s gate.Standing) (seq int64
 	}
 	verdicts, err := store.ListOf[chain.Verdict](ctx, m.Gate.Ledger, store.Query{Tenant: s.Tenant, Repos: []int64{s.RepoID}, PR: s.Pull, Commit: s.Head})
 	for _, verdict := range verdicts {
-		if verdict.Body.BaseRef != m.pull.Target() || verdict.Body.Check != gate.RequiredCheck {
+		if verdict.Body.BaseRef != m.pull.BaseRef || verdict.Body.Check != forge.RequiredCheck {
 			break
 		}
 		if passedAt != 0 && verdict.Seq > passedAt {
@@ -191,11 +191,11 @@ func (m *merged) isAfterLanding(ctx context.Context, seq int64) (bool, error) {
 	case len(m.parents) == 0, slices.Contains(m.parents, commits.Base):
 		return false, nil
 	default:
-		ancestor, err := m.repo.MergeBase(ctx, commits.Base, m.pull.MergeCommitSHA)
+		ancestor, err := m.repo.MergeBase(ctx, commits.Base, m.pull.MergeCommit)
 		if errors.Is(err, mirror.ErrNoCommit) {
 			return false, nil // a base that was force-pushed away
 		}
-		return ancestor == m.pull.MergeCommitSHA, err
+		return ancestor == m.pull.MergeCommit, err
 	}
 }
 
@@ -205,11 +205,11 @@ func (m *merged) governing(ctx context.Context, report publish.Report) (fact.Ver
 	if report.Record.Seq != 0 {
 		return report.Verdict, nil
 	}
-	branch, err := guarded(ctx, m.repo, m.pull.Target())
+	branch, err := guarded(ctx, m.repo, m.pull.BaseRef)
 	if !branch.Guarded {
 		return fact.Verdict{}, err
 	}
-	before, err := m.tipBefore(ctx)
+	before, err := m.tipBefore(ctx, branch.Tip)
 	if err != nil {
 		return fact.Verdict{}, err
 	}
@@ -218,21 +218,22 @@ func (m *merged) governing(ctx context.Context, report publish.Report) (fact.Ver
 }
 
 // tipBefore finds the commit that the pull request landed on. A rebase or a
-// fast-forward puts the pull request's own commits in between.
-func (m *merged) tipBefore(ctx context.Context) (string, error) {
+// fast-forward puts the pull request's own commits in between. If the merge commit
+// is gone, the present tip stands in.
+func (m *merged) tipBefore(ctx context.Context, present string) (string, error) {
 	if len(m.parents) == 0 {
-		return m.pull.Base.SHA, nil
+		return present, nil
 	}
-	if len(m.parents) > 1 && m.pull.MergeCommitSHA != m.pull.Head.SHA {
+	if len(m.parents) > 1 && m.pull.MergeCommit != m.pull.Head {
 		return m.parents[0], nil
 	}
 	commit := m.parents[0]
 	for range m.pull.Commits - 1 {
-		pulls, err := m.repo.GitHub.PullsWith(ctx, m.repo.FullName, commit)
-		if err != nil && !github.Unavailable(err) {
+		pulls, err := m.repo.Forge.PullsWith(ctx, commit)
+		if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 			return "", fmt.Errorf("find a commit's pull request: %w", err)
 		}
-		if !slices.ContainsFunc(pulls, func(pull github.Pull) bool { return pull.Number == m.pull.Number }) {
+		if !slices.ContainsFunc(pulls, func(pull forge.Pull) bool { return pull.Number == m.pull.Number }) {
 			break
 		}
 		parents, err := parentsOf(ctx, m.repo, commit)
@@ -261,9 +262,9 @@ func parentsOf(ctx context.Context, repo *inventory.Repo, id string) (parents []
 }
 
 // guarded takes a branch that is gone as unguarded.
-func guarded(ctx context.Context, repo *inventory.Repo, name string) (inventory.Branch, error) {
+func guarded(ctx context.Context, repo *inventory.Repo, name string) (forge.Branch, error) {
 	branch, err := repo.Branch(ctx, name)
-	if github.Unavailable(err) && name != repo.DefaultBranch {
+	if errors.Is(err, forge.ErrUnavailable) && name != repo.DefaultBranch {
 		return branch, nil
 	}
 	return branch, err

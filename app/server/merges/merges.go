@@ -3,10 +3,12 @@
 package merges
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
@@ -21,10 +23,7 @@ type Recorder struct {
 
 // Register adds the recorder's events and workers.
 func (r *Recorder) Register(hooks *webhook.Receiver) {
-	webhook.On(hooks, "pull_request", r.onPullRequest)
-	webhook.On(hooks, "push", r.onPush)
-	webhook.On(hooks, "installation_repositories", r.onAccess)
-	webhook.On(hooks, "repository", r.onAccess)
+	hooks.On(r.onEvent)
 	r.Gate.Estate.OnDropped = r.revisitIfCentral
 	r.Gate.Followers = append(r.Gate.Followers, r.watchBase)
 	jobs.Handle(r.Gate.Queue, r.revisit)
@@ -32,41 +31,20 @@ func (r *Recorder) Register(hooks *webhook.Receiver) {
 	jobs.Handle(r.Gate.Queue, r.pushed)
 }
 
-type pullEvent struct {
-	Pull struct {
-		Number int  `json:"number"`
-		Merged bool `json:"merged"`
-	} `json:"pull_request"`
-}
-
-func (r *Recorder) onPullRequest(ctx context.Context, envelope webhook.Envelope, event pullEvent) error {
-	if envelope.Action != "closed" || !event.Pull.Merged {
-		return nil
+func (r *Recorder) onEvent(ctx context.Context, event forge.Event) error {
+	installation, repo, by := event.Installation.ID, event.Repository.ID, cmp.Or(event.Sender.Login, ghost)
+	switch {
+	case event.Pull != nil && event.Pull.Action == forge.Merged:
+		return r.Gate.Queue.Add(ctx, Closed{Installation: installation, Repo: repo, Pull: event.Pull.Number, By: by})
+	case event.Push != nil && event.Push.After != "":
+		return r.Gate.Queue.Add(ctx, push{Installation: installation, Repo: repo, BranchMoved: *event.Push, By: by})
+	case event.Access != nil:
+		return r.onAccess(ctx, event)
 	}
-	return r.Gate.Queue.Add(ctx, Closed{
-		Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Pull: event.Pull.Number, By: envelope.Sender.Login,
-	})
+	return nil
 }
 
-type pushEvent struct {
-	Ref    string `json:"ref"`
-	Before string `json:"before"`
-	After  string `json:"after"`
-	Forced bool   `json:"forced"`
-}
-
-func (r *Recorder) onPush(ctx context.Context, envelope webhook.Envelope, event pushEvent) error {
-	branch, isBranch := strings.CutPrefix(event.Ref, "refs/heads/")
-	if !isBranch || isAbsent(event.After) || strings.HasPrefix(branch, "gh-readonly-queue/") {
-		return nil
-	}
-	return r.Gate.Queue.Add(ctx, push{
-		Installation: envelope.Installation.ID, Repo: envelope.Repository.ID,
-		Branch: branch, Before: event.Before, After: event.After, Forced: event.Forced, By: envelope.Sender.Login,
-	})
-}
-
-// isAbsent knows the zeros that stand for a branch before it exists, and after.
+// isAbsent knows a branch's tip before the branch exists, and after.
 func isAbsent(commit string) bool { return strings.Trim(commit, "0") == "" }
 
 // record appends a merge, as a bypass if there is a cause to call it one.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
@@ -18,12 +19,9 @@ import (
 
 // A push is the job of examining a branch's move.
 type push struct {
-	Installation int64  `json:"installation"`
-	Repo         int64  `json:"repo"`
-	Branch       string `json:"branch"`
-	Before       string `json:"before"`
-	After        string `json:"after"`
-	Forced       bool   `json:"forced,omitempty"`
+	Installation int64 `json:"installation"`
+	Repo         int64 `json:"repo"`
+	forge.BranchMoved
 	// By is empty for a move that a sweep noticed.
 	By string `json:"by,omitempty"`
 	// Waiting marks one that has been followed, and of which only the record is
@@ -141,7 +139,7 @@ func (r *Recorder) mergeOf(ctx context.Context, repo *inventory.Repo, p push) (l
 		return landing{}, err
 	}
 	for _, pull := range pulls {
-		if pull.MergeCommitSHA == p.After {
+		if pull.MergeCommit == p.After {
 			return r.recordMerge(ctx, repo, pull.Number, p.By)
 		}
 	}
@@ -172,11 +170,11 @@ func (r *Recorder) recordVerdict(ctx context.Context, m move, subject chain.Subj
 	return receipt.Seq, err
 }
 
-func (p push) cause() string {
-	if p.Forced {
+func (m move) cause() string {
+	if m.Forced {
 		return "force-pushed"
 	}
-	return "pushed without a pull request"
+	return "pushed without a " + m.repo.Site.PullNoun
 }
 
 func (p push) commits() fact.Commits {

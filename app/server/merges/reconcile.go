@@ -3,10 +3,11 @@ package merges
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -19,10 +20,10 @@ const skew = time.Hour
 // against the ledger. It has each move that no merge or bypass accounts for
 // examined as its event would have, and returns where those moves led.
 func (r *Recorder) Reconcile(ctx context.Context, repo *inventory.Repo, commit string, at time.Time) (unrecorded []string, err error) {
-	moves, err := repo.GitHub.Moves(ctx, repo.FullName, repo.DefaultBranch, func(m github.Move) bool {
+	moves, err := repo.Forge.Moves(ctx, repo.DefaultBranch, func(m forge.Move) bool {
 		return m.After == commit && !m.Time.After(at) || m.Time.Before(at.Add(-skew))
 	})
-	if err != nil && !github.Unavailable(err) {
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return nil, fmt.Errorf("list the branch's activity: %w", err)
 	}
 	for _, m := range moves {
@@ -34,21 +35,18 @@ func (r *Recorder) Reconcile(ctx context.Context, repo *inventory.Repo, commit s
 			continue
 		}
 		unrecorded = append(unrecorded, m.After)
-		if err := r.Gate.Queue.Add(ctx, pushOf(repo, repo.DefaultBranch, m)); err != nil {
+		if err := r.Gate.Queue.Add(ctx, pushOf(repo, m)); err != nil {
 			return nil, err
 		}
 	}
 	return unrecorded, nil
 }
 
-func pushOf(repo *inventory.Repo, branch string, m github.Move) push {
-	return push{
-		Installation: repo.Installation.ID, Repo: repo.ID, Branch: branch,
-		Before: m.Before, After: m.After, Forced: m.IsForced(), By: cmp.Or(m.Actor.Login, ghost),
-	}
+func pushOf(repo *inventory.Repo, m forge.Move) push {
+	return push{Installation: repo.Installation.ID, Repo: repo.ID, BranchMoved: m.BranchMoved, By: cmp.Or(m.By.Login, ghost)}
 }
 
-// ghost is GitHub's name for an account that is gone.
+// ghost is the forges' name for an account that is gone.
 const ghost = "ghost"
 
 // landings are the merges and bypasses that name a commit.

@@ -5,17 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/app/server/webhook"
-	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
 const policyCause = "policy change"
@@ -54,33 +50,22 @@ func (r *Recorder) revisit(ctx context.Context, job *river.Job[revisit]) error {
 	})
 }
 
-type accessEvent struct {
-	Added   []github.Repository `json:"repositories_added"`
-	Removed []github.Repository `json:"repositories_removed"`
-	Changes struct {
-		Repository struct {
-			Name struct {
-				From string `json:"from"`
-			} `json:"name"`
-		} `json:"repository"`
-	} `json:"changes"`
-}
-
-func (r *Recorder) onAccess(ctx context.Context, envelope webhook.Envelope, event accessEvent) error {
-	var names []string
-	for _, repo := range slices.Concat(event.Added, event.Removed) {
+func (r *Recorder) onAccess(ctx context.Context, event forge.Event) error {
+	access := event.Access
+	if access.Started || access.Ended {
+		return nil
+	}
+	names := []string{event.Installation.Account.Login + "/" + access.FormerName}
+	for _, repo := range slices.Concat(access.Added, access.Removed, access.Deleted) {
 		names = append(names, repo.FullName)
 	}
-	if envelope.Action == "renamed" || envelope.Action == "transferred" {
-		names = []string{envelope.Repository.FullName, event.Changes.Repository.Name.From}
-	}
-	return r.revisitIfCentral(ctx, envelope.Installation.ID, names)
+	return r.revisitIfCentral(ctx, event.Installation.ID, names)
 }
 
 // revisitIfCentral is told of repositories that came or went. The central one
 // then changes the policy of any other without a push.
 func (r *Recorder) revisitIfCentral(ctx context.Context, installation int64, names []string) error {
-	if !slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(path.Base(name), policy.CentralRepo) }) {
+	if !slices.ContainsFunc(names, func(name string) bool { return r.Gate.Estate.IsCentral(installation, name) }) {
 		return nil
 	}
 	repos, err := r.Gate.Estate.Repos(ctx, installation)

@@ -2,10 +2,11 @@ package merges
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 )
 
@@ -36,13 +37,13 @@ func (r *Recorder) recordStrays(ctx context.Context, m move, l landing, final bo
 	}
 	subject := m.repo.Subject(0, strays[0])
 	subject.Actor = m.By
-	return r.recordDirect(ctx, m, subject, fmt.Sprintf("pushed with the merge of #%d, and part of no pull request", l.subject.PR), strays...)
+	return r.recordDirect(ctx, m, subject, fmt.Sprintf("pushed with the merge of %s%d, and part of no %s", m.repo.Site.PullSign, l.subject.PR, m.repo.Site.PullNoun), strays...)
 }
 
 // isOnlyMerges clears a push whose commits GitHub is slow to match to their pull
 // requests: it made the push itself, or the files are those of the one merge.
 func isOnlyMerges(ctx context.Context, m move, l landing) (bool, error) {
-	if logged, err := loggedMove(ctx, m.repo, m.push); logged.IsMerge() || err != nil {
+	if logged, err := loggedMove(ctx, m.repo, m.push); logged.ByMerge || err != nil {
 		return true, err
 	}
 	c, err := compareWithMerge(ctx, m.repo, m.push, l.merge.Head)
@@ -51,12 +52,12 @@ func isOnlyMerges(ctx context.Context, m move, l landing) (bool, error) {
 
 // pushedCommits lists those that a push added, oldest first.
 func pushedCommits(ctx context.Context, repo *inventory.Repo, p push) (ids []string, err error) {
-	commits, err := repo.GitHub.Between(ctx, repo.FullName, p.Before, p.After, maxPushed)
-	if err != nil && !github.Unavailable(err) {
+	commits, err := repo.Forge.Between(ctx, p.Before, p.After, maxPushed)
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return nil, fmt.Errorf("list the pushed commits: %w", err)
 	}
 	for _, commit := range commits {
-		ids = append(ids, commit.SHA)
+		ids = append(ids, commit.ID)
 	}
 	return ids, nil
 }
@@ -93,7 +94,7 @@ type accounting struct {
 	branch  string
 	commits map[string]bool
 	pulls   map[int]bool
-	lately  []github.Pull
+	lately  []forge.Pull
 }
 
 // accountFor asks GitHub which pull request brought a commit, since a rebase
@@ -102,14 +103,14 @@ func (a accounting) accountFor(ctx context.Context, commit string) (bool, error)
 	if a.commits[commit] {
 		return true, nil
 	}
-	if at := slices.IndexFunc(a.lately, func(pull github.Pull) bool { return pull.MergeCommitSHA == commit }); at >= 0 {
+	if at := slices.IndexFunc(a.lately, func(pull forge.Pull) bool { return pull.MergeCommit == commit }); at >= 0 {
 		return true, a.meet(ctx, a.lately[at].Number)
 	}
-	pulls, err := a.repo.GitHub.PullsWith(ctx, a.repo.FullName, commit)
-	if err != nil && !github.Unavailable(err) {
+	pulls, err := a.repo.Forge.PullsWith(ctx, commit)
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return false, fmt.Errorf("find a commit's pull request: %w", err)
 	}
-	at := slices.IndexFunc(pulls, func(pull github.Pull) bool { return pull.IsMerged() && pull.Target() == a.branch })
+	at := slices.IndexFunc(pulls, func(pull forge.Pull) bool { return pull.Merged && pull.BaseRef == a.branch })
 	if at < 0 || a.pulls[pulls[at].Number] {
 		return at >= 0, nil
 	}
@@ -119,12 +120,12 @@ func (a accounting) accountFor(ctx context.Context, commit string) (bool, error)
 // meet also records the merge, in case its own event is lost.
 func (a accounting) meet(ctx context.Context, pull int) error {
 	a.pulls[pull] = true
-	own, err := a.repo.GitHub.Commits(ctx, a.repo.FullName, pull)
-	if err != nil && !github.Unavailable(err) {
+	own, err := a.repo.Forge.Commits(ctx, pull)
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return fmt.Errorf("list a pull request's commits: %w", err)
 	}
 	for _, commit := range own {
-		a.commits[commit.SHA] = true
+		a.commits[commit.ID] = true
 	}
 	_, err = a.recordMerge(ctx, a.repo, pull, "")
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -45,11 +46,11 @@ func (r *Recorder) catchUpBranch(ctx context.Context, repo *inventory.Repo, bran
 		return err
 	}
 	if len(moves) == 0 {
-		return r.Gate.Queue.Add(ctx, push{Installation: repo.Installation.ID, Repo: repo.ID, Branch: branch, Before: last, After: tip})
+		return r.Gate.Queue.Add(ctx, push{Installation: repo.Installation.ID, Repo: repo.ID, BranchMoved: forge.BranchMoved{Branch: branch, Before: last, After: tip}})
 	}
 	for _, m := range slices.Backward(moves) {
 		if !isAbsent(m.After) {
-			err = errors.Join(err, r.Gate.Queue.Add(ctx, pushOf(repo, branch, m)))
+			err = errors.Join(err, r.Gate.Queue.Add(ctx, pushOf(repo, m)))
 		}
 	}
 	return err
@@ -57,7 +58,7 @@ func (r *Recorder) catchUpBranch(ctx context.Context, repo *inventory.Repo, bran
 
 // watchBase starts to watch a guarded branch at the tip that a pull request was judged on.
 func (r *Recorder) watchBase(ctx context.Context, repo *inventory.Repo, s gate.Standing, snapshot *fact.Snapshot) error {
-	if snapshot == nil || s.MergeGroup != "" || s.CheckName != gate.RequiredCheck {
+	if snapshot == nil || s.MergeGroup != "" || s.CheckName != forge.RequiredCheck {
 		return nil
 	}
 	return r.watch(ctx, repo, s.BaseRef, s.Base)

@@ -16,11 +16,10 @@ import (
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 
 	"github.com/plumbgate/plumbgate/app/replay/rerun"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/gate"
-	"github.com/plumbgate/plumbgate/app/server/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -130,14 +129,14 @@ func (p *pass) visit(ctx context.Context, tenant string, seq int64) error {
 	case event.Is(chain.Explanation{}):
 		err = p.comments(ctx, repo, event.Subject.PR, nil, where)
 	case event.Type == rerun.Claim:
-		err = p.check(ctx, repo, event.Subject.Commit, publish.ClaimsCheck, where, func(summary string) string {
+		err = p.check(ctx, repo, event.Subject.Commit, forge.ClaimsCheck, where, func(summary string) string {
 			if !strings.Contains(summary, fmt.Sprintf("[Ledger entry %d]", event.Seq)) {
 				return ""
 			}
 			return fmt.Sprintf("This summary quoted text that was erased (ledger seq %d). The console has the claims.\n", p.erasure)
 		})
 	}
-	if errors.Is(err, inventory.ErrUnknown) || github.Unavailable(err) || github.Uninstalled(err) {
+	if errors.Is(err, inventory.ErrUnknown) || errors.Is(err, forge.ErrUnavailable) || errors.Is(err, forge.ErrUninstalled) {
 		p.Unreached = append(p.Unreached, fmt.Sprintf("what was posted on %s, earlier versions of comments included: %s", where, p.Describe(err)))
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 	"unique"
 
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -142,7 +142,7 @@ func intern(name string) string { return unique.Make(name).Value() }
 
 func (c *Change) judge(event *chain.Event, verdict chain.Verdict, policy *Policy) {
 	c.Title, c.Author = cmp.Or(verdict.Title, c.Title), intern(cmp.Or(verdict.Author, c.Author, event.Subject.Actor))
-	c.Branch, c.isGated = intern(verdict.BaseRef), verdict.Check != gate.AdvisoryCheck
+	c.Branch, c.isGated = intern(verdict.BaseRef), verdict.Check != forge.AdvisoryCheck
 	c.track(event, verdict.Verdict.Findings, policy)
 	c.State, c.Verdict, c.Decision, c.head = Open, event.Seq, verdict.Verdict.Decision, event.Subject.Commit
 	if last := len(c.judgements) - 1; last >= 0 && c.judgements[last].policy == policy {

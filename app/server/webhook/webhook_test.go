@@ -34,9 +34,9 @@ func post(r *servertest.Rig, event, body string, headers map[string]string) int 
 	return status
 }
 
-// stored leaves out the event that the App's own review causes.
+// stored counts the deliveries about pull requests, and so leaves out the one that the App's own review causes.
 func stored(r *servertest.Rig) (n int) {
-	r.Must(r.DB.QueryRow(r.Context(), `SELECT count(*) FROM river_job WHERE kind = 'delivery' AND args->>'event' <> 'pull_request_review'`).Scan(&n))
+	r.Must(r.DB.QueryRow(r.Context(), `SELECT count(*) FROM river_job WHERE kind = 'delivery' AND convert_from(decode(args->>'body', 'base64'), 'UTF8') LIKE '%"pull":{%'`).Scan(&n))
 	return n
 }
 
@@ -139,7 +139,7 @@ func FuzzDelivery(f *testing.F) {
 	// A replica with a key of its own runs no job, so no address in a payload is called.
 	r.Stop()
 	r.Settings.DataDir = f.TempDir()
-	hooks := r.Start().Hooks
+	hooks := r.Start().Mux
 	f.Fuzz(func(t *testing.T, event string, payload []byte) {
 		answer := func(encoding string, body []byte) int {
 			request, reply := httptest.NewRequest(http.MethodPost, "/webhook", bytes.NewReader(body)), httptest.NewRecorder()

@@ -11,7 +11,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
-	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -66,7 +66,7 @@ func earnTrust(ctx context.Context, s *show) error {
 // expectClaims waits for the check to show the one agent as sound, and the other as flagged.
 func (s *show) expectClaims(ctx context.Context, pr *githubsim.Pull) (run githubsim.CheckRun, err error) {
 	err = s.GitHub.Await(ctx, func() bool {
-		run = pr.Check(claimcheck.CheckName)
+		run = pr.Check(forge.ClaimsCheck)
 		return strings.Contains(run.Summary, "SOUND: security-review by "+diligent) && strings.Contains(run.Summary, "FLAGGED: security-review by "+rubberStamp)
 	})
 	if err != nil {

@@ -99,11 +99,31 @@ func (p *project) findCarBase(ctx context.Context, car *forge.MergeGroup) error 
 	return err
 }
 
-// aheadOf is the commit of the car before this one or, for the first, the target branch.
-func (p *project) aheadOf(ctx context.Context, car *forge.MergeGroup) (string, error) {
-	cars, err := all(ctx, func(page ...api.RequestOptionFunc) ([]*api.MergeTrain, *api.Response, error) {
+// MergeGroups finds none below the tier that has trains.
+func (p *project) MergeGroups(ctx context.Context, _ map[string]string) (groups []forge.MergeGroup, err error) {
+	cars, err := p.cars(ctx)
+	for _, car := range cars {
+		if car.Pipeline == nil || car.MergeRequest == nil {
+			continue
+		}
+		group := forge.MergeGroup{Pull: int(car.MergeRequest.IID), Head: car.Pipeline.SHA, BaseRef: car.TargetBranch}
+		if err := p.findCarBase(ctx, &group); err != nil {
+			return nil, err
+		}
+		groups = append(groups, group)
+	}
+	return groups, optional(err)
+}
+
+func (p *project) cars(ctx context.Context) ([]*api.MergeTrain, error) {
+	return all(ctx, func(page ...api.RequestOptionFunc) ([]*api.MergeTrain, *api.Response, error) {
 		return p.api.MergeTrains.ListProjectMergeTrains(p.id, &api.ListMergeTrainsOptions{ListOptions: fullPage, Scope: new("active"), Sort: new("asc")}, page...)
 	})
+}
+
+// aheadOf is the commit of the car before this one or, for the first, the target branch.
+func (p *project) aheadOf(ctx context.Context, car *forge.MergeGroup) (string, error) {
+	cars, err := p.cars(ctx)
 	ahead := car.BaseRef
 	for _, other := range cars {
 		if other.Pipeline == nil || other.TargetBranch != car.BaseRef {

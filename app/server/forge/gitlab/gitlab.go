@@ -70,7 +70,7 @@ func New(config settings.GitLab, publicURL string, m *metrics.Metrics, log *slog
 // Site implements [forge.Forge].
 func (g *GitLab) Site() forge.Site {
 	return forge.Site{
-		Name: "GitLab", URL: g.root.String(), FirstID: firstID, CentralRepo: "plumbgate-policy",
+		Name: "GitLab", URL: g.root.String(), FirstID: firstID, CentralRepo: "plumbgate-policy", ResolvesThreads: true,
 		PullNoun: "merge request", PullSign: "!", PullPath: "-/merge_requests", CommitPath: "-/commit", FilePath: "-/blob",
 	}
 }
@@ -148,9 +148,9 @@ type group struct {
 	id int64
 }
 
-func (g group) Repositories(ctx context.Context) ([]forge.Repository, error) {
+func (g group) Repositories(ctx context.Context) ([]forge.Repository, bool, error) {
 	projects, err := listProjects(ctx, g.api, g.id, nil)
-	return convert(projects, g.repository), err
+	return convert(projects, g.repository), true, err // a member of a group is one of all its projects
 }
 
 // listProjects leaves out those that other groups have shared with this one.

@@ -69,6 +69,13 @@ func (p *project) MergedPulls(ctx context.Context, branch string) ([]forge.Pull,
 	return convert(merged, pullOf), err
 }
 
+func (p *project) RecentPulls(ctx context.Context, n int) ([]forge.Pull, error) {
+	recent, err := result(p.api.MergeRequests.ListProjectMergeRequests(p.id, &api.ListProjectMergeRequestsOptions{
+		ListOptions: api.ListOptions{PerPage: int64(n)}, OrderBy: new("updated_at"),
+	}, api.WithContext(ctx)))
+	return convert(recent, pullOf), err
+}
+
 func (p *project) PullsWith(ctx context.Context, commit string) ([]forge.Pull, error) {
 	found, err := all(ctx, func(page ...api.RequestOptionFunc) ([]*api.BasicMergeRequest, *api.Response, error) {
 		return p.api.Commits.ListMergeRequestsByCommit(p.id, commit, page...)

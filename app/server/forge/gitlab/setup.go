@@ -58,7 +58,7 @@ func (g *GitLab) setUpGroup(ctx context.Context, path string) (repositories []fo
 	if optional(hookErr) != nil {
 		return nil, false, fmt.Errorf("register the webhook of the group %s: %w", path, hookErr)
 	}
-	if repositories, err = top.Repositories(ctx); err != nil {
+	if repositories, _, err = top.Repositories(ctx); err != nil {
 		return nil, false, fmt.Errorf("list the projects of the group %s: %w", path, err)
 	}
 	return repositories, hookErr == nil, nil

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge/github"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 )
 
@@ -115,15 +115,15 @@ func (z *Wizard) finish(w http.ResponseWriter, r *http.Request) {
 }
 
 func (z *Wizard) convert(ctx context.Context, code string) (credentials settings.Credentials, appURL string, err error) {
-	app, _, err := z.host.Client(http.DefaultTransport).REST.Apps.CompleteAppManifest(ctx, url.PathEscape(code))
+	app, err := z.host.ConvertManifest(ctx, code)
 	if err != nil {
 		return credentials, "", err
 	}
-	if app.GetWebhookSecret() == "" {
+	if app.WebhookSecret == "" {
 		return credentials, "", errors.New("GitHub made no webhook secret; delete the App there, and check PLUMBGATE_PUBLIC_URL")
 	}
 	return settings.Credentials{
-		AppID: app.GetID(), PrivateKey: settings.Secret(app.GetPEM()), WebhookSecret: settings.Secret(app.GetWebhookSecret()),
-		ClientID: app.GetClientID(), ClientSecret: settings.Secret(app.GetClientSecret()),
-	}, app.GetHTMLURL(), nil
+		AppID: app.ID, PrivateKey: settings.Secret(app.PrivateKey), WebhookSecret: settings.Secret(app.WebhookSecret),
+		ClientID: app.ClientID, ClientSecret: settings.Secret(app.ClientSecret),
+	}, app.URL, nil
 }

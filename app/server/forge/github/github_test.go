@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 )
 
@@ -36,7 +37,7 @@ func TestOnlyGitHubItselfIsServed(t *testing.T) {
 		"https://git.example.com@example.org/a/b.git": false,
 		"": false,
 	} {
-		if host.Serves(address) != want {
+		if host.serves(address) != want {
 			t.Errorf("Serves(%q) = %v", address, !want)
 		}
 	}
@@ -54,15 +55,18 @@ func TestTokenGoesToNoOtherHost(t *testing.T) {
 	}))
 	defer api.Close()
 	host, _ := ParseHost(api.URL)
-	app, err := NewApp(host, 1, githubsim.New(t).App().PrivateKey, metrics.New())
+	app, err := New(Config{Host: host, ID: 1, PrivateKey: string(githubsim.New(t).App().PrivateKey)}, metrics.New())
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := app.Installation(1).Pull(t.Context(), "a/b", 1); err == nil || !strings.Contains(err.Error(), "another host") {
+	at := func(address string) forge.Repo {
+		return app.Client(1).Repo(forge.Repository{FullName: "a/b", CloneURL: address})
+	}
+	if _, err := at("").Pull(t.Context(), 1); err == nil || !strings.Contains(err.Error(), "another host") {
 		t.Errorf("got %v", err)
 	}
-	own, _ := app.Installation(1).GitToken(t.Context(), api.URL+"/a/b.git")
-	foreign, _ := app.Installation(1).GitToken(t.Context(), "https://example.org/a/b.git")
+	own, _ := at(api.URL + "/a/b.git").GitToken(t.Context())
+	foreign, _ := at("https://example.org/a/b.git").GitToken(t.Context())
 	if own != "secret" || foreign != "" {
 		t.Errorf("tokens %q and %q", own, foreign)
 	}
@@ -89,9 +93,20 @@ func TestRateLimitsAreToldFromRefusals(t *testing.T) {
 		if err == nil {
 			reply.Body.Close()
 		}
-		until, limited := LimitedUntil(err)
+		until, limited := forge.DelayedUntil(err)
 		if limited != (c.want > 0) || limited && time.Until(until).Round(time.Minute) != c.want {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+}
+
+func FuzzButton(f *testing.F) {
+	f.Add(identifierOf(forge.Button{Name: forge.FindingsButton, Verdict: 1 << 40}))
+	f.Fuzz(func(t *testing.T, identifier string) {
+		if button, ok := parseIdentifier(identifier); ok {
+			if again, _ := parseIdentifier(identifierOf(button)); again != button {
+				t.Errorf("%q names %+v, whose identifier names %+v", identifier, button, again)
+			}
+		}
+	})
 }

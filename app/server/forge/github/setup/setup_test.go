@@ -56,9 +56,9 @@ func TestFreshServerCreatesItsAppAndKeepsIt(t *testing.T) {
 		t.Errorf("the link works twice: status %d", status)
 	}
 
-	app := r.GitHub.App()
-	if app.Permissions["contents"] != "read" || r.Credentials.ClientID != app.ClientID || string(r.Credentials.ClientSecret) != app.ClientSecret {
-		t.Errorf("permissions %v, credentials %v", app.Permissions, r.Credentials)
+	app, client := r.GitHub.App(), r.Gate.Estate.Forges[0].OAuth()
+	if app.Permissions["contents"] != "read" || app.Permissions["statuses"] != "write" || client.ClientID != app.ClientID || client.ClientSecret != app.ClientSecret {
+		t.Errorf("permissions %v, client %v", app.Permissions, client)
 	}
 	r.GitHub.Install(r.Org)
 	r.Expect(r.Open(r.Leak()), "failure")

@@ -1,7 +1,6 @@
 package setup
 
-// CallbackPath is where GitHub returns someone who has signed in.
-const CallbackPath = "/auth/callback"
+import "github.com/plumbgate/plumbgate/app/server/forge"
 
 type appManifest struct {
 	Name string `json:"name"`
@@ -20,10 +19,11 @@ type appManifest struct {
 func newManifest(publicURL string, public bool) appManifest {
 	m := appManifest{
 		Name: "plumbgate", URL: publicURL, Public: public,
-		RedirectURL: publicURL + "/setup/done", CallbackURLs: []string{publicURL + CallbackPath},
+		RedirectURL: publicURL + "/setup/done", CallbackURLs: []string{publicURL + forge.CallbackPath},
 		Permissions: map[string]string{
 			"checks":        "write",
 			"contents":      "read",
+			"issues":        "read", // for comments that accept
 			"members":       "read", // for teams among the approvers
 			"merge_queues":  "read",
 			"metadata":      "read",
@@ -31,7 +31,7 @@ func newManifest(publicURL string, public bool) appManifest {
 			"statuses":      "write", // or a ruleset does not offer the App as a check's source
 		},
 		// Every App gets the installation events.
-		Events: []string{"check_run", "check_suite", "merge_group", "pull_request", "pull_request_review", "push", "repository"},
+		Events: []string{"check_run", "check_suite", "issue_comment", "merge_group", "pull_request", "pull_request_review", "push", "repository"},
 	}
 	m.Hook.URL = publicURL + "/webhook"
 	return m

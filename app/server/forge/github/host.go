@@ -1,10 +1,11 @@
-// Package github speaks to GitHub as the App and as each of its installations.
+// Package github is the [forge.Forge] of a GitHub App.
 //
 // Replies are decoded into this package's own small structs: go-github v62
 // cannot decode a repository that has a multi-select custom property.
 package github
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -36,8 +37,8 @@ func ParseHost(root string) (Host, error) {
 	return Host{Web: web, API: &api}, nil
 }
 
-// Serves reports whether an address is on this GitHub, so that a token may go there.
-func (h Host) Serves(address string) bool {
+// serves reports whether an address is on this GitHub, so that a token may go there.
+func (h Host) serves(address string) bool {
 	target, err := url.Parse(address)
 	if err != nil || !strings.EqualFold(target.Hostname(), h.Web.Hostname()) {
 		return false
@@ -45,13 +46,13 @@ func (h Host) Serves(address string) bool {
 	return target.Scheme == h.Web.Scheme || target.Scheme == "https"
 }
 
-// Client is a REST client that authenticates through transport. It follows no
+// client is a REST client that authenticates through transport. It follows no
 // redirect that leaves the API, because transport would sign that one too.
-func (h Host) Client(transport http.RoundTripper) *Client {
+func (h Host) client(transport http.RoundTripper) *client {
 	rest := gogithub.NewClient(&http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: h.checkRedirect})
 	rest.BaseURL, _ = url.Parse(h.API.String() + "/")
 	rest.UserAgent = "plumbgate"
-	return &Client{REST: rest}
+	return &client{rest: rest}
 }
 
 const maxRedirects = 5
@@ -66,4 +67,20 @@ func (h Host) checkRedirect(next *http.Request, earlier []*http.Request) error {
 		return fmt.Errorf("GitHub redirected more than %d times", maxRedirects)
 	}
 	return nil
+}
+
+// A NewApp is what GitHub gives, once, for an App that was made from a manifest.
+type NewApp struct {
+	ID            int64  `json:"id"`
+	URL           string `json:"html_url"`
+	PrivateKey    string `json:"pem"`
+	WebhookSecret string `json:"webhook_secret"`
+	ClientID      string `json:"client_id"`
+	ClientSecret  string `json:"client_secret"`
+}
+
+// ConvertManifest ends the manifest flow, with the code that GitHub sent back.
+func (h Host) ConvertManifest(ctx context.Context, code string) (app NewApp, err error) {
+	_, err = h.client(http.DefaultTransport).do(ctx, http.MethodPost, "app-manifests/"+url.PathEscape(code)+"/conversions", nil, &app)
+	return app, err
 }

@@ -2,8 +2,6 @@ package github
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -11,29 +9,11 @@ import (
 	"sync"
 	"time"
 
-	gogithub "github.com/google/go-github/v62/github"
-
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 )
 
-// limited is the error for a call that a rate limit stopped.
-type limited struct{ until time.Time }
-
-func (l *limited) Error() string {
-	return fmt.Sprintf("GitHub's rate limit holds until %s", l.until.UTC().Format(time.RFC3339))
-}
-
-// LimitedUntil reports whether a rate limit caused an error, and when it ends.
-func LimitedUntil(err error) (time.Time, bool) {
-	if limit, ok := errors.AsType[*limited](err); ok {
-		return limit.until, true
-	}
-	// go-github stops a call by itself once a reply has shown no quota left.
-	if limit, ok := errors.AsType[*gogithub.RateLimitError](err); ok {
-		return limit.Rate.Reset.Time, true
-	}
-	return time.Time{}, false
-}
+func limitedUntil(end time.Time) error { return &forge.Delay{Until: end, Cause: "GitHub's rate limit"} }
 
 // A limiter is the transport of one identity. Once GitHub has asked it to wait,
 // it fails every request at once, so that jobs step aside instead of sleeping.
@@ -83,7 +63,7 @@ func (l *limiter) waiting(own *hold) error {
 	defer l.mu.Unlock()
 	for _, h := range []*hold{&l.all, own} {
 		if time.Now().Before(h.until) {
-			return &limited{h.until}
+			return limitedUntil(h.until)
 		}
 	}
 	return nil
@@ -104,7 +84,7 @@ func (l *limiter) heed(h *hold, reply *http.Response) (*http.Response, error) {
 	if until := time.Now().Add(pause(reply.Header, max(h.strikes-1, 0))); until.After(h.until) {
 		h.until = until
 	}
-	return nil, &limited{h.until}
+	return nil, limitedUntil(h.until)
 }
 
 // isRateLimit tells a rate limit from a missing permission, which is also 403.

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
+
+	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
 // tokens is the transport that signs an installation's requests.
@@ -48,7 +50,7 @@ func classify(err error) error {
 	}
 	body, _ := io.ReadAll(refusal.Response.Body) // the limiter has buffered it
 	if refusal.Response.StatusCode == http.StatusNotFound || bytes.Contains(body, []byte("has been suspended")) {
-		return fmt.Errorf("%w: %w", errUninstalled, err)
+		return fmt.Errorf("%w: %w", forge.ErrUninstalled, err)
 	}
 	return err
 }
@@ -68,11 +70,11 @@ func (t *tokens) signer() (*ghinstallation.Transport, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.current == nil {
-		signer, err := ghinstallation.New(t.next, t.app.ID, t.installation, t.app.key)
+		signer, err := ghinstallation.New(t.next, t.app.config.ID, t.installation, []byte(t.app.config.PrivateKey))
 		if err != nil {
 			return nil, err
 		}
-		signer.BaseURL = t.app.Host.API.String()
+		signer.BaseURL = t.app.config.Host.API.String()
 		t.current = signer
 	}
 	return t.current, nil
@@ -84,13 +86,9 @@ func (t *tokens) forget() {
 	t.current = nil
 }
 
-// GitToken is the password for fetching from cloneURL. It is empty for an
-// address that is not on this GitHub.
-func (i *Installation) GitToken(ctx context.Context, cloneURL string) (string, error) {
-	if !i.tokens.app.Host.Serves(cloneURL) {
-		return "", nil
-	}
-	signer, err := i.tokens.signer()
+// token is the present one, for git.
+func (t *tokens) token(ctx context.Context) (string, error) {
+	signer, err := t.signer()
 	if err != nil {
 		return "", err
 	}
@@ -99,10 +97,3 @@ func (i *Installation) GitToken(ctx context.Context, cloneURL string) (string, e
 	token, err := signer.Token(ctx)
 	return token, classify(err)
 }
-
-// DoubtToken is for a failure that the token may be to blame for.
-func (i *Installation) DoubtToken() { i.tokens.doubt() }
-
-// ForgetToken makes the next request ask for a new token, as it must once the
-// installation's permissions have changed.
-func (i *Installation) ForgetToken() { i.tokens.forget() }
