@@ -22,6 +22,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/git/gittest"
 	"github.com/plumbgate/plumbgate/app/hook/hooktest"
+	"github.com/plumbgate/plumbgate/app/replay/replaytest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/pgtest"
 )
@@ -45,9 +46,7 @@ func must(t *testing.T, err error) {
 
 func TestTheRealPrograms(t *testing.T) {
 	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", bin, "../../cmd/plumbgate", "../../cmd/plumbgate-server").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
+	must(t, replaytest.BuildPrograms(t.Context(), bin))
 	d := &desk{client: filepath.Join(bin, "plumbgate"), shop: gittest.Read(t, "../../testdata/shop")}
 	var err error
 	d.stage, err = rehearsal.NewStage(filepath.Join(bin, "plumbgate-server"), t.TempDir(), "DATABASE_URL="+pgtest.URL(t))

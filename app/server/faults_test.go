@@ -161,7 +161,7 @@ func TestWorkResumesWhenTheQuotaReturns(t *testing.T) {
 	r.Expect(pull, "failure")
 	only(t, pull.Comments())
 	only(t, pull.ReviewComments())
-	_, metrics := r.Get("/metrics")
+	metrics := r.Metrics()
 	wantIn(t, metrics, `outcome="waiting"`, fmt.Sprintf(`plumbgate_github_quota_remaining{installation="%d"}`, r.Installation.ID))
 }
 

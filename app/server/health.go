@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
@@ -18,7 +19,7 @@ const (
 	reproofInterval = 2 * time.Second
 )
 
-// health answers the probes. GitHub has no part in it: with GitHub down, the
+// health answers the probes. GitHub is not asked: with GitHub down, the
 // server should still take whatever webhooks arrive.
 type health struct {
 	server *Server
@@ -60,6 +61,10 @@ func (h *health) prove(ctx context.Context) time.Duration {
 	if err != nil {
 		problem = err.Error()
 	}
+	// A pooler can be put in front of a server that is running.
+	if err := jobs.CheckSessions(limited, h.server.db); errors.Is(err, jobs.ErrNoSessions) {
+		problem = err.Error()
+	}
 	if !errors.Is(err, store.ErrUnregisteredKey) {
 		h.signs()
 	}
@@ -88,10 +93,8 @@ func (h *health) watch(ctx context.Context) {
 func (h *health) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 	defer cancel()
-	problem := h.problem()
-	if h.server.db.Ping(ctx) != nil {
-		problem = "the database cannot be reached"
-	}
+	s := h.server
+	problem := cmp.Or(s.databaseProblem(ctx), h.problem(), diskProblem(s.Settings.DataDir), skewProblem(s.metrics.AheadOfGitHub(), "GitHub"))
 	if problem != "" {
 		http.Error(w, "not ready: "+problem, http.StatusServiceUnavailable)
 		return

@@ -49,7 +49,7 @@ func TestMetricsShowVerdictsQueuesAndDeliveries(t *testing.T) {
 	t.Parallel()
 	r := servertest.New(t)
 	r.Expect(r.Open(r.Leak()), "failure")
-	_, metrics := r.Get("/metrics")
+	metrics := r.Metrics()
 	wantIn(t, metrics, `plumbgate_verdicts_total{decision="refused"} 1`, `plumbgate_queue_age_seconds{queue="installation-`,
 		`plumbgate_deliveries_total{outcome="stored"}`, "plumbgate_verdict_seconds_count 1", `plumbgate_github_requests_total{status="201"}`)
 	// Anyone can read them.

@@ -16,6 +16,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/replay/kernel"
 	"github.com/plumbgate/plumbgate/app/server/forge/github"
 	"github.com/plumbgate/plumbgate/app/server/forge/github/setup"
+	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -63,6 +64,11 @@ func (s *Server) open(ctx context.Context, address net.Addr) (disconnect func(),
 	if s.db, disconnect, err = s.Settings.Connect(ctx, s.Log); err != nil {
 		return nil, err
 	}
+	// Migrations hold a session's lock too.
+	if err := jobs.CheckSessions(ctx, s.db); err != nil {
+		disconnect()
+		return nil, err
+	}
 	if err := migrations.Up(ctx, s.db); err != nil {
 		disconnect()
 		return nil, fmt.Errorf("%w (if this role owns no tables, run `plumbgate-server migrate` as one that does)", err)
@@ -73,9 +79,6 @@ func (s *Server) open(ctx context.Context, address net.Addr) (disconnect func(),
 		return nil, fmt.Errorf("PLUMBGATE_SIGNING_KEY_FILE: %w", err)
 	}
 	s.ledger = store.New(s.db, store.Options{Signer: signer, Kernel: kernel.Built()})
-	if kernel.Built() == nil {
-		s.Log.Warn("this build has no replay kernel: its verdicts replay only while the rules stay the same; build with make for production")
-	}
 	s.health.start(ctx, s)
 	return disconnect, nil
 }
@@ -118,7 +121,6 @@ func (s *Server) start(ctx context.Context, credentials settings.Credentials, ro
 
 func (s *Server) serveMetrics(ctx context.Context, routed <-chan struct{}) error {
 	if s.Settings.MetricsListen == "" {
-		s.mux.Handle("GET /metrics", s.metrics.Handler())
 		return nil
 	}
 	listener, err := net.Listen("tcp", s.Settings.MetricsListen)

@@ -131,6 +131,7 @@ func (s *Server) openGate(credentials settings.Credentials) (g *gate.Gate, relea
 	if err != nil {
 		return nil, nil, err
 	}
+	cache.OnLongWait = jobs.StepAside
 	parsers := lang.NewPool()
 	g.Engine = judge.New(parsers)
 	g.Estate = &inventory.Estate{DB: s.db, Ledger: s.ledger, Forges: forge.Set{app}, Mirror: cache, Log: s.Log}

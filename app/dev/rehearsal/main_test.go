@@ -2,9 +2,9 @@ package rehearsal_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -13,6 +13,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal/demo"
+	"github.com/plumbgate/plumbgate/app/replay/replaytest"
 	"github.com/plumbgate/plumbgate/ledger/localpg"
 )
 
@@ -29,13 +30,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var buildPrograms = sync.OnceValue(func() error {
-	out, err := exec.Command("go", "build", "-o", programs, "../../../cmd/plumbgate-server", "../../../cmd/plumbgate").CombinedOutput()
-	if err != nil {
-		return fmt.Errorf("build the programs: %w\n%s", err, out)
-	}
-	return nil
-})
+var buildPrograms = sync.OnceValue(func() error { return replaytest.BuildPrograms(context.Background(), programs) })
 
 func server(t testing.TB) string {
 	t.Helper()

@@ -112,7 +112,7 @@ func TestADoctoredVerdictRaisesTheAlarm(t *testing.T) {
 	older.Verdict.Engine = "0.9.0"
 	send(r, key, older, http.StatusCreated)
 
-	_, metrics := r.Get("/metrics")
+	metrics := r.Metrics()
 	for _, want := range []string{`divergences_total{cause="diverged"} 4`, `divergences_total{cause="other_engine"} 1`, `attestations_total{outcome="agreed"} 1`} {
 		if !strings.Contains(metrics, want) {
 			t.Errorf("the metrics lack %s", want)

@@ -31,6 +31,8 @@ type Session struct {
 	// Context ends when the process is asked to stop.
 	Context  context.Context
 	Out, Err io.Writer
+	// HasKernel says that this build embeds the code on which its verdicts replay.
+	HasKernel bool
 }
 
 // log writes one JSON object a line.

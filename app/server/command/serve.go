@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"time"
@@ -15,6 +16,9 @@ type serveCommand struct {
 }
 
 func (c *serveCommand) Run(s *Session) error {
+	if !s.HasKernel {
+		return errors.New("this build has no replay kernel, so a later release could not replay the verdicts that it recorded: build it with `make build`")
+	}
 	log := s.log()
 	models, err := explain.ParseModels(c.BedrockModel)
 	if err != nil {

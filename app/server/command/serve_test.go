@@ -18,8 +18,17 @@ func TestMain(m *testing.M) { servertest.Main(m) }
 
 func execute(ctx context.Context, args ...string) (code int, output string) {
 	var out bytes.Buffer
-	code = Main(&Session{Context: ctx, Out: &out, Err: &out}, args)
+	code = Main(&Session{Context: ctx, Out: &out, Err: &out, HasKernel: true}, args)
 	return code, out.String()
+}
+
+func TestBuildWithNoKernelDoesNotServe(t *testing.T) {
+	t.Setenv("PLUMBGATE_DATA_DIR", t.TempDir())
+	t.Setenv("PLUMBGATE_LISTEN", "127.0.0.1:0")
+	var out bytes.Buffer
+	if code := Main(&Session{Context: t.Context(), Out: &out, Err: &out}, []string{"serve"}); code != 2 || !strings.Contains(out.String(), "make build") {
+		t.Errorf("exit code %d: %s", code, &out)
+	}
 }
 
 func TestWrongSettingIsNamed(t *testing.T) {

@@ -35,7 +35,7 @@ func restart(r *servertest.Rig) {
 
 func wantGauge(r *servertest.Rig, value string) {
 	r.T.Helper()
-	if _, metrics := r.Get("/metrics"); !strings.Contains(metrics, "\nplumbgate_chains_broken "+value+"\n") {
+	if metrics := r.Metrics(); !strings.Contains(metrics, "\nplumbgate_chains_broken "+value+"\n") {
 		r.T.Errorf("the gauge is not %s:\n%s", value, metrics)
 	}
 }

@@ -4,6 +4,8 @@ package metrics
 
 import (
 	"net/http"
+	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -14,6 +16,8 @@ import (
 // Metrics are one server's instruments.
 type Metrics struct {
 	registry *prometheus.Registry
+	// aheadOfGitHub is a time.Duration.
+	aheadOfGitHub atomic.Int64
 
 	Deliveries        *prometheus.CounterVec
 	Jobs              *prometheus.CounterVec
@@ -67,3 +71,13 @@ func (m *Metrics) Gauge(name, help string, labels ...string) *prometheus.GaugeVe
 func (m *Metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 }
+
+// NoteGitHubClock compares our clock with the Date of an answer from GitHub.
+func (m *Metrics) NoteGitHubClock(answer http.Header) {
+	if theirs, err := http.ParseTime(answer.Get("Date")); err == nil {
+		m.aheadOfGitHub.Store(int64(time.Since(theirs)))
+	}
+}
+
+// AheadOfGitHub is how far our clock was ahead at GitHub's last answer.
+func (m *Metrics) AheadOfGitHub() time.Duration { return time.Duration(m.aheadOfGitHub.Load()) }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"sync"
 
@@ -105,6 +106,13 @@ func (p *Replica) Get(path string) (int, string) {
 	request, err := http.NewRequest(http.MethodGet, p.URL+path, nil)
 	p.rig.Must(err)
 	return p.rig.Do(request)
+}
+
+// Metrics returns the page that the server would show to Prometheus.
+func (p *Replica) Metrics() string {
+	page := httptest.NewRecorder()
+	p.Gate.Metrics.Handler().ServeHTTP(page, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+	return page.Body.String()
 }
 
 // Do returns the status and the body of the answer to a request.

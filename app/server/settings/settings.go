@@ -17,7 +17,7 @@ type Settings struct {
 
 	Listen        string `env:"PLUMBGATE_LISTEN" default:":8080" help:"The host:port to serve HTTP on."`
 	PublicURL     string `env:"PLUMBGATE_PUBLIC_URL" help:"The address at which GitHub and people reach this server. Default: the listening address."`
-	MetricsListen string `env:"PLUMBGATE_METRICS_LISTEN" help:"Serve /metrics on this host:port instead of beside the other routes."`
+	MetricsListen string `env:"PLUMBGATE_METRICS_LISTEN" help:"The host:port to serve /metrics on. Unset, they are not served."`
 
 	GitHubURL string   `name:"github-url" env:"PLUMBGATE_GITHUB_URL" default:"https://github.com" help:"The root of an Enterprise Server, or of a ghe.com subdomain."`
 	Accounts  []string `name:"github-accounts" env:"PLUMBGATE_GITHUB_ACCOUNTS" help:"The accounts to serve, comma-separated. Default: the App's owner."`

@@ -52,6 +52,7 @@ func (l *limiter) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	l.metrics.GitHubRequests.WithLabelValues(strconv.Itoa(reply.StatusCode)).Inc()
+	l.metrics.NoteGitHubClock(reply.Header)
 	if remaining, err := strconv.Atoi(reply.Header.Get("X-Ratelimit-Remaining")); err == nil {
 		l.metrics.GitHubQuota.WithLabelValues(l.identity).Set(float64(remaining))
 	}
