@@ -9,7 +9,7 @@ import (
 func TestEnvFilePastALimitIsRefused(t *testing.T) {
 	const line = "A_URL=http://a\n"
 	for _, name := range []string{".env", ".env.production", "deploy/app.env"} {
-		if file, err := Summarize(name, []byte(strings.Repeat(line, maxVariables))); err != nil || len(file.Config.Bindings) != maxVariables {
+		if file, err := Summarize(name, []byte(strings.Repeat(line, maxVariables))); err != nil || len(file.Bindings) != maxVariables {
 			t.Errorf("%s at the limit: %v", name, err)
 		}
 		for _, text := range []string{strings.Repeat(line, 190_000), line + strings.Repeat("#", maxSize)} {

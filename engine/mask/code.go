@@ -59,7 +59,7 @@ func (r *codeReader) read() {
 			r.callees = append(r.callees, r.nameBefore(i))
 		case r.is(i, ")", "]", "}"):
 			r.callees = r.callees[:max(len(r.callees)-1, 0)]
-		case t.kind == identifier && r.isBarePassword(i):
+		case t.kind == identifier && (r.isBarePassword(i) || r.isSymbolValue(i)):
 			r.set(t.span, hidden)
 		case t.kind == number && !r.message:
 			r.value(t.span, r.keyBefore(i))
@@ -72,6 +72,12 @@ func (r *codeReader) read() {
 // isBarePassword recognises SQL's IDENTIFIED BY, which needs no quotes.
 func (r *codeReader) isBarePassword(i int) bool {
 	return strings.EqualFold(r.word(i-1), "by") && strings.EqualFold(r.word(i-2), "identified")
+}
+
+// isSymbolValue recognises Ruby's key: :value and key => :value.
+func (r *codeReader) isSymbolValue(i int) bool {
+	isSymbol := r.is(i-1, ":") && strings.HasSuffix(r.text[:r.tokens[i].start], " :")
+	return isSymbol && r.keyBefore(i-1) != "" && !r.message && !r.guard && !r.states(r.word(i))
 }
 
 // nameBefore returns the name that ends at a token, as in os.environ.get or env::var.

@@ -20,7 +20,7 @@ func (c *cover) commands(s span) {
 		case strings.HasPrefix(text, `["`): // a Dockerfile's list of arguments
 			done = c.until(span{word.start, s.end}, "\n")
 			c.flow(span{word.start, done})
-		case strings.Contains("\n|;&", text):
+		case text == "\n", text == "|", text == ";", text == "&":
 			expectsProgram = !inHeredoc && (text == "\n" || c.standsApart(word))
 		case text[0] == '#':
 			c.comment(word)

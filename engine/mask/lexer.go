@@ -150,7 +150,7 @@ func (l *lexer) expectsOperand() bool {
 		return true
 	}
 	last := l.tokens[len(l.tokens)-1]
-	return last.kind == punctuation && strings.Contains("(,=:[!&|?{;~", l.at(last.span))
+	return last.kind == punctuation && strings.ContainsAny(l.at(last.span), "(,=:[!&|?{;~")
 }
 
 func (l *lexer) percentLiteral(opener int) {
@@ -209,8 +209,9 @@ func (l *lexer) string() {
 			i++
 		}
 	}
-	// An excerpt may well end inside a block of text, but not inside a short string.
-	l.lost = l.lost || len(quote) == 1
+	// An excerpt may well end inside a block of text, but inside a short string only if it was cut there.
+	wasCut := strings.HasSuffix(l.text, ellipsis) && !strings.Contains(l.text[start:], "\n")
+	l.lost = l.lost || len(quote) == 1 && !wasCut
 	l.emitString(span{start, l.end}, l.end)
 }
 

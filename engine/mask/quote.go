@@ -17,7 +17,11 @@ const (
 	maxExcerptBytes = 800
 	// maxReadBytes reaches past the cut, so that the cut cannot hide a secret from the mask.
 	maxReadBytes = maxExcerptBytes + 4096
+	// maxLexedBytes needs less of a margin, since a value that is cut short is still hidden.
+	maxLexedBytes = maxExcerptBytes + 400
 )
+
+const ellipsis = "…"
 
 // A Reader returns the text of a file, or nil if there is none.
 type Reader func(path string) []byte
@@ -153,5 +157,5 @@ func cut(text string, size int) string {
 	for size > 0 && !utf8.RuneStart(text[size]) {
 		size--
 	}
-	return text[:size] + "…"
+	return text[:size] + ellipsis
 }

@@ -6,7 +6,7 @@ var (
 	// lineStart is a line's indentation, and what may come before a key.
 	lineStart = lazy(`^[ \t]*(?:- +)*(?:export +)?`)
 	// keyStart is a key and its separator. A colon needs a space after it, or user:password would be one.
-	keyStart = lazy(`^["']?([A-Za-z_][\w./\[\]-]*)["']?[ \t]*(=|:(?:[ \t]|$))`)
+	keyStart = lazy(`^["']?([A-Za-z_][\w./\[\]-]*)["']?[ \t]*(=+|:(?:[ \t]|$))`)
 	// blockHeader says that a YAML value starts on the next line.
 	blockHeader = lazy(`^[|>][+-]?\d?$`)
 )
@@ -35,7 +35,7 @@ func (c *cover) setting(line span, yaml bool) {
 		return
 	}
 	key := ""
-	if found := keyStart().FindStringSubmatch(c.at(line)); found != nil && isKey(found[1], found[2], yaml) {
+	if found := keyStart().FindStringSubmatch(c.at(line)); found != nil && isKey(found, yaml) {
 		key, line = found[1], c.trim(span{line.start + len(found[0]), line.end})
 	}
 	switch text := c.at(line); {
@@ -48,11 +48,16 @@ func (c *cover) setting(line span, yaml bool) {
 }
 
 // isKey tells a key from the start of a value that happens to hold a separator.
-func isKey(key, separator string, yaml bool) bool {
-	if yaml && separator == "=" { // in a list of variables
-		return key == strings.ToUpper(key) && !looksRandom(key)
+func isKey(found []string, yaml bool) bool {
+	key, separator := found[1], found[2]
+	inQuotedValue := strings.ContainsAny(found[0][:1], `"'`) && strings.Count(found[0], found[0][:1]) == 1
+	switch {
+	case looksRandom(key), strings.HasPrefix(separator, "=="):
+		return false
+	case yaml && separator == "=": // in a list of variables
+		return key == strings.ToUpper(key) && !inQuotedValue
 	}
-	return !looksRandom(key)
+	return !inQuotedValue
 }
 
 func isFlow(text string) bool {

@@ -76,16 +76,20 @@ func dialectOf(extension string) (dialect, bool) {
 // excerpt masks the text of a site. A file of no known kind is read as settings,
 // which shows the least.
 func excerpt(file, text string, b basis) string {
+	if !b.message {
+		text = cut(text, maxLexedBytes)
+	}
 	c := &cover{basis: b, text: text, marks: make([]mark, len(text))}
 	whole, name := span{0, len(text)}, strings.ToLower(path.Base(file))
 	extension := extensionOf(name)
-	if d, isCode := dialectOf(extension); isCode {
+	switch d, isCode := dialectOf(extension); {
+	case isCode:
 		c.code(whole, d)
-	} else if isCommands(name, extension) {
+	case isCommands(name, extension):
 		c.commands(whole)
-	} else if isMarkup(text) {
+	case isMarkup(text):
 		c.markup(whole)
-	} else {
+	default:
 		c.settings(whole, extension == "yaml" || extension == "yml" || extension == "tpl")
 	}
 	if text = c.String(); text == "" {

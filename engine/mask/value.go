@@ -61,13 +61,23 @@ func (c *cover) placeholders(s span) {
 			c.settle(found)
 		case strings.HasPrefix(text, "${") && !strings.HasSuffix(text, "}"):
 			closer := c.closing(span{found.start + 1, s.end})
-			c.value(span{found.end, closer}, "")
+			c.fallback(span{found.end, closer})
 			found.end = min(closer+1, s.end)
 			c.settle(found)
 		case strings.HasPrefix(text, "${") || c.startsWord(found.start, s): // the $WORD of pa$WORD is none
 			c.settle(found)
 		}
 		s.start = found.end
+	}
+}
+
+// fallback masks a placeholder's default, which may hold further placeholders.
+func (c *cover) fallback(s span) {
+	const deepest = 4
+	if strings.Count(c.at(s), "${") > deepest {
+		c.set(s, hidden)
+	} else {
+		c.value(s, "")
 	}
 }
 

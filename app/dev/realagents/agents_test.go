@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,7 +127,7 @@ func run(t *testing.T, dir, home string, env []string, program string, args ...s
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(env, "HOME="+home, "PATH="+os.Getenv("PATH")), 5*time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, slices.Concat(env, []string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}), 5*time.Second
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", program, err, output)
