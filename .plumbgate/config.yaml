@@ -44,8 +44,16 @@ mapping:
   - {path: app/cli, node: cli}
   - {path: cmd/plumbgate, node: cli}
   - {path: app/server/forge, node: forge}
-  - {path: "app/server/forge/*/**", node: server}
-  - {path: app/server, node: server}
+  - {path: app/server/forge/github, node: github}
+  - {path: app/server/forge/gitlab, node: gitlab}
+  - {path: "app/server/*.go", node: server}
+  - {path: app/server/command, node: server}
+  - {path: app/server, node: features}
+  - {path: app/server/console, node: console}
+  - {path: app/server/report, node: console}
+  - {path: app/server/auth, node: console}
+  - {path: app/server/metrics, node: operations}
+  - {path: app/server/settings, node: operations}
   - {path: cmd/plumbgate-server, node: server}
 # What only tests, the demo and measurements use.
 ignore:

@@ -125,7 +125,7 @@ func TestACentralPolicyThatCannotBeReadNeverPasses(t *testing.T) {
 	// It was once deleted, and then restored.
 	_, err := r.DB.Exec(r.Context(), `UPDATE repository SET deleted = true WHERE id = $1`, s.Central.ID)
 	r.Must(err)
-	r.Must(r.Gate.Estate.Relist(r.Context(), r.Installation.ID, 0))
+	r.Must(r.Inventory.Relist(r.Context(), r.Installation.ID, 0))
 	r.Installation.Remove(s.Central.Repo)
 	wantIn(t, r.Expect(pull, "action_required").Summary, "AR-INPUT-001", "no longer installed")
 	r.Installation.AddAll()

@@ -157,7 +157,7 @@ func TestMergeQueueGetsTheSameCheck(t *testing.T) {
 	clean.Merge()
 	r.Settle()
 	merge := only(t, servertest.Entries[chain.Merge](r))
-	event, verdict, err := r.Gate.Verdict(r.Context(), "acme", merge.Subject.Refers)
+	event, verdict, err := r.Results.Verdict(r.Context(), "acme", merge.Subject.Refers)
 	if err != nil || verdict.Trigger != "merge_group" || event.Subject.Commit != clean.SHA || len(servertest.Entries[chain.Bypass](r)) > 0 {
 		t.Errorf("the merge refers to %+v, %v", event, err)
 	}
@@ -266,7 +266,7 @@ func TestEndedMergeGroupHoldsUpNoPullRequestFromItsBranch(t *testing.T) {
 
 	_, err := r.DB.Exec(r.Context(), `UPDATE standing SET decided_at = now() - interval '2 days'`)
 	r.Must(err)
-	r.Must(r.Gate.Estate.Work(r.Context(), r.Shop.ID, func(repo *inventory.Repo) error {
+	r.Must(r.Inventory.Work(r.Context(), r.Shop.ID, func(repo *inventory.Repo) error {
 		_, err := r.Gate.CatchUp(r.Context(), repo, map[string]string{})
 		return err
 	}))

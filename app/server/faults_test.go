@@ -173,7 +173,7 @@ func TestBusyTenantDoesNotStarveAnother(t *testing.T) {
 	r.GitHub.Inject(githubsim.Fault{Path: "/acme/shop/pulls/1", Times: -1, Before: func() { <-resume }})
 	r.Open(r.Clean())
 	for range 100 {
-		r.Must(r.Gate.Queue.Add(r.Context(), gate.Evaluation{Installation: r.Installation.ID, Repo: r.Shop.ID, Pull: 1}))
+		r.Must(r.Queue.Add(r.Context(), gate.Evaluation{Installation: r.Installation.ID, Repo: r.Shop.ID, Pull: 1}))
 	}
 	_, err := other.Open(githubsim.Proposal{Change: r.Clean()}).AwaitCheck(r.Context(), "plumbgate", "success")
 	r.Must(err)

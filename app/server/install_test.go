@@ -37,7 +37,7 @@ func TestOnlyAllowedAccountsAreServed(t *testing.T) {
 	pull := repo.Open(githubsim.Proposal{Change: r.Leak()})
 	r.Sweep()
 	used := slices.ContainsFunc(r.GitHub.Calls(), func(c githubsim.Call) bool { return c.Installation == installation.ID })
-	tenants, err := r.Gate.Ledger.Tenants(r.Context())
+	tenants, err := r.Ledger.Tenants(r.Context())
 	if used || err != nil || slices.Contains(tenants, "stranger") || len(repo.Checks(pull.Head())) > 0 {
 		t.Errorf("token used: %v; tenants: %v, %v", used, tenants, err)
 	}
@@ -103,7 +103,7 @@ func TestRenameIsFollowedEvenByALateEvent(t *testing.T) {
 	if subject := only(t, servertest.Entries[chain.Verdict](r)).Subject; subject.Repo != "acme/store" || subject.RepoID != r.Shop.ID {
 		t.Errorf("subject = %+v", subject)
 	}
-	repos, err := r.Gate.Estate.Repos(r.Context(), r.Installation.ID)
+	repos, err := r.Inventory.Repos(r.Context(), r.Installation.ID)
 	r.Must(err)
 	if name := only(t, repos).FullName; name != "acme/store" {
 		t.Errorf("it is known as %s", name)

@@ -119,11 +119,11 @@ func posted(pull *githubsim.Pull, heads ...string) string {
 }
 
 func erase(r *servertest.Rig, text string) int64 {
-	event, _, err := r.Gate.Verdict(r.Context(), "acme", servertest.Entries[chain.Verdict](r)[0].Seq)
+	event, _, err := r.Results.Verdict(r.Context(), "acme", servertest.Entries[chain.Verdict](r)[0].Seq)
 	r.Must(err)
 	for digest, excerpt := range event.Excerpts() {
 		if strings.Contains(string(excerpt.Text), text) {
-			receipt, err := r.Gate.Ledger.Erase(r.Context(), "acme", digest, event.About("dana"), "A secret")
+			receipt, err := r.Ledger.Erase(r.Context(), "acme", digest, event.About("dana"), "A secret")
 			r.Must(err)
 			return receipt.Seq
 		}

@@ -183,7 +183,7 @@ func TestJudgesAgainstTodaysTipFromTheMergeBase(t *testing.T) {
 			tip := r.Shop.Push("main", r.Unmapped())
 			r.Start()
 			r.Expect(pull, "success")
-			_, verdict, err := r.Gate.Verdict(r.Context(), "acme", only(t, servertest.Entries[chain.Verdict](r)).Seq)
+			_, verdict, err := r.Results.Verdict(r.Context(), "acme", only(t, servertest.Entries[chain.Verdict](r)).Seq)
 			r.Must(err)
 			if want := (fact.Commits{Base: tip, Head: pull.Head(), MergeBase: ancestor}); verdict.Snapshot.Commits != want {
 				t.Errorf("judged %+v, want %+v", verdict.Snapshot.Commits, want)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"runtime"
 	"time"
@@ -12,10 +13,11 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/mcp"
 	"github.com/plumbgate/plumbgate/app/server/clientreports"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/keys"
+	"github.com/plumbgate/plumbgate/app/server/scrub"
 )
 
 // The limits of one key on one replica, and of one call.
@@ -28,17 +30,20 @@ const (
 
 // An Endpoint is the server's /mcp.
 type Endpoint struct {
-	gate     *gate.Gate
-	registry *clientreports.Registry
-	server   *sdk.Server
-	// benches are apart from the gate's, so that agents cannot hold up pull requests.
-	benches *semaphore.Weighted
+	Engine   *judge.Judge
+	Scrubber *scrub.Scrubber
+	Log      *slog.Logger
+	Registry *clientreports.Registry
+
+	server *sdk.Server
+	// slots are apart from the gate's, so that agents cannot hold up pull requests.
+	slots *semaphore.Weighted
 }
 
-// New adds /mcp to mux. It keeps no sessions, so any replica can take any call.
-func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door, registry *clientreports.Registry) *Endpoint {
-	e := &Endpoint{gate: g, registry: registry, benches: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))}
-	e.server = (&mcp.Tools{Judge: g.Engine, Open: e.open}).Server()
+// Register adds /mcp to mux. It keeps no sessions, so any replica can take any call.
+func (e *Endpoint) Register(mux *http.ServeMux, door *keys.Door) {
+	e.slots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+	e.server = (&mcp.Tools{Judge: e.Engine, Open: e.open}).Server()
 	e.server.AddReceivingMiddleware(e.contain)
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return e.server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequest,
@@ -48,7 +53,6 @@ func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door, registry *clientrepo
 	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {
 		mux.Handle(method+" /mcp", door.Guard(callsPerSecond, callBurst, handler))
 	}
-	return e
 }
 
 // AddTool offers another tool. Its schemas come from In and Out. Of its
@@ -80,6 +84,6 @@ func (e *Endpoint) hide(err error) error {
 	if _, refused := errors.AsType[keys.Refusal](err); refused || err == nil {
 		return err
 	}
-	e.gate.Log.Error("cannot answer an agent", "error", err)
+	e.Log.Error("cannot answer an agent", "error", err)
 	return errors.New("the server could not answer, and its log has the cause: try again")
 }

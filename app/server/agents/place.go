@@ -38,11 +38,11 @@ func (e *Endpoint) open(ctx context.Context, place mcp.Place, use func(mcp.Work)
 // judged records a verdict and masks its answer. Advice is given even if it cannot be recorded.
 func (e *Endpoint) judged(ctx context.Context, repo *inventory.Repo, edit judge.Edit) fact.Verdict {
 	if edit.Verdict.Governed {
-		if err := e.registry.Record(ctx, repo, outbox.NewReport(repo.Name(), clientreports.ViaServer, edit), rand.Text()); err != nil {
-			e.gate.Log.Error("cannot record an agent's verdict", "repo", repo.FullName, "error", err)
+		if err := e.Registry.Record(ctx, repo, outbox.NewReport(repo.Name(), clientreports.ViaServer, edit), rand.Text()); err != nil {
+			e.Log.Error("cannot record an agent's verdict", "repo", repo.FullName, "error", err)
 		}
 	}
-	return quotable(ctx, edit).MapExcerpts(func(text fact.Excerpt) fact.Excerpt { return fact.Excerpt(e.gate.Scrubber.Text(string(text))) })
+	return quotable(ctx, edit).MapExcerpts(func(text fact.Excerpt) fact.Excerpt { return fact.Excerpt(e.Scrubber.Text(string(text))) })
 }
 
 func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision string, use func(*judge.Workspace)) error {
@@ -53,10 +53,10 @@ func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision stri
 		return err
 	}
 	return repo.Read(ctx, []string{commits.Base, commits.Head, commits.MergeBase}, func(objects *git.Repo) error {
-		if err := e.benches.Acquire(ctx, 1); err != nil {
+		if err := e.slots.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		defer e.benches.Release(1)
+		defer e.slots.Release(1)
 		work, err := judge.At(objects, commits)
 		if err != nil {
 			return err

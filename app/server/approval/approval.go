@@ -7,31 +7,43 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/posting"
+	"github.com/plumbgate/plumbgate/app/server/results"
+	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A Desk takes acceptances for a gate.
-type Desk struct {
-	Gate *gate.Gate
+// A Service takes acceptances.
+type Service struct {
+	DB        *pgxpool.Pool
+	Ledger    *store.Ledger
+	Queue     *jobs.Queue
+	Inventory *inventory.Inventory
+	Results   *results.Store
+	Poster    *posting.Poster
+	Scrubber  *scrub.Scrubber
+	Log       *slog.Logger
 
 	buttons map[string]Press
 }
 
 // Register adds the check's button and its comment, and keeps track of who pushes.
-func (d *Desk) Register(hooks *webhook.Receiver) {
-	d.buttons = map[string]Press{forge.FindingsButton: d.pressAccept}
-	hooks.Learn(d.notePusher)
-	hooks.On(d.onAsked)
-	jobs.Handle(d.Gate.Queue, d.press)
+func (s *Service) Register(hooks *webhook.Receiver) {
+	s.OnButton(forge.FindingsButton, s.pressAccept)
+	hooks.Learn(s.notePusher)
+	hooks.On(s.onAsked)
+	jobs.Handle(s.Queue, s.press)
 }
 
 // A Request asks to accept the findings of one verdict.
@@ -54,8 +66,8 @@ func deny(format string, args ...any) error { return Denial(fmt.Sprintf(format, 
 
 // Accept records an acceptance, has the check updated, and returns the new
 // event's seq. The error is a [Denial] if the person or the verdict does not qualify.
-func (d *Desk) Accept(ctx context.Context, request Request) (int64, error) {
-	p, err := d.open(ctx, request)
+func (s *Service) Accept(ctx context.Context, request Request) (int64, error) {
+	p, err := s.open(ctx, request)
 	if err != nil {
 		return 0, err
 	}
@@ -63,7 +75,7 @@ func (d *Desk) Accept(ctx context.Context, request Request) (int64, error) {
 		return 0, deny("The policy requires a reason. Comment \"plumbgate accept: REASON\", or accept on the verdict's page in the console.")
 	}
 	acceptance := chain.Acceptance{ActorID: request.Actor.ID, BaseRef: p.baseRef, Via: request.Via, Reason: request.Reason}
-	if acceptance.Exception, acceptance.SelfApproved, err = d.qualify(ctx, p, request.Actor); err != nil {
+	if acceptance.Exception, acceptance.SelfApproved, err = s.qualify(ctx, p, request.Actor); err != nil {
 		return 0, err
 	}
 	for _, f := range p.findings {
@@ -73,26 +85,26 @@ func (d *Desk) Accept(ctx context.Context, request Request) (int64, error) {
 	}
 	subject := p.repo.Subject(p.pull.Number, p.head)
 	subject.Actor, subject.Refers = request.Actor.Login, request.Verdict
-	receipt, err := d.Gate.Ledger.Append(ctx, chain.Draft{
+	receipt, err := s.Ledger.Append(ctx, chain.Draft{
 		Tenant: request.Tenant, Once: fmt.Sprintf("%d/%s", request.Verdict, request.Actor.Login), Subject: subject, Body: acceptance,
 	})
 	if err != nil {
 		return 0, err
 	}
-	return receipt.Seq, d.Gate.Refresh(ctx, p.repo, p.pull.Number, "")
+	return receipt.Seq, s.Poster.Refresh(ctx, p.repo, p.pull.Number, "")
 }
 
-// MayAccept returns the [Denial] that [Desk.Accept] would give the person, whatever their reason.
-func (d *Desk) MayAccept(ctx context.Context, request Request) error {
-	p, err := d.open(ctx, request)
+// MayAccept returns the [Denial] that [Service.Accept] would give the person, whatever their reason.
+func (s *Service) MayAccept(ctx context.Context, request Request) error {
+	p, err := s.open(ctx, request)
 	if err == nil {
-		_, _, err = d.qualify(ctx, p, request.Actor)
+		_, _, err = s.qualify(ctx, p, request.Actor)
 	}
 	return err
 }
 
-// A plea is a verdict that may be accepted, by the right person.
-type plea struct {
+// A candidate is a verdict that may be accepted, by the right person.
+type candidate struct {
 	repo          *inventory.Repo
 	pull          forge.Pull
 	head, baseRef string
@@ -102,8 +114,8 @@ type plea struct {
 	policy fact.Policy
 }
 
-func (d *Desk) open(ctx context.Context, request Request) (*plea, error) {
-	event, seen, err := d.Gate.Verdict(ctx, request.Tenant, request.Verdict)
+func (s *Service) open(ctx context.Context, request Request) (*candidate, error) {
+	event, seen, err := s.Results.Verdict(ctx, request.Tenant, request.Verdict)
 	switch {
 	case errors.Is(err, store.ErrNotFound), event != nil && (!event.Is(seen) || event.Subject.PR == 0):
 		return nil, deny("Entry %d is not the verdict of a pull request.", request.Verdict)
@@ -114,8 +126,8 @@ func (d *Desk) open(ctx context.Context, request Request) (*plea, error) {
 	case seen.Verdict.Decision != fact.ReviewRequired:
 		return nil, deny("This verdict asks for no review.")
 	}
-	p := &plea{head: event.Subject.Commit, baseRef: seen.BaseRef}
-	p.repo, err = d.Gate.Estate.Repo(ctx, event.Subject.RepoID)
+	p := &candidate{head: event.Subject.Commit, baseRef: seen.BaseRef}
+	p.repo, err = s.Inventory.Repo(ctx, event.Subject.RepoID)
 	if errors.Is(err, inventory.ErrUnknown) || err == nil && p.repo.Tenant() != request.Tenant {
 		return nil, deny("The App is no longer installed on this repository.")
 	} else if err != nil {
@@ -127,27 +139,27 @@ func (d *Desk) open(ctx context.Context, request Request) (*plea, error) {
 	if p.pull.Closed {
 		return nil, deny("The %s is closed.", p.repo.Site.PullNoun)
 	}
-	return p, d.narrow(ctx, p, seen)
+	return p, s.narrow(ctx, p, seen)
 }
 
 // narrow holds what the person saw against the latest verdict.
-func (d *Desk) narrow(ctx context.Context, p *plea, seen chain.Verdict) error {
+func (s *Service) narrow(ctx context.Context, p *candidate, seen chain.Verdict) error {
 	outdated := deny("The %s has changed since that verdict. Review its latest one.", p.repo.Site.PullNoun)
-	standing, err := d.Gate.Standing(ctx, p.repo, p.pull.Number)
+	standing, err := s.Results.Standing(ctx, p.repo, p.pull.Number)
 	if err != nil {
 		return err
 	}
 	if standing.VerdictSeq == 0 || standing.BaseRef != p.baseRef {
 		return outdated
 	}
-	_, latest, err := d.Gate.Verdict(ctx, standing.Tenant, standing.VerdictSeq)
+	_, latest, err := s.Results.Verdict(ctx, standing.Tenant, standing.VerdictSeq)
 	if err != nil {
 		return err
 	}
 	if latest.Snapshot.Base.Policy != nil {
 		p.policy = *latest.Snapshot.Base.Policy
 	}
-	if p.findings = gate.Unchanged(seen, latest); len(p.findings) == 0 {
+	if p.findings = results.Unchanged(seen, latest); len(p.findings) == 0 {
 		return outdated
 	}
 	return nil

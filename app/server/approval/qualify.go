@@ -14,16 +14,16 @@ import (
 
 // Qualify is for others who take a person's word on a pull request. It gives a
 // [Denial] to anyone who could not accept findings there, and the terms of the rest.
-func (d *Desk) Qualify(ctx context.Context, repo *inventory.Repo, number int, policy fact.Policy, actor forge.Account) (exception, self bool, err error) {
+func (s *Service) Qualify(ctx context.Context, repo *inventory.Repo, number int, policy fact.Policy, actor forge.Account) (exception, self bool, err error) {
 	pull, err := repo.Pull(ctx, number)
 	if err != nil {
 		return false, false, err
 	}
-	return d.qualify(ctx, &plea{repo: repo, pull: pull, policy: policy}, actor)
+	return s.qualify(ctx, &candidate{repo: repo, pull: pull, policy: policy}, actor)
 }
 
 // qualify denies anyone who may not accept, and says on what terms the rest do.
-func (d *Desk) qualify(ctx context.Context, p *plea, actor forge.Account) (exception, self bool, err error) {
+func (s *Service) qualify(ctx context.Context, p *candidate, actor forge.Account) (exception, self bool, err error) {
 	permission, known, err := p.repo.Forge.Permission(ctx, actor)
 	switch {
 	case err != nil:
@@ -33,7 +33,7 @@ func (d *Desk) qualify(ctx context.Context, p *plea, actor forge.Account) (excep
 	case permission < forge.Write:
 		return false, false, deny("%s has no write access to this repository.", actor.Login)
 	}
-	hand, complete, err := d.involvement(ctx, p, actor)
+	hand, complete, err := s.involvement(ctx, p, actor)
 	if err != nil {
 		return false, false, err
 	}
@@ -55,7 +55,7 @@ func (d *Desk) qualify(ctx context.Context, p *plea, actor forge.Account) (excep
 }
 
 // isApprover reads "@login" and "@org/team". With none named, any writer is one.
-func isApprover(ctx context.Context, p *plea, actor forge.Account) (bool, error) {
+func isApprover(ctx context.Context, p *candidate, actor forge.Account) (bool, error) {
 	for _, approver := range p.policy.Approvers {
 		name := strings.TrimPrefix(strings.TrimSpace(approver), "@")
 		if actor.Is(name) {
@@ -74,7 +74,7 @@ func isApprover(ctx context.Context, p *plea, actor forge.Account) (bool, error)
 
 // involvement says what hand someone had in the change, if any, and whether all
 // of its commits could be looked at.
-func (d *Desk) involvement(ctx context.Context, p *plea, actor forge.Account) (hand string, complete bool, err error) {
+func (s *Service) involvement(ctx context.Context, p *candidate, actor forge.Account) (hand string, complete bool, err error) {
 	isActor := func(account forge.Account) bool {
 		return actor.Is(account.Login) || actor.ID != 0 && account.ID == actor.ID
 	}
@@ -84,7 +84,7 @@ func (d *Desk) involvement(ctx context.Context, p *plea, actor forge.Account) (h
 	if p.pull.Author.Bot && slices.ContainsFunc(p.pull.Assignees, isActor) {
 		return "is the assignee of the bot that opened this " + p.repo.Site.PullNoun, true, nil
 	}
-	if pushed, err := d.hasPushed(ctx, p, actor); pushed || err != nil {
+	if pushed, err := s.hasPushed(ctx, p, actor); pushed || err != nil {
 		return "pushed to this " + p.repo.Site.PullNoun, true, err
 	}
 	commits, err := p.repo.Forge.Commits(ctx, p.pull.Number)
@@ -103,7 +103,7 @@ func (d *Desk) involvement(ctx context.Context, p *plea, actor forge.Account) (h
 
 // isNamed looks for someone among the names that the forge has matched to no
 // account: those in Co-authored-by trailers, and unknown authors.
-func isNamed(ctx context.Context, p *plea, actor forge.Account, commits []forge.Commit) (bool, error) {
+func isNamed(ctx context.Context, p *candidate, actor forge.Account, commits []forge.Commit) (bool, error) {
 	var named []forge.Identity
 	for _, commit := range commits {
 		named = append(named, coAuthors(commit.Message)...)

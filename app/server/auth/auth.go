@@ -44,7 +44,7 @@ const (
 // An Authenticator signs people in. Replicas that share a database and an App share its sessions.
 type Authenticator struct {
 	db       *pgxpool.Pool
-	estate   *inventory.Estate
+	estate   *inventory.Inventory
 	forge    forge.Forge
 	oauth    oauth2.Config
 	secure   bool
@@ -53,7 +53,7 @@ type Authenticator struct {
 }
 
 // New returns the authenticator of the server at publicURL.
-func New(e *inventory.Estate, publicURL string, now func() time.Time) *Authenticator {
+func New(e *inventory.Inventory, publicURL string, now func() time.Time) *Authenticator {
 	a := &Authenticator{db: e.DB, estate: e, forge: e.Forges[0], now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:")}
 	a.oauth = a.forge.OAuth()
 	a.oauth.RedirectURL = publicURL + forge.CallbackPath

@@ -26,7 +26,7 @@ type Surveyor struct {
 	DB        *pgxpool.Pool
 	Ledger    *store.Ledger
 	Queue     *jobs.Queue
-	Inventory *inventory.Estate
+	Inventory *inventory.Inventory
 	Log       *slog.Logger
 	Now       func() time.Time
 	// Judge, given only a head, finds all the violations in its tree.

@@ -10,9 +10,9 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/results"
 )
 
 const (
@@ -142,7 +142,7 @@ func (s *Surveyor) take(ctx context.Context, repo *inventory.Repo, planned appoi
 	if err != nil {
 		return err
 	}
-	if lastDay, err := time.Parse(time.DateOnly, gate.FirstExpiry(verdict)); err == nil {
+	if lastDay, err := time.Parse(time.DateOnly, results.FirstExpiry(verdict)); err == nil {
 		if expiry := lastDay.AddDate(0, 0, 1); expiry.Before(following.due) {
 			following = appointment{expiry, "waiver"}
 		}

@@ -26,18 +26,18 @@ func (auditJob) Kind() string { return "audit" }
 func (j auditJob) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Urgent(j.Installation)) }
 
 func (s *Sweeper) queueAudits(ctx context.Context) error {
-	rows, _ := s.Gate.DB.Query(ctx, `SELECT id FROM installation WHERE active`)
+	rows, _ := s.DB.Query(ctx, `SELECT id FROM installation WHERE active`)
 	audits, err := pgx.CollectRows(rows, pgx.RowToStructByPos[auditJob])
 	for _, audit := range audits {
-		err = errors.Join(err, s.Gate.Queue.Add(ctx, audit))
+		err = errors.Join(err, s.Queue.Add(ctx, audit))
 	}
 	return err
 }
 
 func (s *Sweeper) audit(ctx context.Context, job *river.Job[auditJob]) error {
-	repos, err := s.Gate.Estate.Busiest(ctx, job.Args.Installation, auditedRepos)
+	repos, err := s.Inventory.Busiest(ctx, job.Args.Installation, auditedRepos)
 	for _, repo := range repos {
-		err = errors.Join(err, s.Gate.Estate.Work(ctx, repo.ID, func(repo *inventory.Repo) error { return s.Gate.Audit(ctx, repo) }))
+		err = errors.Join(err, s.Inventory.Work(ctx, repo.ID, func(repo *inventory.Repo) error { return s.Gate.Audit(ctx, repo) }))
 	}
 	return err
 }

@@ -5,8 +5,10 @@ package catchup
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/branchscan"
@@ -23,10 +25,15 @@ import (
 // of an installation's smallest quota.
 const reposPerSweep = 10
 
-// A Sweeper sweeps for a gate.
+// A Sweeper asks each feature in turn to catch up.
 type Sweeper struct {
+	DB        *pgxpool.Pool
+	Queue     *jobs.Queue
+	Inventory *inventory.Inventory
+	Log       *slog.Logger
+
 	Gate     *gate.Gate
-	History  *merges.Recorder
+	Merges   *merges.Recorder
 	Surveyor *branchscan.Surveyor
 	Redactor *redact.Redactor
 	Interval time.Duration
@@ -38,7 +45,7 @@ type Sweeper struct {
 func (s *Sweeper) Register(hooks *webhook.Receiver) {
 	s.hooks = hooks
 	hooks.On(s.onAccess)
-	queue := s.Gate.Queue
+	queue := s.Queue
 	jobs.Handle(queue, s.sweepAll)
 	jobs.Handle(queue, s.sweepInstallation)
 	jobs.Handle(queue, s.sweepRepo)
@@ -55,7 +62,7 @@ func (s *Sweeper) Start(ctx context.Context) error {
 
 // Now runs the periodic sweeps out of turn.
 func (s *Sweeper) Now(ctx context.Context) error {
-	return errors.Join(s.Gate.Queue.Add(ctx, allJob{}), s.Gate.Queue.Add(ctx, redeliverJob{}))
+	return errors.Join(s.Queue.Add(ctx, allJob{}), s.Queue.Add(ctx, redeliverJob{}))
 }
 
 // periodic gives up early, since the next sweep is never far off.
@@ -72,19 +79,19 @@ func (allJob) InsertOpts() river.InsertOpts { return periodic(river.InsertOpts{}
 
 // sweepAll goes on with the installations that it knows if it cannot list them.
 func (s *Sweeper) sweepAll(ctx context.Context, _ *river.Job[allJob]) error {
-	if err := s.Gate.Estate.Discover(ctx); err != nil {
-		s.Gate.Log.Warn("cannot list installations", "error", err)
+	if err := s.Inventory.Discover(ctx); err != nil {
+		s.Log.Warn("cannot list installations", "error", err)
 	}
-	installations, err := s.Gate.Estate.Installations(ctx)
+	installations, err := s.Inventory.Installations(ctx)
 	for _, installation := range installations {
-		err = errors.Join(err, s.Gate.Queue.Add(ctx, installationJob{Installation: installation.ID}), s.Redactor.CatchUp(ctx, installation.Tenant))
+		err = errors.Join(err, s.Queue.Add(ctx, installationJob{Installation: installation.ID}), s.Redactor.CatchUp(ctx, installation.Tenant))
 	}
 	return errors.Join(err, s.Gate.ExpireWaivers(ctx))
 }
 
 func (s *Sweeper) onAccess(ctx context.Context, event forge.Event) error {
 	if access := event.Access; access != nil && (access.Started || len(access.Added) > 0) {
-		return s.Gate.Queue.Add(ctx, installationJob{Installation: event.Installation.ID, Event: event.Key})
+		return s.Queue.Add(ctx, installationJob{Installation: event.Installation.ID, Event: event.Key})
 	}
 	return nil
 }
@@ -104,10 +111,10 @@ func (s *Sweeper) sweepInstallation(ctx context.Context, job *river.Job[installa
 	if job.Args.Event != "" {
 		fresh = 0
 	}
-	listErr := s.Gate.Estate.Relist(ctx, id, fresh)
-	repos, err := s.Gate.Estate.Unswept(ctx, id, reposPerSweep)
+	listErr := s.Inventory.Relist(ctx, id, fresh)
+	repos, err := s.Inventory.Unswept(ctx, id, reposPerSweep)
 	for _, repo := range repos {
-		err = errors.Join(err, s.Gate.Queue.Add(ctx, repoJob{Installation: id, Repo: repo.ID, Event: job.Args.Event}), repo.MarkSwept(ctx))
+		err = errors.Join(err, s.Queue.Add(ctx, repoJob{Installation: id, Repo: repo.ID, Event: job.Args.Event}), repo.MarkSwept(ctx))
 	}
 	return errors.Join(listErr, err, s.Surveyor.Plan(ctx, id))
 }
@@ -123,16 +130,16 @@ func (repoJob) Kind() string { return "sweep_repository" }
 func (j repoJob) InsertOpts() river.InsertOpts { return periodic(jobs.Background(j.Installation)) }
 
 func (s *Sweeper) sweepRepo(ctx context.Context, job *river.Job[repoJob]) error {
-	return s.Gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+	return s.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
 		tips, unread := repo.Tips(ctx)
 		closed, err := s.Gate.CatchUp(ctx, repo, tips)
 		for _, pull := range closed {
-			err = errors.Join(err, s.Gate.Queue.Add(ctx, merges.Closed{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull}))
+			err = errors.Join(err, s.Queue.Add(ctx, merges.Closed{Installation: repo.Installation.ID, Repo: repo.ID, Pull: pull}))
 		}
 		err = errors.Join(err, repo.Recover(ctx, s.hooks.Recover))
 		if unread != nil {
 			return errors.Join(err, unread)
 		}
-		return errors.Join(err, s.History.CatchUp(ctx, repo, tips))
+		return errors.Join(err, s.Merges.CatchUp(ctx, repo, tips))
 	})
 }

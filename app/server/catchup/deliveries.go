@@ -26,17 +26,17 @@ func (redeliverJob) InsertOpts() river.InsertOpts { return periodic(river.Insert
 func (s *Sweeper) redeliver(ctx context.Context, _ *river.Job[redeliverJob]) error {
 	started := time.Now()
 	since := started.Add(-deliveriesKept)
-	err := s.Gate.DB.QueryRow(ctx, `SELECT swept_at - $1::interval FROM delivery_sweep`, deliveriesOverlap).Scan(&since)
+	err := s.DB.QueryRow(ctx, `SELECT swept_at - $1::interval FROM delivery_sweep`, deliveriesOverlap).Scan(&since)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
 	var failures error
-	for _, f := range s.Gate.Estate.Forges {
+	for _, f := range s.Inventory.Forges {
 		failures = errors.Join(failures, f.Redeliver(ctx, since))
 	}
 	if failures != nil {
 		return failures
 	}
-	_, err = s.Gate.DB.Exec(ctx, `INSERT INTO delivery_sweep (swept_at) VALUES ($1) ON CONFLICT (single) DO UPDATE SET swept_at = $1`, started)
+	_, err = s.DB.Exec(ctx, `INSERT INTO delivery_sweep (swept_at) VALUES ($1) ON CONFLICT (single) DO UPDATE SET swept_at = $1`, started)
 	return err
 }

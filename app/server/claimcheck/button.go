@@ -12,7 +12,7 @@ import (
 )
 
 // press accepts only the head and the base that its presser saw. It puts a denial on the check run.
-func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Event, request approval.Request) error {
+func (d *Checker) press(ctx context.Context, repo *inventory.Repo, named *chain.Event, request approval.Request) error {
 	if !named.Is(chain.Verdict{}) {
 		return nil
 	}
@@ -20,7 +20,7 @@ func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Eve
 	if err != nil {
 		return err
 	}
-	k, err := d.docketOfPull(ctx, repo, named.Subject.PR)
+	k, err := d.headOfPull(ctx, repo, named.Subject.PR)
 	if k == nil || !k.Open || k.Head != named.Subject.Commit || k.BaseRef != seen.BaseRef {
 		return err
 	}
@@ -32,15 +32,15 @@ func (d *desk) press(ctx context.Context, repo *inventory.Repo, named *chain.Eve
 	return d.show(ctx, repo, k.Head, string(denial))
 }
 
-func (d *desk) accept(ctx context.Context, k *docket, actor forge.Account) error {
-	a, err := d.accountOf(ctx, k)
+func (d *Checker) accept(ctx context.Context, k *judgedHead, actor forge.Account) error {
+	a, err := d.statusOf(ctx, k)
 	if err != nil || !a.isWanting() {
 		return err
 	}
 	acceptance := Acceptance{ActorID: actor.ID, BaseRef: k.BaseRef, Capabilities: a.pending()}
-	if acceptance.Exception, acceptance.SelfApproved, err = d.approval.Qualify(ctx, k.repo, k.Pull, k.policy, actor); err != nil {
+	if acceptance.Exception, acceptance.SelfApproved, err = d.Approvals.Qualify(ctx, k.repo, k.Pull, k.policy, actor); err != nil {
 		return err
 	}
-	_, err = d.gate.Ledger.Append(ctx, k.draft(actor.Login, fmt.Sprintf("%s/%s/%d", k.Head, k.BaseRef, actor.ID), acceptance))
+	_, err = d.Ledger.Append(ctx, k.draft(actor.Login, fmt.Sprintf("%s/%s/%d", k.Head, k.BaseRef, actor.ID), acceptance))
 	return err
 }

@@ -21,7 +21,7 @@ type sides struct {
 	base, head tree.Tree
 }
 
-func (k *docket) read(ctx context.Context, base string, use func(sides) error) error {
+func (k *judgedHead) read(ctx context.Context, base string, use func(sides) error) error {
 	return k.repo.Read(ctx, []string{base, k.Head}, func(objects *git.Repo) error {
 		from, fromErr := objects.Commit(base)
 		to, toErr := objects.Commit(k.Head)

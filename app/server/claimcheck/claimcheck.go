@@ -9,41 +9,55 @@ package claimcheck
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/agents"
 	"github.com/plumbgate/plumbgate/app/server/approval"
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/posting"
+	"github.com/plumbgate/plumbgate/app/server/results"
+	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A desk takes agents' claims for a gate.
-type desk struct {
+// A Checker takes agents' claims.
+type Checker struct {
 	*Records
-	gate     *gate.Gate
-	approval *approval.Desk
-	diffs    diffCache
+	DB        *pgxpool.Pool
+	Ledger    *store.Ledger
+	Queue     *jobs.Queue
+	Inventory *inventory.Inventory
+	Results   *results.Store
+	Poster    *posting.Poster
+	Approvals *approval.Service
+	Scrubber  *scrub.Scrubber
+	Log       *slog.Logger
+	Now       func() time.Time
+	PublicURL string
+
+	diffs diffCache
 }
 
-// Register adds the events, workers and tools of claims, and returns the agents' records.
-func Register(hooks *webhook.Receiver, approvals *approval.Desk, tools *agents.Endpoint) *Records {
-	d := &desk{Records: &Records{ledger: approvals.Gate.Ledger}, gate: approvals.Gate, approval: approvals}
-	d.gate.Followers = append(d.gate.Followers, d.follow)
+// Register adds the events, workers and tools of claims, and opens the agents' records.
+func (d *Checker) Register(hooks *webhook.Receiver, tools *agents.Endpoint) {
+	d.Records = &Records{ledger: d.Ledger}
 	hooks.On(d.onReview)
-	jobs.Handle(d.gate.Queue, d.vet)
-	approvals.OnButton(forge.ClaimsButton, d.press)
+	jobs.Handle(d.Queue, d.check)
+	d.Approvals.OnButton(forge.ClaimsButton, d.press)
 	d.offer(tools)
-	return d.Records
 }
 
-// A vetJob records the reviews that are new on a pull request, and brings the
+// A checkJob records the reviews that are new on a pull request, and brings the
 // check up to date. Add one at any time.
-type vetJob struct {
+type checkJob struct {
 	Installation int64 `json:"installation"`
 	Repo         int64 `json:"repo"`
 	Pull         int   `json:"pull"`
@@ -51,16 +65,16 @@ type vetJob struct {
 	Group string `json:"group,omitempty"`
 }
 
-func (vetJob) Kind() string { return "vet_claims" }
+func (checkJob) Kind() string { return "vet_claims" }
 
-func (j vetJob) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation) }
+func (j checkJob) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation) }
 
-func (d *desk) revisit(ctx context.Context, repo *inventory.Repo, s gate.Standing) error {
-	return d.gate.Queue.Add(ctx, vetJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: s.Pull, Group: s.MergeGroup})
+func (d *Checker) revisit(ctx context.Context, repo *inventory.Repo, s results.Standing) error {
+	return d.Queue.Add(ctx, checkJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: s.Pull, Group: s.MergeGroup})
 }
 
-// follow queues nothing for a repository that has never had an agent.
-func (d *desk) follow(ctx context.Context, repo *inventory.Repo, s gate.Standing, snapshot *fact.Snapshot) error {
+// Follow hears where a pull request stands. It queues nothing for a repository that has never had an agent.
+func (d *Checker) Follow(ctx context.Context, repo *inventory.Repo, s results.Standing, snapshot *fact.Snapshot) error {
 	if snapshot == nil || !inUse(snapshot.Base.Policy) {
 		if shown, err := d.wasShown(ctx, repo, ""); !shown {
 			return err
@@ -69,21 +83,21 @@ func (d *desk) follow(ctx context.Context, repo *inventory.Repo, s gate.Standing
 	return d.revisit(ctx, repo, s)
 }
 
-func (d *desk) onReview(ctx context.Context, event forge.Event) error {
+func (d *Checker) onReview(ctx context.Context, event forge.Event) error {
 	if event.Review == nil {
 		return nil
 	}
-	return d.gate.Queue.Add(ctx, vetJob{Installation: event.Installation.ID, Repo: event.Repository.ID, Pull: event.Review.Pull})
+	return d.Queue.Add(ctx, checkJob{Installation: event.Installation.ID, Repo: event.Repository.ID, Pull: event.Review.Pull})
 }
 
-// vet shows the check even if the reviews cannot be read, so that a person can answer it.
-func (d *desk) vet(ctx context.Context, job *river.Job[vetJob]) error {
-	return d.gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		standing, err := d.gate.GroupStanding(ctx, repo, job.Args.Pull, job.Args.Group)
+// check shows the check even if the reviews cannot be read, so that a person can answer it.
+func (d *Checker) check(ctx context.Context, job *river.Job[checkJob]) error {
+	return d.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+		standing, err := d.Results.GroupStanding(ctx, repo, job.Args.Pull, job.Args.Group)
 		if err != nil {
 			return err
 		}
-		k, err := d.docketOf(ctx, repo, standing)
+		k, err := d.headOf(ctx, repo, standing)
 		if k == nil {
 			return err
 		}

@@ -33,7 +33,7 @@ type diffCache struct {
 
 // pagesOf returns the diff from base to the head. It depends on the commits
 // alone, so every replica cuts the same pages.
-func (c *diffCache) pagesOf(ctx context.Context, k *docket, base string) (pages []string, err error) {
+func (c *diffCache) pagesOf(ctx context.Context, k *judgedHead, base string) (pages []string, err error) {
 	key := fmt.Sprint(k.RepoID, " ", base, " ", k.Head)
 	c.mu.Lock()
 	pages = c.pages[key]

@@ -53,7 +53,7 @@ func (w *work) named(name string) string {
 	return fmt.Sprintf("%.300s", w.mask(fmt.Sprintf("%.1000s", name)))
 }
 
-// reportMerge asks GitHub, since the merge may be newer than its event.
+// reportMerge asks the forge, since the merge may be newer than its event.
 func (w *work) reportMerge(ctx context.Context, in finishedMerge) (answer, error) {
 	switch {
 	case !w.pinned:
@@ -80,7 +80,7 @@ func (w *work) claim(ctx context.Context, proof Proof, text string, evidence cla
 	evidence.Activity = claims.Activity{Pages: len(c.fetched), Notes: c.notes}
 	evidence.Token = w.o.CheckToken(w.secret, strings.TrimSpace(proof.Token))
 	if proof.Verdict != "" {
-		verdicts, err := every[chain.Verdict](ctx, w.gate.Ledger, w.events())
+		verdicts, err := every[chain.Verdict](ctx, w.Ledger, w.events())
 		if err != nil {
 			return answer{}, err
 		}
@@ -110,7 +110,7 @@ func (w *work) end(ctx context.Context, ending claims.Ending, text string, evide
 	if len(text) > maxText {
 		return answer{}, refuse("the text is over the limit of %d bytes", maxText)
 	}
-	claim, err := w.record(ctx, w.docket, submission{
+	claim, err := w.record(ctx, w.judgedHead, submission{
 		Agent: w.agent, Capability: w.o.Capability, Ending: ending, Evidence: evidence,
 		Name: cmp.Or(w.agent.Name, w.agent.Key), Text: w.mask(text), made: time.Now(),
 	})

@@ -93,7 +93,7 @@ func (s Step) Labels() []chain.Label {
 
 func opening() chain.Label { return chain.Label{Name: labelStep, Value: "opening"} }
 
-// A Dismissal records that a review which made claims was dismissed on GitHub.
+// A Dismissal records that a review which made claims was dismissed.
 type Dismissal struct {
 	Review int64 `json:"review"`
 }

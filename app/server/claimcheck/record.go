@@ -23,16 +23,16 @@ type submission struct {
 	Evidence   claims.Evidence
 	Name, Text string
 	Review     int64
-	// made is when, by GitHub's clock or ours.
+	// made is when, by the forge's clock or ours.
 	made time.Time
 }
 
 // record judges a submission and appends the claim. A repeat gives the first one
 // again. An agent's claims take turns, so each is judged on all those before it.
-func (d *desk) record(ctx context.Context, k *docket, s submission) (claim store.Entry[Claim], err error) {
+func (d *Checker) record(ctx context.Context, k *judgedHead, s submission) (claim store.Entry[Claim], err error) {
 	o := k.obligation(s.Agent, s.Capability)
-	err = d.gate.Queue.InTurn(ctx, fmt.Sprintf("trust %s %s", k.Tenant, o.Agent), func(ctx context.Context) error {
-		earlier, err := claimsOn(ctx, d.gate.Ledger, k.under(o))
+	err = d.Queue.InTurn(ctx, fmt.Sprintf("trust %s %s", k.Tenant, o.Agent), func(ctx context.Context) error {
+		earlier, err := claimsOn(ctx, d.Ledger, k.under(o))
 		if err != nil {
 			return err
 		}
@@ -40,12 +40,12 @@ func (d *desk) record(ctx context.Context, k *docket, s submission) (claim store
 		if err != nil {
 			return err
 		}
-		receipt, err := d.gate.Ledger.Append(ctx, k.draft(o.Agent, s.once(o, earlier), Claim{
+		receipt, err := d.Ledger.Append(ctx, k.draft(o.Agent, s.once(o, earlier), Claim{
 			Snapshot: snapshot, Verdict: claims.Judge(snapshot), Obligation: o, At: snapshot.At,
 			Name: s.Name, Review: s.Review, Text: fact.Excerpt(s.Text),
 		}))
 		if err == nil {
-			claim, err = store.GetOf[Claim](ctx, d.gate.Ledger, k.Tenant, receipt.Seq)
+			claim, err = store.GetOf[Claim](ctx, d.Ledger, k.Tenant, receipt.Seq)
 		}
 		return err
 	})
@@ -66,12 +66,12 @@ func (s submission) once(o claims.Obligation, earlier []store.Entry[Claim]) stri
 	return fmt.Sprintf("%s/%d/%s", o.Head, place, digest)
 }
 
-func (d *desk) snapshotOf(ctx context.Context, k *docket, s submission, earlier []store.Entry[Claim]) (*claims.Snapshot, error) {
+func (d *Checker) snapshotOf(ctx context.Context, k *judgedHead, s submission, earlier []store.Entry[Claim]) (*claims.Snapshot, error) {
 	careers, err := d.careers(ctx, k.Tenant)
 	if err != nil {
 		return nil, err
 	}
-	o, now := k.obligation(s.Agent, s.Capability), d.gate.Now().UTC()
+	o, now := k.obligation(s.Agent, s.Capability), d.Now().UTC()
 	s.Evidence.Failed = slices.ContainsFunc(earlier, func(e store.Entry[Claim]) bool { return e.Body.Snapshot.Ending == claims.Failure })
 	s.Evidence.Refused, err = d.wasRefused(ctx, k, s.made)
 	return &claims.Snapshot{
@@ -84,8 +84,8 @@ func (d *desk) snapshotOf(ctx context.Context, k *docket, s submission, earlier 
 
 // wasRefused reports whether the head stood refused at a moment. A bot that was
 // quicker than the verdict is not blamed for it. GitHub's times are whole seconds.
-func (d *desk) wasRefused(ctx context.Context, k *docket, moment time.Time) (refused bool, err error) {
-	verdicts, err := every[chain.Verdict](ctx, d.gate.Ledger, k.events())
+func (d *Checker) wasRefused(ctx context.Context, k *judgedHead, moment time.Time) (refused bool, err error) {
+	verdicts, err := every[chain.Verdict](ctx, d.Ledger, k.events())
 	for _, v := range verdicts {
 		if !v.Time.Truncate(time.Second).After(moment) {
 			refused = v.Body.Verdict.Decision == fact.Refused

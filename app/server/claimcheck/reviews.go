@@ -18,16 +18,16 @@ import (
 
 // A collection is one reading of a pull request's reviews.
 type collection struct {
-	*desk
-	*docket
-	job      *river.Job[vetJob]
+	*Checker
+	*judgedHead
+	job      *river.Job[checkJob]
 	recorded []store.Entry[Claim]
 	comments func() ([]forge.ReviewComment, error)
 }
 
 // collect records what observed bots have done on the head. It reads the forge as it
 // is now, so an event may come twice, late, or before the verdict does.
-func (d *desk) collect(ctx context.Context, k *docket, job *river.Job[vetJob]) error {
+func (d *Checker) collect(ctx context.Context, k *judgedHead, job *river.Job[checkJob]) error {
 	if k.MergeGroup != "" || !slices.ContainsFunc(k.policy.Claims.Agents, func(a fact.Agent) bool { return a.SeenAs() == fact.Observed }) {
 		return nil
 	}
@@ -39,10 +39,10 @@ func (d *desk) collect(ctx context.Context, k *docket, job *river.Job[vetJob]) e
 	if err != nil {
 		return fmt.Errorf("list reviews: %w", err)
 	}
-	c := &collection{desk: d, docket: k, job: job, comments: sync.OnceValues(func() ([]forge.ReviewComment, error) {
+	c := &collection{Checker: d, judgedHead: k, job: job, comments: sync.OnceValues(func() ([]forge.ReviewComment, error) {
 		return k.repo.Forge.ReviewComments(ctx, k.Pull)
 	})}
-	if c.recorded, err = every[Claim](ctx, d.gate.Ledger, k.events()); err != nil {
+	if c.recorded, err = every[Claim](ctx, d.Ledger, k.events()); err != nil {
 		return err
 	}
 	for _, r := range reviews {
@@ -54,7 +54,7 @@ func (d *desk) collect(ctx context.Context, k *docket, job *river.Job[vetJob]) e
 }
 
 // bot returns the agent that an account is. Any other account has no capability.
-func (k *docket) bot(account forge.Account) fact.Agent {
+func (k *judgedHead) bot(account forge.Account) fact.Agent {
 	for _, agent := range k.policy.Claims.Agents {
 		if agent.Key == "" && agent.Account == account.ID {
 			return agent
@@ -86,7 +86,7 @@ func (c *collection) take(ctx context.Context, r forge.Review) error {
 	}
 	s.Agent, s.Name = agent, cmp.Or(agent.Name, r.By.Login)
 	for _, s.Capability = range fresh {
-		if _, err := c.record(ctx, c.docket, s); err != nil {
+		if _, err := c.record(ctx, c.judgedHead, s); err != nil {
 			return err
 		}
 	}
@@ -95,7 +95,7 @@ func (c *collection) take(ctx context.Context, r forge.Review) error {
 
 func (c *collection) dismiss(ctx context.Context, r forge.Review) (err error) {
 	if slices.ContainsFunc(c.recorded, func(e store.Entry[Claim]) bool { return e.Body.Review == r.ID }) {
-		_, err = c.gate.Ledger.Append(ctx, c.draft("", fmt.Sprint(r.ID), Dismissal{Review: r.ID}))
+		_, err = c.Ledger.Append(ctx, c.draft("", fmt.Sprint(r.ID), Dismissal{Review: r.ID}))
 	}
 	return err
 }
@@ -114,7 +114,7 @@ func (c *collection) readReview(ctx context.Context, r forge.Review) (s submissi
 		s.Evidence.Citations, err = c.citations(ctx, inline, claims.Mentions(r.Body))
 	}
 	if jobs.Failing(c.job.JobRow, err) {
-		c.gate.Log.Warn("cannot check a review", "repo", c.repo.FullName, "pull", c.Pull, "review", r.ID, "error", err)
+		c.Log.Warn("cannot check a review", "repo", c.repo.FullName, "pull", c.Pull, "review", r.ID, "error", err)
 		s.Evidence.Error, err = "The review's comments, or the commit that it cites, could not be read.", nil
 	}
 	return s, true, err
@@ -149,7 +149,7 @@ func (c *collection) open(ctx context.Context, requested []forge.Account) error 
 	for _, account := range requested {
 		agent := c.bot(account)
 		for _, capability := range agent.Capabilities {
-			if err := c.step(ctx, c.docket, agent.ID(), Step{Capability: capability, Action: Requested}); err != nil {
+			if err := c.step(ctx, c.judgedHead, agent.ID(), Step{Capability: capability, Action: Requested}); err != nil {
 				return err
 			}
 		}

@@ -15,8 +15,8 @@ import (
 // summaryRoom leaves space for one more claim within GitHub's 65,535 characters.
 const summaryRoom = 40_000
 
-// check is the account as a check run on head, which is a merge group's if it is not its own.
-func (a *account) check(head, publicURL, note string) forge.Check {
+// check is the status as a check run on head, which is a merge group's if it is not its own.
+func (a *status) check(head, publicURL, note string) forge.Check {
 	tenant := url.PathEscape(a.Tenant)
 	run := forge.Check{Name: forge.ClaimsCheck, Head: head, Conclusion: a.conclusion(), Title: a.title(), DetailsURL: publicURL + "/trust/" + tenant}
 	var b strings.Builder
@@ -39,7 +39,7 @@ func (a *account) check(head, publicURL, note string) forge.Check {
 	return run
 }
 
-func (a *account) title() string {
+func (a *status) title() string {
 	switch {
 	case a.isWanting() && a.acceptor != "":
 		return "Accepted by " + a.acceptor
@@ -63,7 +63,7 @@ func (a *account) title() string {
 	return "Claims: " + strings.Join(parts, ", ")
 }
 
-func (a *account) writeWants(b *strings.Builder) {
+func (a *status) writeWants(b *strings.Builder) {
 	var lines []string
 	if a.trouble != "" {
 		lines = append(lines, a.trouble)
@@ -90,7 +90,7 @@ func (a *account) writeWants(b *strings.Builder) {
 	}
 }
 
-func (a *account) writeClaims(b *strings.Builder, pages string) {
+func (a *status) writeClaims(b *strings.Builder, pages string) {
 	for i, e := range a.claims {
 		if b.Len() > summaryRoom {
 			fmt.Fprintf(b, "The ledger has %d more.\n\n", len(a.claims)-i)

@@ -19,8 +19,8 @@ const (
 
 // A work is one call of a protocol agent, under one obligation.
 type work struct {
-	*desk
-	*docket
+	*Checker
+	*judgedHead
 	agent fact.Agent
 	o     claims.Obligation
 	// pinned says that the call named its head. Without that, an agent could
@@ -29,28 +29,28 @@ type work struct {
 	secret []byte
 }
 
-func (d *desk) workOn(ctx context.Context, caller keys.Caller, target Target) (*work, error) {
+func (d *Checker) workOn(ctx context.Context, caller keys.Caller, target Target) (*work, error) {
 	repo, err := caller.Repo(ctx, target.Repo)
 	if err != nil {
 		return nil, err
 	}
-	var k *docket
+	var k *judgedHead
 	if target.Pull > 0 && target.Pull <= math.MaxInt32 {
-		k, err = d.docketOfPull(ctx, repo, target.Pull)
+		k, err = d.headOfPull(ctx, repo, target.Pull)
 	}
 	switch {
 	case err != nil:
 		return nil, err
 	case k == nil:
-		return nil, refuse("%s has no judged pull request %d into a protected branch: if it is new, try again in a few seconds", repo.FullName, target.Pull)
+		return nil, refuse("%s has no judged pull request %d into a branch that requires the check: if it is new, try again in a few seconds", repo.FullName, target.Pull)
 	case target.Head != "" && !strings.EqualFold(target.Head, k.Head):
 		return nil, refuse("the head that was last judged is %s: work on any other is superseded, at no cost, so call begin_review again", k.Head)
 	}
-	w := &work{desk: d, docket: k, pinned: target.Head != ""}
+	w := &work{Checker: d, judgedHead: k, pinned: target.Head != ""}
 	if err := w.appoint(caller.Name, target.Capability); err != nil {
 		return nil, err
 	}
-	return w, d.gate.DB.QueryRow(ctx, `SELECT secret FROM claim_secret`).Scan(&w.secret)
+	return w, d.DB.QueryRow(ctx, `SELECT secret FROM claim_secret`).Scan(&w.secret)
 }
 
 // appoint finds the agent that a key is, and the capability that it means.
@@ -96,7 +96,7 @@ type channel struct {
 }
 
 func (w *work) channel(ctx context.Context) (c channel, err error) {
-	steps, err := every[Step](ctx, w.gate.Ledger, w.under(w.o))
+	steps, err := every[Step](ctx, w.Ledger, w.under(w.o))
 	for _, step := range steps {
 		switch step.Body.Action {
 		case Begun:
@@ -129,15 +129,15 @@ func (w *work) begin(ctx context.Context, _ Target) (brief, error) {
 		return brief{}, err
 	case !w.Open:
 		return brief{}, errClosed
-	case !claims.MayWork(careers[w.o.Agent].history, w.o.Agent, w.gate.Now()):
+	case !claims.MayWork(careers[w.o.Agent].history, w.o.Agent, w.Now()):
 		return brief{}, refuse("this agent's overall trust is under 0.30, so it gets no work until its flags have faded")
 	}
 	base := w.snapshot.Commits.MergeBase
-	pages, err := w.diffs.pagesOf(ctx, w.docket, base)
+	pages, err := w.diffs.pagesOf(ctx, w.judgedHead, base)
 	if err != nil {
 		return brief{}, err
 	}
-	if err := w.step(ctx, w.docket, w.o.Agent, Step{Capability: w.o.Capability, Action: Begun, Base: base, Pages: len(pages)}); err != nil {
+	if err := w.step(ctx, w.judgedHead, w.o.Agent, Step{Capability: w.o.Capability, Action: Begun, Base: base, Pages: len(pages)}); err != nil {
 		return brief{}, err
 	}
 	c, err := w.channel(ctx) // an earlier beginning stands, with its diff
@@ -152,14 +152,14 @@ func (w *work) page(ctx context.Context, in pageRequest) (out diffPage, err erro
 	if err != nil {
 		return out, err
 	}
-	pages, err := w.diffs.pagesOf(ctx, w.docket, c.begun.Base)
+	pages, err := w.diffs.pagesOf(ctx, w.judgedHead, c.begun.Base)
 	if err != nil {
 		return out, err
 	}
 	if in.Page < 1 || in.Page > len(pages) {
 		return out, refuse("the pages are 1 to %d", len(pages))
 	}
-	if err := w.step(ctx, w.docket, w.o.Agent, Step{Capability: w.o.Capability, Action: Fetched, Page: in.Page}); err != nil {
+	if err := w.step(ctx, w.judgedHead, w.o.Agent, Step{Capability: w.o.Capability, Action: Fetched, Page: in.Page}); err != nil {
 		return out, err
 	}
 	// Of pages fetched side by side, the last to be recorded sees them all.
@@ -187,7 +187,7 @@ func (w *work) note(ctx context.Context, in remark) (noted, error) {
 	case c.notes >= maxNotes:
 		return noted{}, refuse("a review takes at most %d notes", maxNotes)
 	}
-	if err := w.step(ctx, w.docket, w.o.Agent, Step{Capability: w.o.Capability, Action: Noted, Note: fact.Excerpt(w.mask(in.Text))}); err != nil {
+	if err := w.step(ctx, w.judgedHead, w.o.Agent, Step{Capability: w.o.Capability, Action: Noted, Note: fact.Excerpt(w.mask(in.Text))}); err != nil {
 		return noted{}, err
 	}
 	c, err = w.channel(ctx)
@@ -196,5 +196,5 @@ func (w *work) note(ctx context.Context, in remark) (noted, error) {
 
 // mask keeps credentials and the token out of what is stored and posted.
 func (w *work) mask(text string) string {
-	return w.gate.Scrubber.Text(strings.ReplaceAll(text, w.o.Token(w.secret), "[token]"))
+	return w.Scrubber.Text(strings.ReplaceAll(text, w.o.Token(w.secret), "[token]"))
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"runtime"
 	"slices"
@@ -16,11 +17,15 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/plumbgate/plumbgate/app/outbox"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/keys"
+	"github.com/plumbgate/plumbgate/app/server/metrics"
+	"github.com/plumbgate/plumbgate/app/server/posting"
+	"github.com/plumbgate/plumbgate/app/server/results"
+	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 // The limits of one key on one replica.
@@ -31,23 +36,26 @@ const (
 
 // A Registry records attestations.
 type Registry struct {
-	gate            *gate.Gate
-	benches         *semaphore.Weighted
+	Ledger   *store.Ledger
+	Results  *results.Store
+	Poster   *posting.Poster
+	Scrubber *scrub.Scrubber
+	Metrics  *metrics.Metrics
+	Log      *slog.Logger
+
+	slots           *semaphore.Weighted
 	reports, alarms *prometheus.CounterVec
 }
 
-// New adds the route for reports.
-func New(mux *http.ServeMux, g *gate.Gate, door *keys.Door) *Registry {
-	r := &Registry{
-		gate: g, benches: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
-		reports: g.Metrics.Counter("attestations_total", "Verdicts that clients reported, by what became of them.", "outcome"),
-		alarms:  g.Metrics.Counter("divergences_total", "Reported verdicts that the server decided differently.", "cause"),
-	}
+// Register adds the route for reports.
+func (r *Registry) Register(mux *http.ServeMux, door *keys.Door) {
+	r.slots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
+	r.reports = r.Metrics.Counter("attestations_total", "Verdicts that clients reported, by what became of them.", "outcome")
+	r.alarms = r.Metrics.Counter("divergences_total", "Reported verdicts that the server decided differently.", "cause")
 	// An alert on an increase needs the zero before the first alarm.
 	r.alarms.WithLabelValues(string(chain.Diverged))
 	r.alarms.WithLabelValues(string(chain.OtherEngine))
 	mux.Handle("POST "+outbox.Route, door.Guard(reportsPerSecond, reportBurst, r))
-	return r
 }
 
 // ServeHTTP answers 201 for a report that is recorded, now or earlier. After
@@ -59,7 +67,7 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	}
 	turnDown := func(status int, outcome, reason string) {
 		r.reports.WithLabelValues(outcome).Inc()
-		r.gate.Log.Warn("did not record a report", "tenant", keys.From(request.Context()).Tenant, "key", keys.From(request.Context()).Name, "error", err)
+		r.Log.Warn("did not record a report", "tenant", keys.From(request.Context()).Tenant, "key", keys.From(request.Context()).Name, "error", err)
 		http.Error(w, reason, status)
 	}
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
@@ -76,10 +84,10 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 }
 
 func (r *Registry) receive(ctx context.Context, data []byte) error {
-	if err := r.benches.Acquire(ctx, 1); err != nil {
+	if err := r.slots.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer r.benches.Release(1)
+	defer r.slots.Release(1)
 	report, err := read(data)
 	if err != nil {
 		return err
@@ -98,11 +106,11 @@ func (r *Registry) Record(ctx context.Context, repo *inventory.Repo, report outb
 	if err != nil {
 		return err
 	}
-	attestation.Snapshot, attestation.Verdict = r.gate.Scrubber.Evidence(attestation.Snapshot, attestation.Verdict)
+	attestation.Snapshot, attestation.Verdict = r.Scrubber.Evidence(attestation.Snapshot, attestation.Verdict)
 	caller := keys.From(ctx)
 	draft := chain.Draft{Tenant: repo.Tenant(), Once: fmt.Sprintf("%d/%s", caller.ID, id), Subject: repo.Subject(0, ""), Body: attestation}
 	draft.Subject.Actor = caller.Actor()
-	receipt, err := r.gate.Ledger.Append(ctx, draft)
+	receipt, err := r.Ledger.Append(ctx, draft)
 	if err != nil {
 		return err
 	}
@@ -119,10 +127,10 @@ func (r *Registry) Record(ctx context.Context, repo *inventory.Repo, report outb
 }
 
 func (r *Registry) raise(ctx context.Context, alarm chain.Draft, cause chain.Agreement) error {
-	receipt, err := r.gate.Ledger.Append(ctx, alarm)
+	receipt, err := r.Ledger.Append(ctx, alarm)
 	if err == nil && !receipt.Repeated {
 		r.alarms.WithLabelValues(string(cause)).Inc()
-		r.gate.Log.Warn("divergence", "cause", cause, "repo", alarm.Subject.Repo, "actor", alarm.Subject.Actor, "tenant", alarm.Tenant, "seq", receipt.Seq)
+		r.Log.Warn("divergence", "cause", cause, "repo", alarm.Subject.Repo, "actor", alarm.Subject.Actor, "tenant", alarm.Tenant, "seq", receipt.Seq)
 	}
 	return err
 }
@@ -132,15 +140,15 @@ func (r *Registry) catchUp(ctx context.Context, repo *inventory.Repo, attestatio
 	if len(attestation.Refused) == 0 {
 		return nil
 	}
-	standings, err := r.gate.OpenPulls(ctx, repo)
+	standings, err := r.Results.OpenPulls(ctx, repo)
 	for _, s := range standings {
 		if !s.Flagged || s.DecidedAt.Before(attestation.At) {
 			continue
 		}
 		// A verdict that cannot be read is judged again, and gets the note then.
-		_, body, _ := r.gate.Verdict(ctx, s.Tenant, s.VerdictSeq)
+		_, body, _ := r.Results.Verdict(ctx, s.Tenant, s.VerdictSeq)
 		if slices.ContainsFunc(body.Verdict.Findings, func(f fact.Finding) bool { return slices.Contains(attestation.Refused, f.Fingerprint) }) {
-			err = errors.Join(err, r.gate.Refresh(ctx, repo, s.Pull, s.Note))
+			err = errors.Join(err, r.Poster.Refresh(ctx, repo, s.Pull, s.Note))
 		}
 	}
 	return err

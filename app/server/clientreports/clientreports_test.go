@@ -71,7 +71,7 @@ func TestAnHonestReportIsRecordedOnceAndMasked(t *testing.T) {
 	if got.Subject.Actor != "key:coder" || got.Body.Agreement != chain.Agreed || got.Body.Answer != fact.Refused || got.Body.At.After(time.Now()) {
 		t.Errorf("recorded %+v by %s", got.Body, got.Subject.Actor)
 	}
-	whole, err := r.Gate.Ledger.Get(r.Context(), r.Org.Login, got.Seq)
+	whole, err := r.Ledger.Get(r.Context(), r.Org.Login, got.Seq)
 	r.Must(err)
 	if data, err := whole.Data(); err != nil || bytes.Contains(data, []byte(secret)) || !bytes.Contains(data, []byte("trade.tax_id")) {
 		t.Errorf("the excerpt is not masked: %v", err)

@@ -38,8 +38,8 @@ type Services struct {
 	Now       func() time.Time
 	Scrubber  *scrub.Scrubber
 
-	Inventory *inventory.Estate
-	Approvals *approval.Desk
+	Inventory *inventory.Inventory
+	Approvals *approval.Service
 	Keys      *keys.Ring
 	Agents    *claimcheck.Records
 	Integrity *integrity.Monitor

@@ -147,7 +147,7 @@ func TestAReplayShowsTheExactDifference(t *testing.T) {
 	t.Parallel()
 	r := servertest.New(t)
 	propose(r, r.Shop, rehearsal.LogTaxID)
-	_, body, err := r.Gate.Verdict(r.Context(), "acme", servertest.Entries[chain.Verdict](r)[0].Seq)
+	_, body, err := r.Results.Verdict(r.Context(), "acme", servertest.Entries[chain.Verdict](r)[0].Seq)
 	r.Must(err)
 	alice := r.SignIn(r.Alice)
 

@@ -97,7 +97,7 @@ func links(page, pattern string) (found []string) {
 
 // record appends an event to the shop's chain, and returns its seq as text.
 func record(r *servertest.Rig, about chain.Subject, body chain.Body) string {
-	receipt, err := r.Gate.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Org.Login, Subject: about, Body: body})
+	receipt, err := r.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Org.Login, Subject: about, Body: body})
 	r.Must(err)
 	return fmt.Sprint(receipt.Seq)
 }

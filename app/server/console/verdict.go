@@ -71,7 +71,7 @@ func (c *Console) standing(r *Request, event *chain.Event, verdict chain.Verdict
 		return s, nil
 	}
 	repo := &inventory.Repo{ID: event.Subject.RepoID, Installation: inventory.Installation{Tenant: r.Tenant}}
-	now, err := c.Approvals.Gate.Standing(r.Context(), repo, event.Subject.PR)
+	now, err := c.Approvals.Results.Standing(r.Context(), repo, event.Subject.PR)
 	if err != nil {
 		return s, err
 	}
@@ -81,7 +81,7 @@ func (c *Console) standing(r *Request, event *chain.Event, verdict chain.Verdict
 	if now.VerdictSeq != event.Seq || verdict.Verdict.Decision != fact.ReviewRequired {
 		return s, nil
 	}
-	shown, err := c.Approvals.Gate.Report(r.Context(), now)
+	shown, err := c.Approvals.Results.Report(r.Context(), now)
 	s.Accepted = shown.Accepted
 	if now.Open {
 		s.Pending = len(shown.Pending())

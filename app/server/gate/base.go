@@ -12,12 +12,15 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/judging"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -27,7 +30,7 @@ func (g *Gate) onPush(ctx context.Context, event forge.Event) error {
 		return nil
 	}
 	if moved.Branch != repo.DefaultBranch {
-		if into, err := g.standings(ctx, `repo_id = $1 AND base_ref = $2 AND open`, repo.ID, moved.Branch); len(into) == 0 {
+		if into, err := g.Results.OpenInto(ctx, repo.ID, moved.Branch); len(into) == 0 {
 			return err
 		}
 	}
@@ -46,7 +49,7 @@ func (baseJob) Kind() string { return "follow_base" }
 func (j baseJob) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation) }
 
 func (g *Gate) followBase(ctx context.Context, job *river.Job[baseJob]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+	return g.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
 		var ticket int64
 		if err := g.drawTicket(ctx, &ticket); err != nil {
 			return err
@@ -68,8 +71,8 @@ func (g *Gate) followBase(ctx context.Context, job *river.Job[baseJob]) error {
 }
 
 func (g *Gate) recheckAll(ctx context.Context, repo *inventory.Repo, branch, tip string) error {
-	outdated, err := g.standings(ctx, `tenant = $1 AND repo_id = $2 AND open AND merge_group = '' AND base_ref = $3 AND base <> $4 AND verdict_seq <> 0`,
-		repo.Tenant(), repo.ID, branch, tip)
+	into, err := g.Results.OpenInto(ctx, repo.ID, branch)
+	outdated := slices.DeleteFunc(into, func(s results.Standing) bool { return !isDue(s, tip) })
 	moves := map[string]move{}
 	for _, s := range outdated {
 		if _, known := moves[s.Base]; !known {
@@ -81,6 +84,18 @@ func (g *Gate) recheckAll(ctx context.Context, repo *inventory.Repo, branch, tip
 		}))
 	}
 	return err
+}
+
+// isDue reports whether a pull request has a verdict, and has yet to be held against a tip.
+func isDue(s results.Standing, tip string) bool { return s.Open && s.VerdictSeq != 0 && s.Base != tip }
+
+// baseTip is the latest tip that was read of a branch, with the ticket of that reading. It is empty if there is none.
+func (g *Gate) baseTip(ctx context.Context, repo *inventory.Repo, branch string) (tip string, ticket int64, err error) {
+	err = g.DB.QueryRow(ctx, `SELECT tip, ticket FROM base_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch).Scan(&tip, &ticket)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", 0, nil
+	}
+	return tip, ticket, err
 }
 
 // A move holds the parents of the commits that a branch gained. It is nil if
@@ -111,10 +126,8 @@ func (m move) keeps(mergeBase string) bool { return m != nil && mergeBase != "" 
 // catchUpWithBase is for a base that moved while the pull request was being
 // judged, too early for that move to find its standing.
 func (a *attempt) catchUpWithBase(ctx context.Context) error {
-	var moved bool
-	err := a.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM base_tip WHERE repo_id = $1 AND branch = $2 AND tip <> $3 AND ticket > $4)`,
-		a.repo.ID, a.next.BaseRef, a.next.Base, a.next.Ticket).Scan(&moved)
-	if !moved || a.next.MergeGroup != "" {
+	tip, ticket, err := a.baseTip(ctx, a.repo, a.next.BaseRef)
+	if moved := ticket > a.next.Ticket && tip != a.next.Base; !moved || a.next.MergeGroup != "" {
 		return err
 	}
 	return a.Queue.Add(ctx, baseJob{Installation: a.repo.Installation.ID, Repo: a.repo.ID, Branch: a.next.BaseRef})
@@ -142,25 +155,25 @@ func (j recheckJob) InsertOpts() river.InsertOpts {
 
 func (g *Gate) recheck(ctx context.Context, job *river.Job[recheckJob]) error {
 	args := job.Args
-	return g.Estate.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
-		// A later move has its own job, so a busy branch builds up no backlog.
-		due, err := g.standings(ctx, `tenant = $1 AND repo_id = $2 AND pull = $3 AND merge_group = '' AND open AND verdict_seq <> 0 AND base <> $4
-			AND (base_ref, $4) IN (SELECT branch, tip FROM base_tip WHERE repo_id = $2)`, repo.Tenant(), repo.ID, args.Pull, args.Tip)
-		if len(due) == 0 {
+	return g.Inventory.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
+		s, err := g.Results.Standing(ctx, repo, args.Pull)
+		if err != nil || !isDue(s, args.Tip) {
 			return err
 		}
-		s, outlook := due[0], mayBlock
+		// A later move has its own job, so a busy branch builds up no backlog.
+		if tip, _, err := g.baseTip(ctx, repo, s.BaseRef); tip != args.Tip {
+			return err
+		}
+		outlook := mayBlock
 		// After any failure the evaluation tries again, and reports it if it lasts.
 		_ = jobs.Guard(job.JobRow, func() (err error) {
 			outlook, err = g.outlookOf(ctx, repo, s, args)
 			return err
 		})
 		if outlook == unchanged {
-			_, err := g.DB.Exec(ctx, `UPDATE standing SET base = $1 WHERE (tenant, repo_id, pull, merge_group, ticket) = ($2, $3, $4, '', $5)`,
-				args.Tip, s.Tenant, s.RepoID, s.Pull, s.Ticket)
-			return err
+			return g.Results.MoveBase(ctx, s, args.Tip)
 		}
-		evaluation := s.evaluation(repo.Installation.ID)
+		evaluation := evaluationFor(repo.Installation.ID, s)
 		evaluation.Cause, evaluation.Withdraws = fmt.Sprintf("base %.12s", args.Tip), s.Passing && outlook == mayBlock
 		return g.Queue.Add(ctx, evaluation)
 	})
@@ -175,8 +188,8 @@ const (
 	unchanged                // it stands
 )
 
-func (g *Gate) outlookOf(ctx context.Context, repo *inventory.Repo, s Standing, job recheckJob) (outlook, error) {
-	_, recorded, err := g.Verdict(ctx, s.Tenant, s.VerdictSeq)
+func (g *Gate) outlookOf(ctx context.Context, repo *inventory.Repo, s results.Standing, job recheckJob) (outlook, error) {
+	_, recorded, err := g.Results.Verdict(ctx, s.Tenant, s.VerdictSeq)
 	if err != nil {
 		return mayBlock, err
 	}
@@ -191,12 +204,12 @@ func (g *Gate) outlookOf(ctx context.Context, repo *inventory.Repo, s Standing, 
 			return mayBlock, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, judgeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, judging.Timeout)
 	defer cancel()
 	// A move of another repository is an event of its own.
 	neighbours := repo.NeighboursAt(ctx, recorded.Snapshot.Inputs)
 	defer neighbours.Close()
-	now, err := g.judgeAmong(ctx, repo, neighbours, commits, func(*judge.Case) {})
+	now, err := g.Judge.Among(ctx, repo, neighbours, commits, func(*judge.Case) {})
 	switch {
 	case err != nil:
 		return mayBlock, err

@@ -11,6 +11,8 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/judging"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -54,12 +56,12 @@ func (e Evaluation) InsertOpts() river.InsertOpts {
 	return jobs.Urgent(e.Installation)
 }
 
-// An attempt is one run of an evaluation. Its Standing fills in as it learns.
+// An attempt is one run of an evaluation. Its standing fills in as it learns.
 type attempt struct {
 	*Gate
 	job  *river.Job[Evaluation]
 	repo *inventory.Repo
-	next Standing
+	next results.Standing
 	// snapshot is the one that was judged, if any was.
 	snapshot *fact.Snapshot
 	// read says that next's Head and BaseRef come from the forge, not from the job.
@@ -69,8 +71,8 @@ type attempt struct {
 }
 
 func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		a := &attempt{Gate: g, job: job, repo: repo, next: Standing{
+	return g.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+		a := &attempt{Gate: g, job: job, repo: repo, next: results.Standing{
 			Tenant: repo.Tenant(), RepoID: repo.ID, Pull: job.Args.Pull, Head: job.Args.Head, BaseRef: job.Args.BaseRef, Open: true,
 		}}
 		if err := g.drawTicket(ctx, &a.next.Ticket); err != nil {
@@ -94,7 +96,7 @@ var errOutrun = errors.New("the forge still shows the pull request as it was bef
 
 func (a *attempt) publish(ctx context.Context) error {
 	if a.next.Open {
-		if err := a.show(ctx, a.repo, a.next.check(), a.job.Args.Rerun); err != nil {
+		if err := a.Poster.Show(ctx, a.repo, a.next.Check(), a.job.Args.Rerun); err != nil {
 			return err
 		}
 		a.Metrics.VerdictSeconds.Observe(time.Since(a.job.CreatedAt).Seconds())
@@ -116,12 +118,9 @@ func (a *attempt) isOutrun() bool {
 	return a.next.Open && (a.next.Head == told.Was && told.Was != told.Head || a.next.BaseRef == told.Was && told.Was != told.BaseRef)
 }
 
-// judgeTimeout leaves the job the time to report that it ran out.
-const judgeTimeout = 8 * time.Minute
-
 // decide brings the standing up to date.
 func (a *attempt) decide(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, judgeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, judging.Timeout)
 	defer cancel()
 	find := a.findPull
 	if a.job.Args.GroupBase != "" {
@@ -136,11 +135,11 @@ func (a *attempt) decide(ctx context.Context) error {
 	}
 	// Before the checkpoint of a result that a restore has lost is written over.
 	if told := a.job.Args; told.Cause == sweepCause || told.Rerun {
-		if _, _, err := a.Witness(ctx, a.repo, a.next.Pull, a.next.Head); err != nil {
+		if _, _, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head); err != nil {
 			return err
 		}
 	}
-	result, err := a.Judge(ctx, a.repo, commits)
+	result, err := a.Judge.Judge(ctx, a.repo, commits)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -34,6 +35,14 @@ func groupEvaluation(installation, repo int64, group forge.MergeGroup) Evaluatio
 	return Evaluation{Installation: installation, Repo: repo, Pull: group.Pull, Head: group.Head, BaseRef: group.BaseRef, GroupBase: group.Base}
 }
 
+func evaluationFor(installation int64, s results.Standing) Evaluation {
+	e := Evaluation{Installation: installation, Repo: s.RepoID, Pull: s.Pull, Head: s.Head, BaseRef: s.BaseRef}
+	if s.MergeGroup != "" {
+		e.GroupBase = s.Base
+	}
+	return e
+}
+
 func (g *Gate) onPull(ctx context.Context, event forge.Event) error {
 	evaluation := pullEvaluation(event.Installation.ID, event.Repository.ID, event.Pull.PullRef)
 	evaluation.Was = event.Pull.Was
@@ -48,10 +57,10 @@ func (g *Gate) onPull(ctx context.Context, event forge.Event) error {
 // event would end it again.
 func (g *Gate) onCheckWanted(ctx context.Context, event forge.Event) error {
 	wanted, installation := event.Check, event.Installation.ID
-	standings, err := g.standings(ctx, `repo_id = $1 AND head = $2 AND (open OR merge_group = '')`, event.Repository.ID, wanted.Head)
+	standings, err := g.Results.AtHead(ctx, event.Repository.ID, wanted.Head)
 	for _, s := range standings {
 		if wanted.Rerun {
-			evaluation := s.evaluation(installation)
+			evaluation := evaluationFor(installation, s)
 			evaluation.Rerun = true
 			err = errors.Join(err, g.Queue.Add(ctx, evaluation))
 		} else if s.Open {
@@ -59,7 +68,7 @@ func (g *Gate) onCheckWanted(ctx context.Context, event forge.Event) error {
 		}
 	}
 	for _, pull := range wanted.Pulls {
-		if !slices.ContainsFunc(standings, func(s Standing) bool { return s.Pull == pull.Number }) {
+		if !slices.ContainsFunc(standings, func(s results.Standing) bool { return s.Pull == pull.Number }) {
 			evaluation := pullEvaluation(installation, event.Repository.ID, pull)
 			evaluation.Rerun = wanted.Rerun
 			err = errors.Join(err, g.Queue.Add(ctx, evaluation))
@@ -69,14 +78,13 @@ func (g *Gate) onCheckWanted(ctx context.Context, event forge.Event) error {
 }
 
 // repost has a standing's checks posted again as they are, for a pipeline that lacks them.
-func (g *Gate) repost(ctx context.Context, s Standing) error {
-	return g.Estate.Work(ctx, s.RepoID, func(repo *inventory.Repo) error {
-		err := g.Queue.Add(ctx, reshowJob{Installation: repo.Installation.ID, Repo: repo.ID, Check: s.check(), Again: true})
-		return errors.Join(err, g.tellFollowers(ctx, repo, s, nil))
+func (g *Gate) repost(ctx context.Context, s results.Standing) error {
+	return g.Inventory.Work(ctx, s.RepoID, func(repo *inventory.Repo) error {
+		return errors.Join(g.Poster.Repost(ctx, repo, s.Check()), g.tellFollowers(ctx, repo, s, nil))
 	})
 }
 
-func (g *Gate) tellFollowers(ctx context.Context, repo *inventory.Repo, s Standing, snapshot *fact.Snapshot) error {
+func (g *Gate) tellFollowers(ctx context.Context, repo *inventory.Repo, s results.Standing, snapshot *fact.Snapshot) error {
 	for _, follow := range g.Followers {
 		if err := follow(ctx, repo, s, snapshot); err != nil {
 			return err

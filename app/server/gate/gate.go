@@ -12,31 +12,32 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/plumbgate/plumbgate/app/judge"
+	"github.com/plumbgate/plumbgate/app/server/gaps"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/judging"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
+	"github.com/plumbgate/plumbgate/app/server/posting"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
-	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/explain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A Gate judges changes and publishes their verdicts.
+// A Gate has changes judged, records their verdicts, and has those posted.
 type Gate struct {
-	DB       *pgxpool.Pool
-	Ledger   *store.Ledger
-	Queue    *jobs.Queue
-	Estate   *inventory.Estate
-	Engine   *judge.Judge
-	Scrubber *scrub.Scrubber
-	// Explainer is nil when no model is set.
-	Explainer *explain.Explainer
+	DB        *pgxpool.Pool
+	Ledger    *store.Ledger
+	Queue     *jobs.Queue
+	Inventory *inventory.Inventory
+	Judge     *judging.Judge
+	Results   *results.Store
+	Poster    *posting.Poster
+	Gaps      *gaps.Detector
+	Scrubber  *scrub.Scrubber
 	Metrics   *metrics.Metrics
 	Log       *slog.Logger
-	PublicURL string
 	// Now is the clock by which waivers expire.
 	Now func() time.Time
 	// Followers hear of each evaluation once its check is shown.
@@ -45,7 +46,7 @@ type Gate struct {
 
 // A Follower is told where a pull request or a merge group stands, perhaps more
 // than once. The snapshot is nil if nothing was judged, as when it has closed.
-type Follower func(context.Context, *inventory.Repo, Standing, *fact.Snapshot) error
+type Follower func(context.Context, *inventory.Repo, results.Standing, *fact.Snapshot) error
 
 // Register adds the gate's events and workers.
 func (g *Gate) Register(hooks *webhook.Receiver) {
@@ -53,15 +54,5 @@ func (g *Gate) Register(hooks *webhook.Receiver) {
 	jobs.Handle(g.Queue, g.evaluate)
 	jobs.Handle(g.Queue, g.followBase)
 	jobs.Handle(g.Queue, g.recheck)
-	jobs.Handle(g.Queue, g.reshow)
-	jobs.Handle(g.Queue, g.comment)
-	jobs.Handle(g.Queue, g.explain)
 	jobs.Handle(g.Queue, g.impact)
-}
-
-func (g *Gate) commenter(repo *inventory.Repo) publish.Commenter {
-	return publish.Commenter{
-		Forge: repo.Forge, Site: repo.Site,
-		Commenting: func(ctx context.Context) error { return g.takeCommentSlot(ctx, repo.Installation.ID) },
-	}
 }

@@ -17,7 +17,7 @@ import (
 const groupGrace = 5 * time.Minute
 
 // findGroup judges a group against its parent. If that is a group too, the check
-// answers for both (see [Gate.Sharing]).
+// answers for both (see [results.Store.Sharing]).
 func (a *attempt) findGroup(ctx context.Context) (commits fact.Commits, err error) {
 	a.read, a.next.MergeGroup, a.next.Base = true, a.next.Head, a.job.Args.GroupBase
 	branch, err := a.repo.Branch(ctx, a.next.BaseRef)
@@ -51,7 +51,7 @@ const groupLag = 5 * time.Second
 // awaitGroupAhead reports whether the group's parent has a result of its own.
 // The error is [jobs.ErrNotYet] while one is to be expected.
 func (a *attempt) awaitGroupAhead(ctx context.Context) (judged bool, err error) {
-	if ahead, err := a.openGroups(ctx, a.repo, a.next.Base); len(ahead) > 0 || err != nil {
+	if ahead, err := a.Results.OpenGroups(ctx, a.repo, a.next.Base); len(ahead) > 0 || err != nil {
 		return len(ahead) > 0, err
 	}
 	tips, err := a.repo.Tips(ctx)
@@ -83,7 +83,7 @@ func queueOf(ctx context.Context, repo *inventory.Repo, tips map[string]string) 
 
 // catchUpGroups judges the merge groups that no event told of, and ends those that are gone.
 func (g *Gate) catchUpGroups(ctx context.Context, repo *inventory.Repo, tips map[string]string) error {
-	known, err := g.openGroups(ctx, repo, "")
+	known, err := g.Results.OpenGroups(ctx, repo, "")
 	if err != nil {
 		return err
 	}
@@ -105,28 +105,14 @@ func (g *Gate) catchUpGroups(ctx context.Context, repo *inventory.Repo, tips map
 	return err
 }
 
-// reshowQueue brings up to date the checks of the groups that answer for others.
-func (g *Gate) reshowQueue(ctx context.Context, tx pgx.Tx, repo *inventory.Repo) error {
-	rows, _ := tx.Query(ctx, `SELECT head, check_name FROM standing WHERE repo_id = $1 AND open AND behind`, repo.ID)
-	return g.reshowAll(ctx, tx, repo.Installation.ID, repo.ID, rows)
-}
-
 // endGroup takes a merge group out of its check. One that landed shares that
 // with any pull request from its branch into another.
 func (g *Gate) endGroup(ctx context.Context, installation, repo int64, head string) error {
 	return pgx.BeginFunc(ctx, g.DB, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `UPDATE standing SET open = false WHERE repo_id = $1 AND open AND merge_group = $2 RETURNING head, check_name`, repo, head)
-		return g.reshowAll(ctx, tx, installation, repo, rows)
-	})
-}
-
-// reshowAll takes rows of a head and a check's name.
-func (g *Gate) reshowAll(ctx context.Context, tx pgx.Tx, installation, repo int64, rows pgx.Rows) error {
-	checks, err := pgx.CollectRows(rows, pgx.RowToStructByPos[check])
-	for _, c := range checks {
-		if err := g.Queue.AddTx(ctx, tx, reshowJob{Installation: installation, Repo: repo, Check: c}); err != nil {
+		left, err := g.Results.EndGroup(ctx, tx, repo, head)
+		if err != nil {
 			return err
 		}
-	}
-	return err
+		return g.Poster.QueueChecks(ctx, tx, installation, repo, left...)
+	})
 }

@@ -14,13 +14,12 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/checks/publish"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
 	"github.com/plumbgate/plumbgate/ledger/chain"
-	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 // maxTrials bounds the open pull requests that one proposed policy is tried on.
@@ -40,12 +39,12 @@ func (impactJob) Kind() string { return "impact" }
 func (j impactJob) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Background(j.Installation)) }
 
 func (g *Gate) impact(ctx context.Context, job *river.Job[impactJob]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(central *inventory.Repo) error {
-		standing, err := g.Standing(ctx, central, job.Args.Pull)
+	return g.Inventory.Work(ctx, job.Args.Repo, func(central *inventory.Repo) error {
+		standing, err := g.Results.Standing(ctx, central, job.Args.Pull)
 		if err != nil || !standing.Open || standing.VerdictSeq != job.Args.Verdict {
 			return err
 		}
-		event, verdict, err := g.Verdict(ctx, standing.Tenant, standing.VerdictSeq)
+		event, verdict, err := g.Results.Verdict(ctx, standing.Tenant, standing.VerdictSeq)
 		if err != nil || !verdict.Snapshot.TouchesPolicy() {
 			return err
 		}
@@ -58,7 +57,7 @@ func (g *Gate) impact(ctx context.Context, job *river.Job[impactJob]) error {
 		if _, err := g.Ledger.Append(ctx, draft); err != nil {
 			return err
 		}
-		return g.Refresh(ctx, central, standing.Pull, standing.Note)
+		return g.Poster.Refresh(ctx, central, standing.Pull, standing.Note)
 	})
 }
 
@@ -108,9 +107,9 @@ func (t *trial) try(ctx context.Context, repo *inventory.Repo) ([]fact.Affected,
 		return nil, err
 	}
 	affected := fact.Affected{Repo: repo.Name(), Before: before.Mode, After: after.Mode}
-	standings, err := t.OpenPulls(ctx, repo)
-	for _, s := range slices.DeleteFunc(standings, func(s Standing) bool { return s.VerdictSeq == 0 }) {
-		_, recorded, err := t.Verdict(ctx, s.Tenant, s.VerdictSeq)
+	standings, err := t.Results.OpenPulls(ctx, repo)
+	for _, s := range slices.DeleteFunc(standings, func(s results.Standing) bool { return s.VerdictSeq == 0 }) {
+		_, recorded, err := t.Results.Verdict(ctx, s.Tenant, s.VerdictSeq)
 		if err != nil {
 			return nil, err
 		}
@@ -126,29 +125,9 @@ func (t *trial) decide(ctx context.Context, repo *inventory.Repo, commits fact.C
 	if t.left--; t.left < 0 {
 		return ""
 	}
-	result, err := t.judgeAmong(ctx, repo, t.neighbours, commits, func(c *judge.Case) { c.Elsewhere = t.with(t.Head) })
+	result, err := t.Judge.Among(ctx, repo, t.neighbours, commits, func(c *judge.Case) { c.Elsewhere = t.with(t.Head) })
 	if err != nil {
 		t.Log.Warn("cannot try a proposed policy", "repo", repo.FullName, "head", commits.Head, "error", err)
 	}
 	return result.Verdict.Decision
-}
-
-// impactOf is nil until the impact of a standing's verdict is recorded.
-func (g *Gate) impactOf(ctx context.Context, central *inventory.Repo, s Standing) (shown *publish.Impact, err error) {
-	impacts, err := store.ListOf[chain.Impact](ctx, g.Ledger, store.Query{Tenant: s.Tenant, Refers: s.VerdictSeq})
-	if len(impacts) == 0 {
-		return nil, err
-	}
-	shown = &publish.Impact{}
-	for _, affected := range impacts[0].Body.Repos {
-		switch quotable, err := central.MayQuote(ctx, affected.Repo); {
-		case err != nil:
-			return nil, err
-		case quotable:
-			shown.Repos = append(shown.Repos, affected)
-		default:
-			shown.Private++
-		}
-	}
-	return shown, err
 }

@@ -7,15 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/checks/publish"
-	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -24,10 +23,10 @@ import (
 // settle replaces the stored standing with a.next, which change completes. It
 // does nothing if an evaluation that started later has got there first, so a
 // slow job never overwrites a newer result. Change may also decline.
-func (a *attempt) settle(ctx context.Context, change func(ctx context.Context, last Standing) (bool, error)) error {
+func (a *attempt) settle(ctx context.Context, change func(ctx context.Context, last results.Standing) (bool, error)) error {
 	turn := fmt.Sprintf("standing %d %d %s", a.next.RepoID, a.next.Pull, a.next.MergeGroup)
 	return a.Queue.InTurn(ctx, turn, func(ctx context.Context) error {
-		last, err := a.standing(ctx, Standing{Tenant: a.next.Tenant, RepoID: a.next.RepoID, Pull: a.next.Pull, MergeGroup: a.next.MergeGroup})
+		last, err := a.Results.GroupStanding(ctx, a.repo, a.next.Pull, a.next.MergeGroup)
 		if err != nil || last.Ticket > a.next.Ticket {
 			return err
 		}
@@ -35,7 +34,7 @@ func (a *attempt) settle(ctx context.Context, change func(ctx context.Context, l
 			return err
 		}
 		return pgx.BeginFunc(ctx, a.DB, func(tx pgx.Tx) error {
-			if err := a.next.save(ctx, tx); err != nil {
+			if err := a.Results.Save(ctx, tx, a.next); err != nil {
 				return err
 			}
 			return a.followUp(ctx, tx, last)
@@ -44,16 +43,20 @@ func (a *attempt) settle(ctx context.Context, change func(ctx context.Context, l
 }
 
 // followUp queues what a new standing calls for, besides its own check.
-func (a *attempt) followUp(ctx context.Context, tx pgx.Tx, last Standing) error {
+func (a *attempt) followUp(ctx context.Context, tx pgx.Tx, last results.Standing) error {
 	installation := a.repo.Installation.ID
-	if left := !a.next.Open || a.next.check() != last.check(); last.Open && left && a.read {
+	if left := !a.next.Open || a.next.Check() != last.Check(); last.Open && left && a.read {
 		// Those who shared its check no longer answer for it.
-		if err := a.Queue.AddTx(ctx, tx, reshowJob{Installation: installation, Repo: a.repo.ID, Check: last.check()}); err != nil {
+		if err := a.Poster.QueueChecks(ctx, tx, installation, a.repo.ID, last.Check()); err != nil {
 			return err
 		}
 	}
 	if a.next.MergeGroup != "" && last.Open && a.next.VerdictSeq != last.VerdictSeq {
-		return a.reshowQueue(ctx, tx, a.repo)
+		behind, err := a.Results.QueuedBehind(ctx, tx, a.repo.ID)
+		if err != nil {
+			return err
+		}
+		return a.Poster.QueueChecks(ctx, tx, installation, a.repo.ID, behind...)
 	}
 	if !a.next.Open || a.next.VerdictSeq == 0 || a.next.MergeGroup != "" {
 		return nil
@@ -64,7 +67,7 @@ func (a *attempt) followUp(ctx context.Context, tx pgx.Tx, last Standing) error 
 		}
 	}
 	if a.next.Flagged || last.Flagged {
-		return a.Queue.AddTx(ctx, tx, commentJob{Installation: installation, Repo: a.repo.ID, Pull: a.next.Pull})
+		return a.Poster.QueueComments(ctx, tx, a.repo, a.next.Pull)
 	}
 	return nil
 }
@@ -79,8 +82,8 @@ func (a *attempt) record(ctx context.Context, result judge.Result) error {
 	body.Trigger, body.Title, body.Author = a.job.Args.trigger(), a.Scrubber.Text(a.title), a.author
 	a.next.Digest = fmt.Sprintf("%x", sha256.Sum256(encoded))
 	a.next.Flagged = len(publish.Objections(result.Verdict)) > 0
-	a.next.WaivedUntil = FirstExpiry(result.Verdict)
-	return a.settle(ctx, func(ctx context.Context, last Standing) (bool, error) {
+	a.next.WaivedUntil = results.FirstExpiry(result.Verdict)
+	return a.settle(ctx, func(ctx context.Context, last results.Standing) (bool, error) {
 		if a.hasLanded(result.Snapshot.Commits, last) {
 			return false, nil
 		}
@@ -101,34 +104,24 @@ func (a *attempt) record(ctx context.Context, result judge.Result) error {
 	})
 }
 
-// hasLanded knows a pull request that was merged by a push, and that GitHub has yet
+// hasLanded knows a pull request that was merged by a push, and that the forge has yet
 // to close. Nothing is left of it to object to, and its merge needs the real verdict.
-func (a *attempt) hasLanded(commits fact.Commits, last Standing) bool {
+func (a *attempt) hasLanded(commits fact.Commits, last results.Standing) bool {
 	return commits.MergeBase == commits.Head && last.VerdictSeq != 0 &&
-		last.Open && last.check() == a.next.check() && last.BaseRef == a.next.BaseRef
+		last.Open && last.Check() == a.next.Check() && last.BaseRef == a.next.BaseRef
 }
 
 // isIntact is false for a verdict that the ledger has lost or that no longer
-// verifies. Standing on that one, a pull request would never get a check.
-func (a *attempt) isIntact(ctx context.Context, s Standing) bool {
+// verifies. results.Standing on that one, a pull request would never get a check.
+func (a *attempt) isIntact(ctx context.Context, s results.Standing) bool {
 	_, err := a.Ledger.Get(ctx, s.Tenant, s.VerdictSeq)
 	_, broken := errors.AsType[*chain.Fault](err)
 	return !broken && !errors.Is(err, store.ErrNotFound)
 }
 
-// FirstExpiry is the last day of the first of a verdict's waivers to expire, if it has any.
-func FirstExpiry(verdict fact.Verdict) (day string) {
-	for _, f := range verdict.Findings {
-		if f.Waiver != nil && (day == "" || f.Waiver.Expires < day) {
-			day = f.Waiver.Expires
-		}
-	}
-	return day
-}
-
 // close keeps the last verdict, which a merge will be recorded with.
 func (a *attempt) close(ctx context.Context) error {
-	return a.settle(ctx, func(_ context.Context, last Standing) (bool, error) {
+	return a.settle(ctx, func(_ context.Context, last results.Standing) (bool, error) {
 		last.Ticket, last.Open = a.next.Ticket, false
 		a.next = last
 		return true, nil
@@ -142,8 +135,8 @@ func (a *attempt) fail(ctx context.Context, cause error) error {
 		return nil
 	}
 	a.next.VerdictSeq, a.next.Digest, a.next.WaivedUntil = 0, "", ""
-	a.next.Failure = a.Describe(cause)
-	err := a.settle(ctx, func(ctx context.Context, last Standing) (bool, error) {
+	a.next.Failure = a.Scrubber.Describe(cause)
+	err := a.settle(ctx, func(ctx context.Context, last results.Standing) (bool, error) {
 		if last.BaseRef == a.next.BaseRef {
 			a.next.CheckName = cmp.Or(a.next.CheckName, last.CheckName)
 		}
@@ -157,13 +150,7 @@ func (a *attempt) fail(ctx context.Context, cause error) error {
 	if err != nil {
 		return err
 	}
-	return a.show(ctx, a.repo, a.next.check(), false)
-}
-
-// Describe makes a failure one masked line that can be stored and shown.
-func (g *Gate) Describe(failure error) string {
-	firstLine, _, _ := strings.Cut(failure.Error(), "\n")
-	return fmt.Sprintf("%.1000s", render.Visible(g.Scrubber.Text(firstLine)))
+	return a.Poster.Show(ctx, a.repo, a.next.Check(), false)
 }
 
 // recordFailure only logs its own, since the ledger may be what is failing.

@@ -8,38 +8,52 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/results"
 )
+
+// Evaluate implements [posting.Evaluator].
+func (g *Gate) Evaluate(ctx context.Context, repo *inventory.Repo, pull forge.PullRef, cause string) error {
+	return g.Queue.Add(ctx, evaluationOf(repo, pull, cause))
+}
+
+// Withdrawing implements [posting.Evaluator]. It leaves out evaluations that have failed, which may go on failing.
+func (g *Gate) Withdrawing(ctx context.Context, installation int64) (waiting bool, err error) {
+	err = g.DB.QueryRow(ctx, `SELECT EXISTS (
+		SELECT FROM river_job WHERE kind = $1 AND state IN ('available', 'running', 'scheduled') AND errors IS NULL
+			AND args @> jsonb_build_object('installation', $2::bigint, 'withdraws', true))`, Evaluation{}.Kind(), installation).Scan(&waiting)
+	return waiting, err
+}
 
 // Reevaluate queues an evaluation of each open pull request, those that pass
 // first. Jobs with the same cause merge, so a cause names what happened, such as "policy 3f2a9c1".
 func (g *Gate) Reevaluate(ctx context.Context, repo *inventory.Repo, cause string) error {
 	pulls, believed, err := g.openPulls(ctx, repo)
 	for _, pull := range pulls {
-		evaluation := evaluationOf(repo, pull, cause)
+		evaluation := evaluationOf(repo, pull.Ref(), cause)
 		evaluation.Withdraws = believed[pull.Number].Passing
 		err = errors.Join(err, g.Queue.Add(ctx, evaluation))
 	}
 	return err
 }
 
-// openPulls lists those that GitHub has, and by number the standings of those believed open.
-func (g *Gate) openPulls(ctx context.Context, repo *inventory.Repo) (pulls []forge.Pull, believed map[int]Standing, err error) {
-	standings, err := g.OpenPulls(ctx, repo)
+// openPulls lists those that the forge has, and by number the standings of those believed open.
+func (g *Gate) openPulls(ctx context.Context, repo *inventory.Repo) (pulls []forge.Pull, believed map[int]results.Standing, err error) {
+	standings, err := g.Results.OpenPulls(ctx, repo)
 	if err != nil {
 		return nil, nil, err
 	}
 	if pulls, err = repo.Forge.OpenPulls(ctx); err != nil {
 		return nil, nil, fmt.Errorf("list open pull requests: %w", err)
 	}
-	believed = map[int]Standing{}
+	believed = map[int]results.Standing{}
 	for _, s := range standings {
 		believed[s.Pull] = s
 	}
 	return pulls, believed, nil
 }
 
-func evaluationOf(repo *inventory.Repo, pull forge.Pull, cause string) Evaluation {
-	evaluation := pullEvaluation(repo.Installation.ID, repo.ID, pull.Ref())
+func evaluationOf(repo *inventory.Repo, pull forge.PullRef, cause string) Evaluation {
+	evaluation := pullEvaluation(repo.Installation.ID, repo.ID, pull)
 	evaluation.Cause = cause
 	return evaluation
 }
@@ -47,7 +61,7 @@ func evaluationOf(repo *inventory.Repo, pull forge.Pull, cause string) Evaluatio
 // The causes of the evaluations that a sweep asks for.
 const (
 	sweepCause = "sweep"
-	// unlisted is for a pull request that GitHub no longer lists as open.
+	// unlisted is for a pull request that the forge no longer lists as open.
 	unlisted = "unlisted"
 )
 
@@ -65,7 +79,7 @@ func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[strin
 		delete(believed, pull.Number)
 		outdated := s.Head != pull.Head || s.BaseRef != pull.BaseRef || s.CheckName != names[s.BaseRef]
 		if outdated || s.VerdictSeq == 0 || s.Shown == "" {
-			err = errors.Join(err, g.Queue.Add(ctx, evaluationOf(repo, pull, sweepCause)))
+			err = errors.Join(err, g.Queue.Add(ctx, evaluationOf(repo, pull.Ref(), sweepCause)))
 		} else if tips != nil && tips[s.BaseRef] != s.Base {
 			moved[s.BaseRef] = true
 		}
@@ -85,7 +99,7 @@ func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[strin
 
 // checkNames gives the name of the check that each base calls for now, since no event
 // tells of a change in its rules. One that cannot be read is left to the next sweep.
-func checkNames(ctx context.Context, repo *inventory.Repo, standings map[int]Standing) map[string]string {
+func checkNames(ctx context.Context, repo *inventory.Repo, standings map[int]results.Standing) map[string]string {
 	names := map[string]string{repo.DefaultBranch: forge.RequiredCheck}
 	for _, s := range standings {
 		if names[s.BaseRef] != "" {
@@ -101,9 +115,9 @@ func checkNames(ctx context.Context, repo *inventory.Repo, standings map[int]Sta
 
 // ExpireWaivers queues an evaluation of everything that stands on an expired waiver.
 func (g *Gate) ExpireWaivers(ctx context.Context) error {
-	standings, err := g.standings(ctx, `open AND waived_until <> '' AND waived_until < $1`, judge.Day(g.Now()))
+	standings, err := g.Results.WaivedBefore(ctx, judge.Day(g.Now()))
 	for _, s := range standings {
-		err = errors.Join(err, g.Estate.Work(ctx, s.RepoID, func(repo *inventory.Repo) error {
+		err = errors.Join(err, g.Inventory.Work(ctx, s.RepoID, func(repo *inventory.Repo) error {
 			if !repo.Active || repo.Tenant() != s.Tenant {
 				return nil
 			}
@@ -113,8 +127,29 @@ func (g *Gate) ExpireWaivers(ctx context.Context) error {
 	return err
 }
 
-func (g *Gate) revisit(ctx context.Context, repo *inventory.Repo, s Standing, cause string) error {
-	evaluation := s.evaluation(repo.Installation.ID)
+func (g *Gate) revisit(ctx context.Context, repo *inventory.Repo, s results.Standing, cause string) error {
+	evaluation := evaluationFor(repo.Installation.ID, s)
 	evaluation.Cause = cause
 	return g.Queue.Add(ctx, evaluation)
+}
+
+// auditedPulls is how many of a repository's latest pull requests an audit looks at.
+const auditedPulls = 5
+
+// Audit holds the checks of a repository's latest pull requests against the ledger.
+// An open one whose result was lost is judged again.
+func (g *Gate) Audit(ctx context.Context, repo *inventory.Repo) error {
+	pulls, err := repo.Forge.RecentPulls(ctx, auditedPulls)
+	for _, pull := range pulls {
+		gap, _, err := g.Gaps.Witness(ctx, repo, pull.Number, pull.Head)
+		if gap != 0 && !pull.Closed {
+			again := evaluationOf(repo, pull.Ref(), "gap")
+			again.Rerun = true
+			err = g.Queue.Add(ctx, again)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
 }

@@ -81,12 +81,12 @@ func TestATailThatIsCutWithItsListingIsFound(t *testing.T) {
 	if health := await(r, "broken"); !strings.Contains(health.BreakCause, "checkpoint") {
 		t.Errorf("the break is %+v", health)
 	}
-	alarms, err := store.ListOf[chain.Break](r.Context(), r.Gate.Ledger, store.Query{Tenant: chain.Platform})
+	alarms, err := store.ListOf[chain.Break](r.Context(), r.Ledger, store.Query{Tenant: chain.Platform})
 	if len(alarms) != 1 || alarms[0].Body.Tenant != "acme" {
 		t.Errorf("the platform's chain has %+v: %v", alarms, err)
 	}
 
-	_, err = r.Gate.Ledger.Rebuild(r.Context(), "acme", "operator")
+	_, err = r.Ledger.Rebuild(r.Context(), "acme", "operator")
 	r.Must(err)
 	r.Must(r.Integrity.Verify(r.Context(), "acme", "dana", false))
 	await(r, "intact")

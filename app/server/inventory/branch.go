@@ -25,7 +25,7 @@ func (r *Repo) Branch(ctx context.Context, name string) (forge.Branch, error) {
 
 // Tips gives the commit of every branch, by name. It asks git, which costs no quota.
 func (r *Repo) Tips(ctx context.Context) (map[string]string, error) {
-	tips, err := r.estate.Mirror.Branches(ctx, r.remote())
+	tips, err := r.inventory.Mirror.Branches(ctx, r.remote())
 	if err != nil {
 		r.client.ForgetToken()
 		return nil, fmt.Errorf("list the branches: %w", err)

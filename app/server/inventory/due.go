@@ -9,14 +9,14 @@ import (
 
 // Unswept lists the repositories of an installation that were never swept, and
 // the n that were swept longest ago.
-func (e *Estate) Unswept(ctx context.Context, installation int64, n int) ([]*Repo, error) {
-	return e.all(ctx, `i.id = $1 AND r.active AND (r.swept_at IS NULL OR r.id IN (
+func (inv *Inventory) Unswept(ctx context.Context, installation int64, n int) ([]*Repo, error) {
+	return inv.all(ctx, `i.id = $1 AND r.active AND (r.swept_at IS NULL OR r.id IN (
 		SELECT id FROM repository WHERE installation_id = $1 AND active ORDER BY swept_at LIMIT $2))`, installation, n)
 }
 
-// MarkSwept sends the repository to the back of the line for [Estate.Unswept].
+// MarkSwept sends the repository to the back of the line for [Inventory.Unswept].
 func (r *Repo) MarkSwept(ctx context.Context) error {
-	_, err := r.estate.DB.Exec(ctx, `UPDATE repository SET swept_at = now() WHERE id = $1`, r.ID)
+	_, err := r.inventory.DB.Exec(ctx, `UPDATE repository SET swept_at = now() WHERE id = $1`, r.ID)
 	return err
 }
 
@@ -25,7 +25,7 @@ func (r *Repo) MarkSwept(ctx context.Context) error {
 func (r *Repo) Recover(ctx context.Context, take func(context.Context, forge.Event) error) error {
 	// The overlap allows for the forge's clock, and for events that it lists late.
 	var since, now time.Time
-	err := r.estate.DB.QueryRow(ctx, `SELECT recovered_at - interval '5 minutes', now() FROM repository WHERE id = $1`, r.ID).Scan(&since, &now)
+	err := r.inventory.DB.QueryRow(ctx, `SELECT recovered_at - interval '5 minutes', now() FROM repository WHERE id = $1`, r.ID).Scan(&since, &now)
 	if err != nil {
 		return err
 	}
@@ -39,18 +39,18 @@ func (r *Repo) Recover(ctx context.Context, take func(context.Context, forge.Eve
 			return err
 		}
 	}
-	_, err = r.estate.DB.Exec(ctx, `UPDATE repository SET recovered_at = $2 WHERE id = $1`, r.ID, now)
+	_, err = r.inventory.DB.Exec(ctx, `UPDATE repository SET recovered_at = $2 WHERE id = $1`, r.ID, now)
 	return err
 }
 
 // Busiest lists the n repositories of an installation that were judged last.
-func (e *Estate) Busiest(ctx context.Context, installation int64, n int) ([]*Repo, error) {
-	return e.all(ctx, `i.id = $1 AND r.active
+func (inv *Inventory) Busiest(ctx context.Context, installation int64, n int) ([]*Repo, error) {
+	return inv.all(ctx, `i.id = $1 AND r.active
 		ORDER BY (SELECT max(decided_at) FROM standing WHERE tenant = i.tenant AND repo_id = r.id) DESC NULLS LAST LIMIT $2`, installation, n)
 }
 
 // AskForSurvey has the next sweep record what stands on the default branch.
 func (r *Repo) AskForSurvey(ctx context.Context, cause string) error {
-	_, err := r.estate.DB.Exec(ctx, `UPDATE repository SET survey_due = 'epoch', survey_cause = $2 WHERE id = $1`, r.ID, cause)
+	_, err := r.inventory.DB.Exec(ctx, `UPDATE repository SET survey_due = 'epoch', survey_cause = $2 WHERE id = $1`, r.ID, cause)
 	return err
 }

@@ -10,9 +10,9 @@ import (
 )
 
 // Register follows installs, suspensions, removals, renames and transfers.
-func (e *Estate) Register(hooks *webhook.Receiver) { hooks.Learn(e.onAccess) }
+func (inv *Inventory) Register(hooks *webhook.Receiver) { hooks.Learn(inv.onAccess) }
 
-func (e *Estate) onAccess(ctx context.Context, event forge.Event) error {
+func (inv *Inventory) onAccess(ctx context.Context, event forge.Event) error {
 	access := event.Access
 	if access == nil {
 		return nil
@@ -21,26 +21,26 @@ func (e *Estate) onAccess(ctx context.Context, event forge.Event) error {
 	if len(repos) == 0 && !access.Started && !access.Ended {
 		return nil // Admit has learnt all that there is to it
 	}
-	if err := e.apply(ctx, event.Installation.ID, access); err != nil {
+	if err := inv.apply(ctx, event.Installation.ID, access); err != nil {
 		return err
 	}
-	return e.record(ctx, event, repos)
+	return inv.record(ctx, event, repos)
 }
 
-func (e *Estate) apply(ctx context.Context, installation int64, access *forge.AccessChanged) error {
+func (inv *Inventory) apply(ctx context.Context, installation int64, access *forge.AccessChanged) error {
 	if access.Ended {
-		return e.deactivate(ctx, installation)
+		return inv.deactivate(ctx, installation)
 	}
 	if access.Started { // no event tells what was missed, so everything is swept afresh
-		if _, err := e.DB.Exec(ctx, `UPDATE repository SET swept_at = NULL WHERE installation_id = $1`, installation); err != nil {
+		if _, err := inv.DB.Exec(ctx, `UPDATE repository SET swept_at = NULL WHERE installation_id = $1`, installation); err != nil {
 			return err
 		}
 	}
-	if err := e.saveRepos(ctx, installation, access.Added...); err != nil {
+	if err := inv.saveRepos(ctx, installation, access.Added...); err != nil {
 		return err
 	}
 	// This spares a repository that another installation has taken over.
-	_, err := e.DB.Exec(ctx, `UPDATE repository SET active = false, deleted = deleted OR id = ANY($3) WHERE installation_id = $1 AND id = ANY($2)`,
+	_, err := inv.DB.Exec(ctx, `UPDATE repository SET active = false, deleted = deleted OR id = ANY($3) WHERE installation_id = $1 AND id = ANY($2)`,
 		installation, idsOf(slices.Concat(access.Removed, access.Deleted)), idsOf(access.Deleted))
 	return err
 }
@@ -54,15 +54,15 @@ func idsOf(repos []forge.Repository) []int64 {
 }
 
 // record leaves a trace of the times at which the server could not see a change.
-func (e *Estate) record(ctx context.Context, event forge.Event, repos []forge.Repository) error {
+func (inv *Inventory) record(ctx context.Context, event forge.Event, repos []forge.Repository) error {
 	var tenant string
 	body := chain.Installation{ID: event.Installation.ID, Action: event.Access.Action}
-	if err := e.DB.QueryRow(ctx, `SELECT tenant, login FROM installation WHERE id = $1`, body.ID).Scan(&tenant, &body.Account); err != nil {
+	if err := inv.DB.QueryRow(ctx, `SELECT tenant, login FROM installation WHERE id = $1`, body.ID).Scan(&tenant, &body.Account); err != nil {
 		return err
 	}
 	for _, repo := range repos {
 		body.Repos = append(body.Repos, repo.FullName)
 	}
-	_, err := e.Ledger.Append(ctx, chain.Draft{Tenant: tenant, Once: event.Key, Subject: chain.Subject{Actor: event.Sender.Login}, Body: body})
+	_, err := inv.Ledger.Append(ctx, chain.Draft{Tenant: tenant, Once: event.Key, Subject: chain.Subject{Actor: event.Sender.Login}, Body: body})
 	return err
 }

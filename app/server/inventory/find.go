@@ -15,11 +15,11 @@ var errHidden = errors.New("the App is no longer installed on it")
 // neighbour finds a repository of the same installation. The error is
 // fs.ErrNotExist if the account has none of that name.
 func (r *Repo) neighbour(ctx context.Context, name string) (*Repo, error) {
-	e, fullName := r.estate, r.fullNameOf(name)
+	inv, fullName := r.inventory, r.fullNameOf(name)
 	if err := r.discover(ctx, fullName); err != nil {
 		return nil, err
 	}
-	found, err := e.all(ctx, `i.tenant = $1 AND lower(r.full_name) = lower($2) AND (r.active OR NOT r.deleted)
+	found, err := inv.all(ctx, `i.tenant = $1 AND lower(r.full_name) = lower($2) AND (r.active OR NOT r.deleted)
 		ORDER BY i.id = $3 DESC, r.active DESC, r.changed_at DESC`, r.Tenant(), fullName, r.Installation.ID)
 	switch {
 	case err != nil:
@@ -43,7 +43,7 @@ func (r *Repo) neighbour(ctx context.Context, name string) (*Repo, error) {
 // it may be late or lost, and a policy that was missed would be a pass.
 func (r *Repo) discover(ctx context.Context, fullName string) error {
 	var known, listed bool
-	err := r.estate.DB.QueryRow(ctx, `
+	err := r.inventory.DB.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM repository WHERE installation_id = $1 AND lower(full_name) = lower($2) AND NOT deleted), listed
 		FROM installation WHERE id = $1`, r.Installation.ID, fullName).Scan(&known, &listed)
 	if known || err != nil {
@@ -55,9 +55,9 @@ func (r *Repo) discover(ctx context.Context, fullName string) error {
 	case !strings.EqualFold(seen.FullName, fullName):
 		return nil // there is none, or the forge redirected an old name
 	case seen.Private:
-		return r.estate.saveRepos(ctx, r.Installation.ID, seen)
+		return r.inventory.saveRepos(ctx, r.Installation.ID, seen)
 	case listed: // Any token reads a public one, so only the listing tells.
-		return r.estate.Relist(ctx, r.Installation.ID, briefly)
+		return r.inventory.Relist(ctx, r.Installation.ID, briefly)
 	}
-	return r.estate.Relist(ctx, r.Installation.ID, 0)
+	return r.inventory.Relist(ctx, r.Installation.ID, 0)
 }

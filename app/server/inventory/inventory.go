@@ -20,8 +20,8 @@ import (
 // ErrUnknown means that the server does not look after a repository.
 var ErrUnknown = errors.New("the App is not installed on that repository")
 
-// An Estate is all that the App is installed on, in the accounts that it may serve.
-type Estate struct {
+// An Inventory is all that the App is installed on, in the accounts that it may serve.
+type Inventory struct {
 	DB     *pgxpool.Pool
 	Ledger *store.Ledger
 	Forges forge.Set
@@ -46,23 +46,23 @@ func (i Installation) OnForge() forge.Installation {
 }
 
 // serves is false for an installation on a forge that is no longer set up.
-func (e *Estate) serves(ctx context.Context, installation forge.Installation) (bool, error) {
-	if on := e.Forges.Of(installation.ID); on != nil {
+func (inv *Inventory) serves(ctx context.Context, installation forge.Installation) (bool, error) {
+	if on := inv.Forges.Of(installation.ID); on != nil {
 		return on.Serves(ctx, installation.Account)
 	}
 	return false, nil
 }
 
 // Installations lists those that are served and not known to be suspended or gone.
-func (e *Estate) Installations(ctx context.Context) ([]Installation, error) {
-	rows, _ := e.DB.Query(ctx, `SELECT id, account_id, login, tenant FROM installation WHERE active ORDER BY id`)
+func (inv *Inventory) Installations(ctx context.Context) ([]Installation, error) {
+	rows, _ := inv.DB.Query(ctx, `SELECT id, account_id, login, tenant FROM installation WHERE active ORDER BY id`)
 	known, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Installation])
 	if err != nil {
 		return nil, err
 	}
 	var served []Installation
 	for _, installation := range known {
-		ok, err := e.serves(ctx, installation.OnForge())
+		ok, err := inv.serves(ctx, installation.OnForge())
 		if err != nil {
 			return nil, err
 		}
@@ -74,35 +74,35 @@ func (e *Estate) Installations(ctx context.Context) ([]Installation, error) {
 }
 
 // Repo finds a repository by its id, even one that the App has left.
-func (e *Estate) Repo(ctx context.Context, id int64) (*Repo, error) {
-	repos, err := e.all(ctx, `r.id = $1`, id)
+func (inv *Inventory) Repo(ctx context.Context, id int64) (*Repo, error) {
+	repos, err := inv.all(ctx, `r.id = $1`, id)
 	if len(repos) == 0 {
 		return nil, cmp.Or(err, ErrUnknown)
 	}
 	// The operator may have struck the account off since it was learnt.
-	if served, err := e.serves(ctx, repos[0].Installation.OnForge()); !served {
+	if served, err := inv.serves(ctx, repos[0].Installation.OnForge()); !served {
 		return nil, cmp.Or(err, ErrUnknown)
 	}
 	return repos[0], nil
 }
 
 // Repos lists an installation's repositories by name.
-func (e *Estate) Repos(ctx context.Context, installation int64) ([]*Repo, error) {
-	return e.all(ctx, `i.id = $1 AND r.active ORDER BY r.full_name`, installation)
+func (inv *Inventory) Repos(ctx context.Context, installation int64) ([]*Repo, error) {
+	return inv.all(ctx, `i.id = $1 AND r.active ORDER BY r.full_name`, installation)
 }
 
 // all lists the repositories that meet a condition on r and their installation i.
-func (e *Estate) all(ctx context.Context, where string, args ...any) ([]*Repo, error) {
-	rows, _ := e.DB.Query(ctx, `
+func (inv *Inventory) all(ctx context.Context, where string, args ...any) ([]*Repo, error) {
+	rows, _ := inv.DB.Query(ctx, `
 		SELECT r.id, r.full_name, r.default_branch, r.clone_url, r.private, r.active AND i.active, i.id, i.account_id, i.login, i.tenant
 		FROM repository r JOIN installation i ON i.id = r.installation_id WHERE `+where, args...)
 	repos, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (*Repo, error) {
-		r := &Repo{estate: e}
+		r := &Repo{inventory: inv}
 		err := row.Scan(&r.ID, &r.FullName, &r.DefaultBranch, &r.CloneURL, &r.Private, &r.Active,
 			&r.Installation.ID, &r.Installation.AccountID, &r.Installation.Login, &r.Installation.Tenant)
 		return r, err
 	})
-	repos = slices.DeleteFunc(repos, func(r *Repo) bool { return e.Forges.Of(r.ID) == nil })
+	repos = slices.DeleteFunc(repos, func(r *Repo) bool { return inv.Forges.Of(r.ID) == nil })
 	for _, r := range repos {
 		r.connect()
 	}
@@ -112,8 +112,8 @@ func (e *Estate) all(ctx context.Context, where string, args ...any) ([]*Repo, e
 // Work runs a job's work on a repository. It takes the forge's refusal as a sign
 // that the repository has moved or gone: the next attempt has the new name, and
 // work on one that has gone is dropped.
-func (e *Estate) Work(ctx context.Context, id int64, work func(*Repo) error) error {
-	repo, err := e.Repo(ctx, id)
+func (inv *Inventory) Work(ctx context.Context, id int64, work func(*Repo) error) error {
+	repo, err := inv.Repo(ctx, id)
 	if errors.Is(err, ErrUnknown) {
 		return nil
 	} else if err != nil {
@@ -122,14 +122,14 @@ func (e *Estate) Work(ctx context.Context, id int64, work func(*Repo) error) err
 	err = work(repo)
 	switch {
 	case errors.Is(err, forge.ErrUninstalled):
-		return errors.Join(err, e.deactivate(ctx, repo.Installation.ID))
+		return errors.Join(err, inv.deactivate(ctx, repo.Installation.ID))
 	case !errors.Is(err, forge.ErrUnavailable):
 		return err
 	case !repo.Active:
 		return nil
 	}
-	if listErr := e.Relist(ctx, repo.Installation.ID, briefly); listErr != nil {
-		e.Log.Warn("cannot list repositories", "installation", repo.Installation.ID, "error", listErr)
+	if listErr := inv.Relist(ctx, repo.Installation.ID, briefly); listErr != nil {
+		inv.Log.Warn("cannot list repositories", "installation", repo.Installation.ID, "error", listErr)
 	}
 	return err
 }

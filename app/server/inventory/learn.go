@@ -17,48 +17,48 @@ const briefly = 5 * time.Second
 
 // Admit learns an event's installation and repository, and reports whether the
 // server may serve them.
-func (e *Estate) Admit(ctx context.Context, event forge.Event) (bool, error) {
+func (inv *Inventory) Admit(ctx context.Context, event forge.Event) (bool, error) {
 	install := event.Installation
 	if install.ID == 0 {
 		return false, nil
 	}
-	if known, err := e.Repo(ctx, event.Repository.ID); err == nil && known.Active &&
+	if known, err := inv.Repo(ctx, event.Repository.ID); err == nil && known.Active &&
 		known.Installation.ID == install.ID && known.describedBy(event.Repository) {
 		return true, nil
 	}
 	// An event shows that the installation was alive, whatever the payload says.
 	// If it no longer is, the forge refuses the next request.
 	install.Suspended = false
-	served, err := e.saveInstallation(ctx, install)
+	served, err := inv.saveInstallation(ctx, install)
 	if err == nil && !served {
-		e.Log.Warn("ignored an account that neither PLUMBGATE_GITHUB_ACCOUNTS nor PLUMBGATE_GITLAB_GROUPS allows", "account", install.Account.Login)
+		inv.Log.Warn("ignored an account that neither PLUMBGATE_GITHUB_ACCOUNTS nor PLUMBGATE_GITLAB_GROUPS allows", "account", install.Account.Login)
 	}
 	if !served || event.Repository.ID == 0 {
 		return served, err
 	}
-	err = e.saveRepos(ctx, install.ID, event.Repository)
+	err = inv.saveRepos(ctx, install.ID, event.Repository)
 	return err == nil, err
 }
 
 // Discover learns the installations that the forges list.
-func (e *Estate) Discover(ctx context.Context) (err error) {
-	for _, f := range e.Forges {
+func (inv *Inventory) Discover(ctx context.Context) (err error) {
+	for _, f := range inv.Forges {
 		installs, listErr := f.Installations(ctx)
 		err = errors.Join(err, listErr)
 		for _, install := range installs {
-			_, saveErr := e.saveInstallation(ctx, install)
+			_, saveErr := inv.saveInstallation(ctx, install)
 			err = errors.Join(err, saveErr)
 		}
 	}
 	return err
 }
 
-func (e *Estate) saveInstallation(ctx context.Context, install forge.Installation) (served bool, err error) {
-	if served, err := e.serves(ctx, install); !served {
+func (inv *Inventory) saveInstallation(ctx context.Context, install forge.Installation) (served bool, err error) {
+	if served, err := inv.serves(ctx, install); !served {
 		return false, err
 	}
 	// A login that is given up can be taken by a stranger, who must not inherit its chain.
-	_, err = e.DB.Exec(ctx, `
+	_, err = inv.DB.Exec(ctx, `
 		INSERT INTO installation (id, account_id, login, active, tenant) VALUES ($1, $2, $3, $4, coalesce(
 			(SELECT min(tenant) FROM installation WHERE account_id = nullif($2::bigint, 0)),
 			(SELECT min(tenant) || '.' || $2::bigint FROM installation WHERE tenant = lower($3) AND account_id <> $2),
@@ -68,16 +68,16 @@ func (e *Estate) saveInstallation(ctx context.Context, install forge.Installatio
 	return err == nil, err
 }
 
-func (e *Estate) deactivate(ctx context.Context, installation int64) error {
-	ended, err := e.DB.Exec(ctx, `UPDATE installation SET active = false WHERE id = $1 AND active`, installation)
+func (inv *Inventory) deactivate(ctx context.Context, installation int64) error {
+	ended, err := inv.DB.Exec(ctx, `UPDATE installation SET active = false WHERE id = $1 AND active`, installation)
 	if ended.RowsAffected() > 0 {
-		e.Log.Warn("the App was suspended or removed, so its work there stops", "installation", installation)
+		inv.Log.Warn("the App was suspended or removed, so its work there stops", "installation", installation)
 	}
 	return err
 }
 
 // saveRepos keeps what it knew of any field that a payload leaves out.
-func (e *Estate) saveRepos(ctx context.Context, installation int64, repos ...forge.Repository) error {
+func (inv *Inventory) saveRepos(ctx context.Context, installation int64, repos ...forge.Repository) error {
 	var batch pgx.Batch
 	// One order for all keeps two batches from deadlocking.
 	for _, repo := range slices.SortedFunc(slices.Values(repos), func(a, b forge.Repository) int { return cmp.Compare(a.ID, b.ID) }) {
@@ -92,17 +92,17 @@ func (e *Estate) saveRepos(ctx context.Context, installation int64, repos ...for
 				swept_at = CASE WHEN old.active AND old.installation_id = $2 THEN old.swept_at END`,
 			repo.ID, installation, repo.FullName, repo.DefaultBranch, repo.CloneURL, repo.Private, !repo.Archived)
 	}
-	return e.DB.SendBatch(ctx, &batch).Close()
+	return inv.DB.SendBatch(ctx, &batch).Close()
 }
 
 // Relist learns an installation's repositories, unless that was done within
 // fresh for each hundred of them.
-func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Duration) error {
-	if e.Forges.Of(installation) == nil {
+func (inv *Inventory) Relist(ctx context.Context, installation int64, fresh time.Duration) error {
+	if inv.Forges.Of(installation) == nil {
 		return nil
 	}
 	var started time.Time
-	err := e.DB.QueryRow(ctx, `
+	err := inv.DB.QueryRow(ctx, `
 		UPDATE installation SET listed_at = now()
 		WHERE id = $1 AND (listed_at IS NULL OR listed_at <= now() - $2::interval *
 			(SELECT count(*) / 100 FROM repository WHERE installation_id = $1 AND active))
@@ -112,22 +112,22 @@ func (e *Estate) Relist(ctx context.Context, installation int64, fresh time.Dura
 	} else if err != nil {
 		return err
 	}
-	repos, complete, err := e.Forges.Of(installation).Client(installation).Repositories(ctx)
+	repos, complete, err := inv.Forges.Of(installation).Client(installation).Repositories(ctx)
 	if errors.Is(err, forge.ErrUninstalled) {
-		return errors.Join(err, e.deactivate(ctx, installation))
+		return errors.Join(err, inv.deactivate(ctx, installation))
 	} else if err != nil {
 		return err
 	}
-	if err := e.saveRepos(ctx, installation, repos...); err != nil {
+	if err := inv.saveRepos(ctx, installation, repos...); err != nil {
 		return err
 	}
-	return e.dropUnlisted(ctx, installation, started, idsOf(repos), complete)
+	return inv.dropUnlisted(ctx, installation, started, idsOf(repos), complete)
 }
 
 // dropUnlisted ends a listing. Apps get no event when a repository is deleted or
 // restored, so only a listing tells.
-func (e *Estate) dropUnlisted(ctx context.Context, installation int64, started time.Time, listed []int64, complete bool) error {
-	rows, _ := e.DB.Query(ctx, `
+func (inv *Inventory) dropUnlisted(ctx context.Context, installation int64, started time.Time, listed []int64, complete bool) error {
+	rows, _ := inv.DB.Query(ctx, `
 		WITH finished AS (UPDATE installation SET listed = true WHERE id = $1),
 			restored AS (UPDATE repository SET deleted = false WHERE deleted AND id = ANY($3))
 		UPDATE repository SET active = false, deleted = deleted OR $4
@@ -137,5 +137,5 @@ func (e *Estate) dropUnlisted(ctx context.Context, installation int64, started t
 	if len(dropped) == 0 {
 		return err
 	}
-	return e.OnDropped(ctx, installation, dropped)
+	return inv.OnDropped(ctx, installation, dropped)
 }

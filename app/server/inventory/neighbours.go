@@ -72,7 +72,7 @@ func (n *Neighbours) Err(judging error) error {
 	if err == nil || n.home.Private || n.failure == nil && len(n.releases) == 0 {
 		return err
 	}
-	n.home.estate.Log.Warn("cannot judge with other repositories", "repo", n.home.FullName, "error", err)
+	n.home.inventory.Log.Warn("cannot judge with other repositories", "repo", n.home.FullName, "error", err)
 	return unnamed{err}
 }
 

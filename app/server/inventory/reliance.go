@@ -29,7 +29,7 @@ func (r *Repo) Rely(ctx context.Context, p *fact.Policy) error {
 	if sources == nil {
 		return nil
 	}
-	_, err := r.estate.DB.Exec(ctx, `
+	_, err := r.inventory.DB.Exec(ctx, `
 		INSERT INTO reliance (repo_id, source, path, kind)
 		SELECT $1, lower(source), path, kind FROM unnest($2::text[], $3::text[], $4::text[]) AS read (source, path, kind)
 		ORDER BY 2, 3 ON CONFLICT DO NOTHING`, r.ID, sources, paths, kinds)
@@ -38,7 +38,7 @@ func (r *Repo) Rely(ctx context.Context, p *fact.Policy) error {
 
 // Lent lists the repository's files that the policies of others are read from.
 func (r *Repo) Lent(ctx context.Context) ([]fact.Document, error) {
-	rows, _ := r.estate.DB.Query(ctx, `
+	rows, _ := r.inventory.DB.Query(ctx, `
 		SELECT path, min(kind) AS kind FROM reliance JOIN repository ON id = repo_id
 		WHERE source = lower($1) AND installation_id = $2 AND active GROUP BY path ORDER BY path`, r.Name(), r.Installation.ID)
 	return pgx.CollectRows(rows, pgx.RowToStructByNameLax[fact.Document])
@@ -51,7 +51,7 @@ func (r *Repo) Dependents(ctx context.Context, versions ...*fact.Policy) ([]*Rep
 	if r.IsCentral() {
 		named, all = policy.Governed(versions...)
 	}
-	return r.estate.all(ctx, `i.id = $1 AND r.active AND r.id <> $2 AND ($3 OR lower(substring(r.full_name FROM '/(.*)')) = ANY($4)
+	return r.inventory.all(ctx, `i.id = $1 AND r.active AND r.id <> $2 AND ($3 OR lower(substring(r.full_name FROM '/(.*)')) = ANY($4)
 		OR r.id IN (SELECT repo_id FROM reliance WHERE source = lower($5))) ORDER BY r.full_name`,
 		r.Installation.ID, r.ID, all, named, r.Name())
 }
@@ -66,13 +66,13 @@ func (r *Repo) MayQuote(ctx context.Context, names ...string) (bool, error) {
 	for _, name := range names {
 		fullNames = append(fullNames, strings.ToLower(r.fullNameOf(name)))
 	}
-	public, err := r.estate.all(ctx, `i.id = $1 AND r.active AND NOT r.private AND lower(r.full_name) = ANY($2)`, r.Installation.ID, fullNames)
+	public, err := r.inventory.all(ctx, `i.id = $1 AND r.active AND NOT r.private AND lower(r.full_name) = ANY($2)`, r.Installation.ID, fullNames)
 	return !slices.ContainsFunc(names, func(name string) bool {
 		return !slices.ContainsFunc(public, func(other *Repo) bool { return strings.EqualFold(other.Name(), name) })
 	}), err
 }
 
 // IsCentral reports whether a full name, present or former, is that of an installation's central repository.
-func (e *Estate) IsCentral(installation int64, fullName string) bool {
-	return policyName(e.Forges.Of(installation).Site(), fullName) == policy.CentralRepo
+func (inv *Inventory) IsCentral(installation int64, fullName string) bool {
+	return policyName(inv.Forges.Of(installation).Site(), fullName) == policy.CentralRepo
 }

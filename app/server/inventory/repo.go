@@ -27,13 +27,13 @@ type Repo struct {
 	Site         forge.Site
 	Forge        forge.Repo
 
-	client forge.Client
-	estate *Estate
+	client    forge.Client
+	inventory *Inventory
 }
 
 // connect binds the repository to its forge, under its present name.
 func (r *Repo) connect() {
-	on := r.estate.Forges.Of(r.ID)
+	on := r.inventory.Forges.Of(r.ID)
 	r.Site, r.client = on.Site(), on.Client(r.Installation.ID)
 	r.Forge = r.client.Repo(forge.Repository{ID: r.ID, FullName: r.FullName, DefaultBranch: r.DefaultBranch, CloneURL: r.CloneURL, Private: r.Private})
 }
@@ -94,7 +94,7 @@ func (r *Repo) update(ctx context.Context, seen forge.Repository) error {
 		return nil
 	}
 	if seen.ID != r.ID {
-		if err := r.estate.Relist(ctx, r.Installation.ID, briefly); err != nil {
+		if err := r.inventory.Relist(ctx, r.Installation.ID, briefly); err != nil {
 			return err
 		}
 		return fmt.Errorf("the name %s now belongs to another repository", r.FullName)
@@ -104,7 +104,7 @@ func (r *Repo) update(ctx context.Context, seen forge.Repository) error {
 	r.CloneURL = cmp.Or(seen.CloneURL, r.CloneURL)
 	r.Private = seen.Private
 	r.connect()
-	return r.estate.saveRepos(ctx, r.Installation.ID, seen)
+	return r.inventory.saveRepos(ctx, r.Installation.ID, seen)
 }
 
 func (r *Repo) describedBy(seen forge.Repository) bool {
@@ -123,7 +123,7 @@ func (r *Repo) Read(ctx context.Context, commits []string, read func(*git.Repo) 
 }
 
 func (r *Repo) hold(ctx context.Context, commits ...string) (*git.Repo, func(error), error) {
-	objects, release, err := r.estate.Mirror.Hold(ctx, r.remote(), commits)
+	objects, release, err := r.inventory.Mirror.Hold(ctx, r.remote(), commits)
 	if err != nil {
 		r.client.ForgetToken() // git does not say whether the token was to blame
 		return nil, nil, fmt.Errorf("fetch the commits: %w", err)
@@ -135,7 +135,7 @@ func (r *Repo) hold(ctx context.Context, commits ...string) (*git.Repo, func(err
 func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
 	ancestor, err := r.Forge.MergeBase(ctx, base, head)
 	if errors.Is(err, forge.ErrUnavailable) || err == nil && ancestor == "" {
-		ancestor, err = r.estate.Mirror.MergeBase(ctx, r.remote(), base, head)
+		ancestor, err = r.inventory.Mirror.MergeBase(ctx, r.remote(), base, head)
 	}
 	if err != nil {
 		return "", fmt.Errorf("find the merge base: %w", err)

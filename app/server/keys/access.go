@@ -65,7 +65,7 @@ func (c Caller) Repo(ctx context.Context, name string) (*inventory.Repo, error) 
 // A Door admits requests that bring a key.
 type Door struct {
 	Ring
-	Estate *inventory.Estate
+	Estate *inventory.Inventory
 	Log    *slog.Logger
 }
 

@@ -30,7 +30,7 @@ func (m *merged) handEdits(ctx context.Context, judged fact.Verdict) (cause stri
 	if err != nil || len(c.edited)+len(c.resolved) == 0 {
 		return "", err
 	}
-	result, err := m.Gate.Judge(ctx, m.repo, p.commits())
+	result, err := m.Judge.Judge(ctx, m.repo, p.commits())
 	if err != nil {
 		return "", err
 	}

@@ -1,6 +1,6 @@
 package merges
 
-// GitHub can show a pull request as open for an hour after the push that merged
+// A forge can show a pull request as open for an hour after the push that merged
 // it. A bypass cannot be taken back, so a push that looks like such a merge waits.
 
 import (
@@ -72,7 +72,7 @@ func (r *Recorder) looksMerged(ctx context.Context, repo *inventory.Repo, p push
 const maxLogged = 300
 
 // movesSince lists a branch's moves, newest first, back to when it stood at a commit.
-// It is empty if GitHub's log does not reach there, or is not to be had.
+// It is empty if the forge's log does not reach there, or is not to be had.
 func movesSince(ctx context.Context, repo *inventory.Repo, branch, commit string) ([]forge.Move, error) {
 	read := 0
 	moves, err := repo.Forge.Moves(ctx, branch, func(m forge.Move) bool {
@@ -88,7 +88,7 @@ func movesSince(ctx context.Context, repo *inventory.Repo, branch, commit string
 	return moves, nil
 }
 
-// loggedMove is zero if GitHub's log lacks the push.
+// loggedMove is zero if the forge's log lacks the push.
 func loggedMove(ctx context.Context, repo *inventory.Repo, p push) (forge.Move, error) {
 	moves, err := movesSince(ctx, repo, p.Branch, p.Before)
 	if len(moves) == 0 || moves[len(moves)-1].After != p.After {
@@ -97,9 +97,9 @@ func loggedMove(ctx context.Context, repo *inventory.Repo, p push) (forge.Move, 
 	return moves[len(moves)-1], nil
 }
 
-// unmergedHeads are those of the pull requests into a branch that either GitHub or we hold to be open.
+// unmergedHeads are those of the pull requests into a branch that either the forge or we hold to be open.
 func (r *Recorder) unmergedHeads(ctx context.Context, repo *inventory.Repo, branch string) ([]string, error) {
-	standings, standingsErr := r.Gate.OpenPulls(ctx, repo)
+	standings, standingsErr := r.Results.OpenPulls(ctx, repo)
 	open, openErr := repo.Forge.OpenPulls(ctx)
 	closed, closedErr := latelyMerged(ctx, repo, branch)
 	if err := errors.Join(standingsErr, openErr, closedErr); err != nil {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -38,7 +38,7 @@ func (Closed) Kind() string { return "closed" }
 func (j Closed) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation) }
 
 func (r *Recorder) closed(ctx context.Context, job *river.Job[Closed]) error {
-	return r.Gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+	return r.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
 		l, err := r.recordMerge(ctx, repo, job.Args.Pull, job.Args.By)
 		if outran := l.subject.PR == 0 && job.Args.By != ""; outran && err == nil {
 			return awaitLateMerge(job.CreatedAt)
@@ -102,7 +102,7 @@ func (m *merged) assess(ctx context.Context) (governed bool, cause string, err e
 		return false, "", err
 	}
 	m.merge.Mode = governing.Mode
-	gap, ended, err := m.Gate.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head))
+	gap, ended, err := m.Gaps.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head))
 	if err != nil {
 		return false, "", err
 	}
@@ -136,9 +136,9 @@ func bypassCause(report publish.Report) string {
 // reportAtMerge is that of the merge group that landed, or else of the head
 // that was merged. It is zero if neither had a verdict.
 func (m *merged) reportAtMerge(ctx context.Context) (publish.Report, error) {
-	standing, err := m.Gate.GroupStanding(ctx, m.repo, m.pull.Number, m.pull.MergeCommit)
+	standing, err := m.Results.GroupStanding(ctx, m.repo, m.pull.Number, m.pull.MergeCommit)
 	if err == nil && standing.VerdictSeq == 0 {
-		standing, err = m.Gate.Standing(ctx, m.repo, m.pull.Number)
+		standing, err = m.Results.Standing(ctx, m.repo, m.pull.Number)
 	}
 	otherHead := standing.MergeGroup == "" && standing.Head != m.pull.Head
 	// A failure to judge that came after the merge takes no verdict from it.
@@ -150,18 +150,18 @@ func (m *merged) reportAtMerge(ctx context.Context) (publish.Report, error) {
 		return publish.Report{}, err
 	}
 	standing.Failure = ""
-	return m.Gate.Report(ctx, standing)
+	return m.Results.Report(ctx, standing)
 }
 
 // verdictAtMerge goes back from the head's last verdict to the one that whoever merged
 // could have seen. It passes over any that was made once the change had landed,
 // and any whose check had yet to replace a pass.
-func (m *merged) verdictAtMerge(ctx context.Context, s gate.Standing) (seq int64, err error) {
-	passedAt, err := m.Gate.PassedAt(ctx, m.repo, s.Head)
+func (m *merged) verdictAtMerge(ctx context.Context, s results.Standing) (seq int64, err error) {
+	passedAt, err := m.Results.PassedAt(ctx, m.repo, s.Head)
 	if err != nil {
 		return 0, err
 	}
-	verdicts, err := store.ListOf[chain.Verdict](ctx, m.Gate.Ledger, store.Query{Tenant: s.Tenant, Repos: []int64{s.RepoID}, PR: s.Pull, Commit: s.Head})
+	verdicts, err := store.ListOf[chain.Verdict](ctx, m.Ledger, store.Query{Tenant: s.Tenant, Repos: []int64{s.RepoID}, PR: s.Pull, Commit: s.Head})
 	for _, verdict := range verdicts {
 		if verdict.Body.BaseRef != m.pull.BaseRef || verdict.Body.Check != forge.RequiredCheck {
 			break
@@ -181,7 +181,7 @@ func (m *merged) verdictAtMerge(ctx context.Context, s gate.Standing) (seq int64
 
 // isAfterLanding knows a verdict against a base that already held the change, which it judged as no change at all.
 func (m *merged) isAfterLanding(ctx context.Context, seq int64) (bool, error) {
-	_, verdict, err := m.Gate.Verdict(ctx, m.repo.Tenant(), seq)
+	_, verdict, err := m.Results.Verdict(ctx, m.repo.Tenant(), seq)
 	if err != nil {
 		return false, err
 	}

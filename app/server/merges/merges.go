@@ -6,38 +6,54 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/gaps"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/judging"
+	"github.com/plumbgate/plumbgate/app/server/metrics"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A Recorder watches the branches behind a gate.
+// A Recorder watches the guarded branches.
 type Recorder struct {
-	Gate *gate.Gate
+	DB        *pgxpool.Pool
+	Ledger    *store.Ledger
+	Queue     *jobs.Queue
+	Inventory *inventory.Inventory
+	Judge     *judging.Judge
+	Results   *results.Store
+	Gaps      *gaps.Detector
+	Metrics   *metrics.Metrics
+	Log       *slog.Logger
+	// Reevaluate has all of a repository's open pull requests judged again.
+	Reevaluate func(ctx context.Context, repo *inventory.Repo, cause string) error
 }
 
 // Register adds the recorder's events and workers.
 func (r *Recorder) Register(hooks *webhook.Receiver) {
 	hooks.On(r.onEvent)
-	r.Gate.Estate.OnDropped = r.revisitIfCentral
-	r.Gate.Followers = append(r.Gate.Followers, r.watchBase)
-	jobs.Handle(r.Gate.Queue, r.revisit)
-	jobs.Handle(r.Gate.Queue, r.closed)
-	jobs.Handle(r.Gate.Queue, r.pushed)
+	r.Inventory.OnDropped = r.revisitIfCentral
+	jobs.Handle(r.Queue, r.revisit)
+	jobs.Handle(r.Queue, r.closed)
+	jobs.Handle(r.Queue, r.pushed)
 }
 
 func (r *Recorder) onEvent(ctx context.Context, event forge.Event) error {
 	installation, repo, by := event.Installation.ID, event.Repository.ID, cmp.Or(event.Sender.Login, ghost)
 	switch {
 	case event.Pull != nil && event.Pull.Action == forge.Merged:
-		return r.Gate.Queue.Add(ctx, Closed{Installation: installation, Repo: repo, Pull: event.Pull.Number, By: by})
+		return r.Queue.Add(ctx, Closed{Installation: installation, Repo: repo, Pull: event.Pull.Number, By: by})
 	case event.Push != nil && event.Push.After != "":
-		return r.Gate.Queue.Add(ctx, push{Installation: installation, Repo: repo, BranchMoved: *event.Push, By: by})
+		return r.Queue.Add(ctx, push{Installation: installation, Repo: repo, BranchMoved: *event.Push, By: by})
 	case event.Access != nil:
 		return r.onAccess(ctx, event)
 	}
@@ -56,10 +72,10 @@ func (r *Recorder) record(ctx context.Context, repo *inventory.Repo, subject cha
 	if cause != "" {
 		draft.Body = chain.Bypass{Merge: merge, Cause: cause}
 	}
-	receipt, err := r.Gate.Ledger.Append(ctx, draft)
+	receipt, err := r.Ledger.Append(ctx, draft)
 	if err == nil && cause != "" && !receipt.Repeated {
-		r.Gate.Metrics.Bypasses.Inc()
-		r.Gate.Log.Warn("bypass", "repo", repo.FullName, "branch", merge.Branch, "commit", subject.Commit, "by", subject.Actor, "cause", cause)
+		r.Metrics.Bypasses.Inc()
+		r.Log.Warn("bypass", "repo", repo.FullName, "branch", merge.Branch, "commit", subject.Commit, "by", subject.Actor, "cause", cause)
 	}
 	return err
 }

@@ -184,6 +184,6 @@ func TestAMergeStaysAsItWasFirstRecorded(t *testing.T) {
 	want[chain.Merge](r, 1)
 	_, err := r.DB.Exec(r.Context(), "DELETE FROM standing")
 	r.Must(err)
-	r.Must(r.Gate.Queue.Add(r.Context(), merges.Closed{Installation: r.Installation.ID, Repo: r.Shop.ID, Pull: pull.Number}))
+	r.Must(r.Queue.Add(r.Context(), merges.Closed{Installation: r.Installation.ID, Repo: r.Shop.ID, Pull: pull.Number}))
 	want[chain.Bypass](r, 0)
 }

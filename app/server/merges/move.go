@@ -32,7 +32,7 @@ func (m move) changesPolicy() bool {
 func (r *Recorder) measure(ctx context.Context, repo *inventory.Repo, p push) (m move, err error) {
 	m = move{push: p, repo: repo}
 	if !isAbsent(p.Before) {
-		m.Result, err = r.Gate.Judge(ctx, repo, p.commits())
+		m.Result, err = r.Judge.Judge(ctx, repo, p.commits())
 		m.compared = !errors.Is(err, mirror.ErrNoCommit)
 	}
 	if !m.compared {
@@ -46,7 +46,7 @@ func (r *Recorder) measure(ctx context.Context, repo *inventory.Repo, p push) (m
 
 // judgeAt judges no change at a commit, which shows the policy there.
 func (r *Recorder) judgeAt(ctx context.Context, repo *inventory.Repo, commit string) (judge.Result, error) {
-	return r.Gate.Judge(ctx, repo, fact.Commits{Base: commit, Head: commit, MergeBase: commit})
+	return r.Judge.Judge(ctx, repo, fact.Commits{Base: commit, Head: commit, MergeBase: commit})
 }
 
 // lentEdits lists the files that a push changed among those that other

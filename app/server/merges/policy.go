@@ -29,6 +29,6 @@ func (r *Recorder) recordPolicy(ctx context.Context, m move, l landing) error {
 			body.Changes = append(body.Changes, fmt.Sprintf("Changes %s, which is part of another repository's policy.", d.Path))
 		}
 	}
-	_, err := r.Gate.Ledger.Append(ctx, chain.Draft{Tenant: m.repo.Tenant(), Once: m.once(), Subject: l.subject, Body: body})
+	_, err := r.Ledger.Append(ctx, chain.Draft{Tenant: m.repo.Tenant(), Once: m.once(), Subject: l.subject, Body: body})
 	return err
 }

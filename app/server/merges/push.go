@@ -10,9 +10,9 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -39,7 +39,7 @@ func (r *Recorder) pushed(ctx context.Context, job *river.Job[push]) error {
 	if wait := time.Until(job.CreatedAt.Add(eventLag)); p.By == "" && !p.Waiting && wait > 0 {
 		return river.JobSnooze(wait)
 	}
-	return r.Gate.Estate.Work(ctx, p.Repo, func(repo *inventory.Repo) error {
+	return r.Inventory.Work(ctx, p.Repo, func(repo *inventory.Repo) error {
 		if p.Waiting {
 			return r.conclude(ctx, repo, p, job.CreatedAt)
 		}
@@ -56,11 +56,11 @@ func (r *Recorder) follow(ctx context.Context, repo *inventory.Repo, p push) err
 	if overtaken, err := r.overtaken(ctx, repo, p, branch.Tip); overtaken || err != nil {
 		return err
 	}
-	standings, err := r.Gate.OpenPulls(ctx, repo)
+	standings, err := r.Results.OpenPulls(ctx, repo)
 	if err != nil {
 		return err
 	}
-	if !branch.Guarded && !slices.ContainsFunc(standings, func(s gate.Standing) bool { return s.BaseRef == p.Branch }) {
+	if !branch.Guarded && !slices.ContainsFunc(standings, func(s results.Standing) bool { return s.BaseRef == p.Branch }) {
 		return r.forgetTip(ctx, repo, p.Branch)
 	}
 	p.Guarded = branch.Guarded
@@ -73,7 +73,7 @@ func (r *Recorder) follow(ctx context.Context, repo *inventory.Repo, p push) err
 	}
 	if err = r.examine(ctx, m, false); errors.Is(err, errUnaccounted) {
 		p.Waiting = true
-		err = r.Gate.Queue.Add(ctx, p)
+		err = r.Queue.Add(ctx, p)
 	}
 	if late := p.By != "" && p.After != branch.Tip; late || err != nil {
 		return err // a late event must not set the tip back
@@ -163,7 +163,7 @@ func (r *Recorder) recordDirect(ctx context.Context, m move, subject chain.Subje
 }
 
 func (r *Recorder) recordVerdict(ctx context.Context, m move, subject chain.Subject) (seq int64, err error) {
-	receipt, err := r.Gate.Ledger.Append(ctx, chain.Draft{
+	receipt, err := r.Ledger.Append(ctx, chain.Draft{
 		Tenant: m.repo.Tenant(), Once: m.once(), Subject: subject,
 		Body: chain.Verdict{Snapshot: m.Snapshot, Verdict: m.Verdict, BaseRef: m.Branch, Trigger: "push"},
 	})

@@ -13,10 +13,10 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// skew allows for GitHub's clock, and for the time between reading a tip and recording it.
+// skew allows for the forge's clock, and for the time between reading a tip and recording it.
 const skew = time.Hour
 
-// Reconcile holds GitHub's log of the default branch, since it stood at a commit,
+// Reconcile holds the forge's log of the default branch, since it stood at a commit,
 // against the ledger. It has each move that no merge or bypass accounts for
 // examined as its event would have, and returns where those moves led.
 func (r *Recorder) Reconcile(ctx context.Context, repo *inventory.Repo, commit string, at time.Time) (unrecorded []string, err error) {
@@ -35,7 +35,7 @@ func (r *Recorder) Reconcile(ctx context.Context, repo *inventory.Repo, commit s
 			continue
 		}
 		unrecorded = append(unrecorded, m.After)
-		if err := r.Gate.Queue.Add(ctx, pushOf(repo, m)); err != nil {
+		if err := r.Queue.Add(ctx, pushOf(repo, m)); err != nil {
 			return nil, err
 		}
 	}
@@ -51,7 +51,7 @@ const ghost = "ghost"
 
 // landings are the merges and bypasses that name a commit.
 func (r *Recorder) landings(ctx context.Context, repo *inventory.Repo, commit string) ([]*chain.Event, error) {
-	return r.Gate.Ledger.List(ctx, store.Query{
+	return r.Ledger.List(ctx, store.Query{
 		Tenant: repo.Tenant(), Types: chain.Types(chain.Merge{}, chain.Bypass{}), Repos: []int64{repo.ID}, Commit: commit,
 	})
 }

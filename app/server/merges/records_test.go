@@ -199,7 +199,7 @@ func TestARestoreIsRecordedAsAGapAndAccusesNobody(t *testing.T) {
 	if got := want[chain.Bypass](r, 1)[0]; got.Subject.PR != refused.Number || !strings.Contains(got.Body.Cause, "did not pass") {
 		t.Errorf("subject %+v, body %+v", got.Subject, got.Body)
 	}
-	if _, err := r.Gate.Ledger.Verify(r.Context(), chain.Verifier{Tenant: "acme"}); err != nil {
+	if _, err := r.Ledger.Verify(r.Context(), chain.Verifier{Tenant: "acme"}); err != nil {
 		t.Errorf("the restored chain does not verify: %v", err)
 	}
 }

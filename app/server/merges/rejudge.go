@@ -28,7 +28,7 @@ func (r *Recorder) rejudge(ctx context.Context, m move) error {
 
 func (r *Recorder) revisitAll(ctx context.Context, repos []*inventory.Repo, cause string) (err error) {
 	for _, repo := range repos {
-		err = errors.Join(err, r.Gate.Queue.Add(ctx, revisit{Installation: repo.Installation.ID, Repo: repo.ID, Cause: cause}))
+		err = errors.Join(err, r.Queue.Add(ctx, revisit{Installation: repo.Installation.ID, Repo: repo.ID, Cause: cause}))
 	}
 	return err
 }
@@ -45,8 +45,8 @@ func (revisit) Kind() string { return "revisit" }
 func (j revisit) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Soon(j.Installation)) }
 
 func (r *Recorder) revisit(ctx context.Context, job *river.Job[revisit]) error {
-	return r.Gate.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		return errors.Join(repo.AskForSurvey(ctx, policyCause), r.Gate.Reevaluate(ctx, repo, job.Args.Cause))
+	return r.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+		return errors.Join(repo.AskForSurvey(ctx, policyCause), r.Reevaluate(ctx, repo, job.Args.Cause))
 	})
 }
 
@@ -65,9 +65,9 @@ func (r *Recorder) onAccess(ctx context.Context, event forge.Event) error {
 // revisitIfCentral is told of repositories that came or went. The central one
 // then changes the policy of any other without a push.
 func (r *Recorder) revisitIfCentral(ctx context.Context, installation int64, names []string) error {
-	if !slices.ContainsFunc(names, func(name string) bool { return r.Gate.Estate.IsCentral(installation, name) }) {
+	if !slices.ContainsFunc(names, func(name string) bool { return r.Inventory.IsCentral(installation, name) }) {
 		return nil
 	}
-	repos, err := r.Gate.Estate.Repos(ctx, installation)
+	repos, err := r.Inventory.Repos(ctx, installation)
 	return errors.Join(err, r.revisitAll(ctx, repos, fmt.Sprintf("policy %.12s", rand.Text())))
 }

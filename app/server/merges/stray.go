@@ -40,7 +40,7 @@ func (r *Recorder) recordStrays(ctx context.Context, m move, l landing, final bo
 	return r.recordDirect(ctx, m, subject, fmt.Sprintf("pushed with the merge of %s%d, and part of no %s", m.repo.Site.PullSign, l.subject.PR, m.repo.Site.PullNoun), strays...)
 }
 
-// isOnlyMerges clears a push whose commits GitHub is slow to match to their pull
+// isOnlyMerges clears a push whose commits the forge is slow to match to their pull
 // requests: it made the push itself, or the files are those of the one merge.
 func isOnlyMerges(ctx context.Context, m move, l landing) (bool, error) {
 	if logged, err := loggedMove(ctx, m.repo, m.push); logged.ByMerge || err != nil {
@@ -97,7 +97,7 @@ type accounting struct {
 	lately  []forge.Pull
 }
 
-// accountFor asks GitHub which pull request brought a commit, since a rebase
+// accountFor asks the forge which pull request brought a commit, since a rebase
 // gives each one a new id.
 func (a accounting) accountFor(ctx context.Context, commit string) (bool, error) {
 	if a.commits[commit] {

@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -26,7 +26,7 @@ func (r *Recorder) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[s
 			return err
 		}
 	}
-	rows, _ := r.Gate.DB.Query(ctx, `SELECT branch, tip FROM branch_tip WHERE repo_id = $1`, repo.ID)
+	rows, _ := r.DB.Query(ctx, `SELECT branch, tip FROM branch_tip WHERE repo_id = $1`, repo.ID)
 	watched, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct{ Branch, Tip string }])
 	for _, last := range watched {
 		switch tip, exists := tips[last.Branch]; {
@@ -39,25 +39,25 @@ func (r *Recorder) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[s
 	return err
 }
 
-// catchUpBranch examines each move that GitHub's log has, or for want of that, all of them as one.
+// catchUpBranch examines each move that the forge's log has, or for want of that, all of them as one.
 func (r *Recorder) catchUpBranch(ctx context.Context, repo *inventory.Repo, branch, last, tip string) error {
 	moves, err := movesSince(ctx, repo, branch, last)
 	if err != nil {
 		return err
 	}
 	if len(moves) == 0 {
-		return r.Gate.Queue.Add(ctx, push{Installation: repo.Installation.ID, Repo: repo.ID, BranchMoved: forge.BranchMoved{Branch: branch, Before: last, After: tip}})
+		return r.Queue.Add(ctx, push{Installation: repo.Installation.ID, Repo: repo.ID, BranchMoved: forge.BranchMoved{Branch: branch, Before: last, After: tip}})
 	}
 	for _, m := range slices.Backward(moves) {
 		if !isAbsent(m.After) {
-			err = errors.Join(err, r.Gate.Queue.Add(ctx, pushOf(repo, m)))
+			err = errors.Join(err, r.Queue.Add(ctx, pushOf(repo, m)))
 		}
 	}
 	return err
 }
 
-// watchBase starts to watch a guarded branch at the tip that a pull request was judged on.
-func (r *Recorder) watchBase(ctx context.Context, repo *inventory.Repo, s gate.Standing, snapshot *fact.Snapshot) error {
+// WatchBase starts to watch a guarded branch at the tip that a pull request was judged on.
+func (r *Recorder) WatchBase(ctx context.Context, repo *inventory.Repo, s results.Standing, snapshot *fact.Snapshot) error {
 	if snapshot == nil || s.MergeGroup != "" || s.CheckName != forge.RequiredCheck {
 		return nil
 	}
@@ -65,12 +65,12 @@ func (r *Recorder) watchBase(ctx context.Context, repo *inventory.Repo, s gate.S
 }
 
 func (r *Recorder) watch(ctx context.Context, repo *inventory.Repo, branch, tip string) error {
-	_, err := r.Gate.DB.Exec(ctx, `INSERT INTO branch_tip (repo_id, branch, tip) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, repo.ID, branch, tip)
+	_, err := r.DB.Exec(ctx, `INSERT INTO branch_tip (repo_id, branch, tip) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, repo.ID, branch, tip)
 	return err
 }
 
 func (r *Recorder) forgetTip(ctx context.Context, repo *inventory.Repo, branch string) error {
-	_, err := r.Gate.DB.Exec(ctx, `DELETE FROM branch_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch)
+	_, err := r.DB.Exec(ctx, `DELETE FROM branch_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch)
 	return err
 }
 
@@ -84,7 +84,7 @@ func (r *Recorder) overtaken(ctx context.Context, repo *inventory.Repo, p push, 
 }
 
 func (r *Recorder) tip(ctx context.Context, repo *inventory.Repo, branch string) (tip string, err error) {
-	err = r.Gate.DB.QueryRow(ctx, `SELECT tip FROM branch_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch).Scan(&tip)
+	err = r.DB.QueryRow(ctx, `SELECT tip FROM branch_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch).Scan(&tip)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", nil
 	}
@@ -92,7 +92,7 @@ func (r *Recorder) tip(ctx context.Context, repo *inventory.Repo, branch string)
 }
 
 func (r *Recorder) noteTip(ctx context.Context, repo *inventory.Repo, branch, tip string) error {
-	_, err := r.Gate.DB.Exec(ctx, `
+	_, err := r.DB.Exec(ctx, `
 		INSERT INTO branch_tip (repo_id, branch, tip) VALUES ($1, $2, $3) ON CONFLICT (repo_id, branch) DO UPDATE SET tip = $3`,
 		repo.ID, branch, tip)
 	return err

@@ -17,9 +17,11 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/replay/rerun"
 	"github.com/plumbgate/plumbgate/app/server/forge"
-	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/posting"
+	"github.com/plumbgate/plumbgate/app/server/results"
+	"github.com/plumbgate/plumbgate/app/server/scrub"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -54,25 +56,30 @@ func Request(ctx context.Context, db *pgxpool.Pool, tenant string, erasure int64
 	return err
 }
 
-// A Redactor redacts what a gate has posted.
+// A Redactor redacts what the server has posted.
 type Redactor struct {
-	Gate *gate.Gate
+	Ledger    *store.Ledger
+	Queue     *jobs.Queue
+	Inventory *inventory.Inventory
+	Results   *results.Store
+	Poster    *posting.Poster
+	Scrubber  *scrub.Scrubber
 }
 
 // Register adds the redactor's worker.
-func (r *Redactor) Register() { jobs.Handle(r.Gate.Queue, r.work) }
+func (r *Redactor) Register() { jobs.Handle(r.Queue, r.work) }
 
 // CatchUp follows those of a tenant's erasures that nothing has followed yet.
 func (r *Redactor) CatchUp(ctx context.Context, tenant string) error {
 	followed := map[int64]bool{}
-	for event, err := range r.Gate.Ledger.All(ctx, store.Query{Tenant: tenant, Types: chain.Types(chain.Erasure{}, chain.Redaction{})}) {
+	for event, err := range r.Ledger.All(ctx, store.Query{Tenant: tenant, Types: chain.Types(chain.Erasure{}, chain.Redaction{})}) {
 		switch {
 		case err != nil:
 			return err
 		case event.Is(chain.Redaction{}):
 			followed[event.Subject.Refers] = true
 		case !followed[event.Seq]:
-			if err := r.Gate.Queue.Add(ctx, redaction{tenant, event.Seq}); err != nil {
+			if err := r.Queue.Add(ctx, redaction{tenant, event.Seq}); err != nil {
 				return err
 			}
 		}
@@ -82,15 +89,15 @@ func (r *Redactor) CatchUp(ctx context.Context, tenant string) error {
 
 func (r *Redactor) work(ctx context.Context, job *river.Job[redaction]) error {
 	tenant := job.Args.Tenant
-	erasure, err := store.GetOf[chain.Erasure](ctx, r.Gate.Ledger, tenant, job.Args.Erasure)
+	erasure, err := store.GetOf[chain.Erasure](ctx, r.Ledger, tenant, job.Args.Erasure)
 	if err != nil {
 		return err
 	}
-	quoting, err := r.Gate.Ledger.Quoting(ctx, tenant, erasure.Body.Excerpts)
+	quoting, err := r.Ledger.Quoting(ctx, tenant, erasure.Body.Excerpts)
 	if err != nil {
 		return err
 	}
-	p := &pass{Gate: r.Gate, erasure: erasure.Seq, retracted: map[string]bool{}}
+	p := &pass{Redactor: r, erasure: erasure.Seq, retracted: map[string]bool{}}
 	for _, seq := range quoting {
 		if err := p.visit(ctx, tenant, seq); err != nil {
 			return err
@@ -100,7 +107,7 @@ func (r *Redactor) work(ctx context.Context, job *river.Job[redaction]) error {
 	slices.Sort(p.Unreached)
 	p.Replaced, p.Unreached = slices.Compact(p.Replaced), append(slices.Compact(p.Unreached), OutOfReach()...)
 	// It may name several repositories, so it belongs to none, and only admins read it.
-	_, err = r.Gate.Ledger.Append(ctx, chain.Draft{
+	_, err = r.Ledger.Append(ctx, chain.Draft{
 		Tenant: tenant, Once: strconv.FormatInt(erasure.Seq, 10), Subject: chain.Subject{Refers: erasure.Seq}, Body: p.Redaction,
 	})
 	return err
@@ -108,7 +115,7 @@ func (r *Redactor) work(ctx context.Context, job *river.Job[redaction]) error {
 
 // A pass is one run over the events that quote an excerpt.
 type pass struct {
-	*gate.Gate
+	*Redactor
 	chain.Redaction
 	erasure int64
 	// retracted holds the pull requests and findings whose comments are dealt with.
@@ -121,7 +128,7 @@ func (p *pass) visit(ctx context.Context, tenant string, seq int64) error {
 		return err
 	}
 	where := fmt.Sprintf("%s#%d", event.Subject.Repo, event.Subject.PR)
-	repo, err := p.Estate.Repo(ctx, event.Subject.RepoID)
+	repo, err := p.Inventory.Repo(ctx, event.Subject.RepoID)
 	switch {
 	case err != nil:
 	case event.Is(chain.Verdict{}):
@@ -137,7 +144,7 @@ func (p *pass) visit(ctx context.Context, tenant string, seq int64) error {
 		})
 	}
 	if errors.Is(err, inventory.ErrUnknown) || errors.Is(err, forge.ErrUnavailable) || errors.Is(err, forge.ErrUninstalled) {
-		p.Unreached = append(p.Unreached, fmt.Sprintf("what was posted on %s, earlier versions of comments included: %s", where, p.Describe(err)))
+		p.Unreached = append(p.Unreached, fmt.Sprintf("what was posted on %s, earlier versions of comments included: %s", where, p.Scrubber.Describe(err)))
 		return nil
 	}
 	return err
@@ -149,7 +156,7 @@ func (p *pass) verdict(ctx context.Context, repo *inventory.Repo, event *chain.E
 	if err != nil {
 		return err
 	}
-	report, err := p.Report(ctx, gate.Standing{
+	report, err := p.Results.Report(ctx, results.Standing{
 		Tenant: event.Tenant, RepoID: repo.ID, Pull: event.Subject.PR, Head: event.Subject.Commit, BaseRef: body.BaseRef, VerdictSeq: event.Seq,
 	})
 	if err != nil {
@@ -182,7 +189,7 @@ func (p *pass) verdict(ctx context.Context, repo *inventory.Repo, event *chain.E
 	if err := p.noteProse(ctx, event); err != nil {
 		return err
 	}
-	return p.comments(ctx, repo, event.Subject.PR, slices.DeleteFunc(body.Verdict.Findings, func(f fact.Finding) bool { return !gate.QuotesErased(f) }), where)
+	return p.comments(ctx, repo, event.Subject.PR, slices.DeleteFunc(body.Verdict.Findings, func(f fact.Finding) bool { return !results.QuotesErased(f) }), where)
 }
 
 // quotedInAnnotations is the engine of the one release whose annotations held excerpts.
@@ -198,7 +205,7 @@ func (p *pass) noteProse(ctx context.Context, verdict *chain.Event) error {
 }
 
 func (p *pass) check(ctx context.Context, repo *inventory.Repo, head, name, where string, reword func(string) string) error {
-	runs, err := p.Reword(ctx, repo, head, name, reword)
+	runs, err := p.Poster.Reword(ctx, repo, head, name, reword)
 	for _, run := range runs {
 		p.Replaced = append(p.Replaced, fmt.Sprintf("the summary of check %d on %s", run.ID, where))
 	}
@@ -214,7 +221,7 @@ func (p *pass) comments(ctx context.Context, repo *inventory.Repo, pull int, fin
 		return nil
 	}
 	p.retracted[key] = true
-	removed, err := p.RetractComments(ctx, repo, pull, findings)
+	removed, err := p.Poster.RetractComments(ctx, repo, pull, findings)
 	if removed > 0 {
 		p.Replaced = append(p.Replaced, "our comments on "+where)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/betterleaks/betterleaks/detect"
 
+	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -50,4 +51,10 @@ func (s *Scrubber) Evidence(snapshot *fact.Snapshot, verdict fact.Verdict) (*fac
 		return masked[text]
 	}
 	return snapshot.MapExcerpts(excerpt), verdict.MapExcerpts(excerpt)
+}
+
+// Describe makes a failure one masked line that can be stored and shown.
+func (s *Scrubber) Describe(failure error) string {
+	firstLine, _, _ := strings.Cut(failure.Error(), "\n")
+	return fmt.Sprintf("%.1000s", render.Visible(s.Text(firstLine)))
 }

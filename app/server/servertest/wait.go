@@ -57,7 +57,7 @@ func (r *Rig) Expect(pull *githubsim.Pull, conclusion string) githubsim.CheckRun
 // Entries returns the Org's events of one type, oldest first, without their snapshots.
 func Entries[B chain.Body](r *Rig) (entries []store.Entry[B]) {
 	r.T.Helper()
-	for entry, err := range store.AllOf[B](r.Context(), r.Gate.Ledger, store.Query{Tenant: r.Org.Login, Oldest: true}) {
+	for entry, err := range store.AllOf[B](r.Context(), r.Ledger, store.Query{Tenant: r.Org.Login, Oldest: true}) {
 		r.Must(err)
 		entries = append(entries, entry)
 	}

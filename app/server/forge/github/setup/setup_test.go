@@ -56,7 +56,7 @@ func TestFreshServerCreatesItsAppAndKeepsIt(t *testing.T) {
 		t.Errorf("the link works twice: status %d", status)
 	}
 
-	app, client := r.GitHub.App(), r.Gate.Estate.Forges[0].OAuth()
+	app, client := r.GitHub.App(), r.Inventory.Forges[0].OAuth()
 	if app.Permissions["contents"] != "read" || app.Permissions["statuses"] != "write" || client.ClientID != app.ClientID || client.ClientSecret != app.ClientSecret {
 		t.Errorf("permissions %v, client %v", app.Permissions, client)
 	}

@@ -1,4 +1,4 @@
-package gate
+package results
 
 import (
 	"context"
@@ -17,16 +17,16 @@ const (
 
 // Refusals gives, by fingerprint, when an agent was stopped over a verdict's
 // findings before that verdict. It is only a note, so a failure holds up no check.
-func (g *Gate) Refusals(ctx context.Context, event *chain.Event, verdict fact.Verdict) map[string]publish.Refusal {
+func (r *Store) Refusals(ctx context.Context, event *chain.Event, verdict fact.Verdict) map[string]publish.Refusal {
 	refusals := map[string]publish.Refusal{}
 	findings := publish.Objections(verdict)
 	for _, f := range findings[:min(len(findings), maxLookups)] {
-		reports, err := store.ListOf[chain.Attestation](ctx, g.Ledger, store.Query{
+		reports, err := store.ListOf[chain.Attestation](ctx, r.Ledger, store.Query{
 			Tenant: event.Tenant, Repos: []int64{event.Subject.RepoID},
 			Labels: []chain.Label{{Name: chain.LabelRefused, Value: f.Fingerprint}}, Oldest: true, Limit: firstRefusals,
 		})
 		if err != nil {
-			g.Log.Warn("cannot read agents' refusals", "tenant", event.Tenant, "error", err)
+			r.Log.Warn("cannot read agents' refusals", "tenant", event.Tenant, "error", err)
 			break
 		}
 		for _, report := range reports {

@@ -1,4 +1,4 @@
-package gate
+package results
 
 import (
 	"cmp"
@@ -13,14 +13,14 @@ import (
 
 // addAcceptances says who accepted each finding on this pull request, for this
 // branch. The checkpoint moves on to the last acceptance, so that its loss would show too.
-func (g *Gate) addAcceptances(ctx context.Context, report *publish.Report, s Standing, snapshot *fact.Snapshot) error {
+func (r *Store) addAcceptances(ctx context.Context, report *publish.Report, s Standing, snapshot *fact.Snapshot) error {
 	report.Accepted = map[string]string{}
-	acceptances, err := earlier[chain.Acceptance](ctx, g, s)
+	acceptances, err := earlier[chain.Acceptance](ctx, r, s)
 	for _, acceptance := range slices.Backward(acceptances) {
 		if acceptance.Body.BaseRef != s.BaseRef {
 			continue
 		}
-		_, seen, err := g.Verdict(ctx, s.Tenant, acceptance.Subject.Refers)
+		_, seen, err := r.Verdict(ctx, s.Tenant, acceptance.Subject.Refers)
 		if err != nil {
 			return err
 		}
@@ -31,7 +31,7 @@ func (g *Gate) addAcceptances(ctx context.Context, report *publish.Report, s Sta
 			}
 		}
 		if acceptance.Seq > report.Record.Seq {
-			report.Record.Checkpoint = g.Ledger.Checkpoint(s.Tenant, acceptance.Seq, acceptance.Hash)
+			report.Record.Checkpoint = r.Ledger.Checkpoint(s.Tenant, acceptance.Seq, acceptance.Hash)
 		}
 	}
 	return err

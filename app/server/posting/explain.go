@@ -1,4 +1,4 @@
-package gate
+package posting
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -29,29 +30,29 @@ func (explainJob) InsertOpts() river.InsertOpts {
 	return jobs.Once(river.InsertOpts{Queue: "prose", MaxAttempts: 3})
 }
 
-func (g *Gate) explain(ctx context.Context, job *river.Job[explainJob]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		standing, err := g.Standing(ctx, repo, job.Args.Pull)
+func (p *Poster) explain(ctx context.Context, job *river.Job[explainJob]) error {
+	return p.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+		standing, err := p.Results.Standing(ctx, repo, job.Args.Pull)
 		if err != nil || standing.VerdictSeq != job.Args.Verdict {
 			return err
 		}
-		conversation, err := g.conversation(ctx, standing)
+		conversation, err := p.Results.Conversation(ctx, standing)
 		if err != nil {
 			return err
 		}
-		if err := g.writeProse(ctx, repo, conversation); err != nil {
+		if err := p.writeProse(ctx, repo, conversation); err != nil {
 			return err
 		}
-		return g.Queue.Add(ctx, commentJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: standing.Pull, Explained: true})
+		return p.Queue.Add(ctx, commentJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: standing.Pull, Explained: true})
 	})
 }
 
-func (g *Gate) writeProse(ctx context.Context, repo *inventory.Repo, c publish.Conversation) error {
+func (p *Poster) writeProse(ctx context.Context, repo *inventory.Repo, c publish.Conversation) error {
 	findings := unexplained(c)
 	if len(findings) == 0 {
 		return nil
 	}
-	prose, err := g.Explainer.Explain(ctx, repo.Installation.Login, findings)
+	prose, err := p.Explainer.Explain(ctx, repo.Installation.Login, findings)
 	if len(prose) == 0 {
 		return err
 	}
@@ -63,7 +64,7 @@ func (g *Gate) writeProse(ctx context.Context, repo *inventory.Repo, c publish.C
 	}
 	subject := repo.Subject(c.Pull, c.Head)
 	subject.Refers = c.Record.Seq
-	_, err = g.Ledger.Append(ctx, chain.Draft{Tenant: repo.Tenant(), Once: strconv.FormatInt(c.Record.Seq, 10), Subject: subject, Body: body})
+	_, err = p.Ledger.Append(ctx, chain.Draft{Tenant: repo.Tenant(), Once: strconv.FormatInt(c.Record.Seq, 10), Subject: subject, Body: body})
 	return err
 }
 
@@ -72,5 +73,5 @@ func unexplained(c publish.Conversation) []fact.Finding {
 	if c.Confidential {
 		return nil
 	}
-	return slices.DeleteFunc(publish.Objections(c.Verdict), func(f fact.Finding) bool { return c.Prose[f.Fingerprint] != "" || QuotesErased(f) })
+	return slices.DeleteFunc(publish.Objections(c.Verdict), func(f fact.Finding) bool { return c.Prose[f.Fingerprint] != "" || results.QuotesErased(f) })
 }

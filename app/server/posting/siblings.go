@@ -1,4 +1,4 @@
-package gate
+package posting
 
 import (
 	"context"
@@ -8,25 +8,26 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/results"
 )
 
 const siblingLookup = 3 * time.Second
 
 // awaitSiblings holds back a pass while it could unlock a pull request
 // with the same head whose result is not among those counted.
-func (g *Gate) awaitSiblings(ctx context.Context, repo *inventory.Repo, c check, counted []Standing) (wait error) {
+func (p *Poster) awaitSiblings(ctx context.Context, repo *inventory.Repo, c results.Check, counted []results.Standing) (wait error) {
 	for _, pull := range siblings(ctx, repo, c.Head) {
-		if slices.ContainsFunc(counted, func(s Standing) bool { return s.Pull == pull.Number }) {
+		if slices.ContainsFunc(counted, func(s results.Standing) bool { return s.Pull == pull.Number }) {
 			continue
 		}
-		standing, err := g.Standing(ctx, repo, pull.Number)
+		standing, err := p.Results.Standing(ctx, repo, pull.Number)
 		if err != nil {
 			return err
 		}
 		if standing.Head == c.Head && (!standing.Open || standing.CheckName != c.Name) {
 			continue // judged, and not under this check
 		}
-		if err := g.Queue.Add(ctx, evaluationOf(repo, pull, "shared head")); err != nil {
+		if err := p.Evaluator.Evaluate(ctx, repo, pull.Ref(), "shared head"); err != nil {
 			return err
 		}
 		wait = jobs.ErrNotYet

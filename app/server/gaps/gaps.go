@@ -1,12 +1,12 @@
-package gate
-
-// A database that is restored from a backup cannot tell what it has lost. The
-// checkpoints in our own check runs can, since they lie outside it.
+// Package gaps notices that the ledger has lost events. A database that is restored
+// from a backup cannot tell, but the checkpoints in our own checks lie outside it.
+package gaps
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -17,9 +17,15 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
+// A Detector holds checks against the ledger.
+type Detector struct {
+	Ledger *store.Ledger
+	Log    *slog.Logger
+}
+
 // Witness reads our last check on a pull request's head. If that shows an event which
 // the ledger has lost, it returns the seq of the gap that records the loss, and how the check ended.
-func (g *Gate) Witness(ctx context.Context, repo *inventory.Repo, pull int, head string) (gap int64, ended forge.Conclusion, err error) {
+func (d *Detector) Witness(ctx context.Context, repo *inventory.Repo, pull int, head string) (gap int64, ended forge.Conclusion, err error) {
 	posted, err := repo.Forge.Checks(ctx, head)
 	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
 		return 0, forge.Undecided, err
@@ -34,16 +40,16 @@ func (g *Gate) Witness(ctx context.Context, repo *inventory.Repo, pull int, head
 	if len(found) == 0 || found[0].Tenant != repo.Tenant() {
 		return 0, last.Conclusion, nil
 	}
-	if lost, err := g.Ledger.HasLost(ctx, found[0]); !lost || err != nil {
+	if lost, err := d.Ledger.HasLost(ctx, found[0]); !lost || err != nil {
 		return 0, last.Conclusion, err
 	}
-	gap, err = g.recordGap(ctx, repo.Subject(pull, head), found[0], last.At)
+	gap, err = d.recordGap(ctx, repo.Subject(pull, head), found[0], last.At)
 	return gap, last.Conclusion, err
 }
 
 // recordGap adds nothing if a gap that was recorded since the check was shown reaches as far.
-func (g *Gate) recordGap(ctx context.Context, about chain.Subject, lost chain.Checkpoint, shown time.Time) (int64, error) {
-	known, err := store.ListOf[chain.Gap](ctx, g.Ledger, store.Query{Tenant: lost.Tenant})
+func (d *Detector) recordGap(ctx context.Context, about chain.Subject, lost chain.Checkpoint, shown time.Time) (int64, error) {
+	known, err := store.ListOf[chain.Gap](ctx, d.Ledger, store.Query{Tenant: lost.Tenant})
 	if err != nil {
 		return 0, err
 	}
@@ -52,35 +58,14 @@ func (g *Gate) recordGap(ctx context.Context, about chain.Subject, lost chain.Ch
 			return gap.Seq, nil
 		}
 	}
-	receipt, err := g.Ledger.Append(ctx, chain.Draft{
+	receipt, err := d.Ledger.Append(ctx, chain.Draft{
 		Tenant: lost.Tenant, Once: lost.Hash.String(), Subject: about, Body: chain.Gap{Checkpoint: lost.String(), Lost: lost.Seq},
 	})
 	if err != nil {
 		return 0, fmt.Errorf("record a gap in the ledger: %w", err)
 	}
 	if !receipt.Repeated {
-		g.Log.Error("the ledger has lost events, as it does in a restore; recorded a gap", "tenant", lost.Tenant, "lost_seq", lost.Seq, "seq", receipt.Seq)
+		d.Log.Error("the ledger has lost events, as it does in a restore; recorded a gap", "tenant", lost.Tenant, "lost_seq", lost.Seq, "seq", receipt.Seq)
 	}
 	return receipt.Seq, nil
-}
-
-// auditedPulls is how many of a repository's latest pull requests an audit looks at.
-const auditedPulls = 5
-
-// Audit holds the checks of a repository's latest pull requests against the ledger.
-// An open one whose result was lost is judged again.
-func (g *Gate) Audit(ctx context.Context, repo *inventory.Repo) error {
-	pulls, err := repo.Forge.RecentPulls(ctx, auditedPulls)
-	for _, pull := range pulls {
-		gap, _, err := g.Witness(ctx, repo, pull.Number, pull.Head)
-		if gap != 0 && !pull.Closed {
-			again := evaluationOf(repo, pull, "gap")
-			again.Rerun = true
-			err = g.Queue.Add(ctx, again)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return err
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// An account is where the claims on one head stand, all read from the ledger.
-type account struct {
-	*docket
+// A status is where the claims on one head stand, all read from the ledger.
+type status struct {
+	*judgedHead
 	// claims holds the last word on each obligation, and waiting those with none yet.
 	claims    []store.Entry[Claim]
 	waiting   []store.Entry[Step]
@@ -28,9 +28,9 @@ type account struct {
 	acceptor string
 }
 
-func (d *desk) accountOf(ctx context.Context, k *docket) (*account, error) {
-	a := &account{docket: k, dismissed: map[int64]bool{}}
-	acceptances, err := every[Acceptance](ctx, d.gate.Ledger, k.events())
+func (d *Checker) statusOf(ctx context.Context, k *judgedHead) (*status, error) {
+	a := &status{judgedHead: k, dismissed: map[int64]bool{}}
+	acceptances, err := every[Acceptance](ctx, d.Ledger, k.events())
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (d *desk) accountOf(ctx context.Context, k *docket) (*account, error) {
 			a.acceptor = acceptance.Subject.Actor
 		}
 	}
-	err = d.weigh(ctx, a)
+	err = d.load(ctx, a)
 	if _, broken := errors.AsType[*chain.Fault](err); broken {
 		a.trouble, err = "The ledger's record of these claims does not verify.", nil
 	} else if k.broken() && !inUse(&k.policy) {
@@ -48,12 +48,12 @@ func (d *desk) accountOf(ctx context.Context, k *docket) (*account, error) {
 	return a, err
 }
 
-func (d *desk) weigh(ctx context.Context, a *account) error {
+func (d *Checker) load(ctx context.Context, a *status) error {
 	openings := a.events()
 	openings.Labels = []chain.Label{opening()}
-	opened, openErr := every[Step](ctx, d.gate.Ledger, openings)
-	made, claimErr := claimsOn(ctx, d.gate.Ledger, a.events())
-	dismissals, dismissErr := every[Dismissal](ctx, d.gate.Ledger, a.events())
+	opened, openErr := every[Step](ctx, d.Ledger, openings)
+	made, claimErr := claimsOn(ctx, d.Ledger, a.events())
+	dismissals, dismissErr := every[Dismissal](ctx, d.Ledger, a.events())
 	if err := errors.Join(openErr, claimErr, dismissErr); err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (d *desk) weigh(ctx context.Context, a *account) error {
 }
 
 // pending lists the capabilities that wait for a sound claim or for a person.
-func (a *account) pending() []string {
+func (a *status) pending() []string {
 	pending := slices.Clone(a.doubted)
 	for _, required := range a.unmet {
 		pending = append(pending, required.Capability)
@@ -91,10 +91,10 @@ func (a *account) pending() []string {
 	return slices.Compact(pending)
 }
 
-func (a *account) isWanting() bool { return a.trouble != "" || len(a.unmet)+len(a.doubted) > 0 }
+func (a *status) isWanting() bool { return a.trouble != "" || len(a.unmet)+len(a.doubted) > 0 }
 
 // conclusion is never a failure, since a person can always answer for a head.
-func (a *account) conclusion() forge.Conclusion {
+func (a *status) conclusion() forge.Conclusion {
 	switch {
 	case !a.isWanting(), a.acceptor != "":
 		return forge.Success
