@@ -69,7 +69,7 @@ func (s *Server) assemble(p *Parts) {
 		Inventory: p.Inventory, Approvals: p.Approval, Keys: &p.Keys.Ring, Agents: p.Claims.Records, Surveys: p.Surveyor,
 		Integrity: p.Integrity, Rollups: p.Rollups, Reobserve: p.Judge.Reobserve, Refusals: p.Results.Refusals,
 	})
-	p.Mux.Handle("POST /webhook", p.Hooks.Endpoint(p.Inventory.Forges[0], http.StatusAccepted))
+	routeWebhooks(p.Mux, p.Hooks, p.Inventory.Forges)
 }
 
 // assembleGate makes what takes a change from its first event to its merge.

@@ -100,10 +100,10 @@ func (s *Server) signer(ctx context.Context) (*chain.Signer, error) {
 	return chain.EnsureSigner(path)
 }
 
-// start offers to create the App if there is none, then does its work.
+// start offers to create a GitHub App if no forge is set up, then does its work.
 func (s *Server) start(ctx context.Context, credentials settings.Credentials, routed chan<- struct{}) error {
 	open := func() { close(routed) }
-	if credentials.AppID == 0 {
+	if credentials.AppID == 0 && !s.Settings.GitLab.IsSet() {
 		wizard := setup.New(s.host, s.publicURL, s.Settings.DataDir, s.Log)
 		wizard.Register(s.mux)
 		s.health.setStage("no GitHub App is set up: open the link in the server's log")

@@ -1,4 +1,4 @@
-// Package server puts the GitHub App together and runs it.
+// Package server puts the server together and runs it.
 package server
 
 import (
@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/plumbgate/plumbgate/app/judge"
-	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/forge/github"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
@@ -48,10 +47,7 @@ type Server struct {
 
 // openParts starts the parts that can fail to, or that hold resources. Call release when no job is running.
 func (s *Server) openParts(credentials settings.Credentials) (p *Parts, release func(), err error) {
-	app, err := github.New(github.Config{
-		Host: s.host, ID: credentials.AppID, PrivateKey: string(credentials.PrivateKey), WebhookSecret: string(credentials.WebhookSecret),
-		ClientID: credentials.ClientID, ClientSecret: string(credentials.ClientSecret), Accounts: s.Settings.Accounts,
-	}, s.metrics)
+	forges, err := s.connectForges(credentials)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,7 +65,7 @@ func (s *Server) openParts(credentials settings.Credentials) (p *Parts, release 
 	cache.OnLongWait = jobs.StepAside
 	parsers := lang.NewPool()
 	p.Judge = &judging.Judge{Engine: judge.New(parsers), Scrubber: p.Scrubber, Now: s.Now}
-	p.Inventory = &inventory.Inventory{DB: s.db, Ledger: s.ledger, Forges: forge.Set{app}, Mirror: cache, Log: s.Log}
+	p.Inventory = &inventory.Inventory{DB: s.db, Ledger: s.ledger, Forges: forges, Mirror: cache, Log: s.Log}
 	return p, func() { parsers.Close(); cache.Close() }, nil
 }
 
@@ -86,7 +82,7 @@ func (s *Server) work(ctx context.Context, credentials settings.Credentials, ope
 	}
 	s.health.setStage("")
 	open()
-	s.Log.Info("serving", "app", credentials.AppID, "github", s.host.Web.String(), "url", s.publicURL)
+	s.Log.Info("serving", "app", credentials.AppID, "gitlab_groups", s.Settings.GitLab.Groups, "url", s.publicURL)
 	if s.OnReady != nil {
 		s.OnReady(parts)
 	}

@@ -17,7 +17,7 @@ func (r Report) Check(name string) forge.Check {
 	r = r.quotable()
 	check := forge.Check{
 		Name: name, Head: r.Head, Conclusion: r.Conclusion(),
-		Title: r.Title(), Summary: r.checkSummary(), DetailsURL: r.Record.URL,
+		Title: r.Title(), Summary: r.checkSummary(), DetailsURL: r.Record.URL, Checkpoint: r.Record.Checkpoint,
 	}
 	for _, f := range r.Verdict.Findings {
 		if f.Path != "" && f.Repo == "" && len(check.Annotations) < maxAnnotations {

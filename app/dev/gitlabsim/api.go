@@ -73,7 +73,11 @@ func (s *Sim) apiHandler() http.Handler {
 			s.calls = append(s.calls, Call{Method: r.Method, Path: r.URL.Path, Route: template, Status: answer.status})
 			// GitLab sends webhooks from a queue, so the caller does not wait for them.
 			if raised := s.unlock(); len(raised) > 0 {
-				s.background.Go(func() { s.Send(raised...) })
+				s.background.Add(1)
+				go func() {
+					defer s.background.Add(-1)
+					s.Send(raised...)
+				}()
 			}
 			w.Header().Set("Content-Type", "application/json")
 			w.WriteHeader(answer.status)

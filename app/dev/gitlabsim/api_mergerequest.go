@@ -78,6 +78,16 @@ func editNote(c *request) reply {
 	return ok(n.wire())
 }
 
+func deleteNote(c *request) reply {
+	n := c.mr.note(c.number("note"))
+	if n == nil {
+		return notFound
+	}
+	c.mr.notes = filter(c.mr.notes, func(other *Note) bool { return other != n })
+	c.project.activity = filter(c.project.activity, func(a activity) bool { return a.note != n })
+	return reply{status: http.StatusNoContent}
+}
+
 // postDiscussion refuses commits other than the latest version's, which GitLab
 // may accept and then show broken.
 func postDiscussion(c *request) reply {

@@ -15,7 +15,8 @@ func listStatuses(c *request) reply {
 	if c.project.resolve(c.PathValue("sha")) == nil {
 		return notFound
 	}
-	return page(c, filter(c.project.statusesOn(c.PathValue("sha")), func(st *Status) bool {
+	onCommit := c.project.statusesIn(func(p *Pipeline) bool { return p.SHA == c.PathValue("sha") })
+	return page(c, filter(onCommit, func(st *Status) bool {
 		shown := !st.retried || c.text("all") == "true"
 		return shown && c.wants("name", st.Name) && c.wants("pipeline_id", fmt.Sprint(st.pipeline.ID))
 	}), (*Status).wire)

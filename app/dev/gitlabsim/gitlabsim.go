@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -57,7 +58,7 @@ type Sim struct {
 	server *http.Server
 	client *http.Client
 	// background counts the deliveries that calls to the API have caused.
-	background sync.WaitGroup
+	background atomic.Int64
 
 	// mu guards the fields below and everything reachable from them.
 	mu      sync.Mutex
@@ -72,6 +73,8 @@ type Sim struct {
 	codes    map[string]authorization
 	spent    map[quota]int
 
+	// receivers, unless nil, get the webhooks in turn.
+	receivers  []string
 	outbox     []Event
 	deliveries []Delivery
 	calls      []Call
@@ -113,8 +116,12 @@ func (s *Sim) Close() {
 	s.client.CloseIdleConnections()
 }
 
-// Quiesce waits for the webhooks that calls to the API have raised. No such call may begin meanwhile.
-func (s *Sim) Quiesce() { s.background.Wait() }
+// Quiesce waits for the webhooks that calls to the API have raised.
+func (s *Sim) Quiesce() {
+	for s.background.Load() > 0 {
+		time.Sleep(time.Millisecond)
+	}
+}
 
 // Configure changes the options.
 func (s *Sim) Configure(change func(*Options)) {

@@ -115,6 +115,12 @@ func (m *MergeRequest) ForcePush(c Change) string {
 	return m.pushOnto(m.Project.tip(m.target), c)
 }
 
+// UpdateBranch merges the target into the source branch.
+func (m *MergeRequest) UpdateBranch(by *User) {
+	defer m.act()()
+	m.moveSource(m.Project.git.Merge(m.head, m.Project.tip(m.target), Change{By: by, Message: "Merge branch '" + m.target + "'"}), by)
+}
+
 // Retarget changes the target branch, and leaves the head and its pipeline as they are.
 func (m *MergeRequest) Retarget(target string) {
 	defer m.act()()
@@ -163,10 +169,14 @@ func (m *MergeRequest) Close() {
 	m.announce("close", m.author, nil, nil)
 }
 
-// Reopen undoes [MergeRequest.Close].
+// Reopen undoes [MergeRequest.Close]. The head catches up with its branch.
 func (m *MergeRequest) Reopen() {
 	defer m.act()()
 	m.state = opened
+	if tip := m.Project.branches[m.source]; m.fork == nil && tip != m.head {
+		m.addVersion(tip)
+		defer m.autoStartPipeline(m.author)
+	}
 	m.announce("reopen", m.author, nil, nil)
 }
 
@@ -227,12 +237,16 @@ func (m *MergeRequest) land(tip *commit, by *User) string {
 func (m *MergeRequest) pushOnto(parent *commit, c Change) string {
 	c.By = cmp.Or(c.By, m.author)
 	next := m.Project.git.Commit(parent, c)
-	if m.fork != nil {
-		m.moveHead(next, c.By)
-	} else {
-		m.Project.moveBranch(m.source, next, c.By)
-	}
+	m.moveSource(next, c.By)
 	return next.SHA
+}
+
+func (m *MergeRequest) moveSource(to *commit, by *User) {
+	if m.fork != nil {
+		m.moveHead(to, by)
+	} else {
+		m.Project.moveBranch(m.source, to, by)
+	}
 }
 
 func (m *MergeRequest) moveHead(to *commit, by *User) {

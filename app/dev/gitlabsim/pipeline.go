@@ -116,6 +116,8 @@ func (m *MergeRequest) headPipeline() *Pipeline {
 	)
 }
 
+func (p *Pipeline) isCar() bool { return p.request != nil && p.Ref == p.request.ref("train") }
+
 func (p *Pipeline) covers(head *commit) bool {
 	isMergeRef := p.request != nil && p.Ref != p.request.ref("head")
 	return p.commit == head || isMergeRef && p.commit.Parents[1] == head
@@ -140,18 +142,18 @@ func (p *Pipeline) shown(name string) Status {
 	return *cmp.Or(find(p.statuses, func(st *Status) bool { return st.Name == name && !st.retried }), &Status{})
 }
 
-// Statuses returns all that were posted on a commit, in any pipeline, oldest first.
+// Statuses returns all that were posted on a commit or on its merged results, oldest first.
 func (p *Project) Statuses(sha string) (statuses []Status) {
 	defer p.sim.act()()
-	for _, st := range p.statusesOn(sha) {
+	for _, st := range p.statusesIn(func(pipeline *Pipeline) bool { return !pipeline.isCar() && pipeline.covers(p.git.Commits[sha]) }) {
 		statuses = append(statuses, *st)
 	}
 	return statuses
 }
 
-func (p *Project) statusesOn(sha string) (statuses []*Status) {
+func (p *Project) statusesIn(chosen func(*Pipeline) bool) (statuses []*Status) {
 	for _, pipeline := range p.pipelines {
-		if pipeline.SHA == sha {
+		if chosen(pipeline) {
 			statuses = append(statuses, pipeline.statuses...)
 		}
 	}

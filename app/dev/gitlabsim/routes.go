@@ -65,6 +65,7 @@ func routes() []route {
 		{"POST" + mr + "/notes", Reporter, Free, postNote},
 		{"GET" + mr + "/notes/{note}", Reporter, Free, getNote},
 		{"PUT" + mr + "/notes/{note}", Reporter, Free, editNote},
+		{"DELETE" + mr + "/notes/{note}", Reporter, Free, deleteNote},
 		{"GET" + mr + "/discussions", Reporter, Free, func(c *request) reply { return page(c, c.mr.notes, (*Note).wireDiscussion) }},
 		{"POST" + mr + "/discussions", Reporter, Free, postDiscussion},
 		{"PUT" + mr + "/discussions/{discussion}", Developer, Free, resolveDiscussion},

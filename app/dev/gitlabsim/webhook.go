@@ -2,6 +2,7 @@ package gitlabsim
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -51,14 +52,23 @@ type Delivery struct {
 	Event
 	// Status is the receiver's HTTP status, or zero if it did not answer.
 	Status int
-	Time   time.Time
+	// Duration is how long the answer took.
+	Duration time.Duration
 }
 
-// AddHook adds a webhook as a maintainer would in the project's settings.
+// AddHook adds a webhook as a maintainer would. Its URL defaults to that of [Sim.Route].
 func (p *Project) AddHook(h Hook) {
 	defer p.sim.act()()
-	h.id = p.sim.nextID()
+	h.id, h.URL = p.sim.nextID(), cmp.Or(h.URL, p.sim.receiver(0))
 	p.hooks = append(p.hooks, &h)
+}
+
+// AddStatusCheck is like [Project.AddHook] for an external status check.
+func (p *Project) AddStatusCheck(check Hook) {
+	defer p.sim.act()()
+	p.sim.require(Ultimate, "external status checks")
+	check.id, check.URL, check.isStatusCheck = p.sim.nextID(), cmp.Or(check.URL, p.sim.receiver(0)), true
+	p.statusChecks = append(p.statusChecks, &check)
 }
 
 // Hooks returns the webhooks that hear the project's events: its own and its groups'.
@@ -84,6 +94,25 @@ func (p *Project) samplePush(by *User) object {
 	commits := tip.Since(nil)
 	commits = commits[max(len(commits)-3, 0):]
 	return p.pushEvent(by, "main", commits[0].SHA, tip, commits)
+}
+
+// Route points every hook at the first of these addresses, and has all of them take
+// turns at the deliveries, like replicas behind a load balancer. With none, no delivery is answered.
+func (s *Sim) Route(urls ...string) {
+	defer s.act()()
+	s.receivers = append([]string{}, urls...)
+	for _, p := range s.projects {
+		for _, h := range slices.Concat(p.allHooks(), p.statusChecks) {
+			h.URL = s.receiver(0)
+		}
+	}
+}
+
+func (s *Sim) receiver(turn int) string {
+	if len(s.receivers) == 0 {
+		return ""
+	}
+	return s.receivers[turn%len(s.receivers)]
 }
 
 // Deliveries returns every attempt so far, oldest first.
@@ -136,7 +165,7 @@ func (s *Sim) event(h *Hook, payload object) Event {
 func (s *Sim) dispatch(e Event) {
 	send, timedOut := s.Dispatch(e)
 	if timedOut {
-		s.noteDelivery(e, 0)
+		s.noteDelivery(Delivery{Event: e, Duration: webhookDeadline})
 	}
 	s.outbox = append(s.outbox, send...)
 }
@@ -151,10 +180,10 @@ func (h *Hook) alertStatus(now time.Time) string {
 	return "executable"
 }
 
-func (s *Sim) noteDelivery(e Event, status int) {
-	s.deliveries = append(s.deliveries, Delivery{Event: e, Status: status, Time: s.now()})
-	h := e.hook
-	if status != 0 && status < http.StatusBadRequest {
+func (s *Sim) noteDelivery(d Delivery) {
+	s.deliveries = append(s.deliveries, d)
+	h := d.hook
+	if d.Status != 0 && d.Status < http.StatusBadRequest {
 		h.failures, h.pausedUntil = 0, time.Time{}
 		return
 	}
@@ -167,7 +196,11 @@ func (s *Sim) noteDelivery(e Event, status int) {
 func (s *Sim) deliver(e Event) (status int) {
 	s.mu.Lock()
 	hook := *e.hook
+	if s.receivers != nil {
+		hook.URL = s.receiver(len(s.deliveries))
+	}
 	s.mu.Unlock()
+	start := time.Now()
 	if request, err := http.NewRequest(http.MethodPost, hook.URL, bytes.NewReader(e.Body)); err == nil {
 		request.Header = hook.header(e)
 		if reply, err := s.client.Do(request); err == nil {
@@ -178,7 +211,7 @@ func (s *Sim) deliver(e Event) (status int) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.noteDelivery(e, status)
+	s.noteDelivery(Delivery{Event: e, Status: status, Duration: time.Since(start)})
 	return status
 }
 

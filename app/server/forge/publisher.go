@@ -63,8 +63,10 @@ type Check struct {
 	Conclusion     Conclusion
 	Title, Summary string
 	DetailsURL     string
-	Annotations    []Annotation
-	Button         *Button
+	// Checkpoint is the signed note that ends Summary, for a forge that keeps no summary.
+	Checkpoint  string `json:"-"`
+	Annotations []Annotation
+	Button      *Button
 }
 
 // Digest differs between any two checks that look different.

@@ -3,6 +3,7 @@
 package gaps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func (d *Detector) Witness(ctx context.Context, repo *inventory.Repo, pull int, 
 	}
 	last := posted[len(posted)-1]
 	// After a transfer, a check may show another account's chain.
-	found, _ := chain.FindCheckpoints(publish.CheckpointIn(last.Summary))
+	found, _ := chain.FindCheckpoints(cmp.Or(last.Checkpoint, publish.CheckpointIn(last.Summary)))
 	if len(found) == 0 || found[0].Tenant != repo.Tenant() {
 		return 0, last.Conclusion, nil
 	}

@@ -107,7 +107,7 @@ func (g *GitLab) readGroup(ctx context.Context, path string) (forge.Installation
 // groupOf finds the top-level group of a project's path. The error is
 // [forge.ErrIgnored] if that group is not served.
 func (g *GitLab) groupOf(ctx context.Context, fullName string) (forge.Installation, error) {
-	path, _, _ := strings.Cut(strings.ToLower(fullName), "/")
+	path := topGroup(fullName)
 	if served, _ := g.Serves(ctx, forge.Account{Login: path}); !served {
 		g.log.Warn("ignored a group that PLUMBGATE_GITLAB_GROUPS does not name", "group", path)
 		return forge.Installation{}, forge.ErrIgnored
@@ -119,6 +119,11 @@ func (g *GitLab) groupOf(ctx context.Context, fullName string) (forge.Installati
 		return installation, nil
 	}
 	return g.readGroup(ctx, path)
+}
+
+func topGroup(fullName string) string {
+	path, _, _ := strings.Cut(strings.ToLower(fullName), "/")
+	return path
 }
 
 // bot returns the id of the token's user.
@@ -148,9 +153,18 @@ type group struct {
 	id int64
 }
 
+// Repositories is complete while the token's user is in the group itself, and not just in some of its projects.
 func (g group) Repositories(ctx context.Context) ([]forge.Repository, bool, error) {
 	projects, err := listProjects(ctx, g.api, g.id, nil)
-	return convert(projects, g.repository), true, err // a member of a group is one of all its projects
+	if err != nil {
+		return nil, false, err
+	}
+	bot, err := g.bot(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	_, err = result(g.api.GroupMembers.GetInheritedGroupMember(g.id, bot, api.WithContext(ctx)))
+	return convert(projects, g.repository), err == nil, optional(err)
 }
 
 // listProjects leaves out those that other groups have shared with this one.

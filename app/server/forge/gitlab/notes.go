@@ -166,14 +166,10 @@ func (p *project) EditThread(ctx context.Context, pull int, t forge.Thread) erro
 }
 
 func (p *project) DeleteComment(ctx context.Context, pull int, id int64) error {
-	reply, err := p.api.Notes.DeleteMergeRequestNote(p.id, int64(pull), id, api.WithContext(ctx))
-	_, err = result(struct{}{}, reply, err)
-	return err
+	_, err := p.api.Notes.DeleteMergeRequestNote(p.id, int64(pull), id, api.WithContext(ctx))
+	return translate(err)
 }
 
 func (p *project) DeleteThread(ctx context.Context, pull int, t forge.Thread) error {
 	return p.DeleteComment(ctx, pull, t.ID)
 }
-
-// ReplaceSummary has nothing to do, since a status has no room for a summary.
-func (p *project) ReplaceSummary(context.Context, forge.PostedCheck, string) error { return nil }

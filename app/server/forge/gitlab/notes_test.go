@@ -40,7 +40,7 @@ func TestThreadsAreAnchoredByTheKindOfLine(t *testing.T) {
 		t.Error("a diff that is not prepared passed for an empty one")
 	}
 	mr.Prepare()
-	expect(w, "the new file", must(w.repo.Diffs(t.Context(), mr.IID, []string{"new.py"}))[0].Hunks, "[]byte(g.config.WebhookSecret) -0,0 +1,1 []byte(g.config.WebhookSecret)\n+fresh\n")
+	expect(w, "the new file", must(w.repo.Diffs(t.Context(), mr.IID, []string{"new.py"}))[0].Hunks, "@@ -0,0 +1,1 @@\n+fresh\n")
 
 	placed := []forge.NewThread{{Path: "new.py", Line: 1, Body: "new file"}, {Path: "app.py", Line: 4, Body: "added"}, {Path: "app.py", Line: 3, OldLine: 3, Body: "unchanged"}}
 	misplaced := forge.NewThread{Path: "app.py", Line: 99, Body: "outside the diff"}

@@ -3,6 +3,7 @@ package gitlab
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"time"
 
@@ -23,8 +24,13 @@ func (g *GitLab) project(known forge.Repository) *project {
 	return &project{GitLab: g, id: known.ID - firstID, known: known}
 }
 
+// Repository does not follow a project into another top-level group, whose tenant is another.
 func (p *project) Repository(ctx context.Context) (forge.Repository, error) {
-	return p.readProject(ctx, p.id)
+	now, err := p.readProject(ctx, p.id)
+	if err == nil && topGroup(now.FullName) != topGroup(p.known.FullName) {
+		return forge.Repository{}, fmt.Errorf("%w: the project is now %s", forge.ErrNotFound, now.FullName)
+	}
+	return now, err
 }
 
 func (p *project) Remote() string { return p.cloneURL(p.known.FullName, p.known.CloneURL) }

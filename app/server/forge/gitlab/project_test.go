@@ -50,6 +50,11 @@ func TestAMovedProjectIsStillWrittenTo(t *testing.T) {
 	w.project.Move(w.sim.Group("acme/outlet"), "store")
 	w.post(checkOn(mr, forge.Success))
 	expect(w, "the new name", must(w.repo.Pull(t.Context(), mr.IID)).Repository.FullName, "acme/outlet/store")
+
+	w.sim.Group("bank").Grant(w.bot, gitlabsim.Maintainer)
+	w.project.Move(w.sim.Group("bank"), "store")
+	_, err := w.repo.Pull(t.Context(), mr.IID)
+	expect(w, "gone once it is another tenant's", errors.Is(err, forge.ErrNotFound), true)
 }
 
 func TestRolesAreComparedByAtLeast(t *testing.T) {

@@ -58,8 +58,12 @@ func (g *GitLab) setUpGroup(ctx context.Context, path string) (repositories []fo
 	if optional(hookErr) != nil {
 		return nil, false, fmt.Errorf("register the webhook of the group %s: %w", path, hookErr)
 	}
-	if repositories, _, err = top.Repositories(ctx); err != nil {
+	repositories, complete, err := top.Repositories(ctx)
+	if err != nil {
 		return nil, false, fmt.Errorf("list the projects of the group %s: %w", path, err)
+	}
+	if !complete {
+		return nil, false, fmt.Errorf("the token's user is no member of the group %s, and so might not see its central policy", path)
 	}
 	return repositories, hookErr == nil, nil
 }

@@ -12,6 +12,7 @@ import (
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
 // A check is shown as a commit status, which GitLab files as a job in one
@@ -223,7 +224,7 @@ func (p *project) setStatus(ctx context.Context, at place, c forge.Check, hold b
 		return 0, err
 	}
 	// An advisory failure, from when the target was another branch, would go on failing the pipeline.
-	if advisory := ours[c.Name+advisorySuffix]; advisory != nil && advisory.Status != string(api.Success) && !hold {
+	if advisory := ours[forge.AdvisoryCheck]; c.Name == forge.RequiredCheck && !hold && isInTheWay(advisory) {
 		replaced := forge.Check{Name: advisory.Name, Conclusion: forge.Neutral, Title: "Replaced by " + c.Name}
 		if _, err := p.writeStatus(ctx, at, replaced); err != nil {
 			return 0, err
@@ -235,8 +236,9 @@ func (p *project) setStatus(ctx context.Context, at place, c forge.Check, hold b
 	return p.writeStatus(ctx, at, c)
 }
 
-// advisorySuffix ends the name that a check has on a branch that is not guarded.
-const advisorySuffix = " (advisory)"
+func isInTheWay(status *api.CommitStatus) bool {
+	return status != nil && status.Status != string(api.Success)
+}
 
 // shows ignores the words of a pending status, since GitLab refuses to hear "pending" twice.
 func shows(status *api.CommitStatus, c forge.Check) bool {
@@ -248,9 +250,16 @@ func shows(status *api.CommitStatus, c forge.Check) bool {
 
 func description(c forge.Check) string { return fmt.Sprintf("%.*s", maxStatusText, c.Title) }
 
+// targetURL carries the checkpoint in its fragment, as a status has no other room
+// for one. It drops what does not fit.
 func targetURL(c forge.Check) string {
 	if len(c.DetailsURL) > maxStatusText {
 		return ""
+	}
+	if found, err := chain.FindCheckpoints(c.Checkpoint); err == nil {
+		if address := c.DetailsURL + "#" + found[0].Compact(); len(address) <= maxStatusText {
+			return address
+		}
 	}
 	return c.DetailsURL
 }
@@ -345,21 +354,4 @@ func (p *project) endStrayJob(ctx context.Context, mr *api.MergeRequest, pipelin
 	}
 	_, err = p.writeStatus(ctx, placeOf(pipeline), c)
 	return err
-}
-
-// Checks sees only the statuses on the commit itself, and not those of a merged results pipeline.
-func (p *project) Checks(ctx context.Context, commit string) (checks []forge.PostedCheck, err error) {
-	bot, err := p.bot(ctx)
-	if err != nil {
-		return nil, err
-	}
-	statuses, err := p.statuses(ctx, place{project: p.id, commit: commit})
-	conclusions := map[string]forge.Conclusion{string(api.Success): forge.Success, string(api.Failed): forge.Failure}
-	for _, status := range statuses {
-		if status.Author.ID == bot {
-			check := forge.Check{Name: status.Name, Head: commit, Conclusion: conclusions[status.Status], Title: status.Description, DetailsURL: status.TargetURL}
-			checks = append(checks, forge.PostedCheck{Check: check, ID: status.ID, At: timeOf(cmp.Or(status.FinishedAt, status.CreatedAt))})
-		}
-	}
-	return checks, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	api "gitlab.com/gitlab-org/api/client-go/v3"
@@ -29,7 +28,9 @@ func (p *project) answerStatusCheck(ctx context.Context, pull int, c forge.Check
 	}
 	answer := map[api.BuildStateValue]string{api.Pending: "pending", api.Success: "passed", api.Failed: "failed"}[stateOf(c.Conclusion)]
 	for _, check := range checks {
-		if check.Name != strings.TrimSuffix(c.Name, advisorySuffix) || check.Status == answer {
+		// The one status check holds merges into every branch, guarded or not.
+		named := check.Name == c.Name || check.Name == forge.RequiredCheck && c.Name == forge.AdvisoryCheck
+		if !named || check.Status == answer {
 			continue
 		}
 		response := &api.SetProjectMergeRequestExternalStatusCheckStatusOptions{SHA: &c.Head, ExternalStatusCheckID: &check.ID, Status: &answer}

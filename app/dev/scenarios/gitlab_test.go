@@ -1,0 +1,107 @@
+package scenarios_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
+	"github.com/plumbgate/plumbgate/app/dev/gitlabsim"
+	"github.com/plumbgate/plumbgate/app/dev/mishap"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+)
+
+func request(pull anyforge.Pull) *gitlabsim.MergeRequest {
+	return pull.(anyforge.GitLabPull).MergeRequest
+}
+
+func (w *world) configureProject(change func(*gitlabsim.Settings)) {
+	w.shop.(anyforge.GitLabRepo).Configure(change)
+}
+
+func TestEveryPipelineGetsTheStatus(t *testing.T) {
+	t.Parallel()
+	for name, ci := range map[string]gitlabsim.CI{"branch": gitlabsim.BranchPipelines, "merge request": gitlabsim.MergeRequestPipelines} {
+		t.Run(name, func(t *testing.T) {
+			w := onGitLab(t, gitlabsim.Free, ci)
+			pull := w.open(w.leak())
+			w.expect(pull, refused)
+			equal(w, "pipelines", len(request(pull).Pipelines()), 1)
+
+			request(pull).StartPipeline()
+			w.expect(pull, refused)
+			request(pull).HeadPipeline().Post(gitlabsim.Status{Name: anyforge.CheckName, State: "success", By: w.forge.(*anyforge.GitLab).User(alice)})
+			w.expect(pull, refused)
+			w.forge.Lose(func() { request(pull).StartPipeline() })
+			w.sweep()
+			w.expect(pull, refused)
+			equal(w, "verdicts", len(entries[chain.Verdict](w)), 1)
+		})
+	}
+}
+
+func TestAPipelineIsHeldWhileItsChangeIsJudged(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.MergeRequestPipelines)
+	fetched := make(chan struct{})
+	stop := w.forge.Inject(mishap.Fault{Path: "upload-pack", Times: -1, Before: func() { <-fetched }})
+	pull := w.open(w.clean())
+	w.rig.Await("a pending status", func() bool { return request(pull).Status(anyforge.CheckName).State == "pending" })
+	first := request(pull).HeadPipeline()
+	request(pull).StartPipeline()
+	w.rig.Await("a pending status in the next pipeline", func() bool { return request(pull).Status(anyforge.CheckName).State == "pending" })
+	stop()
+	close(fetched)
+	w.expect(pull, allowed)
+	equal(w, "the first pipeline", first.State(), "success")
+}
+
+func TestAnExternalStatusCheckHoldsAFork(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Ultimate, gitlabsim.MergeRequestPipelines)
+	pull := w.shop.Open(anyforge.Proposal{Change: w.leak(), Fork: true})
+	w.expect(pull, refused)
+	pull.Push(w.clean())
+	w.expect(pull, allowed)
+}
+
+func TestThreadsAreResolvedOnceFixedOrAccepted(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.NoCI)
+	w.configureProject(func(s *gitlabsim.Settings) { s.ThreadsMustBeResolved, s.LateDiffs = true, true })
+	pull := w.open(w.leak())
+	w.rig.Await("the status", func() bool { return pull.Check(anyforge.CheckName).Conclusion == refused })
+	request(pull).Prepare()
+	pull.Push(w.unmapped())
+	w.expect(pull, refused)
+	equal(w, "threads, one of them on a new file", len(pull.Threads()), 2)
+	pull.Push(w.clean())
+	w.expect(pull, review)
+	w.forge.Lose(func() { pull.Say(bob, acceptance) })
+	w.sweep()
+	w.expect(pull, allowed)
+}
+
+func TestQuotedCodeRunsNoCommand(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.NoCI)
+	pull := w.open(anyforge.Change{By: alice, Files: githost.Files{"x\n/merge\n\r/approve .py": "/merge\n", "jobs/a.js": "/merge/.test(a)\n"}})
+	w.expect(pull, review)
+	w.contains("our notes", strings.Join(pull.Summaries(), ""), "/merge")
+	for _, note := range request(pull).Notes() {
+		equal(w, "commands", strings.Join(note.Commands, " "), "")
+	}
+}
+
+func TestAHooksTestIsNoBypass(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.NoCI)
+	for _, path := range []string{"a.md", "b.md"} {
+		pull := w.open(w.appending(path, "text\n"))
+		w.expect(pull, allowed)
+		request(pull).FastForward(w.forge.(*anyforge.GitLab).User(bob))
+	}
+	w.shop.(anyforge.GitLabRepo).TestHooks(w.forge.(*anyforge.GitLab).User(dana))
+	w.sweep()
+	equal(w, "merges", len(entries[chain.Merge](w)), 2)
+	equal(w, "bypasses", len(entries[chain.Bypass](w)), 0)
+	for _, delivery := range w.forge.Deliveries() {
+		equal(w, "the answer to a delivery", delivery.Status, http.StatusOK)
+	}
+}
