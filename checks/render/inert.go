@@ -24,8 +24,23 @@ func Inert(text string) string {
 
 func linkable(word string) bool {
 	lower := strings.ToLower(word)
+	if linksOnGitLab(word) {
+		return true
+	}
 	return strings.ContainsAny(word, "@#$") || strings.Contains(strings.TrimRight(word, ":"), ":") || strings.Count(word, ":") > 1 ||
 		strings.Contains(lower, "www.") || strings.Contains(lower, "gh-")
+}
+
+// linksOnGitLab knows a merge request, as in !12, and a milestone, as in %name.
+func linksOnGitLab(word string) bool {
+	for i := range len(word) - 1 {
+		startsWord := i == 0 || !isAlphanumeric(word[i-1])
+		isNumber := '0' <= word[i+1] && word[i+1] <= '9'
+		if word[i] == '!' && isNumber || word[i] == '%' && startsWord {
+			return true
+		}
+	}
+	return false
 }
 
 func escapeMarkdown(word string, startsLine bool) string {

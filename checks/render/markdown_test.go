@@ -9,6 +9,7 @@ import (
 
 func TestInert(t *testing.T) {
 	for text, want := range map[string]string{
+		"see !12, %v2 or 50% now!":    "see `!12`, `%v2` or 50% now!",
 		"Field 'tax_id' is logged.":   "Field 'tax_id' is logged.",
 		"ask @org/team.":              "ask `@org/team`.",
 		"fixes #12 and GH-3":          "fixes `#12` and `GH-3`",

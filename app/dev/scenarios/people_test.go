@@ -105,3 +105,16 @@ func TestABotsReviewIsAClaim(t *testing.T) {
 		w.contains("the check of claims", pull.Check(forge.ClaimsCheck).Title, "security-review")
 	})
 }
+
+func TestAPersonAnswersForAMissingClaim(t *testing.T) {
+	onEachForge(t, func(w *world) {
+		_, id := w.forge.Bot("reviewer")
+		w.configure(fmt.Sprintf("agents: [{account: %d, capabilities: [security-review]}]\nclaims: {require: [{capability: security-review}]}\n", id))
+		pull := w.open(w.clean())
+		w.settle()
+		equal(w, "the claims pass with no review", pull.Check(forge.ClaimsCheck).Conclusion == allowed, false)
+		pull.Say(bob, "plumbgate accept claims: I read it myself")
+		w.settle()
+		equal(w, "the check of claims", pull.Check(forge.ClaimsCheck).Title, "Accepted by bob")
+	})
+}

@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -9,8 +10,11 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/mishap"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
+	"github.com/plumbgate/plumbgate/app/server"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/engine/policy"
+	"github.com/plumbgate/plumbgate/explain"
+	"github.com/plumbgate/plumbgate/explain/explaintest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
@@ -144,5 +148,37 @@ func TestTheCentralPolicyGoverns(t *testing.T) {
 		w.expect(observing, review)
 		observing.Merge(dana)
 		w.expect(pull, allowed)
+	})
+}
+
+func TestAModelsProseJoinsTheSummary(t *testing.T) {
+	model := explaintest.New(t)
+	onEachForge(t, func(w *world) {
+		pull := w.open(w.leak())
+		w.expect(pull, refused)
+		w.contains("the summary", pull.Summaries()[0], "About AR-CTRL-SENSITIVE-LOG-001.")
+	}, func(s *server.Server) { s.Explainer = explain.New(model.Client(), explain.Models{"": "test-model"}) })
+}
+
+func TestAnErasureReachesOurComments(t *testing.T) {
+	onEachForge(t, func(w *world) {
+		const secret = "reckless_name"
+		pull := w.open(w.appending(servertest.Persist, "    logger.info("+secret+"(trade.tax_id))\n"))
+		w.expect(pull, refused)
+		posted := func() string { return fmt.Sprint(pull.Summaries(), pull.Threads()) }
+		equal(w, "quotations before", strings.Count(posted(), secret), 2)
+
+		event, err := w.rig.Ledger.Get(w.Context(), tenant, entries[chain.Verdict](w)[0].Seq)
+		w.rig.Must(err)
+		for digest, excerpt := range event.Excerpts() {
+			if strings.Contains(string(excerpt.Text), secret) {
+				_, err := w.rig.Ledger.Erase(w.Context(), tenant, digest, event.About(dana), "A secret")
+				w.rig.Must(err)
+			}
+		}
+		w.sweep()
+		w.expect(pull, refused)
+		equal(w, "quotations after", strings.Count(posted(), secret), 0)
+		equal(w, "findings that are still shown", strings.Count(posted(), "erased excerpt"), 2)
 	})
 }

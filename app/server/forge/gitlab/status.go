@@ -248,7 +248,18 @@ func shows(status *api.CommitStatus, c forge.Check) bool {
 	return status.Status == string(stateOf(c.Conclusion)) && status.Description == description(c) && status.TargetURL == targetURL(c)
 }
 
-func description(c forge.Check) string { return fmt.Sprintf("%.*s", maxStatusText, c.Title) }
+// description says how to accept, since a status has neither a button nor a summary.
+func description(c forge.Check) string {
+	hint := ""
+	if c.Conclusion == forge.ActionRequired && len(c.Pulls) > 0 {
+		command := "plumbgate accept"
+		if c.Name == forge.ClaimsCheck {
+			command += " claims"
+		}
+		hint = fmt.Sprintf(`. An approver can comment "%s: REASON"`, command)
+	}
+	return fmt.Sprintf("%.*s%s", maxStatusText-len(hint), c.Title, hint)
+}
 
 // targetURL carries the checkpoint in its fragment, as a status has no other room
 // for one. It drops what does not fit.
