@@ -54,6 +54,7 @@ mapping:
   - {path: app/server/auth, node: console}
   - {path: app/server/metrics, node: operations}
   - {path: app/server/settings, node: operations}
+  - {path: app/server/web, node: operations}
   - {path: cmd/plumbgate-server, node: server}
 # What only tests, the demo and measurements use.
 ignore:

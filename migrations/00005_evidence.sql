@@ -2,6 +2,7 @@
 
 -- The server now verifies each chain by itself. A row is the latest attempt,
 -- and what is known of the chain whatever became of that attempt.
+DROP TABLE console_verification;
 CREATE TABLE chain_health (
     tenant      text PRIMARY KEY,
     due_at      timestamptz NOT NULL DEFAULT now(),

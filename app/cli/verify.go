@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/app/replay"
 	"github.com/plumbgate/plumbgate/ledger/attest"
@@ -55,16 +56,17 @@ const maxStatement = 256 << 20
 func (c *verifyCommand) verify(s *Session, file io.ReadSeeker, v chain.Verifier) error {
 	text := bufio.NewReader(chain.AsUTF8(file))
 	start, _ := text.Peek(40) // a shorter file is none of them, and a failure recurs below
+	firstMember := string(bytes.TrimLeft(start, "{ \t\r\n"))
 	var signed attest.Verified
 	var err error
 	switch {
-	case bytes.Contains(start, []byte(`"plumbgate_bundle"`)):
+	case strings.HasPrefix(firstMember, `"plumbgate_bundle"`):
 		// No code from a bundle runs until all of it is known to be genuine.
 		if err := verifyBundle(s, text, v); err != nil {
 			return err
 		}
 		return replayBundle(s, file, v)
-	case bytes.Contains(start, []byte(`"payload`)):
+	case strings.HasPrefix(firstMember, `"payload`):
 		var data []byte
 		if data, err = io.ReadAll(io.LimitReader(text, maxStatement)); err == nil {
 			signed, err = attest.VerifyVerdict(data, v.Trusted)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/agents"
 	"github.com/plumbgate/plumbgate/app/server/approval"
+	"github.com/plumbgate/plumbgate/app/server/auth"
 	"github.com/plumbgate/plumbgate/app/server/branchscan"
 	"github.com/plumbgate/plumbgate/app/server/catchup"
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
@@ -51,7 +52,6 @@ type Parts struct {
 	Sweeper   *catchup.Sweeper
 	Integrity *integrity.Monitor
 	Rollups   *rollup.Rollups
-	Console   *console.Console
 }
 
 // assemble hands each feature what it needs, given the parts that [Server.openParts]
@@ -64,9 +64,10 @@ func (s *Server) assemble(p *Parts) {
 	s.assembleAgents(p)
 	s.assembleUpkeep(p)
 	p.Gate.Followers = []gate.Follower{p.Merges.WatchBase, p.Claims.Follow}
-	p.Console = console.New(p.Mux, console.Services{
+	console.Register(p.Mux, console.Services{
 		DB: s.db, Ledger: s.ledger, Log: s.Log, PublicURL: s.publicURL, Now: s.Now, Scrubber: p.Scrubber,
-		Inventory: p.Inventory, Approvals: p.Approval, Keys: &p.Keys.Ring, Agents: p.Claims.Records, Surveys: p.Surveyor,
+		Sessions: auth.New(p.Inventory, s.publicURL, s.Now), Inventory: p.Inventory, Approvals: p.Approval,
+		Keys: &p.Keys.Ring, Agents: p.Claims.Records, Surveys: p.Surveyor,
 		Integrity: p.Integrity, Rollups: p.Rollups, Reobserve: p.Judge.Reobserve, Refusals: p.Results.Refusals,
 	})
 	routeWebhooks(p.Mux, p.Hooks, p.Inventory.Forges)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/web"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
@@ -105,10 +106,13 @@ func (h *health) ready(w http.ResponseWriter, r *http.Request) {
 // greet tells whoever opens the server before it has a console what is missing.
 func (h *health) greet(routes *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, pattern := routes.Handler(r); pattern == "" && r.Method == http.MethodGet && r.URL.Path == "/" {
-			h.ready(w, r)
-			return
+		switch _, pattern := routes.Handler(r); {
+		case pattern != "":
+			routes.ServeHTTP(w, r)
+		case r.URL.Path == "/":
+			(&web.Problem{Status: http.StatusServiceUnavailable, Title: "Not ready yet", Detail: "The server says: " + h.problem() + "."}).ServeHTTP(w, r)
+		default:
+			(&web.Problem{Status: http.StatusNotFound, Title: "Nothing here", Detail: "This server has no console until it is set up."}).ServeHTTP(w, r)
 		}
-		routes.ServeHTTP(w, r)
 	})
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/settings"
+	"github.com/plumbgate/plumbgate/app/server/web"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 	"github.com/plumbgate/plumbgate/migrations"
@@ -79,6 +80,7 @@ func (s *Server) open(ctx context.Context, address net.Addr) (disconnect func(),
 		return nil, fmt.Errorf("PLUMBGATE_SIGNING_KEY_FILE: %w", err)
 	}
 	s.ledger = store.New(s.db, store.Options{Signer: signer, Kernel: kernel.Built()})
+	web.Register(s.mux)
 	s.health.start(ctx, s)
 	return disconnect, nil
 }
@@ -136,7 +138,7 @@ const requestDrain = 10 * time.Second
 
 // serve answers requests from when routed closes until ctx ends.
 func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.Handler, routed <-chan struct{}) error {
-	web := &http.Server{
+	server := &http.Server{
 		Handler: handler, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 	}
@@ -146,14 +148,14 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.
 		return nil
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
 	}
-	defer web.Close()
+	defer server.Close()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestDrain)
 	defer cancel()
-	return web.Shutdown(draining)
+	return server.Shutdown(draining)
 }

@@ -1,7 +1,6 @@
 package chain
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -32,8 +31,6 @@ const (
 	// LabelPolicy tells apart the policies that judged, so that a report need
 	// open only one snapshot of each.
 	LabelPolicy = "policy"
-	// LabelWaivers is the last day of any waiver on either side, then the policy's label.
-	LabelWaivers = "waivers"
 )
 
 // Type implements [Body].
@@ -49,24 +46,15 @@ func (v Verdict) Labels() []Label {
 	for _, finding := range v.Verdict.Findings {
 		labels = append(labels, Label{LabelRule, finding.RuleID}, Label{LabelNode, finding.NodeID})
 	}
-	return append(labels, v.policyLabels()...)
+	return append(labels, policyLabel(v.BaseRef, v.Snapshot))
 }
 
-func (v Verdict) policyLabels() []Label {
-	if v.Snapshot == nil || v.Snapshot.Base.Policy == nil {
-		return nil
+// policyLabel has no value if the snapshot's base has no policy.
+func policyLabel(branch string, s *fact.Snapshot) Label {
+	if s == nil || s.Base.Policy == nil {
+		return Label{Name: LabelPolicy}
 	}
-	base, lastDay := v.Snapshot.Base.Policy, ""
-	id := PolicyID(v.BaseRef, base)
-	for _, policy := range []*fact.Policy{base, cmp.Or(v.Snapshot.Head.Policy, base)} {
-		for _, waiver := range policy.Waivers {
-			lastDay = max(lastDay, waiver.Expires)
-		}
-	}
-	if lastDay == "" {
-		return []Label{{LabelPolicy, id}}
-	}
-	return []Label{{LabelPolicy, id}, {LabelWaivers, lastDay + " " + id}}
+	return Label{LabelPolicy, PolicyID(branch, s.Base.Policy)}
 }
 
 // PolicyID is the value of [LabelPolicy] for a policy on a branch.

@@ -28,15 +28,10 @@ type Survey struct {
 func (Survey) Type() Type { return Type{KindVerdict, "survey"} }
 
 // Labels gives the policy, if there is one.
-func (s Survey) Labels() []Label { return []Label{{LabelPolicy, s.PolicyID()}} }
+func (s Survey) Labels() []Label { return []Label{policyLabel(s.Branch, s.Snapshot)} }
 
 // PolicyID is empty if the branch has no policy. It needs the snapshot.
-func (s Survey) PolicyID() string {
-	if s.Snapshot == nil || s.Snapshot.Base.Policy == nil {
-		return ""
-	}
-	return PolicyID(s.Branch, s.Snapshot.Base.Policy)
-}
+func (s Survey) PolicyID() string { return policyLabel(s.Branch, s.Snapshot).Value }
 
 // A Requirement says whether a branch's protection asks for the check.
 type Requirement string

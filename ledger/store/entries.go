@@ -21,7 +21,12 @@ func ListOf[B chain.Body](ctx context.Context, l *Ledger, q Query) ([]Entry[B], 
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry[B], len(events))
+	return EntriesOf[B](events)
+}
+
+// EntriesOf decodes events that are all of one type.
+func EntriesOf[B chain.Body](events []*chain.Event) (entries []Entry[B], err error) {
+	entries = make([]Entry[B], len(events))
 	for i, event := range events {
 		if entries[i], err = entryOf[B](event); err != nil {
 			return nil, err

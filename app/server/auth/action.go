@@ -22,7 +22,7 @@ type ActionID string
 //
 // The context must outlive the request: at a double click the browser abandons the first.
 func (a *Authenticator) Once(ctx context.Context, v *Viewer, form string, act func() (outcome []byte, err error)) (ActionID, error) {
-	id := a.derive("action "+form, v.secret)[:16]
+	id := v.derive("action " + form)[:16]
 	for {
 		isFirst, isDone, err := a.claim(ctx, v, id)
 		switch {
@@ -47,7 +47,7 @@ func (a *Authenticator) claim(ctx context.Context, v *Viewer, id []byte) (isFirs
 		WITH emptied AS (UPDATE console_action SET outcome = '' WHERE created < $4 AND outcome IS DISTINCT FROM ''),
 			added AS (INSERT INTO console_action (id, session_id, created) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id)
 		SELECT EXISTS (SELECT FROM added), EXISTS (SELECT FROM console_action WHERE id = $1 AND outcome IS NOT NULL)`,
-		id, a.derive("id", v.secret), a.now(), a.now().Add(-outcomeLife)).Scan(&isFirst, &isDone)
+		id, v.derive("id"), a.now(), a.now().Add(-outcomeLife)).Scan(&isFirst, &isDone)
 	return isFirst, isDone, err
 }
 
@@ -58,7 +58,7 @@ func (a *Authenticator) perform(ctx context.Context, v *Viewer, id []byte, act f
 		_, forgetErr := a.db.Exec(ctx, `DELETE FROM console_action WHERE id = $1`, id)
 		return errors.Join(err, forgetErr)
 	}
-	sealed := a.cipher(v.secret).Seal(nil, nil, outcome, id)
+	sealed := v.cipher().Seal(nil, nil, outcome, id)
 	_, err = a.db.Exec(ctx, `UPDATE console_action SET outcome = $2, created = $3 WHERE id = $1`, id, sealed, a.now())
 	return err
 }
@@ -72,6 +72,6 @@ func (a *Authenticator) Outcome(ctx context.Context, v *Viewer, action ActionID)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return nil, err
 	}
-	outcome, _ := a.cipher(v.secret).Open(nil, nil, sealed, id) // another session's does not open
+	outcome, _ := v.cipher().Open(nil, nil, sealed, id) // another session's does not open
 	return outcome, nil
 }

@@ -1,7 +1,7 @@
-// Package auth signs people in with GitHub, and knows what each may see.
+// Package auth signs people in with their forge, and knows what each may see.
 //
-// GitHub is the only authority. Its answers, asked for with the person's own
-// token, are kept with the session for a minute.
+// The forge is the only authority. Its answers, asked for with the person's own
+// token, are kept with the session for a minute. A session belongs to one forge.
 package auth
 
 import (
@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,73 +27,106 @@ import (
 var (
 	// ErrSignedOut means that a request has no session that still holds.
 	ErrSignedOut = errors.New("not signed in")
-	// ErrNoClient means that the App's OAuth client is not configured.
-	ErrNoClient = errors.New("PLUMBGATE_CLIENT_ID and PLUMBGATE_CLIENT_SECRET are not set")
-	// ErrNotCompleted means that GitHub did not vouch for a sign-in that this browser began.
+	// ErrNoClient means that the operator has set up no OAuth client for a forge.
+	ErrNoClient = errors.New("there is no OAuth client")
+	// ErrNotCompleted means that the forge did not vouch for a sign-in that this browser began.
 	ErrNotCompleted = errors.New("the sign-in was cancelled, took too long, or began in another browser")
-	// ErrUnreachable means that GitHub could not say what someone may see.
-	ErrUnreachable = errors.New("GitHub did not answer")
+	// ErrUnreachable means that the forge could not say what someone may see.
+	ErrUnreachable = errors.New("the forge did not answer")
 )
 
 const (
 	attemptLife = 10 * time.Minute
-	// sessionLife is that of GitHub's token.
-	sessionLife   = 8 * time.Hour
-	githubTimeout = time.Minute
+	// sessionLife is that of GitHub's token. A session also ends when a forge refuses its token.
+	sessionLife  = 8 * time.Hour
+	forgeTimeout = time.Minute
 )
 
-// An Authenticator signs people in. Replicas that share a database and an App share its sessions.
+// An Authenticator signs people in. Replicas that share a database and their OAuth clients share its sessions.
 type Authenticator struct {
-	db       *pgxpool.Pool
-	estate   *inventory.Inventory
-	forge    forge.Forge
-	oauth    oauth2.Config
-	secure   bool
-	now      func() time.Time
-	rechecks singleflight.Group
+	db        *pgxpool.Pool
+	inventory *inventory.Inventory
+	providers []provider
+	secure    bool
+	now       func() time.Time
+	rechecks  singleflight.Group
+}
+
+// A provider is a forge that has an OAuth client.
+type provider struct {
+	forge.Forge
+	name  string
+	oauth oauth2.Config
 }
 
 // New returns the authenticator of the server at publicURL.
 func New(e *inventory.Inventory, publicURL string, now func() time.Time) *Authenticator {
-	a := &Authenticator{db: e.DB, estate: e, forge: e.Forges[0], now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:")}
-	a.oauth = a.forge.OAuth()
-	a.oauth.RedirectURL = publicURL + forge.CallbackPath
+	a := &Authenticator{db: e.DB, inventory: e, now: now, secure: strings.HasPrefix(strings.ToLower(publicURL), "https:")}
+	for _, f := range e.Forges {
+		if oauth := f.OAuth(); oauth.ClientID != "" && oauth.ClientSecret != "" {
+			oauth.RedirectURL = publicURL + forge.CallbackPath
+			a.providers = append(a.providers, provider{f, f.Site().Name, oauth})
+		}
+	}
 	return a
 }
 
-// Begin returns the page on GitHub at which to sign in, and has the browser
-// remember the attempt and the path to go on to.
-func (a *Authenticator) Begin(w http.ResponseWriter, next string) (string, error) {
-	if a.oauth.ClientID == "" || a.oauth.ClientSecret == "" {
+// Forges names those through which people can sign in.
+func (a *Authenticator) Forges() (names []string) {
+	for _, p := range a.providers {
+		names = append(names, p.name)
+	}
+	return names
+}
+
+// provider takes an empty name for the first.
+func (a *Authenticator) provider(name string) (provider, bool) {
+	at := slices.IndexFunc(a.providers, func(p provider) bool { return name == "" || strings.EqualFold(p.name, name) })
+	if at < 0 {
+		return provider{}, false
+	}
+	return a.providers[at], true
+}
+
+// Begin returns the page at which to sign in on the forge with a name, and has
+// the browser remember the attempt and the path to go on to.
+func (a *Authenticator) Begin(w http.ResponseWriter, forgeName, next string) (string, error) {
+	p, ok := a.provider(forgeName)
+	if !ok {
 		return "", ErrNoClient
 	}
 	state, verifier := rand.Text(), oauth2.GenerateVerifier()
-	a.setCookie(w, attemptCookie(state), url.Values{"state": {state}, "verifier": {verifier}, "next": {localPath(next)}}.Encode(), attemptLife)
-	return a.oauth.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier)), nil
+	attempt := url.Values{"forge": {p.name}, "state": {state}, "verifier": {verifier}, "next": {localPath(next)}}
+	a.setCookie(w, attemptCookie(state), attempt.Encode(), attemptLife)
+	return p.oauth.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier)), nil
 }
 
-// Finish takes GitHub's callback, starts a session, and returns the path to go on to.
+// refusedCodes are how GitHub, and OAuth itself, say that a code is wrong or spent.
+var refusedCodes = []string{"bad_verification_code", "invalid_grant"}
+
+// Finish takes the forge's callback, starts a session, and returns the path to go on to.
 func (a *Authenticator) Finish(w http.ResponseWriter, r *http.Request) (string, error) {
 	cookie := attemptCookie(r.FormValue("state"))
 	attempt, _ := url.ParseQuery(a.cookie(r, cookie))
 	a.clearCookie(w, cookie)
-	if !same(attempt.Get("state"), r.FormValue("state")) || r.FormValue("code") == "" {
+	p, ok := a.provider(attempt.Get("forge"))
+	if !ok || !same(attempt.Get("state"), r.FormValue("state")) || r.FormValue("code") == "" {
 		return "", ErrNotCompleted
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), githubTimeout)
+	ctx, cancel := context.WithTimeout(r.Context(), forgeTimeout)
 	defer cancel()
-	token, err := a.oauth.Exchange(ctx, r.FormValue("code"), oauth2.VerifierOption(attempt.Get("verifier")))
-	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused && refusal.ErrorCode == "bad_verification_code" {
+	token, err := p.oauth.Exchange(ctx, r.FormValue("code"), oauth2.VerifierOption(attempt.Get("verifier")))
+	if refusal, refused := errors.AsType[*oauth2.RetrieveError](err); refused && slices.Contains(refusedCodes, refusal.ErrorCode) {
 		return "", ErrNotCompleted
 	} else if err != nil {
 		return "", fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
-	s := &session{secret: rand.Text(), Token: token.AccessToken}
+	s := &session{credential: credential{p, p.name + "." + rand.Text()}, Token: token.AccessToken}
 	if err := a.ask(ctx, s); err != nil {
 		return "", err
 	}
 	// Another tab has signed the same person in meanwhile, and a new session would void its forms.
-	if known, err := a.Viewer(r); err == nil && known.Account == s.Viewer.Account {
+	if known, err := a.Viewer(r); err == nil && known.provider.name == p.name && known.Account == s.Viewer.Account {
 		return localPath(attempt.Get("next")), nil
 	}
 	if err := a.create(ctx, s); err != nil {
@@ -105,7 +139,10 @@ func (a *Authenticator) Finish(w http.ResponseWriter, r *http.Request) (string, 
 // SignOut ends the request's session on every replica.
 func (a *Authenticator) SignOut(w http.ResponseWriter, r *http.Request) error {
 	a.clearCookie(w, sessionCookie)
-	return a.end(r.Context(), a.cookie(r, sessionCookie))
+	if c, ok := a.credentialOf(r); ok {
+		return a.end(r.Context(), c)
+	}
+	return nil
 }
 
 // maxPath keeps the attempt's cookie within what browsers store.

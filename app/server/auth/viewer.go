@@ -12,7 +12,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
-// Recheck is how long access that GitHub has withdrawn can last here.
+// Recheck is how long access that the forge has withdrawn can last here.
 const Recheck = time.Minute
 
 // A Viewer is someone who is signed in.
@@ -23,8 +23,7 @@ type Viewer struct {
 	// FormToken shows that a form came from a page that was served to this session.
 	FormToken string `json:"form_token"`
 
-	// secret is the session's cookie.
-	secret string
+	credential
 }
 
 // A Grant is what someone may see of one tenant.
@@ -45,6 +44,9 @@ func (v *Viewer) Grant(tenant string) (Grant, bool) {
 	return v.Grants[at], true
 }
 
+// Site is the forge that signed the viewer in, which hosts all that they may see.
+func (v *Viewer) Site() forge.Site { return v.provider.Site() }
+
 // Sent reports whether a form's token is the viewer's.
 func (v *Viewer) Sent(token string) bool { return same(v.FormToken, token) }
 
@@ -62,7 +64,7 @@ func (g Grant) Repos() []int64 {
 // Identity says whose session a request has, without asking the forge, and so
 // grants nothing. The error is [ErrSignedOut] if it has none.
 func (a *Authenticator) Identity(r *http.Request) (*Viewer, error) {
-	s, err := a.load(r.Context(), a.cookie(r, sessionCookie))
+	s, err := a.load(r)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +74,7 @@ func (a *Authenticator) Identity(r *http.Request) (*Viewer, error) {
 
 // Viewer says who sent a request, and what they may see. The error is [ErrSignedOut] if nobody did.
 func (a *Authenticator) Viewer(r *http.Request) (*Viewer, error) {
-	s, err := a.load(r.Context(), a.cookie(r, sessionCookie))
+	s, err := a.load(r)
 	if err != nil {
 		return nil, err
 	}
@@ -88,30 +90,30 @@ func (a *Authenticator) Viewer(r *http.Request) (*Viewer, error) {
 
 // recheck outlives the request that began it, since others may be waiting for it.
 func (a *Authenticator) recheck(ctx context.Context, s *session) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), githubTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgeTimeout)
 	defer cancel()
 	err := a.ask(ctx, s)
 	if errors.Is(err, forge.ErrUnauthorized) {
-		return errors.Join(ErrSignedOut, a.end(ctx, s.secret))
+		return errors.Join(ErrSignedOut, a.end(ctx, s.credential))
 	} else if err != nil {
 		return err
 	}
 	return a.update(ctx, s)
 }
 
-// ask has GitHub say whose token a session holds, and what they may see.
+// ask has the forge say whose token a session holds, and what they may see.
 func (a *Authenticator) ask(ctx context.Context, s *session) error {
-	installations, err := a.estate.Installations(ctx)
+	installations, err := a.inventory.Installations(ctx)
 	if err != nil {
 		return err
 	}
-	user := a.forge.User(s.Token)
-	s.Viewer, s.Checked = Viewer{FormToken: hex.EncodeToString(a.derive("form", s.secret)), secret: s.secret}, a.now()
+	user := s.provider.User(s.Token)
+	s.Viewer, s.Checked = Viewer{FormToken: hex.EncodeToString(s.derive("form")), credential: s.credential}, a.now()
 	if s.Viewer.Account, err = user.Account(ctx); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	for _, installation := range installations {
-		if !a.forge.Site().Owns(installation.ID) {
+		if !s.provider.Site().Owns(installation.ID) {
 			continue
 		}
 		access, err := user.Access(ctx, s.Viewer.Account, installation.OnForge())

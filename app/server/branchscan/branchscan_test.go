@@ -71,6 +71,34 @@ func TestSurveysComeWeeklyOnAPolicyChangeAndOnAnExpiry(t *testing.T) {
 	wantIn(t, page, true, logRule, firstDay+`">10<`, "persist.py")
 }
 
+func TestTheListsFollowTheDefaultBranch(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	alice := r.SignIn(r.Alice)
+	standing := func() string { _, page := alice.Get("/standing/acme"); return page }
+	wantIn(t, standing(), true, "Not surveyed yet: 1 repository", "Nothing is known")
+	after(r, time.Hour)
+	wantIn(t, standing(), true, "As of", "hold no violation")
+
+	// With no sweep to come, it is the look at the page that starts the survey.
+	r.Shop.Push("main", r.Leak())
+	r.Settle()
+	wantIn(t, standing(), true, "Out of date: 1 repository")
+	r.Settle()
+	wantIn(t, standing(), true, logRule)
+
+	tip := r.Shop.Push("main", r.Append("README.md", "Nothing that a survey shows.\n"))
+	if surveys := after(r, 0); len(surveys) != 2 || surveys[1].Body.Cause != "push" {
+		t.Errorf("the surveys are %+v", surveys)
+	}
+	_, estate := alice.Get("/estate/acme")
+	wantIn(t, estate, true, tip[:7])
+
+	r.Shop.Push("main", r.Clean())
+	after(r, 0)
+	wantIn(t, standing(), false, logRule, "Out of date")
+}
+
 func TestAPushThatNoEventToldOfIsFound(t *testing.T) {
 	t.Parallel()
 	r := servertest.Prepare(t)
@@ -108,12 +136,12 @@ func TestAFailedSurveyIsShownAndHoldsUpNoOther(t *testing.T) {
 	}
 	dana := r.SignIn(r.Dana)
 	_, page := dana.Get("/estate/acme")
-	wantIn(t, page, true, "The last survey failed: read the branch", "not surveyed")
+	wantIn(t, page, true, "The last survey failed: read the branch", "Not surveyed yet: 1 repository")
 	withdraw()
 	dana.Post("/estate/acme", nil)
 	r.Settle()
 	_, page = dana.Get("/estate/acme")
-	wantIn(t, page, false, "survey failed", "not surveyed")
+	wantIn(t, page, false, "survey failed", "Not surveyed yet")
 }
 
 func TestTheEstateIsShownAsEachPersonMaySeeIt(t *testing.T) {

@@ -53,9 +53,12 @@ func TestTrustIsEarnedLostAndMadeGood(t *testing.T) {
 	reviewer, stamp := "/trust/acme/key:reviewer", fmt.Sprint("/trust/acme/account:", r.bot.ID)
 	work(10)
 	r.page(admin, reviewer, "QUALIFIED", "Score 0.89", "None of its claims was flagged")
-	r.page(admin, stamp, "BELOW THRESHOLD", "Score 0.10", "bare approval")
+	r.page(admin, stamp, "BELOW THRESHOLD", "Score 0.10", "bare approval", "Flagged claims and incidents have brought its score to 0.10", "sound claims in a row", "will have faded enough on")
+	if page := r.page(admin, "/trust/acme"); strings.Contains(page, "Report an incident") {
+		t.Error("the form is offered, though nothing that an agent vouched for is merged")
+	}
 
-	report := url.Values{"repo": {"acme/shop"}, "pull": {fmt.Sprint(pull.Number)}, "reference": {"<b>INC-1"}, "severity": {"LOW"}, "summary": {"Orders were lost."}}
+	report := url.Values{"repo": {"acme/shop"}, "pull": {fmt.Sprint(pull.Number)}, "reference": {"<b>INC-1"}, "severity": {"LOW"}, "summary": {"Orders were lost."}, "confirm": {"on"}}
 	if status, page := admin.Post("/trust/acme/incidents", report); status != http.StatusBadRequest || !strings.Contains(page, "no merge") {
 		t.Errorf("an incident on an open pull request: %d", status)
 	}
@@ -64,15 +67,17 @@ func TestTrustIsEarnedLostAndMadeGood(t *testing.T) {
 	if status, _ := r.SignIn(r.Alice).Post("/trust/acme/incidents", report); status != http.StatusNotFound {
 		t.Errorf("a member reported an incident: %d", status)
 	}
-	for range 2 {
+	for _, says := range []string{"The incident is recorded", "reported already"} {
 		_, page := admin.Post("/trust/acme/incidents", report)
-		r.reads(page, "&lt;b&gt;INC-1", "QUALITY FAILED")
+		r.reads(page, says, "&lt;b&gt;INC-1", "QUALITY FAILED", "Report an incident")
+		report.Set("reference", "<b>inc-1")
 	}
 	if all := servertest.Entries[claimcheck.Incident](r.Rig); len(all) != 1 || len(all[0].Body.Flags) != 2 {
 		t.Fatalf("the incidents are %+v", all)
 	}
 
 	pull = r.open(r.nth(100))
+	r.page(admin, reviewer, "Incidents have brought its thoroughness to 0.00", "3 sound claims in a row")
 	work(2)
 	r.page(admin, reviewer, "QUALITY FAILED")
 	work(1)

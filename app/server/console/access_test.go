@@ -80,7 +80,7 @@ func TestNobodySeesAnothersRepositoryOrTenant(t *testing.T) {
 	}
 	reader := r.SignIn(erin)
 	expect(t, ok, "Allowed")(reader.Get(own))
-	expect(t, ok, "verdicts<b>1</b>", "!/chain/", "!/report/")(reader.Get("/"))
+	expect(t, ok, "<b>1</b> allowed", "!/chain/", "!/report/", "!/controls/")(reader.Get("/"))
 	expect(t, ok, "No verdict matches")(reader.Get("/verdicts/acme?repo=vault"))
 	expect(t, http.StatusForbidden, "No repositories")(r.SignIn(r.GitHub.User("stranger")).Get("/"))
 }

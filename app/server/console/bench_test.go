@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plumbgate/plumbgate/app/replay/replaytest"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/engine/decide"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -51,6 +52,7 @@ func change(r *servertest.Rig, ledger *store.Ledger, n, others int) error {
 		about.RepoID, about.Repo = int64(1e6+other), fmt.Sprintf("acme/service-%d", other)
 	}
 	about.Commit, verdict.Snapshot.Commits.Head, verdict.BaseRef = commitOf(n), commitOf(n), "main"
+	verdict.Title, verdict.Author = fmt.Sprintf("Change number %d of the service", about.PR), fmt.Sprintf("developer-%d", about.PR*7%300)
 	sequels := []chain.Body{chain.Check{Name: "plumbgate", Title: "Checked"}}
 	if n%11 != 0 {
 		verdict.Snapshot.Head.Endpoints = nil
@@ -72,6 +74,12 @@ func BenchmarkPages(b *testing.B) {
 	fill(r, *events*10/23, 365, 499)
 	_, err := r.DB.Exec(b.Context(), "VACUUM ANALYZE")
 	r.Must(err)
+	began := time.Now()
+	_, err = (&rollup.Rollups{DB: r.DB, Ledger: r.Ledger}).Whole(b.Context(), "acme")
+	r.Must(err)
+	b.Logf("a new replica sums up the chain in %v", time.Since(began))
+	_, err = r.Rollups.Whole(b.Context(), "acme")
+	r.Must(err)
 	admin, member := r.SignIn(r.Dana), r.SignIn(r.Alice)
 	march := "from=" + day(time.Now().AddDate(0, -10, 0)) + "&to=" + day(time.Now().AddDate(0, -9, 0))
 	pages := map[string]string{
@@ -82,6 +90,8 @@ func BenchmarkPages(b *testing.B) {
 		"two filters": "/verdicts/acme?rule=AR-REL-001&decision=refused", "three filters": "/verdicts/acme?rule=AR-REL-001&decision=allowed&node=orders",
 		"verdict": links(expect(b, ok)(admin.Get("/verdicts/acme?decision=refused")), verdictLink)[0],
 		"events":  "/events/acme", "chain": "/chain/acme", "report": "/report/acme",
+		"changes": "/changes/acme", "search": "/changes/acme?q=number+177&sort=most_findings", "findings": "/findings/acme?state=all&sort=most_severe",
+		"commit": "/commits/acme/" + commitOf(3)[:8], "controls": "/controls/acme", "control": "/controls/acme?id=AR-REL-001", "estate": "/estate/acme",
 	}
 	for _, name := range slices.Sorted(maps.Keys(pages)) {
 		b.Run("admin/"+name, func(b *testing.B) { timePage(b, admin, pages[name]) })

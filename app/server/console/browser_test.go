@@ -12,12 +12,11 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-
-	"github.com/plumbgate/plumbgate/app/server/servertest"
 )
 
-var screenshots = flag.String("screenshots", "", "a folder in which to keep a picture of each page")
+var screenshots = flag.String("screenshots", "", "a folder in which to keep pictures of each page, and its print as a PDF")
 
 type browser struct {
 	*testing.T
@@ -67,9 +66,11 @@ func (b browser) leave(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
+func (b browser) text() string { return run(b, chromedp.Evaluate[string](`document.body.innerText`)) }
+
 func (b browser) reads(text string) {
 	b.Helper()
-	if page := run(b, chromedp.Evaluate[string](`document.body.innerText`)); !strings.Contains(page, text) {
+	if page := b.text(); !strings.Contains(page, text) {
 		b.Fatalf("the page lacks %q:\n%s", text, page)
 	}
 }
@@ -90,72 +91,63 @@ func (b browser) tabTo(id string) {
 }
 
 // faults lists what is wrong with a page as it is laid out.
-const faults = `[
-	document.documentElement.scrollWidth > innerWidth && "it is wider than the screen",
-	document.querySelectorAll("h1").length != 1 && "it has no one heading",
-	document.querySelector("script, style, [style]") && "it has what the content policy forbids",
-	[...document.querySelectorAll("input:not([type=hidden]), select, textarea")].some(f => !f.labels.length && !f.ariaLabel) && "a field has no label",
-	matchMedia("(prefers-color-scheme: dark)").matches != (getComputedStyle(document.body).backgroundColor.match(/\d+/)[0] < 128) && "it is in the wrong theme",
-].filter(Boolean)`
+const faults = `(() => {
+	const all = selector => [...document.querySelectorAll(selector)], printed = matchMedia("print").matches;
+	const isDark = getComputedStyle(document.body).color.match(/\d+/)[0] > 128;
+	const astray = all("body *:not(svg *)").find(e => e.checkVisibility() && e.getBoundingClientRect().right > innerWidth + 1);
+	return [
+		astray && "this is off the screen: " + astray.outerHTML.slice(0, 200),
+		document.documentElement.scrollWidth > innerWidth && "it is wider than the screen",
+		all("h1").length != 1 && "it has no one heading",
+		all("script, style, [style]").length && "it has what the content policy forbids",
+		all("input:not([type=hidden]), select, textarea").some(f => !f.labels.length && !f.ariaLabel) && "a field has no label",
+		isDark != (matchMedia("(prefers-color-scheme: dark)").matches && !printed) && "it is in the wrong theme",
+		printed && all("button, nav, input").some(e => e.checkVisibility()) && "it prints its controls",
+	].filter(Boolean);
+})()`
 
-// inspect looks at the page in each theme, and on a narrow screen.
+// a4 is the width, in CSS pixels, between the margins of the printed page.
+const a4 = 680
+
+// inspect looks at the page in print, on a narrow screen and in each theme.
 func (b browser) inspect(name string) {
 	b.Helper()
 	for _, look := range []struct {
-		name, theme string
-		width       int64
-	}{{"narrow", "light", 390}, {"dark", "dark", 1280}, {"light", "light", 1280}} {
+		name, media, theme string
+		width              int64
+	}{{"print", "print", "dark", a4}, {"narrow", "screen", "light", 390}, {"dark", "screen", "dark", 1280}, {"light", "screen", "light", 1280}} {
 		run(b, chromedp.EmulateViewport(look.width, 800))
 		run(b, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
 			theme := []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: look.theme}}
-			_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: theme})
+			_, err := cdp.Call(ctx, target, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Media: look.media, Features: theme})
 			return err
 		}))
 		for _, fault := range run(b, chromedp.Evaluate[[]string](faults)) {
 			b.Errorf("%s, %s: %s", name, look.name, fault)
 		}
-		if *screenshots != "" {
-			if err := os.WriteFile(filepath.Join(*screenshots, name+"-"+look.name+".png"), run(b, chromedp.FullScreenshot(100)), 0o644); err != nil {
-				b.Fatal(err)
-			}
+		switch file := filepath.Join(*screenshots, name+"-"+look.name); {
+		case *screenshots == "":
+		case look.media == "print":
+			b.save(file+".pdf", b.pdf())
+		default:
+			b.save(file+".png", run(b, chromedp.FullScreenshot(100)))
 		}
 	}
 }
 
-func TestInChromium(t *testing.T) {
-	t.Parallel()
-	program, r := chromium(t), servertest.New(t)
-	fill(r, 300, 30, 0)
-	s, b := tell(r), launch(t, program)
-
-	b.leave(chromedp.Navigate(s.URL + s.waiting))
-	b.inspect("signin")
-	b.leave(chromedp.Click("#signin"))
-	b.leave(chromedp.Click("#dana"))
-	b.inspect("review")
-	run(b, chromedp.SendKeys("textarea", "The vendor is approved"))
-	b.tabTo("accept")
-	b.leave(chromedp.KeyEvent("\r"))
-	b.reads("The vendor is approved")
-
-	b.leave(chromedp.Navigate(s.URL + s.refused))
-	b.tabTo("replay")
-	b.leave(chromedp.KeyEvent("\r"))
-	b.reads("Identical.")
-	b.inspect("verdict")
-	b.leave(chromedp.Click(".quote a"))
-	b.inspect("event")
-
-	b.leave(chromedp.Navigate(s.URL + "/chain/acme"))
-	b.leave(chromedp.Click("#verify"))
-	run(b, chromedp.WaitVisible("#state .good"))
-
-	for _, page := range run(b, chromedp.Evaluate[[]string](`[...document.querySelectorAll(".top nav a")].map(a => a.pathname)`)) {
-		if reply := run(b, chromedp.NavigateResponse(s.URL+page)); reply.Status != ok {
-			t.Errorf("%s answers %d", page, reply.Status)
+func (b browser) pdf() (data []byte) {
+	run(b, chromedp.Func(func(ctx context.Context, target *chromedp.Target) error {
+		printed, err := cdp.Call(ctx, target, page.PrintToPDF, page.PrintToPDFParams{PreferCSSPageSize: new(true)})
+		if err == nil {
+			data = printed.Data
 		}
-		b.inspect(strings.Split(page, "/")[1])
+		return err
+	}))
+	return data
+}
+
+func (b browser) save(path string, data []byte) {
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		b.Fatal(err)
 	}
-	b.leave(chromedp.Click(".who button"))
-	b.reads("Sign in")
 }

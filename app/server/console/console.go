@@ -1,7 +1,9 @@
 // Package console serves the pages on which people read, replay and export
 // evidence. They are rendered here, run no script, and load nothing from elsewhere.
 //
-// The console imports the features that it shows, and none of them imports it.
+// The console imports the features that it shows, and none of them imports it. A
+// page is a file with its handler and a template in views, and has a line in
+// [Console.routePages]. A form that changes anything is an [action].
 package console
 
 import (
@@ -38,78 +40,76 @@ type Services struct {
 	Now       func() time.Time
 	Scrubber  *scrub.Scrubber
 
+	Sessions  *auth.Authenticator
 	Inventory *inventory.Inventory
 	Approvals *approval.Service
 	Keys      *keys.Ring
 	Agents    *claimcheck.Records
+	Surveys   *branchscan.Surveyor
 	Integrity *integrity.Monitor
 	Rollups   *rollup.Rollups
-	Surveys   *branchscan.Surveyor
 	// Reobserve takes a recorded snapshot again from its commits.
 	Reobserve func(context.Context, *inventory.Repo, *fact.Snapshot) (*fact.Snapshot, error)
 	// Refusals gives, by fingerprint, when an agent was stopped over a verdict's findings.
 	Refusals func(context.Context, *chain.Event, fact.Verdict) map[string]publish.Refusal
 }
 
-// A Console is the pages of one server.
-type Console struct {
+type console struct {
 	Services
-	door *auth.Authenticator
-	mux  *http.ServeMux
-
+	mux      *http.ServeMux
 	replayer *replay.Replayer
-
-	navigation      []entry
-	verdictSections []VerdictSection
-	reportSections  []report.Section
+	reports  report.Sources
 }
 
-// New adds the console's routes to mux.
-func New(mux *http.ServeMux, s Services) *Console {
-	c := &Console{Services: s, mux: mux, door: auth.New(s.Inventory, s.PublicURL, s.Now)}
-	c.replayer, c.reportSections = replay.New(s.Ledger.Kernel), report.Sections(s.Ledger, s.Surveys)
-	c.verdictSections = []VerdictSection{c.refusedBefore, c.verdictSection}
+// Register adds the console's routes to mux, and a page for every address that has no route.
+func Register(mux *http.ServeMux, s Services) {
+	c := &console{Services: s, mux: mux, replayer: replay.New(s.Ledger.Kernel), reports: report.Sources{
+		Ledger: s.Ledger, Rollups: s.Rollups, Surveys: s.Surveys, Integrity: s.Integrity, Now: s.Now, PublicURL: s.PublicURL,
+	}}
 	c.routeFrame()
 	c.routePages()
-	return c
 }
 
-func (c *Console) routePages() {
-	c.Page("overview", "Overview", Members, c.overview)
+func (c *console) routePages() {
+	c.page("/overview/{tenant}", members, c.overview)
+	c.page("/search/{tenant}", members, c.search)
+	c.page("/commits/{tenant}/{commit}", members, c.commit)
+	c.page("/changes/{tenant}", members, c.changes)
+	c.page("/findings/{tenant}", members, c.findings)
 
-	c.Page("verdicts", "Verdicts", Members, c.verdicts)
-	c.Handle("GET /verdicts/{tenant}/{seq}", Members, onEvent(c.verdict))
-	c.Handle("POST /verdicts/{tenant}/{seq}/replay", Members, onEvent(c.replay))
-	c.Handle("POST /verdicts/{tenant}/{seq}/accept", Members, onEvent(c.accept))
-	c.Handle("POST /verdicts/{tenant}/{seq}/statement", Members, onEvent(c.statement))
+	c.page("/verdicts/{tenant}", members, c.verdicts)
+	c.page("/verdicts/{tenant}/{seq}", members, c.verdict)
+	c.action("/verdicts/{tenant}/{seq}/replay", members, c.replay, c.verdict)
+	c.action("/verdicts/{tenant}/{seq}/accept", members, c.accept, c.verdict)
+	c.action("/verdicts/{tenant}/{seq}/reason", members, c.explain, c.verdict)
+	c.post("/verdicts/{tenant}/{seq}/statement", members, c.statement)
 
-	c.Page("events", "Events", Members, c.events)
-	c.Handle("GET /events/{tenant}/{seq}", Members, onEvent(c.event))
-	c.Handle("POST /events/{tenant}/{seq}/erase", Admins, onEvent(c.erase))
+	c.page("/estate/{tenant}", members, c.repositories)
+	c.action("/estate/{tenant}", admins, c.surveyNow, c.repositories)
+	c.page("/standing/{tenant}", members, c.violations)
 
-	c.Page("chain", "Chain", Admins, c.chain)
-	c.Handle("POST /chain/{tenant}/verify", Admins, c.verify)
-	c.Handle("POST /chain/{tenant}/bundle", Admins, c.bundle)
+	c.page("/trust/{tenant}", members, c.agents)
+	c.page("/trust/{tenant}/{agent}", members, c.agent)
+	c.action("/trust/{tenant}/incidents", admins, c.reportIncident, c.agents)
+	c.page("/claims/{tenant}/{seq}", members, c.claim)
+	c.page("/attestations/{tenant}", members, c.attestations)
+	c.page("/keys/{tenant}", admins, c.keys)
+	c.action("/keys/{tenant}", admins, c.issue, c.keys)
+	c.page("/keys/{tenant}/{id}/revoke", admins, c.confirmRevoke)
+	c.action("/keys/{tenant}/{id}/revoke", admins, c.revoke, c.confirmRevoke)
 
-	c.Page("report", "Report", Admins, c.report)
-	c.Handle("POST /report/{tenant}", Admins, c.exportReport)
+	c.page("/report/{tenant}", admins, c.report)
+	c.post("/report/{tenant}", admins, c.exportReport)
+	c.page("/controls/{tenant}", admins, c.controls)
 
-	c.Page("attestations", "Attestations", Members, c.attestations)
-	c.Page("keys", "Agent keys", Admins, func(r *Request) error { return c.showKeys(r, keyForm{}) })
-	c.Handle("POST /keys/{tenant}", Admins, c.issue)
-	c.Handle("POST /keys/{tenant}/revoke", Admins, c.revoke)
+	c.page("/events/{tenant}", members, c.events)
+	c.page("/events/{tenant}/{seq}", members, c.event)
+	c.page("/events/{tenant}/{seq}/erase", admins, c.confirmErase)
+	c.action("/events/{tenant}/{seq}/erase", admins, c.erase, c.confirmErase)
 
-	c.Page("estate", "Estate", Members, c.estatePage)
-	c.Page("standing", "Standing", Members, c.standingPage)
-	c.Handle("POST /estate/{tenant}", Admins, c.surveyNow)
-
-	c.Page("trust", "Agents' trust", Members, c.agentsPage)
-	c.Handle("GET /trust/{tenant}/{agent}", Members, c.agentPage)
-	c.Handle("GET /claims/{tenant}/{seq}", Members, claimPage)
-	c.Handle("POST /trust/{tenant}/incidents", Admins, c.takeIncident)
-}
-
-// ReportSection adds to the report for a period.
-func (c *Console) ReportSection(section report.Section) {
-	c.reportSections = append(c.reportSections, section)
+	c.page("/chain/{tenant}", admins, c.chain)
+	c.action("/chain/{tenant}/verify", admins, c.verify, c.chain)
+	c.post("/chain/{tenant}/bundle", admins, c.bundle)
+	c.page("/chain/{tenant}/key", members, c.publicKey)
+	c.page("/chain/{tenant}/checkpoint", admins, c.checkpoint)
 }

@@ -9,7 +9,7 @@ import (
 
 // download answers with a file as write produces it. If write fails once part
 // is sent, the connection is cut, so that no short file passes for a whole one.
-func (r *Request) download(name, mediaType string, write func(io.Writer) error) error {
+func (r *request) download(name, mediaType string, write func(io.Writer) error) error {
 	file := &attachment{w: r.w, name: name, mediaType: mediaType}
 	buffered := bufio.NewWriterSize(file, 64<<10)
 	err := write(buffered)
@@ -21,6 +21,13 @@ func (r *Request) download(name, mediaType string, write func(io.Writer) error) 
 		panic(http.ErrAbortHandler)
 	}
 	return err
+}
+
+func (r *request) downloadText(name, text string) error {
+	return r.download(name, "text/plain; charset=utf-8", func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
 }
 
 // An attachment sets its headers with its first bytes, so an earlier error can still be a page.

@@ -1,28 +1,28 @@
 package console
 
 import (
+	"cmp"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/plumbgate/plumbgate/app/server/branchscan"
-
 	"github.com/plumbgate/plumbgate/checks/render/diagram"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-// perPage bounds the rows of a page of violations.
-const perPage = 100
+// maxMaps bounds the architectures that one page draws. A search for a repository draws its own.
+const maxMaps = 6
 
-type estateView struct {
-	Repos []branchscan.Repository
-	branchscan.Totals
-	Maps  []estateMap
-	Asked bool
+type repositoriesPage struct {
+	listPage[branchscan.Repository]
+	Totals branchscan.Totals
+	Maps   []architectureMap
+	// Undrawn counts the architectures past maxMaps.
+	Undrawn int
 }
 
-// An estateMap is one architecture, with the calls of every repository under it.
-type estateMap struct {
+// An architectureMap is one architecture, with the calls of every repository under it.
+type architectureMap struct {
 	Home    string
 	Diagram diagram.Diagram
 	Agreed  int
@@ -32,77 +32,75 @@ type estateMap struct {
 
 type drift struct{ From, To, State string }
 
-func (c *Console) estatePage(r *Request) error {
-	holdings, err := c.Surveys.Repositories(r.Context(), r.Tenant, r.Repos())
+// surveyed lists the repositories that the viewer may see. Someone is looking, so a survey that is due starts now.
+func (r *request) surveyed() ([]branchscan.Repository, error) {
+	repos, err := r.console.Surveys.Repositories(r.Context(), r.Tenant, r.Repos())
+	if err == nil && slices.ContainsFunc(repos, func(repo branchscan.Repository) bool { return repo.Behind }) {
+		err = r.console.Surveys.Hurry(r.Context(), r.Tenant)
+	}
+	return repos, err
+}
+
+func (c *console) repositories(r *request) error {
+	all, err := r.surveyed()
 	if err != nil {
 		return err
 	}
-	view, links := estateView{Repos: holdings, Totals: branchscan.Total(holdings), Asked: r.FormValue("asked") != ""}, map[string][]chain.Link{}
-	for _, h := range holdings {
-		if len(h.Links) > 0 {
-			links[h.Home] = append(links[h.Home], h.Links...)
-		}
+	orders := []string{"name", "most_violations", "least_protected"}
+	words, governance := r.searched(), r.text("policy")
+	found := slices.DeleteFunc(slices.Clone(all), func(repo branchscan.Repository) bool {
+		return !is(governance, string(repo.Governance())) || !words.finds(0, repo.FullName)
+	})
+	switch r.oneOf("sort", orders...) {
+	case "most_violations":
+		slices.SortStableFunc(found, func(a, b branchscan.Repository) int {
+			return cmp.Compare(len(b.Verdict.Findings), len(a.Verdict.Findings))
+		})
+	case "least_protected":
+		slices.SortStableFunc(found, func(a, b branchscan.Repository) int { return cmp.Compare(a.Protection(), b.Protection()) })
 	}
-	for _, home := range slices.Sorted(maps.Keys(links)) {
-		view.Maps = append(view.Maps, mapOf(home, branchscan.Merge(links[home])))
-	}
-	return r.Show(views, "estate", "Estate", view)
+	page := repositoriesPage{Totals: branchscan.Total(all)}
+	page.Filters = []filter{choices("policy", "Policy", branchscan.Enforced, branchscan.Observed, branchscan.Ungoverned, branchscan.Unsurveyed), sorting(orders...)}
+	page.Rows, page.Pager = paginate(r, found)
+	page.draw(all)
+	return r.show("estate", "Repositories", page)
 }
 
-func mapOf(home string, links []chain.Link) estateMap {
-	m := estateMap{Home: home, Diagram: draw(links)}
-	for _, kind := range []struct {
-		style diagram.Style
-		state string
-	}{{diagram.Offending, "undeclared"}, {diagram.Doubtful, "review"}, {diagram.Unused, "no call found"}} {
-		for _, link := range links {
-			if styleOf(link) == kind.style {
-				m.Drift = append(m.Drift, drift{link.From.Name, link.To.Name, kind.state})
-			}
+// draw maps the architectures of the page's repositories.
+func (p *repositoriesPage) draw(all []branchscan.Repository) {
+	links := map[string][]chain.Link{}
+	for _, repo := range p.Rows {
+		links[repo.Home] = nil
+	}
+	for _, repo := range all {
+		if known, isShown := links[repo.Home]; isShown {
+			links[repo.Home] = append(known, repo.Links...)
+		}
+	}
+	maps.DeleteFunc(links, func(_ string, found []chain.Link) bool { return len(found) == 0 })
+	homes := slices.Sorted(maps.Keys(links))
+	p.Undrawn = max(len(homes)-maxMaps, 0)
+	for _, home := range homes[:len(homes)-p.Undrawn] {
+		p.Maps = append(p.Maps, mapOf(home, branchscan.Merge(links[home])))
+	}
+}
+
+var driftStates = map[diagram.Style]string{diagram.Offending: "undeclared", diagram.Doubtful: "review", diagram.Unused: "no call found"}
+
+func mapOf(home string, links []chain.Link) architectureMap {
+	m := architectureMap{Home: home}
+	for _, link := range links {
+		m.Diagram.Boxes = append(m.Diagram.Boxes, diagram.Box(link.From), diagram.Box(link.To))
+		m.Diagram.Arrows = append(m.Diagram.Arrows, diagram.Arrow{From: link.From.Name, To: link.To.Name, Style: styleOf(link)})
+	}
+	worstFirst := slices.SortedStableFunc(slices.Values(m.Diagram.Arrows), func(a, b diagram.Arrow) int { return cmp.Compare(a.Style, b.Style) })
+	for _, arrow := range worstFirst {
+		if state, differs := driftStates[arrow.Style]; differs {
+			m.Drift = append(m.Drift, drift{arrow.From, arrow.To, state})
 		}
 	}
 	m.Agreed = len(links) - len(m.Drift)
 	return m
-}
-
-func (c *Console) surveyNow(r *Request) error {
-	if err := c.Surveys.SurveyAll(r.Context(), r.Tenant); err != nil {
-		return err
-	}
-	return r.Redirect(r.Path("estate") + "?asked=1")
-}
-
-type standingView struct {
-	Repos      []branchscan.Repository
-	Repo       string
-	Violations []branchscan.Violation
-	Total      int
-	Partial    bool
-	// Next is where the next page starts, or zero.
-	Next int
-}
-
-func (c *Console) standingPage(r *Request) error {
-	holdings, err := c.Surveys.Repositories(r.Context(), r.Tenant, r.Repos())
-	if err != nil {
-		return err
-	}
-	view := standingView{Repos: holdings, Repo: r.FormValue("repo")}
-	var records []branchscan.Record
-	for _, h := range holdings {
-		if view.Repo == "" || view.Repo == h.FullName {
-			records = append(records, h.Record)
-			view.Partial = view.Partial || h.Partial && len(h.Verdict.Findings) > 0
-		}
-	}
-	all := branchscan.Violations(records, c.Now())
-	from, _ := strconv.Atoi(r.FormValue("from"))
-	from = min(max(from, 0), len(all))
-	view.Total, view.Violations = len(all), all[from:]
-	if len(view.Violations) > perPage {
-		view.Violations, view.Next = view.Violations[:perPage], from+perPage
-	}
-	return r.Show(views, "standing", "Standing violations", view)
 }
 
 func styleOf(link chain.Link) diagram.Style {
@@ -117,10 +115,9 @@ func styleOf(link chain.Link) diagram.Style {
 	return diagram.Offending
 }
 
-func draw(links []chain.Link) (d diagram.Diagram) {
-	for _, link := range links {
-		d.Boxes = append(d.Boxes, diagram.Box(link.From), diagram.Box(link.To))
-		d.Arrows = append(d.Arrows, diagram.Arrow{From: link.From.Name, To: link.To.Name, Style: styleOf(link)})
+func (c *console) surveyNow(r *request) (outcome, error) {
+	if err := c.Surveys.SurveyAll(r.Context(), r.Tenant); err != nil {
+		return outcome{}, err
 	}
-	return d
+	return told(r.Path("estate"), good, "Every repository is in line for a survey.", "Reload to see them arrive.")
 }

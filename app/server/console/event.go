@@ -2,11 +2,8 @@ package console
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
-	"slices"
 
-	"github.com/plumbgate/plumbgate/app/server/redact"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/canon"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -21,89 +18,79 @@ type viewed struct {
 	data []byte
 	// Replayable says that it has a snapshot.
 	Replayable bool
-	// Unseen names the repositories that the snapshot quotes and the viewer may
-	// not read. If there are any, nothing of the snapshot is shown.
+	// Unseen names the repositories that its snapshot or its policy quotes and the
+	// viewer may not read. If there are any, nothing of either is shown.
 	Unseen []string
-	// Notice is the outcome of what the viewer has just done, if anything.
-	Notice *notice
 }
 
-// onEvent handles a route whose pattern has a {seq}.
-func onEvent(handle func(*Request, viewed) error) Handler {
-	return func(r *Request) error {
-		event, err := r.Event()
-		if err != nil {
-			return err
-		}
-		v, err := r.view(event)
-		if err != nil {
-			return err
-		}
-		return handle(r, v)
+// viewed reads the event that the path's {seq} names.
+func (r *request) viewed() (v viewed, err error) {
+	if v.Event, err = r.event(); err != nil {
+		return v, err
 	}
-}
-
-func (r *Request) view(event *chain.Event) (v viewed, err error) {
-	v.Event = event
-	if v.data, err = event.Data(); err != nil {
+	if v.data, err = v.Data(); err != nil {
 		return v, err
 	}
 	var body struct {
 		Snapshot *struct {
 			Inputs []fact.Input `json:"inputs"`
 		} `json:"snapshot"`
+		Policy *fact.Policy `json:"policy"`
 	}
-	if err := canon.Unmarshal(v.data, &body); err != nil || body.Snapshot == nil {
+	if err := canon.Unmarshal(v.data, &body); err != nil {
 		return v, err
 	}
-	v.Replayable = event.Kind == chain.KindVerdict
-	v.Unseen, err = r.unseen(body.Snapshot.Inputs)
+	var quoted []fact.Input
+	if body.Snapshot != nil {
+		v.Replayable, quoted = v.Kind == chain.KindVerdict, body.Snapshot.Inputs
+	} else if body.Policy != nil {
+		quoted = sourcesOf(body.Policy)
+	}
+	v.Unseen, err = r.unseen(quoted)
 	return v, err
+}
+
+func sourcesOf(policy *fact.Policy) (others []fact.Input) {
+	for _, document := range policy.Documents {
+		if document.Repo != "" {
+			others = append(others, fact.Input{Repo: document.Repo})
+		}
+	}
+	return others
 }
 
 // IsVerdict says that the event has a page under /verdicts.
 func (v viewed) IsVerdict() bool { return v.Is(chain.Verdict{}) }
 
-// An excerpt is text that an admin can erase.
-type excerpt struct {
-	Digest chain.Hash
-	Text   string
+// A sequel is the first events that refer to another, with a link to the rest if there are more.
+type sequel struct {
+	Events []*chain.Event
+	More   string
 }
 
-func (v viewed) excerpts() (all []excerpt) {
-	for digest, found := range v.Excerpts() {
-		if found.ErasedBy == 0 {
-			all = append(all, excerpt{digest, string(found.Text)})
-		}
+func (r *request) sequelOf(event *chain.Event) (s sequel, err error) {
+	q := r.query()
+	q.Refers, q.Oldest, q.Limit = event.Seq, true, pageSize
+	if s.Events, err = r.console.Ledger.List(r.Context(), q); len(s.Events) == pageSize {
+		s.More = r.Path("events") + "?refers=" + r.PathValue("seq")
 	}
-	slices.SortFunc(all, func(a, b excerpt) int { return cmp.Compare(a.Text, b.Text) })
-	return all
+	return s, err
 }
 
-// later lists the events that refer to this one, with a link to the rest if there are more.
-func (c *Console) later(r *Request, v viewed) (l listing, err error) {
-	q := r.Query()
-	q.Refers, q.Oldest, q.Limit = v.Seq, true, pageSize
-	l.Events, err = c.Ledger.List(r.Context(), q)
-	if len(l.Events) == pageSize {
-		l.Newer = r.Path("events") + "?refers=" + r.PathValue("seq")
-	}
-	return l, err
-}
-
-func (c *Console) event(r *Request, v viewed) (err error) {
-	page := struct {
-		viewed
-		Body     string
-		Cut      bool
-		Later    listing
-		Erasable []excerpt
-	}{viewed: v}
-	if page.Later, err = c.later(r, v); err != nil {
+func (c *console) event(r *request) error {
+	v, err := r.viewed()
+	if err != nil {
 		return err
 	}
-	if r.Admin {
-		page.Erasable = v.excerpts()
+	page := struct {
+		viewed
+		Body       string
+		Cut        bool
+		Sequel     sequel
+		IsErasable bool
+	}{viewed: v, IsErasable: r.Admin && len(v.excerpts()) > 0}
+	if page.Sequel, err = r.sequelOf(v.Event); err != nil {
+		return err
 	}
 	if len(v.Unseen) == 0 {
 		var body bytes.Buffer
@@ -113,26 +100,5 @@ func (c *Console) event(r *Request, v viewed) (err error) {
 		page.Cut = body.Len() > maxShownData
 		page.Body = string(body.Next(maxShownData))
 	}
-	return r.Show(views, "event", "Event "+r.PathValue("seq"), page)
-}
-
-func (c *Console) erase(r *Request, v viewed) error {
-	f := &form{Request: r}
-	digest, reason := f.text("excerpt"), f.reason()
-	if f.err != nil {
-		return f.err
-	}
-	all := v.excerpts()
-	at := slices.IndexFunc(all, func(x excerpt) bool { return x.Digest.String() == digest })
-	if at < 0 {
-		return Invalid("This event has no such excerpt. It may be erased already.")
-	}
-	receipt, err := c.Ledger.Erase(r.Context(), r.Tenant, all[at].Digest, v.About(r.Viewer.Account.Login), reason)
-	if err == nil {
-		err = redact.Request(r.Context(), c.DB, r.Tenant, receipt.Seq)
-	}
-	if err != nil {
-		return err
-	}
-	return r.Redirect(r.Path("events", receipt.Seq))
+	return r.show("event", "Event "+r.PathValue("seq"), page)
 }

@@ -3,72 +3,73 @@ package console
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/plumbgate/plumbgate/checks/render"
-	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
 )
 
-// maxFindings is as many as a check run annotates. The least severe are left out.
-const maxFindings = 500
+// The groups into which the outcomes of findings fall.
+const (
+	open     = "open"
+	resolved = "resolved"
+	escaped  = "reached_a_branch"
+)
 
-type nodeFindings struct {
-	Node     string
-	Findings []finding
-}
-
-type finding struct {
-	fact.Finding
-	Steps      []fact.Step
-	AcceptedBy string
-	// Digest is that of the evidence, while it can be erased.
-	Digest string
-}
-
-// group sorts the findings under their nodes, the node with the worst first.
-func (p *verdictPage) group() {
-	findings := p.Body.Verdict.Findings
-	slices.SortStableFunc(findings, func(a, b fact.Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
-	p.Omitted = max(len(findings)-maxFindings, 0)
-	digests := map[fact.Excerpt]string{}
-	for _, x := range p.excerpts() {
-		digests[fact.Excerpt(x.Text)] = x.Digest.String()
+func groupOf(outcome rollup.Outcome) string {
+	switch {
+	case outcome == rollup.Unresolved:
+		return open
+	case outcome.Escaped():
+		return escaped
 	}
-	for _, f := range findings[:len(findings)-p.Omitted] {
-		at := slices.IndexFunc(p.Nodes, func(n nodeFindings) bool { return n.Node == f.NodeID })
-		if at < 0 {
-			at = len(p.Nodes)
-			p.Nodes = append(p.Nodes, nodeFindings{Node: f.NodeID})
+	return resolved
+}
+
+type findingRow struct {
+	*rollup.Finding
+	Change *rollup.Change
+}
+
+// Outcome is the finding's, as its change now stands.
+func (f findingRow) Outcome() rollup.Outcome { return f.Change.OutcomeOf(f.Finding) }
+
+// findings lists each once, however many verdicts repeated it. Every filter is on the same finding.
+func (c *console) findings(r *request) error {
+	view, err := r.rollup()
+	if err != nil {
+		return err
+	}
+	states, orders := []string{open, resolved, escaped, "all"}, []string{"newest", "oldest", "most_severe"}
+	state, order, words := r.oneOf("state", states...), r.oneOf("sort", orders...), r.searched()
+	repo, rule, node, outcome, period := r.text("repo"), r.text("rule"), r.text("node"), r.text("outcome"), r.period()
+
+	var found []findingRow
+	repos, rules, nodes, counts := map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
+	for change, f := range view.Findings() {
+		repos[change.Repo]++
+		rules[f.Rule]++
+		nodes[f.Node]++
+		row := findingRow{f, change}
+		isThere := isRepo(repo, change.Repo) && is(node, f.Node) && period.Has(f.Raised)
+		isOfKind := (rule == "" || f.Trips(rule)) && is(outcome, string(row.Outcome()))
+		if !isThere || !isOfKind || !words.finds(change.Pull, f.Summary, f.Path, change.Title, change.Author) {
+			continue
 		}
-		p.Nodes[at].Findings = append(p.Nodes[at].Findings, finding{f, p.trace(f), p.Accepted[f.Fingerprint], digests[f.EvidenceExcerpt]})
-	}
-}
-
-func (p *verdictPage) trace(f fact.Finding) []fact.Step {
-	steps := slices.Clone(render.Trace(f))
-	for i, step := range steps {
-		if slices.Contains(p.Unseen, step.Repo) {
-			steps[i] = fact.Step{Note: "passes through a repository that you cannot read"}
-		}
-	}
-	return steps
-}
-
-// A passage is a paragraph of guidance, or text to paste.
-type passage struct {
-	Text string
-	Code bool
-}
-
-// Guidance splits the finding's advice where its indentation changes.
-func (f finding) Guidance() (passages []passage) {
-	for line := range strings.Lines(f.FixGuidance) {
-		text, code := strings.CutPrefix(line, "    ")
-		if last := len(passages) - 1; last >= 0 && passages[last].Code == code {
-			passages[last].Text += text
-		} else if strings.TrimSpace(text) != "" {
-			passages = append(passages, passage{text, code})
+		counts["all"]++
+		group := groupOf(row.Outcome())
+		if counts[group]++; state == "all" || state == group {
+			found = append(found, row)
 		}
 	}
-	return passages
+	switch order {
+	case "oldest":
+		slices.Reverse(found)
+	case "most_severe":
+		slices.SortStableFunc(found, func(a, b findingRow) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
+	}
+	page := listPage[findingRow]{Tabs: r.stateTabs(state, counts, states...), Filters: []filter{
+		r.offering("repo", "Repository", repos), r.offering("rule", "Rule or control", rules), r.offering("node", "Node", nodes),
+		choices("outcome", "Outcome", rollup.Outcomes()...), sorting(orders...),
+	}}
+	page.Rows, page.Pager = paginate(r, found)
+	return r.show("findings", "Findings", page)
 }

@@ -1,75 +1,77 @@
 package console
 
 import (
-	"crypto/sha256"
-	"embed"
-	"fmt"
+	"errors"
 	"net/http"
 	"net/url"
-	"sync"
 
+	"github.com/plumbgate/plumbgate/app/server/auth"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
-//go:embed static
-var static embed.FS
-
-// stylesheet is an address that changes with the content, so browsers may keep it.
-var stylesheet = sync.OnceValue(func() string {
-	css, _ := static.ReadFile("static/console.css")
-	return fmt.Sprintf("/static/console.css?%.6x", sha256.Sum256(css))
-})
-
 // routeFrame adds the routes that belong to no tenant.
-func (c *Console) routeFrame() {
-	c.route("GET /{$}", signedIn(home))
+func (c *console) routeFrame() {
+	c.route("/", c.unrouted)
+	c.route("GET /{$}", c.home)
 	c.route("GET /auth/login", c.login)
 	c.route("GET "+forge.CallbackPath, c.callback)
-	c.route("POST /auth/logout", signedIn(c.logout))
-	c.route("GET /static/{file}", func(r *Request) error {
-		r.w.Header().Set("Cache-Control", "max-age=86400")
-		http.FileServerFS(static).ServeHTTP(r.w, r.Request)
-		return nil
-	})
+	c.route("POST /auth/logout", c.logout)
 }
 
-func home(r *Request) error {
+func (c *console) home(r *request) (err error) {
+	if r.Viewer, err = c.Sessions.Viewer(r.Request); err != nil {
+		return err
+	}
 	if len(r.Viewer.Grants) == 0 {
-		return &Problem{http.StatusForbidden, "No repositories to show", "Your GitHub account has no role in any repository that plumbgate is installed on."}
+		return problem(http.StatusForbidden, "No repositories to show", "Your account has no role in any repository that this server looks after.")
 	}
 	r.Grant = r.Viewer.Grants[0]
-	return r.Redirect(r.Path("overview"))
+	return r.redirect(r.Path("overview"))
 }
 
-// offerSignIn links by the public address, since GitHub's callback comes to that host's cookies.
-func (r *Request) offerSignIn() error {
-	link := r.console.PublicURL + "/auth/login"
+// offerSignIn links by the public address, since the forge's callback comes to that host's cookies.
+func (r *request) offerSignIn() error {
+	next := "/"
 	if r.Method == http.MethodGet {
-		link += "?next=" + url.QueryEscape(r.URL.RequestURI())
+		next = r.URL.RequestURI()
 	}
-	r.status = http.StatusUnauthorized
-	return r.Show(views, "signin", "Sign in", link)
+	var ways []link
+	for _, name := range r.console.Sessions.Forges() {
+		ways = append(ways, link{Label: name, URL: r.console.PublicURL + "/auth/login?" + url.Values{"forge": {name}, "next": {next}}.Encode()})
+	}
+	r.status, r.Viewer = http.StatusUnauthorized, nil
+	return r.show("signin", "Sign in", ways)
 }
 
-func (c *Console) login(r *Request) error {
-	address, err := c.door.Begin(r.w, r.FormValue("next"))
+func (c *console) login(r *request) error {
+	address, err := c.Sessions.Begin(r.w, r.FormValue("forge"), r.FormValue("next"))
 	if err != nil {
 		return err
 	}
-	return r.Redirect(address)
+	return r.redirect(address)
 }
 
-func (c *Console) callback(r *Request) error {
-	next, err := c.door.Finish(r.w, r.Request)
+func (c *console) callback(r *request) error {
+	next, err := c.Sessions.Finish(r.w, r.Request)
 	if err != nil {
 		return err
 	}
-	return r.Redirect(next)
+	return r.redirect(next)
 }
 
-func (c *Console) logout(r *Request) error {
-	if err := c.door.SignOut(r.w, r.Request); err != nil {
+// logout asks nothing of the forge, so it works while that is down.
+func (c *console) logout(r *request) (err error) {
+	r.Viewer, err = c.Sessions.Identity(r.Request)
+	if errors.Is(err, auth.ErrSignedOut) {
+		return r.redirect("/")
+	} else if err != nil {
 		return err
 	}
-	return r.Redirect("/")
+	if err := r.checkForm(); err != nil {
+		return err
+	}
+	if err := c.Sessions.SignOut(r.w, r.Request); err != nil {
+		return err
+	}
+	return r.redirect("/")
 }

@@ -1,54 +1,62 @@
 package console
 
 import (
-	"errors"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/server/keys"
 )
 
-// A keyForm is the page's form, and what came of it.
-type keyForm struct {
-	Name, Repos string
-	All         bool
-	// Secret is in the answer to the form alone, which no browser caches.
-	Secret  string
-	Refusal keys.Refusal
-}
-
-func (c *Console) showKeys(r *Request, f keyForm) error {
+func (c *console) keys(r *request) error {
 	all, err := c.Keys.List(r.Context(), r.Tenant)
 	if err != nil {
 		return err
 	}
-	return r.Show(views, "keys", "Agent keys", struct {
-		Form   keyForm
-		Keys   []*keys.Key
-		Server string
-	}{f, all, c.PublicURL})
+	return r.show("keys", "Agents' keys", all)
 }
 
-func (c *Console) issue(r *Request) error {
-	f := keyForm{Name: strings.TrimSpace(r.PostFormValue("name")), Repos: r.PostFormValue("repos"), All: r.PostFormValue("scope") == "all"}
-	repos := strings.Fields(strings.ReplaceAll(f.Repos, ",", " "))
-	secret, err := c.Keys.Issue(r.Context(), keys.Order{Tenant: r.Tenant, Name: f.Name, Repos: repos, All: f.All, By: r.Viewer.Account.Login})
-	if err == nil {
-		f = keyForm{Secret: secret}
-	} else if !errors.As(err, &f.Refusal) {
-		return err
+func (c *console) issue(r *request) (outcome, error) {
+	order := keys.Order{Tenant: r.Tenant, Name: r.Field("name"), All: r.Field("scope") == "all", By: r.Viewer.Account.Login}
+	order.Repos = strings.Fields(strings.ReplaceAll(r.Field("repos"), ",", " "))
+	secret, err := c.Keys.Issue(r.Context(), order)
+	if err != nil {
+		return outcome{}, r.refuseFor(err)
 	}
-	return c.showKeys(r, f)
+	return outcome{r.Path("keys"), &notice{Tone: good, Title: "The key " + order.Name + " is issued.", Secret: secret}}, nil
 }
 
-func (c *Console) revoke(r *Request) error {
-	key, err := c.Keys.Named(r.Context(), r.Tenant, r.PostFormValue("name"))
-	if err == nil {
-		err = c.Keys.Revoke(r.Context(), key, r.Viewer.Account.Login)
+// key is the one that the path's {id} names. A later key of the same name has another id.
+func (r *request) key() (*keys.Key, error) {
+	all, err := r.console.Keys.List(r.Context(), r.Tenant)
+	if err != nil {
+		return nil, err
 	}
-	if _, absent := errors.AsType[keys.Refusal](err); absent {
-		return ErrNotFound
-	} else if err != nil {
+	at := slices.IndexFunc(all, func(key *keys.Key) bool { return strconv.FormatInt(key.ID, 10) == r.PathValue("id") })
+	if at < 0 {
+		return nil, errNotFound
+	}
+	return all[at], nil
+}
+
+func (c *console) confirmRevoke(r *request) error {
+	key, err := r.key()
+	if err != nil {
 		return err
 	}
-	return r.Redirect(r.Path("keys"))
+	return r.show("revoke", "Revoke "+key.Name, key)
+}
+
+func (c *console) revoke(r *request) (outcome, error) {
+	key, err := r.key()
+	if err != nil {
+		return outcome{}, err
+	}
+	if err := c.Keys.Revoke(r.Context(), key, r.Viewer.Account.Login); err != nil {
+		return outcome{}, err
+	}
+	if key.RevokedAt != nil {
+		return told(r.Path("keys"), info, "That key was revoked already.", "A later key of the same name is not affected.")
+	}
+	return told(r.Path("keys"), good, "The key "+key.Name+" is revoked.", "It has stopped working on every replica.")
 }

@@ -8,102 +8,181 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/app/server/branchscan"
+	"github.com/plumbgate/plumbgate/app/server/integrity"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// leaders is how many rules, nodes and recent verdicts the overview shows.
+// leaders is how many rows each of the overview's tables has.
 const leaders = 6
 
-var (
-	overviewPeriods = []string{"7", "30", "90"}
-	decisions       = []fact.Decision{fact.Allowed, fact.ReviewRequired, fact.Refused}
-)
-
 type overview struct {
-	Days    string
-	Periods []string
-	// From is the first day, as a link to a list takes it.
-	From string
+	Days    int
+	Periods []link
+	// From is the period's first day.
+	From time.Time
 
-	Total, Bypasses int64
-	Decisions       []store.Count
-	Chart           Chart
-	Rules, Nodes    []store.Count
-	Recent          []row
-	Waivers         liveWaivers
+	Health   integrity.Health
+	Verdicts chart
+	// Findings has those that were raised in the period, by how they stand now.
+	Findings chart
+	// Raised counts those, and RaisedBefore those of as many days before.
+	Raised, RaisedBefore int
+	// Open counts every open finding, however old.
+	Open, Resolved, Escaped, Bypasses int
+	Rules, Nodes                      []ranked
+	Recent                            []*rollup.Change
+	Waivers                           []rollup.Waiver
+
+	Totals branchscan.Totals
+	// Repos are those that most need attention, of RepoCount.
+	Repos     []repoRow
+	RepoCount int
 }
 
-func (c *Console) overview(r *Request) error {
-	o := overview{Days: cmp.Or(r.Field("days"), "30"), Periods: overviewPeriods}
-	if !slices.Contains(o.Periods, o.Days) {
-		return Invalid("The overview covers 7, 30 or 90 days.")
-	}
-	days, _ := strconv.Atoi(o.Days)
-	q := store.CountQuery{Tenant: r.Tenant, Repos: r.Repos(), Type: chain.Verdict{}.Type().Name, From: c.today().AddDate(0, 0, 1-days)}
-	o.From = q.From.Format(time.DateOnly)
+type ranked struct {
+	Value string
+	Count int
+}
 
+type repoRow struct {
+	branchscan.Repository
+	Open int
+}
+
+func (c *console) overview(r *request) error {
+	chosen := r.oneOf("days", "30", "7", "90")
+	var o overview
+	o.Days, _ = strconv.Atoi(chosen)
+	o.From = c.today().AddDate(0, 0, 1-o.Days)
+	for _, days := range []string{"7", "30", "90"} {
+		o.Periods = append(o.Periods, link{Label: days + " days", URL: r.With("days", days), Current: days == chosen})
+	}
+
+	var repos []branchscan.Repository
+	var openByRepo map[int64]int
 	var group errgroup.Group
-	group.SetLimit(together)
-	group.Go(func() error { return c.chart(r, q, days, &o) })
-	group.Go(func() (err error) { o.Rules, err = c.most(r, q, chain.LabelRule); return err })
-	group.Go(func() (err error) { o.Nodes, err = c.most(r, q, chain.LabelNode); return err })
-	group.Go(func() (err error) { o.Bypasses, err = c.bypasses(r, q); return err })
-	group.Go(func() (err error) { o.Recent, err = c.recent(r); return err })
-	group.Go(func() (err error) { o.Waivers, err = c.liveWaivers(r); return err })
+	group.Go(func() (err error) { o.Health, err = c.Integrity.Health(r.Context(), r.Tenant); return err })
+	group.Go(func() (err error) { repos, err = c.Surveys.Repositories(r.Context(), r.Tenant, r.Repos()); return err })
+	group.Go(func() error { return c.chartVerdicts(r, &o) })
+	group.Go(func() error {
+		view, err := r.rollup()
+		if err == nil {
+			openByRepo = o.countFindings(view)
+			o.countChanges(view)
+			o.Waivers = view.Waivers(rollup.Period{From: c.Now()})
+		}
+		return err
+	})
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return r.Show(views, "overview", "Overview", o)
+	o.rankRepos(repos, openByRepo)
+	return r.show("overview", "Overview", o)
 }
 
-func (c *Console) today() time.Time { return c.Now().UTC().Truncate(24 * time.Hour) }
+func (c *console) today() time.Time { return c.Now().UTC().Truncate(24 * time.Hour) }
 
-func (c *Console) chart(r *Request, q store.CountQuery, days int, o *overview) error {
-	q.Label, q.Daily = chain.LabelDecision, true
-	counts, err := c.Ledger.Counts(r.Context(), q)
-	if err != nil {
-		return err
+// daily is an empty chart with a point for each day of the period.
+func (o *overview) daily(title string) chart {
+	days := chart{Title: title}
+	for day := range o.Days {
+		days.Labels = append(days.Labels, o.From.AddDate(0, 0, day).Format("2 Jan"))
 	}
-	o.Chart.Title = "Verdicts on each day, by decision"
-	for day := range days {
-		o.Chart.Labels = append(o.Chart.Labels, q.From.AddDate(0, 0, day).Format("2 Jan"))
-	}
+	return days
+}
+
+// dayOf is the place of a moment of the period in such a chart.
+func (o *overview) dayOf(moment time.Time) int {
+	return min(int(moment.Sub(o.From).Hours()/24), o.Days-1)
+}
+
+func (c *console) chartVerdicts(r *request, o *overview) error {
+	counts, err := c.Ledger.Counts(r.Context(), store.CountQuery{
+		Tenant: r.Tenant, Repos: r.Repos(), Type: chain.Verdict{}.Type().Name, Label: chain.LabelDecision, From: o.From, Daily: true,
+	})
+	o.Verdicts = o.daily("Verdicts on each day, by decision")
 	for _, decision := range decisions {
-		series := Series{words(decision), tone(decision), make([]float64, days)}
-		sum := store.Count{Value: string(decision)}
+		values := o.Verdicts.add(words(decision), toneOf(decision))
 		for _, count := range counts {
-			if day := int(count.Day.Sub(q.From).Hours() / 24); count.Value == sum.Value && day < days {
-				series.Values[day] = float64(count.Events)
-				sum.Events += count.Events
+			if count.Value == string(decision) {
+				values[o.dayOf(count.Day)] += float64(count.Events)
 			}
 		}
-		o.Chart.Series, o.Decisions = append(o.Chart.Series, series), append(o.Decisions, sum)
-		o.Total += sum.Events
 	}
-	return nil
+	return err
 }
 
-// most gives the commonest values of a label.
-func (c *Console) most(r *Request, q store.CountQuery, label string) ([]store.Count, error) {
-	q.Label = label
-	counts, err := c.Ledger.Counts(r.Context(), q)
-	return counts[:min(len(counts), leaders)], err
-}
-
-func (c *Console) bypasses(r *Request, q store.CountQuery) (int64, error) {
-	q.Type = chain.Bypass{}.Type().Name
-	counts, err := c.Ledger.Counts(r.Context(), q)
-	if len(counts) == 0 {
-		return 0, err
+// countFindings also returns how many are open in each repository.
+func (o *overview) countFindings(view *rollup.View) (openByRepo map[int64]int) {
+	o.Findings = o.daily("Findings raised on each day, by how they stand now")
+	daily := map[string][]float64{resolved: o.Findings.add("resolved", good), open: o.Findings.add("open", warn), escaped: o.Findings.add("reached a branch", bad)}
+	before := rollup.Period{From: o.From.AddDate(0, 0, -o.Days), To: o.From}
+	groups, rules, nodes, openByRepo := map[string]int{}, map[string]int{}, map[string]int{}, map[int64]int{}
+	for change, f := range view.Findings() {
+		group := groupOf(change.OutcomeOf(f))
+		if group == open {
+			o.Open++
+			openByRepo[change.RepoID]++
+		}
+		switch {
+		case before.Has(f.Raised):
+			o.RaisedBefore++
+		case !f.Raised.Before(o.From):
+			o.Raised++
+			groups[group]++
+			rules[f.Rule]++
+			nodes[f.Node]++
+			daily[group][o.dayOf(f.Raised)]++
+		}
 	}
-	return counts[0].Events, err
+	o.Resolved, o.Escaped, o.Rules, o.Nodes = groups[resolved], groups[escaped], ranking(rules), ranking(nodes)
+	return openByRepo
 }
 
-func (c *Console) recent(r *Request) ([]row, error) {
-	q := r.Query(chain.Types(chain.Verdict{})...)
-	q.Limit = leaders
-	events, err := c.Ledger.List(r.Context(), q)
-	return rows(events), err
+func ranking(occurrences map[string]int) (top []ranked) {
+	delete(occurrences, "")
+	for _, value := range commonest(occurrences, leaders) {
+		top = append(top, ranked{value, occurrences[value]})
+	}
+	return top
 }
+
+func (o *overview) countChanges(view *rollup.View) {
+	for change := range view.Changes() {
+		if len(o.Recent) < leaders {
+			o.Recent = append(o.Recent, change)
+		}
+		if change.State == rollup.Bypassed && !change.Updated.Before(o.From) {
+			o.Bypasses++
+		}
+	}
+}
+
+func (o *overview) rankRepos(repos []branchscan.Repository, openByRepo map[int64]int) {
+	o.Totals, o.RepoCount = branchscan.Total(repos), len(repos)
+	for _, repo := range repos {
+		o.Repos = append(o.Repos, repoRow{repo, openByRepo[repo.ID]})
+	}
+	slices.SortStableFunc(o.Repos, func(a, b repoRow) int {
+		return cmp.Or(cmp.Compare(b.Open+len(b.Verdict.Findings), a.Open+len(a.Verdict.Findings)), cmp.Compare(a.Protection(), b.Protection()))
+	})
+	o.Repos = o.Repos[:min(len(o.Repos), leaders)]
+}
+
+// Trend compares the findings raised with those of the period before.
+func (o overview) Trend() string {
+	before := " the " + strconv.Itoa(o.Days) + " days before"
+	switch more := o.Raised - o.RaisedBefore; {
+	case more > 0:
+		return number(more) + " more than in" + before
+	case more < 0:
+		return number(-more) + " fewer than in" + before
+	}
+	return "as many as in" + before
+}
+
+// FirstWaivers are those that expire soonest.
+func (o overview) FirstWaivers() []rollup.Waiver { return o.Waivers[:min(len(o.Waivers), 2*leaders)] }

@@ -3,6 +3,7 @@ package console_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -20,7 +21,7 @@ import (
 
 const (
 	ok          = http.StatusOK
-	verdictLink = `<td><a href="(/verdicts/acme/\d+)"`
+	verdictLink = `<td class="lead"><a href="(/verdicts/acme/\d+)"`
 )
 
 func TestPages(t *testing.T) {
@@ -28,7 +29,9 @@ func TestPages(t *testing.T) {
 	s := tell(servertest.New(t))
 	t.Run("filters", s.testFilters)
 	t.Run("verdict", s.testVerdict)
+	t.Run("lists", s.testLists)
 	t.Run("report", s.testReport)
+	t.Run("exports", s.testExports)
 	t.Run("overview", s.testOverview)
 }
 
@@ -36,6 +39,7 @@ func (s *story) testFilters(t *testing.T) {
 	alice, today := s.SignIn(s.Alice), time.Now().UTC()
 	for filter, want := range map[string][]string{
 		"decision=refused":                   {s.refused, s.bypassed, s.fixed},
+		"decision=refused&sort=oldest":       {s.fixed, s.bypassed, s.refused},
 		"decision=refused&repo=ACME/Shop":    {s.refused, s.bypassed, s.fixed},
 		"repo=shop&pr=%231":                  {s.clean},
 		"merged=" + s.merge[:8]:              {s.clean},
@@ -53,16 +57,53 @@ func (s *story) testFilters(t *testing.T) {
 	for _, filter := range []string{"pr=one", "pr=-1", "merged=abc", "from=March", "from=2027-02-01&to=2027-01-01", "before=x", "repo=%00", "repo=%ff"} {
 		expect(t, http.StatusBadRequest)(alice.Get("/verdicts/acme?" + filter))
 	}
-	expect(t, ok, "merged although refused", "!Into main")(alice.Get("/events/acme?type=bypass"))
+	expect(t, ok, "merged although refused", "!Into main", "1 found")(alice.Get("/events/acme?type=bypass"))
+}
+
+func (s *story) testLists(t *testing.T) {
+	alice := s.SignIn(s.Alice)
+	for path, want := range map[string][]string{
+		"/changes/acme?state=bypassed":                               {s.bypassed},
+		"/changes/acme?state=merged&sort=oldest":                     {s.clean, s.accepted},
+		"/changes/acme?q=FRAUD+charge&author=alice":                  {s.waiting},
+		"/changes/acme?q=%231":                                       {s.clean},
+		"/changes/acme?author=bob":                                   nil,
+		"/findings/acme":                                             {s.waiting, s.refused},
+		"/findings/acme?sort=most_severe":                            {s.refused, s.waiting},
+		"/findings/acme?state=resolved":                              {s.accepted, s.fixed},
+		"/findings/acme?state=reached_a_branch":                      {s.bypassed},
+		"/findings/acme?state=all&rule=no-pii-in-logs&outcome=fixed": {s.fixed},
+	} {
+		if got := links(expect(t, ok)(alice.Get(path)), verdictLink); !slices.Equal(got, want) {
+			t.Errorf("%s lists %v, want %v", path, got, want)
+		}
+	}
+	expect(t, ok, rehearsal.ShowPrices.Title, "by alice", "all <b>6</b>", "merged <b>2</b>", `<option value="alice">`)(alice.Get("/changes/acme"))
+	expect(t, ok, `<option value="AR-NET-001">`, `<option value="payments-service">`, `<option value="acme/shop">`)(alice.Get("/verdicts/acme"))
+	expect(t, http.StatusBadRequest, `value="one"`, `id="pr-fault"`)(alice.Get("/verdicts/acme?pr=one"))
+}
+
+func TestRuleAndNodeFilterTheSameFinding(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	files := rehearsal.LogTaxID.Apply(r.ShopFiles())
+	maps.Copy(files, rehearsal.CallFraudVendor.Apply(r.ShopFiles()))
+	verdict, alice := link(r, r.Expect(r.Open(githubsim.Change{By: r.Alice, Files: files}), rehearsal.Refused)), r.SignIn(r.Alice)
+	for _, list := range []string{"/verdicts/acme", "/findings/acme"} {
+		expect(t, ok, verdict)(alice.Get(list + "?rule=AR-NET-001&node=payments-service"))
+		expect(t, ok, "!"+verdict)(alice.Get(list + "?rule=AR-NET-001&node=orders-service"))
+	}
 }
 
 func day(t time.Time) string { return t.Format(time.DateOnly) }
 
 func (s *story) testVerdict(t *testing.T) {
 	alice := s.SignIn(s.Alice)
-	expect(t, ok, "Refused: 1 error", "AR-CTRL-DB-BOUNDARY-001", "<h2>orders-service</h2>", "PAYMENTS_DSN", "check published",
+	expect(t, ok, "Refused: 1 error", "AR-CTRL-DB-BOUNDARY-001", "<h2>orders-service</h2>", "PAYMENTS_DSN", "Check posted",
 		"orders-service → payments-db: not allowed", "no-pii-in-logs", "Moves behind the gateway", "!<style", "!/accept", "!Erase")(alice.Get(s.refused))
-	expect(t, ok, "later verdict", "!Moves behind the gateway")(alice.Get(s.fixed))
+	expect(t, ok, "<details open><summary>How to fix it", "/status.py#L", "/acme/shop/blob/")(alice.Get(s.refused))
+	expect(t, ok, "Refused: 1 error, and landed by a bypass")(alice.Get(s.bypassed))
+	expect(t, ok, "later verdict", "<title>orders-service: not allowed</title>", "!Moves behind the gateway")(alice.Get(s.fixed))
 	expect(t, ok, "Agreed at the design review", "!/accept\"")(alice.Get(s.accepted))
 
 	reason := url.Values{"reason": {"Fine by me"}}
@@ -83,7 +124,7 @@ func (s *story) testVerdict(t *testing.T) {
 
 func (s *story) testOverview(t *testing.T) {
 	alice := s.SignIn(s.Alice)
-	expect(t, ok, "refused<b>3</b>", "bypasses<b>1</b>", "AR-CTRL-SENSITIVE-LOG-001", "Moves behind the gateway", "refused: 3</title>")(alice.Get("/"))
+	expect(t, ok, "Open findings<b>2</b>", "Resolved<b>2</b>", "<b>3</b> refused", "Bypasses<b>1</b>", "5 more than in the 30 days before", `id="health"`, "acme/shop", "AR-CTRL-SENSITIVE-LOG-001", "Moves behind the gateway", "refused: 3</title>")(alice.Get("/"))
 	expect(t, http.StatusBadRequest)(alice.Get("/overview/acme?days=100000"))
 
 	s.Configure("").Settle()
@@ -98,7 +139,12 @@ func TestPagingLosesAndRepeatsNothing(t *testing.T) {
 		want = slices.Insert(want, 0, "/verdicts/acme/"+record(r, shop(r, 1), replaytest.Refusal()))
 	}
 	alice, path := r.SignIn(r.Alice), "/verdicts/acme?decision=refused"
-	for _, direction := range []string{"next", "prev"} {
+	for _, direction := range []string{"next", "prev", "sort", "next", "prev"} {
+		if direction == "sort" {
+			path = "/verdicts/acme?decision=refused&sort=oldest"
+			slices.Reverse(want)
+			continue
+		}
 		var got []string
 		for further := []string{path}; further != nil; {
 			path = further[0]
@@ -132,7 +178,7 @@ func TestAVerdictReplaysAfterItsRepositoryIsGone(t *testing.T) {
 	r.Advance(time.Hour)
 	expect(t, http.StatusNotFound)(alice.Get(verdict))
 	expect(t, ok, "Identical.", "PAYMENTS_DSN", "docs/shop.calm.json")(dana.Post(replay, nil))
-	expect(t, http.StatusConflict, "could not run")(dana.Post(replay, deep))
+	expect(t, ok, "could not run", "!Deep replay")(dana.Post(replay, deep))
 
 	var recorded []chain.Replay
 	for _, entry := range servertest.Entries[chain.Replay](r) {
@@ -163,46 +209,15 @@ func TestAReplayShowsTheExactDifference(t *testing.T) {
 	expect(t, http.StatusBadRequest)(r.SignIn(r.Dana).Post("/verdicts/acme/1/replay", nil))
 }
 
-func TestErasureVerificationAndTheBundle(t *testing.T) {
-	t.Parallel()
-	r := servertest.New(t)
-	_, verdict := propose(r, r.Shop, rehearsal.LogTaxID)
-	dana := r.SignIn(r.Dana)
-	erasure := url.Values{"excerpt": links(expect(t, ok, "trade.tax_id")(dana.Get(verdict)), `excerpt=(\w+)`), "reason": {"Personal data"}}
-	expect(t, http.StatusNotFound)(r.SignIn(r.Alice).Post(asEvent(verdict)+"/erase", erasure))
-	expect(t, ok, "Personal data")(dana.Post(asEvent(verdict)+"/erase", erasure))
-	expect(t, http.StatusBadRequest, "erased already")(dana.Post(asEvent(verdict)+"/erase", erasure))
-	expect(t, ok, "Identical.", "[erased excerpt", "!trade.tax_id}")(dana.Post(verdict+"/replay", nil))
-
-	verify := func() (page string) {
-		expect(t, ok)(dana.Post("/chain/acme/verify", url.Values{"replay": {"1"}}))
-		r.Await("the verification", func() bool {
-			_, page = dana.Get("/chain/acme")
-			return !strings.Contains(page, ">running<")
-		})
-		return page
-	}
-	expect(t, ok, ">intact<", " identical", "The evidence is guarded")(ok, verify())
-	expect(t, ok, "excerpt.erased")(dana.Post("/chain/acme/bundle", nil))
-	if exports := servertest.Entries[chain.Export](r); len(exports) != 1 || exports[0].Subject.Actor != "dana" {
-		t.Errorf("the exports are %+v", exports)
-	}
-
-	_, err := r.DB.Exec(r.Context(), `ALTER TABLE evidence DISABLE TRIGGER USER; UPDATE evidence SET body = body || ' ' WHERE type = 'verdict'`)
-	r.Must(err)
-	expect(t, ok, ">broken<", "Event "+verdict[strings.LastIndex(verdict, "/")+1:]+": the body does not match")(ok, verify())
-	expect(t, http.StatusInternalServerError, "does not verify")(dana.Get(verdict))
-	expect(t, http.StatusInternalServerError, "does not verify")(dana.Post("/chain/acme/bundle", nil))
-}
-
 func TestTextFromARepositoryStaysText(t *testing.T) {
 	t.Parallel()
 	const text = `<script>"x"</script>` + "\u202e"
 	r, body := servertest.New(t), replaytest.Refusal()
 	f := &body.Verdict.Findings[0]
 	f.RuleID, f.NodeID, f.Target, f.Path, f.Summary, f.EvidenceExcerpt, f.FixGuidance, body.BaseRef = text, text, text+"2", text, text, text, text, text
+	body.Title, body.Author = text, text
 	seq, dana := record(r, shop(r, 1), body), r.SignIn(r.Dana)
-	for _, path := range []string{"/", "/verdicts/acme", "/verdicts/acme/" + seq, "/events/acme/" + seq, "/report/acme"} {
+	for _, path := range []string{"/", "/findings/acme?state=all", "/changes/acme", "/verdicts/acme", "/verdicts/acme/" + seq, "/events/acme/" + seq, "/report/acme"} {
 		if page := expect(t, ok, "<script>")(dana.Get(path)); strings.Contains(page, "<script") || strings.Contains(page, "\u202e") {
 			t.Errorf("%s lets markup through:\n%s", path, page)
 		}

@@ -2,132 +2,155 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"io"
+	"net/url"
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/plumbgate/plumbgate/app/server/report"
-	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 const (
-	// previewLines is how much of each section the whole report shows, and
-	// sectionLines how much of one by itself. CSV and JSON have every line.
-	previewLines = 5
+	// The page has every line of a period with up to wholeEvents events. Of a longer
+	// one it is an extract, with extractLines of each section or sectionLines of one.
+	wholeEvents  = 5000
+	extractLines = 5
 	sectionLines = 500
 
 	defaultDays = 90
-	// together is how many queries a page makes at once.
-	together = 4
 )
 
-// A shownSection is the start of a section.
-type shownSection struct {
-	report.Section
-	First []report.Line
-	// Cut says that there are more lines, and More where to find them.
-	Cut  bool
-	More string
-}
-
-type shownClause struct {
-	report.Clause
-	Shown []*shownSection
-}
-
-func readSection(r *Request, section report.Section, scope report.Scope, limit int) (s shownSection, err error) {
-	s.Section = section
-	s.First, s.Cut, err = section.First(r.Context(), scope, limit)
-	return s, err
-}
-
-// asked is the report that the request's fields describe.
-func (c *Console) asked(r *Request) (report.Report, error) {
-	f, views := &form{Request: r}, report.Views()
-	from, to := f.period()
-	to = cmp.Or(to, c.today().AddDate(0, 0, 1))
-	from = cmp.Or(from, to.AddDate(0, 0, -defaultDays))
-	if !from.Before(to) {
-		f.refuse("The period ends before it starts.")
+// closedPeriod is the request's, by default the last 90 days.
+func (r *request) closedPeriod() rollup.Period {
+	p := r.period()
+	p.To = cmp.Or(p.To, r.console.today().AddDate(0, 0, 1))
+	if p.From.After(r.console.today()) {
+		_ = r.refuse("from", "The period has not begun.")
 	}
-	view := slices.IndexFunc(views, func(v report.View) bool { return v.ID == cmp.Or(r.Field("view"), views[0].ID) })
-	sections := slices.DeleteFunc(slices.Clone(c.reportSections), func(s report.Section) bool { return s.ID != cmp.Or(r.Field("section"), s.ID) })
-	if view < 0 || len(sections) == 0 {
-		return report.Report{}, Invalid("The report has no such view or section.")
-	}
-	return report.Report{
-		Scope: report.Scope{Tenant: r.Tenant, From: from, To: to}, View: views[view], Sections: sections,
-		EventsURL: c.PublicURL + r.Path("events") + "/",
-	}, f.err
+	p.From = cmp.Or(p.From, p.To.AddDate(0, 0, -defaultDays))
+	return p
 }
 
-func (c *Console) report(r *Request) error {
-	asked, err := c.asked(r)
-	if err != nil {
-		return err
+// Quarters leads to the page for this calendar quarter, and for the last.
+func (r *request) Quarters() (links []link) {
+	today := r.console.today()
+	start := time.Date(today.Year(), (today.Month()-1)/3*3+1, 1, 0, 0, 0, 0, time.UTC)
+	for i, label := range []string{"This quarter", "Last quarter"} {
+		from := start.AddDate(0, -3*i, 0)
+		links = append(links, link{Label: label, URL: r.With("from", date(from), "to", date(from.AddDate(0, 3, -1)))})
 	}
-	clauses, err := readClauses(r, asked)
-	if err != nil {
-		return err
-	}
-	return r.Show(views, "report", "Report", struct {
-		report.Report
-		Views      []report.View
-		Clauses    []shownClause
-		Disclaimer string
-	}{asked, report.Views(), clauses, report.Disclaimer})
+	return links
 }
 
-// readClauses reads each section once, however many clauses draw on it.
-func readClauses(r *Request, asked report.Report) (clauses []shownClause, err error) {
-	var group errgroup.Group
-	group.SetLimit(together)
-	read := map[string]*shownSection{}
-	for _, clause := range asked.View.Clauses {
-		shown := shownClause{Clause: clause}
-		for _, section := range clause.Sections(asked.Sections) {
-			if read[section.ID] == nil {
-				into := &shownSection{}
-				read[section.ID] = into
-				group.Go(func() error { return preview(r, section, asked, into) })
-			}
-			shown.Shown = append(shown.Shown, read[section.ID])
-		}
-		if len(shown.Shown) > 0 {
-			clauses = append(clauses, shown)
+// reportAskedFor is the report that the request's fields describe.
+func (r *request) reportAskedFor() report.Request {
+	views := report.Views()
+	at := slices.IndexFunc(views, func(v report.View) bool { return v.ID == cmp.Or(r.Field("view"), views[0].ID) })
+	if at < 0 {
+		_ = r.refuse("view", "The report has no such view.")
+	}
+	return report.Request{Tenant: r.Tenant, Period: r.closedPeriod(), View: views[max(at, 0)]}
+}
+
+type reportPage struct {
+	report.Request
+	Views []report.View
+	// Document is nil if a field is at fault.
+	Document *document
+}
+
+type document struct {
+	report.Document
+	// Only is set if it has just the section with that id.
+	Only string
+}
+
+// Disclaimer goes with every form of the report.
+func (document) Disclaimer() string { return report.Disclaimer }
+
+// Outcomes are those of the findings, the best first.
+func (d document) Outcomes(totals report.Totals) (counts []ranked) {
+	for _, outcome := range slices.Backward(rollup.Outcomes()) {
+		if count := totals.Outcomes[outcome]; count > 0 {
+			counts = append(counts, ranked{string(outcome), count})
 		}
 	}
-	return clauses, group.Wait()
+	return counts
 }
 
-func preview(r *Request, section report.Section, asked report.Report, into *shownSection) (err error) {
-	if len(asked.Sections) == 1 {
-		*into, err = readSection(r, section, asked.Scope, sectionLines)
-		return err
+func (c *console) report(r *request) (err error) {
+	page, only := reportPage{Request: r.reportAskedFor(), Views: report.Views()}, r.Field("section")
+	if only != "" && !slices.ContainsFunc(page.View.Sections(), func(s report.Section) bool { return s.ID == only }) {
+		_ = r.refuse("section", "This view of the report has no such section.")
 	}
-	*into, err = readSection(r, section, asked.Scope, previewLines)
-	into.More = r.With("section", section.ID)
-	return err
+	if r.faulty() == nil {
+		if page.Document, err = c.readReport(r, page.Request, only); err != nil {
+			return err
+		}
+	}
+	return r.show("report", "Report", page)
 }
 
-func (c *Console) exportReport(r *Request) error {
-	asked, err := c.asked(r)
+func (c *console) readReport(r *request, asked report.Request, only string) (*document, error) {
+	evidence, err := c.reports.Preview(r.Context(), asked)
+	if err != nil {
+		return nil, err
+	}
+	r.noteRollup(evidence.Rollup)
+	events, err := c.Ledger.Count(r.Context(), store.Query{Tenant: r.Tenant, From: asked.From, To: asked.To}, wholeEvents+1)
+	if err != nil {
+		return nil, err
+	}
+	limit := 0
+	switch {
+	case events <= wholeEvents, r.Field("lines") == "all":
+	case only != "":
+		limit = sectionLines
+	default:
+		limit = extractLines
+	}
+	read, err := evidence.Read(r.Context(), limit, only)
+	for _, fault := range evidence.Damage() {
+		r.raiseAlarm(fault)
+	}
+	return &document{read, only}, err
+}
+
+// exportReport takes the report's one form, so an export is always of the dates
+// that are typed there. It has every section, whichever the page showed.
+func (c *console) exportReport(r *request) error {
+	asked, format := r.reportAskedFor(), r.oneOf("format", "show", "html", "csv", "json")
+	if r.faulty() != nil {
+		return c.report(r)
+	}
+	if format == "show" {
+		return r.redirect(r.Path("report") + "?" + url.Values{"view": {asked.View.ID}, "from": {date(asked.From)}, "to": {date(asked.LastDay())}}.Encode())
+	}
+	evidence, err := c.reports.Export(r.Context(), asked, format, r.Viewer.Account.Login)
 	if err != nil {
 		return err
 	}
-	format, write, mediaType := r.Field("format"), asked.JSON, "application/json"
-	if format == "csv" {
-		write, mediaType = asked.CSV, "text/csv; charset=utf-8"
-	} else if format != "json" {
-		return Invalid("A report's format is csv or json.")
+	name := evidence.FileName(format)
+	switch format {
+	case "csv":
+		return r.download(name, "text/csv; charset=utf-8", func(w io.Writer) error { return evidence.CSV(r.Context(), w) })
+	case "json":
+		return r.download(name, "application/json", func(w io.Writer) error { return evidence.JSON(r.Context(), w) })
 	}
-	_, err = c.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Tenant, Subject: chain.Subject{Actor: r.Viewer.Account.Login}, Body: chain.Export{Form: format}})
+	return r.download(name, "text/html; charset=utf-8", func(w io.Writer) error { return r.writeDocument(w, evidence) })
+}
+
+// writeDocument writes the whole report as one signed page that needs no server.
+func (r *request) writeDocument(w io.Writer, evidence *report.Report) error {
+	whole, err := evidence.Read(r.Context(), 0, "")
 	if err != nil {
 		return err
 	}
-	name := fmt.Sprintf("%s-%s-%s-%s.%s", r.Tenant, asked.View.ID, asked.From.Format(time.DateOnly), asked.LastDay().Format(time.DateOnly), format)
-	return r.download(name, mediaType, func(w io.Writer) error { return write(r.Context(), w) })
+	file := evidence.Signed(w)
+	if err := r.render(file, "report-file", document{Document: whole}); err != nil {
+		return err
+	}
+	return file.Sign("<!-- ", " -->")
 }

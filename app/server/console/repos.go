@@ -2,45 +2,35 @@ package console
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// A repository is one that the tenant has, or had until it was deleted.
-type repository struct {
-	ID                      int64
-	FullName, DefaultBranch string
+// readable joins the repositories r of the tenant $1 that a viewer with the grant $2 may see.
+const readable = `repository r JOIN installation i ON i.id = r.installation_id
+	WHERE i.tenant = $1 AND ($2::bigint[] IS NULL OR r.id = ANY ($2))`
+
+// repoFilter offers the repositories that the viewer may see.
+func (r *request) repoFilter() (filter, error) {
+	rows, _ := r.console.DB.Query(r.Context(), `SELECT r.full_name FROM `+readable+` ORDER BY r.active DESC, 1 LIMIT $3`, r.Tenant, r.Repos(), maxSuggested)
+	var name string
+	names := map[string]int{}
+	_, err := pgx.ForEachRow(rows, []any{&name}, func() error { names[name]++; return nil })
+	return r.offering("repo", "Repository", names), err
 }
 
-// maxSuggested bounds the repositories that a form offers. Any other can be typed.
-const maxSuggested = 200
-
-// repositories lists by name those that the viewer may see and that meet a condition
-// on r. Its arguments start at $4.
-func (r *Request) repositories(limit int, condition string, args ...any) ([]repository, error) {
+// reposNamed takes a name with or without its account. The list is never nil.
+func (r *request) reposNamed(name string) ([]int64, error) {
 	rows, _ := r.console.DB.Query(r.Context(), `
-		SELECT r.id, r.full_name, r.default_branch FROM repository r JOIN installation i ON i.id = r.installation_id
-		WHERE i.tenant = $1 AND ($2::bigint[] IS NULL OR r.id = ANY ($2)) AND `+condition+` ORDER BY r.full_name LIMIT $3`,
-		append([]any{r.Tenant, r.Repos(), limit}, args...)...)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[repository])
-}
-
-// reposNamed takes a name with or without its owner. The list is never nil.
-func (r *Request) reposNamed(name string) ([]int64, error) {
-	name = name[strings.LastIndex(name, "/")+1:]
-	found, err := r.repositories(maxSuggested, `lower(split_part(r.full_name, '/', 2)) = lower($4)`, name)
-	ids := []int64{}
-	for _, repo := range found {
-		ids = append(ids, repo.ID)
-	}
-	return ids, err
+		SELECT r.id FROM `+readable+` AND lower($3) IN (lower(r.full_name), lower(substr(r.full_name, strpos(r.full_name, '/') + 1)))`,
+		r.Tenant, r.Repos(), name)
+	return pgx.AppendRows([]int64{}, rows, pgx.RowTo[int64])
 }
 
 // unseen names the other repositories that a snapshot quotes and the viewer may not read.
-func (r *Request) unseen(inputs []fact.Input) (names []string, err error) {
+func (r *request) unseen(inputs []fact.Input) (names []string, err error) {
 	if r.Admin {
 		return nil, nil
 	}

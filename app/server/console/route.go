@@ -3,106 +3,99 @@ package console
 import (
 	"net/http"
 	"strings"
+
+	"github.com/plumbgate/plumbgate/app/server/web"
 )
 
-// A Level says who may use a route. To anyone else, it does not exist.
-type Level int
+// A level says who may use a route. To anyone else, it does not exist.
+type level int
 
-// The levels of access.
 const (
-	// Admins own the tenant's account.
-	Admins Level = iota
-	// Members can read some repository of it. The handler must keep to
+	// admins own the tenant's account.
+	admins level = iota
+	// members can read some repository of it. The handler must keep to
 	// [auth.Grant.Repos] or [auth.Grant.Sees].
-	Members
+	members
 )
 
-// A Handler answers a request that is known to be allowed.
-type Handler func(*Request) error
+// A handler answers a request that is known to be allowed.
+type handler func(*request) error
 
-// An entry is a page in the navigation.
-type entry struct {
-	folder, label string
-	level         Level
-}
-
-// Page adds GET /FOLDER/{tenant}, and its entry in the navigation.
-func (c *Console) Page(folder, label string, level Level, handler Handler) {
-	c.navigation = append(c.navigation, entry{folder, label, level})
-	c.Handle("GET /"+folder+"/{tenant}", level, handler)
-}
-
-// Handle adds a route whose pattern has a {tenant}. A POST must bring the
-// field that the template "token" writes.
-func (c *Console) Handle(pattern string, level Level, handler Handler) {
-	c.route(pattern, signedIn(func(r *Request) error {
-		grant, ok := r.Viewer.Grant(r.PathValue("tenant"))
-		if !ok || level == Admins && !grant.Admin {
-			return ErrNotFound
+// page adds a route to read, whose path has a {tenant}.
+func (c *console) page(path string, l level, handle handler) {
+	c.route("GET "+path, allowed(l, func(r *request) error {
+		if err := r.recallOutcome(); err != nil {
+			return err
 		}
-		r.Grant = grant
-		return handler(r)
+		return handle(r)
 	}))
 }
 
-const (
-	contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-	maxForm       = 64 << 10
-)
+// post adds a route for a form, which must have the fields of the template "token".
+// One that changes anything but the record of exports is a [console.action] instead.
+func (c *console) post(path string, l level, handle handler) {
+	c.route("POST "+path, allowed(l, func(r *request) error {
+		if err := r.checkForm(); err != nil {
+			return err
+		}
+		return handle(r)
+	}))
+}
 
-func (c *Console) route(pattern string, handler Handler) {
-	c.mux.HandleFunc(pattern, func(w http.ResponseWriter, request *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", contentPolicy)
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Referrer-Policy", "same-origin")
-		header.Set("Cross-Origin-Opener-Policy", "same-origin")
-		header.Set("Cache-Control", "no-store")
-		request.Body = http.MaxBytesReader(w, request.Body, maxForm)
-		r := &Request{Request: request, console: c, w: w, status: http.StatusOK}
-		if err := handler(r); err != nil {
+const maxForm = 64 << 10
+
+func (c *console) route(pattern string, handle handler) {
+	c.mux.HandleFunc(pattern, func(w http.ResponseWriter, incoming *http.Request) {
+		web.SetHeaders(w)
+		incoming.Body = http.MaxBytesReader(w, incoming.Body, maxForm)
+		r := &request{Request: incoming, console: c, w: w, status: http.StatusOK}
+		if err := handle(r); err != nil {
 			r.fail(err)
 		}
 	})
 }
 
-func signedIn(handler Handler) Handler {
-	return func(r *Request) (err error) {
-		if r.Viewer, err = r.console.door.Viewer(r.Request); err != nil {
+func allowed(l level, handle handler) handler {
+	return func(r *request) (err error) {
+		if r.Viewer, err = r.console.Sessions.Viewer(r.Request); err != nil {
 			return err
 		}
-		if r.Method != http.MethodGet && r.Method != http.MethodHead {
-			if err := r.checkForm(); err != nil {
-				return err
-			}
+		grant, ok := r.Viewer.Grant(r.PathValue("tenant"))
+		if !ok || l == admins && !grant.Admin {
+			return errNotFound
 		}
-		return handler(r)
+		r.Grant = grant
+		return handle(r)
 	}
 }
 
-func (r *Request) checkForm() error {
+func (r *request) checkForm() error {
 	if err := r.ParseForm(); err != nil {
-		return Invalid("The form is unreadable, or is over 64 KB.")
+		return invalid("The form is unreadable, or is over 64 KB.")
 	}
 	if !r.Viewer.Sent(r.PostFormValue("token")) {
-		return &Problem{http.StatusForbidden, "This form has expired", "It did not come from a page of this session. Go back, reload and try again."}
+		return &web.Problem{Status: http.StatusForbidden, Title: "This form has expired", Detail: "It did not come from a page of this session. Go back, reload and try again."}
 	}
 	return nil
 }
 
-// A Link is an entry of the navigation.
-type Link struct {
-	Label, URL string
-	Current    bool
-}
-
-// Navigation lists the pages that the viewer may open.
-func (r *Request) Navigation() []Link {
-	var links []Link
-	for _, e := range r.console.navigation {
-		if r.Tenant != "" && (e.level == Members || r.Admin) {
-			links = append(links, Link{e.label, r.Path(e.folder), strings.HasPrefix(r.URL.Path, "/"+e.folder+"/")})
+// unrouted answers for an address that no route has, or has only for another method.
+func (c *console) unrouted(r *request) error {
+	var methods []string
+	for _, method := range []string{http.MethodGet, http.MethodPost} {
+		other := *r.Request
+		other.Method = method
+		if _, pattern := c.mux.Handler(&other); pattern != "/" {
+			methods = append(methods, method)
 		}
 	}
-	return links
+	if methods == nil {
+		return errNotFound
+	}
+	r.w.Header().Set("Allow", strings.Join(methods, ", "))
+	detail := "This address only takes a form or a delivery, so there is no page to open here. Nothing was done."
+	if methods[0] == http.MethodGet {
+		detail = "This page cannot be asked for in that way. Nothing was done."
+	}
+	return &web.Problem{Status: http.StatusMethodNotAllowed, Title: "Nothing to open here", Detail: detail}
 }

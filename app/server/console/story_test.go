@@ -105,3 +105,16 @@ func record(r *servertest.Rig, about chain.Subject, body chain.Body) string {
 func shop(r *servertest.Rig, pull int) chain.Subject {
 	return chain.Subject{RepoID: r.Shop.ID, Repo: r.Shop.FullName(), PR: pull}
 }
+
+// survey has every default branch surveyed now.
+func (s *story) survey() {
+	expect(s.T, ok)(s.SignIn(s.Dana).Post("/estate/acme", nil))
+	s.Settle()
+}
+
+func (s *story) awaitVerification() {
+	s.Await("the verification", func() bool {
+		health, err := s.Integrity.Health(s.Context(), "acme")
+		return err == nil && !health.Running
+	})
+}

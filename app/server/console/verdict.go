@@ -1,92 +1,114 @@
 package console
 
 import (
-	"errors"
 	"fmt"
-	"html/template"
 	"io"
-	"net/http"
 	"slices"
+	"strings"
 
-	"github.com/plumbgate/plumbgate/app/server/approval"
-	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
+	"github.com/plumbgate/plumbgate/checks/publish"
+	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/checks/render/diagram"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 type verdictPage struct {
 	viewed
 	Body  chain.Verdict
+	Story story
 	Nodes []nodeFindings
 	// Omitted counts the findings past maxFindings.
 	Omitted int
 	// Policy is the base's. It is nil if there was none, or it may not be seen.
-	Policy   *fact.Policy
-	Diagram  diagram.Diagram
-	Later    listing
-	Sections []template.HTML
-	standing
+	Policy  *fact.Policy
+	Diagram diagram.Diagram
+	Sequel  sequel
+	Review  review
+	// CanFetch says that its commits may still be read, for a deep replay.
+	CanFetch bool
+	Claims   []store.Entry[claimcheck.Claim]
+	// Refusals gives, by fingerprint, when an agent was stopped over a finding.
+	Refusals map[string]publish.Refusal
 }
 
-// A standing is where a verdict's pull request is now.
-type standing struct {
-	// Latest is the seq of a verdict that has replaced this one.
-	Latest int64
-	// Accepted gives who accepted each finding, by fingerprint.
-	Accepted map[string]string
-	// Pending counts the findings that wait for someone to accept them.
-	Pending int
-}
-
-func (c *Console) verdict(r *Request, v viewed) (err error) {
-	if !v.IsVerdict() {
-		return r.Redirect(r.Path("events", v.Seq))
-	}
-	page := verdictPage{viewed: v}
-	if page.Body, err = chain.Decode[chain.Verdict](v.Event); err != nil {
+func (c *console) verdict(r *request) (err error) {
+	var page verdictPage
+	if page.viewed, err = r.viewed(); err != nil {
 		return err
 	}
-	if page.standing, err = c.standing(r, v.Event, page.Body); err != nil {
+	if !page.IsVerdict() {
+		return r.redirect(r.pageOf(page.Event))
+	}
+	if page.Body, err = chain.Decode[chain.Verdict](page.Event); err != nil {
 		return err
 	}
-	if page.Later, err = c.later(r, v); err != nil {
+	if page.Story, err = r.storyOf(page.Event); err != nil {
 		return err
 	}
-	for _, section := range c.verdictSections {
-		html, err := section(r, v.Event, page.Body)
-		if err != nil {
-			return err
-		}
-		page.Sections = append(page.Sections, html)
+	if page.Sequel, err = r.sequelOf(page.Event); err != nil {
+		return err
 	}
-	page.group()
+	if page.Claims, err = r.claimsOn(page.Subject); err != nil {
+		return err
+	}
+	_, unreachable := r.repoOf(page.Event)
+	page.CanFetch, page.Review, page.Refusals = unreachable == nil, r.reviewOf(&page), c.Refusals(r.Context(), page.Event, page.Body.Verdict)
+	page.group(r.Site())
 	page.draw()
-	return r.Show(views, "verdict", fmt.Sprintf("Verdict %d", v.Seq), page)
+	return r.show("verdict", fmt.Sprintf("Verdict %d", page.Seq), page)
 }
 
-// standing asks nothing of GitHub, so it holds for a repository that is gone.
-func (c *Console) standing(r *Request, event *chain.Event, verdict chain.Verdict) (s standing, err error) {
-	if event.Subject.PR == 0 {
-		return s, nil
+// pageOf is the path of the page that shows an event best.
+func (r *request) pageOf(event *chain.Event) string {
+	switch {
+	case event.Is(chain.Verdict{}):
+		return r.Path("verdicts", event.Seq)
+	case event.Is(claimcheck.Claim{}):
+		return r.Path("claims", event.Seq)
 	}
-	repo := &inventory.Repo{ID: event.Subject.RepoID, Installation: inventory.Installation{Tenant: r.Tenant}}
-	now, err := c.Approvals.Results.Standing(r.Context(), repo, event.Subject.PR)
-	if err != nil {
-		return s, err
+	return r.Path("events", event.Seq)
+}
+
+// acceptors are those who accepted all that the verdict asked about. There are none while any of it waits.
+func (p verdictPage) acceptors() (logins []string) {
+	if p.Body.Verdict.Decision != fact.ReviewRequired {
+		return nil
 	}
-	if now.VerdictSeq > event.Seq {
-		s.Latest = now.VerdictSeq
+	for _, asked := range publish.Objections(p.Body.Verdict) {
+		f := p.Story.Finding(asked.Fingerprint)
+		if f == nil || f.Outcome != rollup.Accepted {
+			return nil
+		}
+		logins = append(logins, f.By)
 	}
-	if now.VerdictSeq != event.Seq || verdict.Verdict.Decision != fact.ReviewRequired {
-		return s, nil
+	slices.Sort(logins)
+	return slices.Compact(logins)
+}
+
+// A heading is a line of text with its colour.
+type heading struct {
+	Text string
+	Tone tone
+}
+
+// Heading says how the verdict stands, which an acceptance or a merge has changed since it was given.
+func (p verdictPage) Heading() heading {
+	h := heading{render.Headline(p.Body.Verdict), toneOf(p.Body.Verdict.Decision)}
+	if acceptors := p.acceptors(); acceptors != nil {
+		h = heading{"Accepted by " + strings.Join(acceptors, ", "), good}
 	}
-	shown, err := c.Approvals.Results.Report(r.Context(), now)
-	s.Accepted = shown.Accepted
-	if now.Open {
-		s.Pending = len(shown.Pending())
+	switch landed := p.Story.Landed; {
+	case landed == nil || landed.Subject.Refers != p.Seq:
+	case p.Story.State == rollup.Bypassed:
+		h = heading{h.Text + ", and landed by a bypass", bad}
+	default:
+		h.Text += ", and merged"
 	}
-	return s, err
+	return h
 }
 
 // maxDrawn is the most boxes that can be taken in.
@@ -105,35 +127,37 @@ func (p *verdictPage) draw() {
 
 // focus keeps only the findings' nodes, and those that they call.
 func (p *verdictPage) focus(findings []fact.Finding) {
-	involved, joined := map[string]bool{}, map[string]bool{}
+	involved, kept := map[string]bool{}, map[string]bool{}
 	for _, f := range findings {
-		involved[f.NodeID] = true
+		involved[f.NodeID], kept[f.NodeID] = true, true
 	}
 	p.Diagram.Arrows = slices.DeleteFunc(p.Diagram.Arrows, func(a diagram.Arrow) bool { return !involved[a.From] })
 	for _, arrow := range p.Diagram.Arrows {
-		joined[arrow.From], joined[arrow.To] = true, true
+		kept[arrow.To] = true
 	}
-	p.Diagram.Boxes = slices.DeleteFunc(p.Diagram.Boxes, func(b diagram.Box) bool { return !joined[b.Name] })
+	p.Diagram.Boxes = slices.DeleteFunc(p.Diagram.Boxes, func(b diagram.Box) bool { return !kept[b.Name] })
 }
 
-func (c *Console) accept(r *Request, v viewed) error {
-	f := &form{Request: r}
-	request := approval.Request{Tenant: r.Tenant, Verdict: v.Seq, Actor: r.Viewer.Account, Via: "console", Reason: f.reason()}
-	if f.err != nil {
-		return f.err
+// ControlsOn names the controls that the architecture puts on a node: the root's and its own.
+func (p verdictPage) ControlsOn(node fact.Node) string {
+	var ids []string
+	for _, control := range slices.Concat(p.Policy.Controls, node.Controls) {
+		if control.Unloadable != "" {
+			control.ID += " (config not loaded)"
+		}
+		ids = append(ids, control.ID)
 	}
-	_, err := c.Approvals.Accept(r.Context(), request)
-	if denial, denied := errors.AsType[approval.Denial](err); denied {
-		return c.answer(r, v, notice{Status: http.StatusForbidden, Tone: Bad, Title: "Not accepted.", Text: denial.Error()})
-	} else if err != nil {
+	slices.Sort(ids)
+	return strings.Join(slices.Compact(ids), ", ")
+}
+
+func (c *console) statement(r *request) error {
+	v, err := r.viewed()
+	if err != nil {
 		return err
 	}
-	return r.Redirect(r.Path("verdicts", v.Seq))
-}
-
-func (c *Console) statement(r *Request, v viewed) error {
 	if !v.IsVerdict() || len(v.Unseen) > 0 {
-		return ErrNotFound
+		return errNotFound
 	}
 	return r.download(fmt.Sprintf("%s-%d.intoto.jsonl", r.Tenant, v.Seq), "application/jsonl", func(w io.Writer) error {
 		return c.Ledger.ExportStatement(r.Context(), w, v.Event, r.Viewer.Account.Login)

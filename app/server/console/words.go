@@ -8,57 +8,59 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/report"
+	"github.com/plumbgate/plumbgate/app/server/web"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/checks/render/diagram"
 )
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"tone": tone, "words": words, "number": number, "join": strings.Join, "diagram": drawing, "describe": report.Describe,
-		"scoreChart": scoreChart, "headline": render.Headline, "controls": report.Controls,
+		"tone": toneOf, "words": words, "number": number, "plural": plural, "join": strings.Join, "diagram": drawing,
+		"describe": report.Describe, "typeName": report.TypeName, "headline": render.Headline, "css": web.CSS,
 		"short":   func(id any) string { return fmt.Sprintf("%.7s", id) },
 		"visible": func(text any) string { return visible(fmt.Sprint(text)) },
 		"day":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006") },
+		"date":    date,
 	}
 }
 
-// A Tone is the colour of a badge, a notice or a series.
-type Tone string
+// A tone is the colour of a badge, a notice or a series.
+type tone string
 
-// The tones.
 const (
-	Good  Tone = "good"
-	Warn  Tone = "warn"
-	Bad   Tone = "bad"
-	Info  Tone = "info"
-	Plain Tone = "plain"
+	good  tone = "good"
+	warn  tone = "warn"
+	bad   tone = "bad"
+	info  tone = "info"
+	plain tone = "plain"
 )
 
 // tones gives the words, as [words] spells them, that have a colour.
-var tones = map[Tone][]string{
-	Good: {
-		"allowed", "success", "passed", "identical", "intact", "accepted", "findings accepted", "fixed", "merged",
-		"approved", "covered", "sound", "pass", "qualified", "agreed", "active", "required", "enforced",
+var tones = map[tone][]string{
+	good: {
+		"accepted", "active", "agreed", "allowed", "approved", "chain verified", "covered", "enforced", "enforcing",
+		"enforcing throughout", "findings accepted", "fixed", "intact", "pass", "passed", "qualified", "required", "sound",
 	},
-	Warn: {
-		"review required", "review", "action required", "observe", "merged in observe mode", "waived", "exception", "self-approved",
-		"borderline", "other engine", "not approved", "not required", "any source", "ungoverned", "interrupted",
+	warn: {
+		"any source", "borderline", "exception", "interrupted", "merged in observe mode", "no controls", "not approved", "not required",
+		"nothing to enforce", "observe", "observe mode", "open", "other engine", "review", "review required", "self-approved",
+		"ungoverned", "waived", "warning only", "check not required",
 	},
-	Bad: {
-		"refused", "error", "failure", "evaluation failed", "failed", "bypass", "bypassed", "undeclared", "different",
-		"broken", "alarm", "diverged", "flagged", "violation", "below threshold", "quality failed",
+	bad: {
+		"alarm", "below threshold", "broken", "bypass", "bypassed", "chain broken", "diverged", "divergence", "error", "evaluation failed",
+		"failed", "flagged", "ledger gap", "never enforcing", "no access", "off", "quality failed", "refused", "undeclared", "violation",
 	},
-	Info: {"running", "live", "bootstrap"},
+	info: {"began in the period", "bootstrap", "in force", "merge", "merged"},
 }
 
-func tone(word any) Tone {
+func toneOf(word any) tone {
 	spelled := strings.ToLower(words(word))
-	for tone, toned := range tones {
+	for t, toned := range tones {
 		if slices.Contains(toned, spelled) {
-			return tone
+			return t
 		}
 	}
-	return Plain
+	return plain
 }
 
 // words makes a name such as review_required or check.published fit to read.
@@ -74,6 +76,23 @@ func number(count any) string {
 	}
 	return digits
 }
+
+// plural is as in "1 finding" and "1,200 repositories".
+func plural(count any, noun string) string {
+	switch stem, endsInY := strings.CutSuffix(noun, "ry"); {
+	case number(count) == "1":
+	case endsInY:
+		noun = stem + "ries"
+	case strings.HasSuffix(noun, "s"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return number(count) + " " + noun
+}
+
+// date is a day as a form takes it.
+func date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 // visible shows the characters that could hide or reorder quoted code, and keeps its lines.
 func visible(text string) string {

@@ -78,16 +78,16 @@ func TestOnlyAdminsIssueAndRevokeInTheConsole(t *testing.T) {
 	if _, again := admin.Get(page); !admits(r, r.Replica, secret) || secretIn(again) != "" || !strings.Contains(again, "coder") {
 		t.Fatalf("the key must work, and be shown once:\n%s", again)
 	}
-	if _, body := admin.Post(page, url.Values{"name": {"other"}, "repos": {"<i>x"}}); !strings.Contains(body, "No key was issued") || strings.Contains(body, "<i>x") {
+	if _, body := admin.Post(page, url.Values{"name": {"other"}, "repos": {"<i>x"}}); !strings.Contains(body, `id="repos-fault"`) || strings.Contains(body, "<i>x") {
 		t.Errorf("an unknown repository gave:\n%s", body)
 	}
 	listing, _ := member.Get(page)
 	issuing, _ := member.Post(page, url.Values{"name": {"mine"}, "scope": {"all"}})
-	revoking, _ := member.Post(page+"/revoke", order)
+	revoking, _ := member.Post(page+"/1/revoke", order)
 	if listing != http.StatusNotFound || issuing != listing || revoking != listing || !admits(r, r.Replica, secret) {
 		t.Errorf("a member got %d, %d and %d", listing, issuing, revoking)
 	}
-	admin.Post(page+"/revoke", order)
+	admin.Post(page+"/1/revoke", order)
 	if revoked := servertest.Entries[keys.Revoked](r); admits(r, r.Replica, secret) || len(revoked) != 1 || revoked[0].Subject.Actor != r.Dana.Login {
 		t.Errorf("after revoking: %+v", revoked)
 	}

@@ -122,10 +122,13 @@ func (r *Recorder) examine(ctx context.Context, m move, final bool) error {
 	case governed && m.compared:
 		err = r.recordStrays(ctx, m, l, final)
 	}
-	if err != nil || !m.changesPolicy() {
-		return err
+	if err == nil && m.changesPolicy() {
+		err = r.recordPolicy(ctx, m, l)
 	}
-	return r.recordPolicy(ctx, m, l)
+	if err == nil && governed && m.compared {
+		err = r.recordCommits(ctx, m)
+	}
+	return err
 }
 
 // mergeOf finds the pull request whose merge a push was, and records that merge

@@ -5,135 +5,180 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A sample is the period's last verdict in a repository with one value of a label.
-type sample struct {
-	store.Entry[chain.Verdict]
-	// verdicts counts those that it stands for.
-	verdicts int64
-}
-
-// samples shows see a sample for each repository and each wanted value of a label.
-func (e evidence) samples(ctx context.Context, scope Scope, label string, wanted func(value string) bool, see func(sample) error) error {
-	counts, err := e.countByRepo(ctx, scope, label, wanted)
-	if err != nil {
-		return err
-	}
-	for _, count := range counts {
-		last, err := store.GetOf[chain.Verdict](ctx, e.Ledger, scope.Tenant, count.Last)
-		if err != nil {
-			return err
+func (r *Report) controls(_ context.Context, emit emitter) error {
+	for _, operation := range r.operations() {
+		var repos []string
+		events := []int64{}
+		for _, coverage := range operation.Repos {
+			repos = append(repos, coverage.Repo.Name)
+			if len(events) < maxListed {
+				events = append(events, coverage.Spans[len(coverage.Spans)-1].Seq)
+			}
 		}
-		if last.Subject.RepoID != count.RepoID || !slices.Contains(last.Labels, chain.Label{Name: label, Value: count.Value}) {
-			return store.ErrMisled
-		}
-		if err := see(sample{last, count.Events}); err != nil {
+		line := Line{Subject: operation.ID, Outcome: string(operation.Continuity()), Events: events, clauses: operation.Clauses}
+		line.Detail = strings.Join(present([]string{operation.Description, "In " + listed(repos, ", ") + ".", tallied(operation.Tally)}), "\n")
+		if err := emit(line); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// countByRepo asks about the whole tenant first, which is far cheaper and often finds nothing.
-func (e evidence) countByRepo(ctx context.Context, scope Scope, label string, wanted func(string) bool) ([]store.Count, error) {
-	unwanted := func(c store.Count) bool { return !wanted(c.Value) }
-	q := store.CountQuery{Tenant: scope.Tenant, Type: chain.Verdict{}.Type().Name, Label: label, From: scope.From, To: scope.To}
-	counts, err := e.Counts(ctx, q)
-	if err != nil || len(slices.DeleteFunc(counts, unwanted)) == 0 {
-		return nil, err
-	}
-	q.ByRepo = true
-	counts, err = e.Counts(ctx, q)
-	slices.SortStableFunc(counts, func(a, b store.Count) int { return cmp.Compare(a.RepoID, b.RepoID) })
-	return slices.DeleteFunc(counts, unwanted), err
-}
-
-func (s sample) line(subject, detail, outcome string) Line {
-	return Line{Time: s.Time, Repo: s.Subject.Repo, Subject: subject, Detail: detail, Outcome: outcome, Events: []int64{s.Seq}}
-}
-
-func (e evidence) covered(ctx context.Context, scope Scope, emit Emit) error {
-	return e.samples(ctx, scope, chain.LabelPolicy, func(string) bool { return true }, func(s sample) error { return emit.All(s.nodes()) })
-}
-
-// nodes has a line for each node with code in the repository, and one for the rest.
-func (s sample) nodes() (lines []Line) {
-	policy, outcome := s.Body.Snapshot.Base.Policy, "covered"
-	if policy.Mode == fact.Observe {
-		outcome = string(fact.Observe)
-	}
-	hasCode := map[string]bool{}
-	for _, m := range policy.Mapping {
-		hasCode[m.Node] = hasCode[m.Node] || m.Repo == "" || m.Repo == s.Body.Snapshot.Repo
-	}
-	var others []string
-	for _, node := range policy.Nodes {
-		if hasCode[node.ID] {
-			detail := fmt.Sprintf("Controls: %s. Verdicts on %s under this policy: %d.", cmp.Or(Controls(policy, node), "none"), s.Body.BaseRef, s.verdicts)
-			lines = append(lines, s.line(node.ID, detail, outcome))
-		} else {
-			others = append(others, node.ID)
+// tallied is as in "Changes evaluated: 40. Tripped: 3 (2 fixed, 1 bypassed)."
+func tallied(t rollup.Tally) string {
+	var outcomes []string
+	for _, outcome := range slices.Backward(rollup.Outcomes()) {
+		if count := t.Of(outcome); count > 0 {
+			outcomes = append(outcomes, fmt.Sprint(count, " ", outcome))
 		}
 	}
-	if len(others) > 0 {
-		lines = append(lines, s.line("Nodes with no code here", listed(others, ", ")+". Calls to them are judged.", ""))
+	text := fmt.Sprintf("Changes evaluated: %d. Tripped: %d", t.Evaluated, t.Tripped)
+	if outcomes != nil {
+		text += " (" + strings.Join(outcomes, ", ") + ")"
+	}
+	if t.Unjudged > 0 {
+		text += fmt.Sprintf(". Landed with no verdict: %d", t.Unjudged)
+	}
+	return text + "."
+}
+
+// controlGaps makes one line of the controls that share a gap.
+func (r *Report) controlGaps(_ context.Context, emit emitter) error {
+	type gap struct {
+		repo *rollup.Repo
+		rollup.Span
+	}
+	var gaps []gap
+	controls := map[gap][]string{}
+	for _, operation := range r.operations() {
+		for _, coverage := range operation.Repos {
+			for _, span := range coverage.Spans {
+				if g := (gap{coverage.Repo, span}); span.Status != rollup.Enforcing {
+					if controls[g] = append(controls[g], operation.ID); len(controls[g]) == 1 {
+						gaps = append(gaps, g)
+					}
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(gaps, func(a, b gap) int { return cmp.Or(b.From.Compare(a.From), cmp.Compare(a.repo.Name, b.repo.Name)) })
+	for _, g := range gaps {
+		line := Line{Time: g.From, Repo: g.repo.Name, Subject: "Until " + moment(g.To), Outcome: string(g.Status), Events: []int64{g.Seq}}
+		if line.Detail = listed(controls[g], ", "); g.Status == rollup.Unrecorded {
+			line.Detail, line.Events = "The ledger's record of this repository begins then.", []int64{}
+		}
+		if err := emit(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// eachPolicy shows see the first of each run of regimes with one policy.
+func (r *Report) eachPolicy(see func(*rollup.Repo, rollup.Regime) error) error {
+	for _, repo := range r.Rollup.Repos() {
+		regimes := slices.CompactFunc(repo.During(r.Period), func(a, b rollup.Regime) bool { return a.Policy == b.Policy })
+		for _, regime := range regimes {
+			if regime.Policy == nil {
+				continue
+			}
+			if err := see(repo, regime); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func regimeLine(repo *rollup.Repo, regime rollup.Regime, subject, detail, outcome string) Line {
+	return Line{Time: regime.Since, Repo: repo.Name, Subject: subject, Detail: detail, Outcome: outcome, Events: []int64{regime.Seq}}
+}
+
+// nodes repeats a node only when what it says of it changes.
+func (r *Report) nodes(_ context.Context, emit emitter) error {
+	type place struct {
+		repo int64
+		node string
+	}
+	said := map[place]string{}
+	return r.eachPolicy(func(repo *rollup.Repo, regime rollup.Regime) error {
+		return emit.all(slices.DeleteFunc(nodeLines(repo, regime), func(line Line) bool {
+			at, says := place{repo.ID, line.Subject}, line.Detail+line.Outcome
+			isRepeat := said[at] == says
+			said[at] = says
+			return isRepeat
+		}))
+	})
+}
+
+func nodeLines(repo *rollup.Repo, regime rollup.Regime) (lines []Line) {
+	for _, node := range regime.Policy.Nodes {
+		if len(node.Controls) == 0 {
+			lines = append(lines, regimeLine(repo, regime, node.ID, "Only the built-in rules apply to it.", "no controls"))
+			continue
+		}
+		outcome := string(regime.StatusOf(node.Controls[0]))
+		if slices.ContainsFunc(node.Controls, func(id string) bool { return regime.StatusOf(id) == rollup.Enforcing }) {
+			outcome = "covered"
+		}
+		lines = append(lines, regimeLine(repo, regime, node.ID, "Controls: "+listed(node.Controls, ", ")+".", outcome))
+	}
+	if others := regime.Policy.Others; len(others) > 0 {
+		lines = append(lines, regimeLine(repo, regime, "Nodes with no code here", listed(others, ", ")+". Calls to them are judged.", ""))
 	}
 	return lines
 }
 
-// Controls names those that the architecture puts on a node: its own and the root's.
-func Controls(policy *fact.Policy, node fact.Node) string {
-	var ids []string
-	for _, control := range slices.Concat(policy.Controls, node.Controls) {
-		if control.Unloadable != "" {
-			control.ID += " (config not loaded)"
+func (r *Report) waivers(_ context.Context, emit emitter) error {
+	for _, w := range r.Rollup.Waivers(r.Period) {
+		detail := fmt.Sprintf("For %s, until %s: %s", cmp.Or(distinct([]string{w.Node, w.Path}), "everything"), w.Expires, w.Reason)
+		if err := emit(regimeLine(w.In, w.Regime, w.Rule, detail, "waived")); err != nil {
+			return err
 		}
-		ids = append(ids, control.ID)
 	}
-	return distinct(ids)
+	return nil
 }
 
-func (e evidence) waivers(ctx context.Context, scope Scope, emit Emit) error {
-	type known struct {
-		repo   int64
-		waiver fact.Waiver
-	}
-	seen, first := map[known]bool{}, scope.From.Format(time.DateOnly)
-	return e.samples(ctx, scope, chain.LabelWaivers, func(lastDay string) bool { return lastDay >= first }, func(s sample) error {
-		for _, w := range Live(s.Body.Snapshot.Base.Policy, scope.From) {
-			if key := (known{s.Subject.RepoID, w}); !seen[key] {
-				seen[key] = true
-				detail := fmt.Sprintf("For %s, until %s: %s", cmp.Or(distinct([]string{w.Node, w.Path}), "everything"), w.Expires, w.Reason)
-				if err := emit(s.line(w.Rule, detail, "waived")); err != nil {
-					return err
-				}
-			}
+// policies also has those that no change in the period brought: one that was there
+// at its start or at installation, and one that changed in a central repository.
+func (r *Report) policies(ctx context.Context, emit emitter) error {
+	err := eachOf(ctx, r, r.query(), func(line Line, change store.Entry[chain.PolicyChange]) error {
+		c := change.Body
+		line.Subject, line.Detail = fmt.Sprintf("Changed on %s at %.7s", c.Branch, change.Subject.Commit), strings.Join(c.Changes, " ")
+		line.People = people(by("written", c.Author), by("approved", c.Approvers...), by("accepted", c.Acceptors...), by("released", change.Subject.Actor))
+		if line.Outcome = "approved"; len(c.Approvers)+len(c.Acceptors) == 0 {
+			line.Outcome = "not approved"
 		}
-		return nil
+		return emit(line)
+	})
+	if err != nil {
+		return err
+	}
+	return r.eachPolicy(func(repo *rollup.Repo, regime rollup.Regime) error {
+		subject := "Came into force on " + repo.Branch + ", with no change recorded there"
+		switch {
+		case regime.Since.Equal(r.From):
+			subject = "In force on " + repo.Branch + " when the period began"
+		case regime.Published:
+			return nil
+		case regime.Seq == repo.Regimes[0].Seq:
+			subject = "In force on " + repo.Branch + " when the server first saw it"
+		}
+		return emit(regimeLine(repo, regime, subject, documents(regime.Policy), "in force"))
 	})
 }
 
-// Live returns a policy's waivers for its own repository that have not expired before a day.
-func Live(policy *fact.Policy, day time.Time) (live []fact.Waiver) {
-	if policy == nil {
-		return nil
+func documents(policy *rollup.Policy) string {
+	var names []string
+	for _, d := range policy.Documents {
+		names = append(names, fmt.Sprintf("%s (%.7s)", strings.Join(present([]string{d.Repo, d.Path}), ":"), cmp.Or(d.Digest, "absent")))
 	}
-	for _, w := range policy.Waivers {
-		if w.Repo == "" && w.Expires >= day.UTC().Format(time.DateOnly) {
-			live = append(live, w)
-		}
-	}
-	return live
-}
-
-func (e evidence) observed(ctx context.Context, scope Scope, emit Emit) error {
-	return e.samples(ctx, scope, chain.LabelMode, func(mode string) bool { return mode == string(fact.Observe) }, func(s sample) error {
-		return emit(s.line("Verdicts that could not block", fmt.Sprintf("%d in the period. This is the last.", s.verdicts), string(fact.Observe)))
-	})
+	return fmt.Sprintf("Mode: %s. Documents: %s.", policy.Mode, listed(names, ", "))
 }

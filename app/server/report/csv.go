@@ -15,15 +15,23 @@ import (
 	"github.com/plumbgate/plumbgate/checks/render"
 )
 
-// CSV writes the report as one table. It starts with the mark by which Excel knows UTF-8.
-func (r Report) CSV(ctx context.Context, w io.Writer) error {
-	if _, err := io.WriteString(w, "\ufeffsection,clauses,time,repository,pull_request,subject,detail,people,outcome,events,links\n"); err != nil {
+// CSV writes the report as one signed table. It starts with the mark by which Excel knows UTF-8.
+func (r *Report) CSV(ctx context.Context, w io.Writer) error {
+	if _, err := io.WriteString(w, "\ufeff"); err != nil {
 		return err
 	}
-	table := csv.NewWriter(w)
-	err := r.entries(ctx, func(e Entry) error { return table.Write(e.cells()) })
+	file := r.Signed(w)
+	table := csv.NewWriter(file)
+	err := table.Write(strings.Fields("section clauses time repository pull_request subject detail people outcome events links title"))
+	if err == nil {
+		err = r.allEntries(ctx, func(e Entry) error { return table.Write(e.cells()) })
+	}
 	table.Flush()
-	return errors.Join(err, table.Error())
+	if err := errors.Join(err, table.Error()); err != nil {
+		return err
+	}
+	about := fmt.Sprintf("Report of %s from %s to %s", r.Tenant, day(r.From), day(r.LastDay()))
+	return file.Sign(fmt.Sprintf("signature,,%s,,,%s,", r.Produced.Format(time.RFC3339), about), fmt.Sprintf(",,,%d,,", r.Through))
 }
 
 func (e Entry) cells() []string {
@@ -35,8 +43,8 @@ func (e Entry) cells() []string {
 		pull = strconv.Itoa(e.PR)
 	}
 	return []string{
-		e.Section, strings.Join(e.Clauses, "; "), when, asText(e.Repo), pull, asText(e.Subject), asText(e.Detail),
-		asText(e.People), asText(e.Outcome), strings.Trim(fmt.Sprint(e.Events), "[]"), strings.Join(e.Links, " "),
+		e.Section, asText(strings.Join(e.Clauses, "; ")), when, asText(e.Repo), pull, asText(e.Subject), asText(e.Detail),
+		asText(e.People), asText(e.Outcome), strings.Trim(fmt.Sprint(e.Events), "[]"), strings.Join(e.Links, " "), asText(e.Title),
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/ledger/canon"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -26,7 +28,7 @@ var describers = []func(*chain.Event) string{
 	describer(func(b chain.Verdict) string { return render.Headline(b.Verdict) }),
 	describer(func(b chain.Check) string { return b.Title }),
 	describer(func(b chain.Comments) string { return fmt.Sprintf("A summary, and %d inline", len(b.Inline)) }),
-	describer(func(b chain.Acceptance) string { return cmp.Or(b.Reason, "With the check run's button") }),
+	describer(func(b chain.Acceptance) string { return cmp.Or(b.Reason, "No reason was given then") }),
 	describer(func(b chain.Merge) string { return "Into " + b.Branch }),
 	describer(func(b chain.Bypass) string { return b.Merge.Branch + ": " + b.Cause }),
 	describer(func(b chain.PolicyChange) string { return b.Branch + ": " + strings.Join(b.Changes, " ") }),
@@ -39,14 +41,28 @@ var describers = []func(*chain.Event) string{
 	describer(func(b chain.Gap) string {
 		return fmt.Sprintf("Events were lost, as in a restore: a signed checkpoint names seq %d, which the chain no longer has", b.Lost)
 	}),
-	describer(func(b chain.Export) string { return "As " + b.Form }),
+	describer(exported),
+	describer(func(b chain.Reason) string { return b.Text }),
+	describer(func(b chain.Commits) string { return fmt.Sprintf("Commits: %d", len(b.IDs)) }),
+	describer(func(b chain.Break) string { return fmt.Sprintf("At event %d of %s: %s", b.Seq, b.Tenant, b.Cause) }),
+	describer(verified),
+	describer(func(b keys.Issued) string {
+		return b.Name + ", for " + cmp.Or(listed(b.Repos, ", "), "all repositories")
+	}),
+	describer(func(b keys.Revoked) string { return b.Name }),
+	describer(func(b claimcheck.Shown) string { return b.Title }),
+	describer(func(b claimcheck.Claim) string {
+		return fmt.Sprintf("%s by %s: %s", b.Obligation.Capability, b.Name, strings.ToLower(string(b.Verdict.Outcome)))
+	}),
+	describer(func(b claimcheck.Step) string { return fmt.Sprintf("%s: %s", b.Capability, b.Action) }),
+	describer(func(b claimcheck.Incident) string { return b.Incident.ID }),
 	describer(func(b chain.Keys) string { return fmt.Sprintf("Active signing keys: %d", len(b.Active)) }),
 	describer(func(b chain.SelfCheck) string {
 		return cmp.Or(strings.Join(b.Problems, "; "), "The evidence is guarded")
 	}),
 	describer(func(b chain.Attestation) string { return render.Headline(b.Verdict) + ", through " + b.Via }),
 	describer(func(b chain.Survey) string {
-		return fmt.Sprintf("Standing violations on %s: %d", b.Branch, len(b.Verdict.Findings))
+		return fmt.Sprintf("Violations on %s: %d", b.Branch, len(b.Verdict.Findings))
 	}),
 	describer(chain.Divergence.String),
 	describer(replayed),
@@ -65,6 +81,20 @@ func describer[B chain.Body](describe func(B) string) func(*chain.Event) string 
 		}
 		return describe(body)
 	}
+}
+
+func exported(e chain.Export) string {
+	if e.From == "" {
+		return "As " + e.Form
+	}
+	return fmt.Sprintf("The report %q from %s to %s, as %s", e.View, e.From, e.To, e.Form)
+}
+
+func verified(v chain.Verification) string {
+	if v.Restored {
+		return fmt.Sprintf("It holds again, up to event %d", v.Seq)
+	}
+	return fmt.Sprintf("It holds up to event %d", v.Seq)
 }
 
 func replayed(r chain.Replay) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 // maxListed keeps a cell well within the 32,767 characters that a spreadsheet allows.
@@ -32,3 +33,7 @@ func distinct(names []string) string {
 func present(texts []string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
+
+func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") }

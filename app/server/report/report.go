@@ -1,131 +1,129 @@
 // Package report gathers a period's evidence for an auditor. Each line comes
 // from signed events, and names them.
+//
+// A report is [Section]s of [Line]s, which a [View] arranges under the clauses of
+// a framework. It can be read as a [Document], or written as signed CSV or JSON.
 package report
 
 import (
 	"context"
-	"errors"
+	"slices"
+	"sync"
 	"time"
 
+	"github.com/plumbgate/plumbgate/app/server/branchscan"
+	"github.com/plumbgate/plumbgate/app/server/integrity"
+	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A Scope is one tenant over whole UTC days. From is included and To is not.
-type Scope struct {
-	Tenant   string
-	From, To time.Time
-	// Batch is how many events to read at once, for a reader who will stop early.
-	Batch int
+// Sources are what reports are made from.
+type Sources struct {
+	Ledger    *store.Ledger
+	Rollups   *rollup.Rollups
+	Surveys   *branchscan.Surveyor
+	Integrity *integrity.Monitor
+	Now       func() time.Time
+	PublicURL string
 }
 
-// Query selects the scope's events of some types, newest first.
-func (s Scope) Query(types ...string) store.Query {
-	return store.Query{Tenant: s.Tenant, From: s.From, To: s.To, Types: types, Limit: s.Batch}
+// A Request asks for one view of a tenant's evidence, over whole UTC days.
+type Request struct {
+	Tenant string
+	rollup.Period
+	View View
 }
 
-// LastDay is the last day that the scope includes.
-func (s Scope) LastDay() time.Time { return s.To.AddDate(0, 0, -1) }
+// LastDay is the last day that the period includes.
+func (r Request) LastDay() time.Time { return r.To.AddDate(0, 0, -1) }
 
-// A Topic is one of an auditor's questions. The frameworks' views are made of topics.
-type Topic string
+// A Report is the evidence as it stood at one event. Its lines are read when they are asked for.
+type Report struct {
+	Request
+	Produced time.Time
+	// Through is the seq of that event. Checkpoint is empty if it does not verify.
+	Through    int64
+	Checkpoint string
+	Key        chain.PublicKey
+	Health     integrity.Health
+	Rollup     *rollup.View
 
-// The topics, in the order in which they are reported.
-const (
-	Policies   Topic = "policies"   // which policies were released, and who approved them
-	Changes    Topic = "changes"    // what tripped, and what was done
-	Coverage   Topic = "coverage"   // which nodes and controls were covered, and which waivers were live
-	Agents     Topic = "agents"     // what coding and review agents did
-	Access     Topic = "access"     // who was given access, and who used the evidence
-	Incomplete Topic = "incomplete" // where evidence is missing or in doubt
-)
+	sources Sources
+	// batch is how many events to read at once, for a reader who will stop early.
+	batch      int
+	operations func() []*rollup.Operation
 
-// A Section is one table of the report.
-type Section struct {
-	// ID names it in CSV, JSON and links.
-	ID    string
-	Topic Topic
-	Title string
-	// About says in a sentence what its lines are.
-	About string
-	Lines Lines
+	mu      sync.Mutex
+	damaged []*chain.Fault
 }
 
-// errEnough stops a section early.
-var errEnough = errors.New("enough lines")
+// Preview returns a report to look at now. Its rollup may be partial.
+func (s Sources) Preview(ctx context.Context, request Request) (*Report, error) {
+	sums, err := s.Rollups.View(ctx, request.Tenant)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.open(ctx, request, sums)
+	if err != nil {
+		return nil, err
+	}
+	last, err := s.Ledger.Page(ctx, store.Query{Tenant: r.Tenant, Limit: 1, Damaged: r.noteDamage})
+	if len(last.Found) > 0 {
+		r.Through = last.Found[0]
+	}
+	if len(last.Events) > 0 {
+		r.Checkpoint = s.Ledger.Checkpoint(r.Tenant, r.Through, last.Events[0].Hash)
+	}
+	return r, err
+}
 
-// First returns a section's first lines, and whether it has more.
-func (s Section) First(ctx context.Context, scope Scope, limit int) (lines []Line, more bool, err error) {
-	scope.Batch = limit + 1
-	err = s.Lines(ctx, scope, func(line Line) error {
-		if len(lines) == limit {
-			return errEnough
-		}
-		lines = append(lines, line)
-		return nil
+// Export records that someone takes a report away in some format, and returns it. It ends with that record.
+func (s Sources) Export(ctx context.Context, request Request, format, actor string) (*Report, error) {
+	sums, err := s.Rollups.Whole(ctx, request.Tenant)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.open(ctx, request, sums)
+	if err != nil {
+		return nil, err
+	}
+	receipt, err := s.Ledger.Append(ctx, chain.Draft{
+		Tenant: r.Tenant, Subject: chain.Subject{Actor: actor},
+		Body: chain.Export{Form: format, View: r.View.ID, From: day(r.From), To: day(r.LastDay())},
 	})
-	if errors.Is(err, errEnough) {
-		return lines, true, nil
+	if err != nil {
+		return nil, err
 	}
-	return lines, false, err
+	r.Through, r.Checkpoint = receipt.Seq, s.Ledger.Checkpoint(r.Tenant, receipt.Seq, receipt.Hash)
+	return r, nil
 }
 
-// Emit takes a section's next line.
-type Emit func(Line) error
-
-// All emits some lines in turn.
-func (emit Emit) All(lines []Line) error {
-	for _, line := range lines {
-		if err := emit(line); err != nil {
-			return err
-		}
-	}
-	return nil
+func (s Sources) open(ctx context.Context, request Request, sums *rollup.View) (r *Report, err error) {
+	r = &Report{Request: request, Produced: s.Now().UTC().Truncate(time.Second), Key: s.Ledger.PublicKey(), Rollup: sums, sources: s}
+	elapsed := request.Until(s.Now())
+	r.operations = sync.OnceValue(func() []*rollup.Operation { return sums.Operations(elapsed) })
+	r.Health, err = s.Integrity.Health(ctx, request.Tenant)
+	return r, err
 }
 
-// A Line is one piece of evidence. Every section's have one shape, so that the
-// report is one spreadsheet. Any field may be empty.
-type Line struct {
-	Time time.Time `json:"time,omitzero"`
-	Repo string    `json:"repository,omitempty"`
-	PR   int       `json:"pull_request,omitempty"`
-	// Subject is a few words on what the line is about, and Detail is the rest.
-	Subject string `json:"subject"`
-	Detail  string `json:"detail,omitempty"`
-	// People says who did what, as in "approved by bob".
-	People string `json:"people,omitempty"`
-	// Outcome is a word or two, shown as a badge.
-	Outcome string `json:"outcome,omitempty"`
-	// Events are the seqs of the events that bear the line out.
-	Events []int64 `json:"events"`
+// query selects the period's events of some types, newest first.
+func (r *Report) query(types ...string) store.Query {
+	return store.Query{Tenant: r.Tenant, From: r.From, To: r.To, Before: r.Through + 1, Types: types, Limit: r.batch, Damaged: r.noteDamage}
 }
 
-// LineOf starts the line for an event, which also names the one that it refers to.
-func LineOf(e *chain.Event) Line {
-	line := Line{Time: e.Time, Repo: e.Subject.Repo, PR: e.Subject.PR, Events: []int64{e.Seq}}
-	if e.Subject.Refers != 0 {
-		line.Events = append(line.Events, e.Subject.Refers)
+// noteDamage keeps each event that had to be left out, for the section of alarms.
+func (r *Report) noteDamage(fault *chain.Fault) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.ContainsFunc(r.damaged, func(known *chain.Fault) bool { return *known == *fault }) {
+		r.damaged = append(r.damaged, fault)
 	}
-	return line
 }
 
-// Lines emits a section's lines, and stops with emit's error if it returns one.
-type Lines = func(ctx context.Context, scope Scope, emit Emit) error
-
-// Each makes a section's lines from the period's events of one type: fill
-// completes the line of each.
-func Each[B chain.Body](ledger *store.Ledger, fill func(line *Line, e *chain.Event, body B)) Lines {
-	return func(ctx context.Context, scope Scope, emit Emit) error {
-		for entry, err := range store.AllOf[B](ctx, ledger, scope.Query()) {
-			if err != nil {
-				return err
-			}
-			line := LineOf(entry.Event)
-			fill(&line, entry.Event, entry.Body)
-			if err := emit(line); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+// Damage lists the events that have been left out so far, because they do not verify.
+func (r *Report) Damage() []*chain.Fault {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.damaged)
 }

@@ -30,7 +30,7 @@ func TestCellsStayText(t *testing.T) {
 
 func TestNoViewHidesTheGaps(t *testing.T) {
 	for _, view := range Views() {
-		if view.clausesOf(Section{Topic: Incomplete}) == nil {
+		if view.clausesOf(Section{Topic: Incomplete}, Line{}) == nil {
 			t.Errorf("%s leaves out where the evidence is incomplete", view.Name)
 		}
 	}
@@ -38,8 +38,8 @@ func TestNoViewHidesTheGaps(t *testing.T) {
 
 func TestTheDefaultViewHasEverySectionOnce(t *testing.T) {
 	var ids []string
-	for _, section := range Sections(nil, nil) {
-		if len(Views()[0].clausesOf(section)) != 1 || slices.Contains(ids, section.ID) {
+	for _, section := range Sections() {
+		if len(Views()[0].clausesOf(section, Line{})) != 1 || slices.Contains(ids, section.ID) {
 			t.Errorf("%s is missing or repeated", section.ID)
 		}
 		ids = append(ids, section.ID)

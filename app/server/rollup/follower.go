@@ -34,8 +34,8 @@ type sums struct {
 	policies *policies
 	// pending has the pull requests that are neither merged nor known to be closed.
 	pending map[Key]bool
-	// damaged are the seqs of the events that were left out.
-	damaged []int64
+	// damaged are the events that were left out.
+	damaged []*chain.Fault
 	// published is nil once the changes or the repositories differ from its own.
 	published *View
 }
@@ -65,7 +65,7 @@ func (f *follower) advance(ctx context.Context) (*View, error) {
 		f.published = &View{changes: slices.Clone(f.changes), index: f.index, repos: maps.Clone(f.repos)}
 	}
 	view := *f.published
-	view.Partial, view.Read, view.Length, view.Damaged = f.read < length, f.read, length, len(f.damaged)
+	view.Partial, view.Read, view.Length, view.Damaged = f.read < length, f.read, length, slices.Clip(f.damaged)
 	return &view, nil
 }
 
@@ -74,7 +74,7 @@ func (f *follower) wasRestored(ctx context.Context, length int64) bool {
 	if length < f.read || len(f.damaged) == 0 {
 		return length < f.read
 	}
-	_, err := f.rollups.Ledger.Get(ctx, f.tenant, f.damaged[0])
+	_, err := f.rollups.Ledger.Get(ctx, f.tenant, f.damaged[0].Seq)
 	return err == nil
 }
 
@@ -82,11 +82,11 @@ func (f *follower) readBatch(ctx context.Context, length int64) error {
 	if f.read == length {
 		return nil
 	}
-	var damaged []int64
+	var damaged []*chain.Fault
 	page, err := f.rollups.Ledger.Page(ctx, store.Query{
 		Tenant: f.tenant, After: f.read, Before: length + 1, Oldest: true, Limit: batch,
 		Types:   append(changeTypes(), chain.Types(chain.Survey{}, chain.PolicyChange{}, chain.Installation{})...),
-		Damaged: func(fault *chain.Fault) { damaged = append(damaged, fault.Seq) },
+		Damaged: func(fault *chain.Fault) { damaged = append(damaged, fault) },
 	})
 	if err != nil {
 		return err
@@ -94,7 +94,7 @@ func (f *follower) readBatch(ctx context.Context, length int64) error {
 	for _, event := range page.Events {
 		err := f.enter(ctx, event)
 		if fault, isDamaged := errors.AsType[*chain.Fault](err); isDamaged {
-			damaged = append(damaged, fault.Seq)
+			damaged = append(damaged, fault)
 		} else if err != nil {
 			return err
 		}

@@ -70,6 +70,9 @@ func (t Tally) Of(outcomes ...Outcome) (count int) {
 	return count
 }
 
+// Besides counts the changes that tripped with none of some outcomes.
+func (t Tally) Besides(outcomes ...Outcome) int { return t.Tripped - t.Of(outcomes...) }
+
 func (t *Tally) trip(outcome Outcome, changes int) {
 	if t.Outcomes == nil {
 		t.Outcomes = map[Outcome]int{}
@@ -205,7 +208,7 @@ func (v *View) tally(p Period, byRepo map[int64]map[string]*Coverage) {
 	}
 	plain := map[bulk]int{}
 	for change := range v.Changes() {
-		if !p.overlaps(change.Began, change.Updated) {
+		if !p.Overlaps(change.Began, change.Updated) {
 			continue
 		}
 		if change.isUnjudged && p.Has(change.Updated) {
@@ -215,7 +218,7 @@ func (v *View) tally(p Period, byRepo map[int64]map[string]*Coverage) {
 		}
 		if len(change.judgements) != 1 || len(change.Findings) > 0 {
 			change.tally(p, byRepo[change.RepoID])
-		} else if j := change.judgements[0]; p.overlaps(j.first, j.last) {
+		} else if j := change.judgements[0]; p.Overlaps(j.first, j.last) {
 			plain[bulk{change.RepoID, j.policy}]++
 		}
 	}
@@ -232,13 +235,13 @@ func (p *Policy) evaluates(id string) bool { return p.Control(id).Severity != fa
 
 func (c *Change) tally(p Period, coverages map[string]*Coverage) {
 	for id, coverage := range coverages {
-		if !slices.ContainsFunc(c.judgements, func(j judgement) bool { return p.overlaps(j.first, j.last) && j.policy.evaluates(id) }) {
+		if !slices.ContainsFunc(c.judgements, func(j judgement) bool { return p.Overlaps(j.first, j.last) && j.policy.evaluates(id) }) {
 			continue
 		}
 		coverage.Evaluated++
 		var worst Outcome
 		for i := range c.Findings {
-			if f := &c.Findings[i]; f.Trips(id) && p.overlaps(f.Raised, f.LastSeen) {
+			if f := &c.Findings[i]; f.Trips(id) && p.Overlaps(f.Raised, f.LastSeen) {
 				worst = Worse(worst, c.OutcomeOf(f))
 			}
 		}

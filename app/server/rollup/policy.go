@@ -3,7 +3,6 @@ package rollup
 import (
 	"cmp"
 	"context"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -179,13 +178,8 @@ func severityOf(p *fact.Policy, r fact.Control) (severity fact.Severity, engages
 	if len(r.ForbiddenInLogs) > 0 {
 		severity, engages = cmp.Or(p.Rules[logRule], r.Severity, fact.Error), true
 	}
-	// Whatever is left without these is a constraint, under the control's own id.
-	described := fact.Control{
-		ID: r.ID, Description: r.Description, Severity: r.Severity, FixGuidance: r.FixGuidance, Part: r.Part, Clauses: r.Clauses,
-		ForbiddenInLogs: r.ForbiddenInLogs, LogCallPatterns: r.LogCallPatterns, MaskingFunctions: r.MaskingFunctions,
-		Unloadable: r.Unloadable, Digest: r.Digest, Site: r.Site, ConfigSite: r.ConfigSite,
-	}
-	if reflect.DeepEqual(r, described) {
+	// Any other key is enforced under the control's own id.
+	if r.ForbiddenInLogs = nil; !policy.Constrains(r) {
 		return severity, engages
 	}
 	if own := cmp.Or(p.Rules[r.ID], r.Severity, fact.Error); own.Rank() > severity.Rank() {

@@ -121,7 +121,8 @@ func (r *Repo) noteAccess(event *chain.Event, access chain.Installation) bool {
 func (r *Repo) During(p Period) (held []Regime) {
 	for i, regime := range r.Regimes {
 		endedBefore := i+1 < len(r.Regimes) && !r.Regimes[i+1].Since.After(p.From)
-		if endedBefore || !regime.Since.Before(p.To) {
+		beganAfter := !p.To.IsZero() && !regime.Since.Before(p.To)
+		if endedBefore || beganAfter {
 			continue
 		}
 		if regime.Since.Before(p.From) {
@@ -132,13 +133,21 @@ func (r *Repo) During(p Period) (held []Regime) {
 	return held
 }
 
-// A Period includes From, and not To.
+// A Period includes From, and not To. With no To, it has no end.
 type Period struct{ From, To time.Time }
 
-// overlaps reports whether any moment from first to last, both included, is in the period.
-func (p Period) overlaps(first, last time.Time) bool {
-	return first.Before(p.To) && !last.Before(p.From)
+// Overlaps reports whether any moment from first to last, both included, is in the period.
+func (p Period) Overlaps(first, last time.Time) bool {
+	return (p.To.IsZero() || first.Before(p.To)) && !last.Before(p.From)
 }
 
 // Has reports whether a moment is in the period.
-func (p Period) Has(moment time.Time) bool { return p.overlaps(moment, moment) }
+func (p Period) Has(moment time.Time) bool { return p.Overlaps(moment, moment) }
+
+// Until cuts off the part of the period that is after a moment.
+func (p Period) Until(moment time.Time) Period {
+	if moment.Before(p.To) {
+		p.To = moment
+	}
+	return p
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
 // A View is a rollup at one moment. Nothing that it returns may be changed.
@@ -15,8 +16,8 @@ type View struct {
 	// Partial says that only the events up to Read, of Length, are in it.
 	Partial      bool
 	Read, Length int64
-	// Damaged counts the events that are left out because they do not verify.
-	Damaged int
+	// Damaged are the events that are left out because they do not verify.
+	Damaged []*chain.Fault
 
 	changes []*Change
 	index   *index

@@ -14,6 +14,8 @@ import (
 type Diagram struct {
 	Boxes  []Box
 	Arrows []Arrow
+	// Marked gives the style of each box, by name, that a finding lies in. It may be nil.
+	Marked map[string]Style
 }
 
 // A Box is a node, or a host that is none.
@@ -40,21 +42,25 @@ const (
 	Unused          // a relationship with no call behind it
 )
 
-// Of draws what a policy declares, with the calls that findings are about marked.
+// Of draws what a policy declares, with the calls that findings are about marked,
+// and the node of any finding that is about no call.
 func Of(p *fact.Policy, findings ...fact.Finding) Diagram {
-	var d Diagram
+	d := Diagram{Marked: map[string]Style{}}
 	for _, r := range p.Relationships {
 		if r.Kind == fact.Connects || r.Kind == fact.Interacts {
 			d.Arrows = append(d.Arrows, Arrow{From: r.From, To: r.To})
 		}
 	}
 	for _, f := range findings {
-		if f.NodeID == "" || f.Target == "" {
-			continue
-		}
 		marked := Arrow{f.NodeID, f.Target, Doubtful}
 		if f.Severity == fact.Error {
 			marked.Style = Offending
+		}
+		if f.NodeID == "" || f.Target == "" {
+			if d.Marked[f.NodeID] != Offending {
+				d.Marked[f.NodeID] = marked.Style
+			}
+			continue
 		}
 		d.Arrows = append(slices.DeleteFunc(d.Arrows, func(a Arrow) bool { return a == Arrow{From: marked.From, To: marked.To} || a == marked }), marked)
 	}

@@ -46,6 +46,9 @@ func (d Diagram) SVG() string {
 	}
 	for i, box := range boxes {
 		writeBox(&out, box, l.boxes[i])
+		if style := d.Marked[box.Name]; style != Declared {
+			writeMark(&out, box, l.boxes[i], style)
+		}
 	}
 	out.WriteString("</svg>\n")
 	return out.String()
@@ -101,4 +104,11 @@ func writeBox(out *strings.Builder, box Box, p *place) {
 	middle := p.x + p.width/2
 	fmt.Fprintf(out, `<text class="name" x="%d" y="%d" font-size="13" font-weight="600" fill="#1f2328">%s</text>`, middle, p.y+20, text(box.Name))
 	fmt.Fprintf(out, `<text class="type" x="%d" y="%d" font-size="10" fill="#59636e">%s</text>`+"\n", middle, p.y+34, text(cmp.Or(box.Type, "no node")))
+}
+
+// writeMark rings a box, in the stroke that an arrow of the same style has.
+func writeMark(out *strings.Builder, box Box, p *place, style Style) {
+	s := strokes[style]
+	fmt.Fprintf(out, `<g class="arrow%d" color="%s"><title>%s: %s</title>`, style, s.light, text(box.Name), s.name)
+	fmt.Fprintf(out, `<rect x="%d" y="%d" width="%d" height="%d" rx="10" fill="none" stroke="currentColor" %s/></g>`+"\n", p.x-3, p.y-3, p.width+6, p.height+6, s.extra)
 }

@@ -14,17 +14,19 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/plumbgate/plumbgate/app/server/forge/github"
 	"github.com/plumbgate/plumbgate/app/server/settings"
+	"github.com/plumbgate/plumbgate/app/server/web"
 )
 
 //go:embed pages.html
 var pagesText string
 
-var pages = sync.OnceValue(func() *template.Template { return template.Must(template.New("").Parse(pagesText)) })
+var pages = sync.OnceValue(func() *template.Template { return template.Must(web.Templates().Parse(pagesText)) })
 
 // A Wizard serves the pages under /setup.
 type Wizard struct {
@@ -58,40 +60,69 @@ func (z *Wizard) Register(mux *http.ServeMux) {
 
 func (z *Wizard) guard(page http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
-		w.Header().Set("Referrer-Policy", "no-referrer")
-		w.Header().Set("Cache-Control", "no-store")
 		z.mu.Lock()
 		defer z.mu.Unlock()
 		if z.spent || subtle.ConstantTimeCompare([]byte(r.FormValue("state")), []byte(z.token)) != 1 {
-			z.render(w, http.StatusForbidden, "problem", "This link is wrong or has been used. The server prints a new one each time that it starts without an App.")
+			refuse(w, r, http.StatusForbidden, "This link is wrong or has been used. The server prints a new one each time that it starts without an App.")
 			return
 		}
 		page(w, r)
 	}
 }
 
+func refuse(w http.ResponseWriter, r *http.Request, status int, why string) {
+	(&web.Problem{Status: status, Title: "That did not work", Detail: why}).ServeHTTP(w, r)
+}
+
 func (z *Wizard) render(w http.ResponseWriter, status int, page string, data any) {
+	web.SetHeaders(w, z.host.Web.Scheme+"://"+z.host.Web.Host)
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
 	if err := pages().ExecuteTemplate(w, page, data); err != nil {
 		z.log.Warn("cannot write a set-up page", "error", err)
 	}
 }
 
+// An order is what the first two pages show.
+type order struct {
+	State, Org string
+	Personal   bool
+	// Fault says why the owner cannot be as it was given.
+	Fault            string
+	Action, Manifest string
+	App              appManifest
+	Local            bool
+}
+
+var validLogin = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,38}$`)
+
+// offer has no button that creates the App until its owner has been chosen outright.
 func (z *Wizard) offer(w http.ResponseWriter, r *http.Request) {
-	org, public := strings.TrimSpace(r.FormValue("org")), r.FormValue("public") != ""
-	action := z.host.Web.String() + "/settings/apps/new"
-	if org != "" {
-		action = z.host.Web.String() + "/organizations/" + url.PathEscape(org) + "/settings/apps/new"
+	o := order{State: z.token, Personal: r.FormValue("personal") != "", App: newManifest(z.publicURL, r.FormValue("public") != ""), Local: isLocal(z.publicURL)}
+	// People also paste the organisation's address, or its name with an @.
+	o.Org = strings.Trim(strings.TrimPrefix(strings.TrimSpace(r.FormValue("org")), z.host.Web.String()), "@/")
+	switch isUnanswered := o.Org == "" && !o.Personal; {
+	case isUnanswered && r.FormValue("chosen") == "":
+		z.render(w, http.StatusOK, "owner", o)
+		return
+	case isUnanswered:
+		o.Fault = "Name the organisation, or say that the code is in your own account."
+	case o.Org != "" && o.Personal:
+		o.Fault = "Either name an organisation or choose your own account, and not both."
+	case o.Org != "" && !validLogin.MatchString(o.Org):
+		o.Fault = "Give the name that is in the organisation's address on GitHub."
 	}
-	manifest := newManifest(z.publicURL, public)
-	encoded, _ := json.Marshal(manifest) // plain data, which always encodes
-	z.render(w, http.StatusOK, "offer", struct {
-		State, Org, Action, Manifest string
-		App                          appManifest
-		Local                        bool
-	}{z.token, org, action + "?state=" + z.token, string(encoded), manifest, isLocal(z.publicURL)})
+	if o.Fault != "" {
+		z.render(w, http.StatusBadRequest, "owner", o)
+		return
+	}
+	owner := z.host.Web
+	if o.Org != "" {
+		owner = owner.JoinPath("organizations", o.Org)
+	}
+	encoded, _ := json.Marshal(o.App) // plain data, which always encodes
+	o.Action, o.Manifest = owner.JoinPath("settings", "apps", "new").String()+"?state="+z.token, string(encoded)
+	z.render(w, http.StatusOK, "create", o)
 }
 
 func isLocal(address string) bool {
@@ -106,7 +137,7 @@ func (z *Wizard) finish(w http.ResponseWriter, r *http.Request) {
 		err = credentials.Save(z.dataDir)
 	}
 	if err != nil {
-		z.render(w, http.StatusBadGateway, "problem", "The App could not be set up: "+err.Error())
+		refuse(w, r, http.StatusBadGateway, "The App could not be set up: "+err.Error())
 		return
 	}
 	z.spent = true
