@@ -3,18 +3,21 @@
 -- +goose Up
 ALTER TABLE standing
     ADD COLUMN merge_base text NOT NULL DEFAULT '',
+    ADD COLUMN inputs text[] NOT NULL DEFAULT '{}', -- the other repositories that were read, in lower case
     ADD COLUMN behind boolean NOT NULL DEFAULT false, -- a merge group whose base is another group
     ADD COLUMN passing boolean NOT NULL DEFAULT true; -- the check that was last posted may let a merge through
+CREATE INDEX standing_by_input ON standing USING gin (inputs) WHERE open;
 
 -- Up to when the forge has been asked for events that it did not deliver.
 ALTER TABLE repository ADD COLUMN recovered_at timestamptz NOT NULL DEFAULT now();
 
--- The latest tip that was read of each branch that pull requests go into.
+-- The latest tip that was read of each default branch, and of any other that pull requests go into.
 CREATE TABLE base_tip (
     repo_id bigint NOT NULL,
     branch  text NOT NULL,
     tip     text NOT NULL,
-    ticket  bigint NOT NULL,
+    ticket  bigint NOT NULL, -- of the latest reading
+    since   bigint NOT NULL, -- the ticket of the first reading of this tip
     PRIMARY KEY (repo_id, branch)
 );
 

@@ -94,7 +94,10 @@ func TestWebhook(t *testing.T) {
 		}
 		pulls[i] = rig.NewRepo(rig.Org, fmt.Sprint("case", i), c.Base).Open(githubsim.Proposal{Change: change})
 	}
-	rig.Settle()
+	// Not for the comments, which are paced.
+	for _, pull := range pulls {
+		rig.Await("a check", func() bool { return pull.Check("plumbgate").Done() })
+	}
 	recorded := map[string]fact.Verdict{}
 	for _, entry := range servertest.Entries[chain.Verdict](rig) {
 		recorded[entry.Subject.Repo] = entry.Body.Verdict

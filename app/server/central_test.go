@@ -270,3 +270,32 @@ func TestAPassIsWithdrawnWhileAnotherBaseIsJudged(t *testing.T) {
 		})
 	}
 }
+
+func TestAPushToTheDeploymentsJudgesTheirReadersAgain(t *testing.T) {
+	r, s := split(t)
+	reportsAt := func(host string) {
+		compose := strings.Replace(s.Deploy.Files["compose.yaml"], "      PAYMENTS_URL:", "      REPORTS_URL: postgres://"+host+"/x\n      PAYMENTS_URL:", 1)
+		s.Deploy.Push("main", githubsim.Change{Files: githubsim.Files{"compose.yaml": compose}})
+	}
+	reportsAt("orders-db")
+	pull := s.Orders.Propose(s.Orders.Append(ordersCode, reportsCall))
+	r.Expect(pull, "success")
+	reportsAt("payments-db")
+	r.Expect(pull, "failure")
+	r.GitHub.Lose(func() { reportsAt("orders-db") })
+	r.Sweep()
+	r.Expect(pull, "success")
+}
+
+func TestAProposedPolicyQuotesNoOtherPrivateRepository(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	r.NewRepo(r.Org, "vault", githubsim.Files{"plans.json": `{"nodes": [{"unique-id": "takeover-of-rival", "node-type": "service", "name": "x", "description": "x"}], "relationships": []}`})
+	sources := "sources: [{id: shop, file: docs/shop.calm.json}, {id: peek, repo: vault, file: plans.json}]"
+	pull := r.Open(githubsim.Change{By: r.Alice, Files: githubsim.Files{
+		servertest.Config: strings.Replace(r.ShopFiles()[servertest.Config], "file: docs/shop.calm.json", sources, 1),
+	}})
+	wantIn(t, r.Expect(pull, "action_required").Summary, "AR-POLICY-001", "only in the full record")
+	wantNone(t, posted(pull, pull.Head()), "takeover")
+	wantIn(t, fmt.Sprint(only(t, servertest.Entries[chain.Verdict](r)).Body.Verdict), "takeover")
+}

@@ -43,8 +43,8 @@ type Report struct {
 	Judging bool
 	// Inputs are the other repositories that the verdict was drawn from.
 	Inputs []fact.Input
-	// Confidential marks a verdict in a public repository that was drawn from a
-	// private one. Only what [Conceal] leaves of it is published.
+	// Confidential marks a verdict that was drawn from a private repository which
+	// its readers may not see. Only what [Conceal] leaves of it is published.
 	Confidential bool
 	// Impact is set for a change to a central policy, once it is known.
 	Impact *Impact

@@ -57,7 +57,7 @@ func (r Report) preface() string {
 	say(r.Failure == "" && !r.Verdict.Governed && !r.Blocks(),
 		"The base branch declares no architecture, so nothing is enforced. `plumbgate init` writes one.")
 	say(r.Confidential && len(r.Verdict.Findings) > 0,
-		"This repository is public and is judged with the help of a private one, so the details are only in the full record.")
+		"This verdict draws on a private repository that not every reader here may see, so the details are only in the full record.")
 	say(r.isAccepted(), "**Accepted** by %s, so the check passes.", render.Code(strings.Join(r.Acceptors(), ", ")))
 	say(r.Blocks() && r.Note != "", "**Not accepted:** %s", render.Inert(r.Note))
 	say(waiting && !r.Queued, "An approver who had no hand in this change can %s.", HowToAccept(r.Site, "plumbgate accept"))

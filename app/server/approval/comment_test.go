@@ -64,3 +64,15 @@ func TestACommentOfWhichNoEventTellsIsSweptUp(t *testing.T) {
 	r.Sweep()
 	r.Expect(pull, "success")
 }
+
+func TestAPushOfWhichNoEventToldStillCounts(t *testing.T) {
+	r := start(t, "")
+	pull := r.Open(r.Clean())
+	change := r.Unmapped()
+	r.GitHub.Lose(func() {
+		r.Shop.CreateBranch("draft", "main")
+		pull.Reset(r.Bob, r.Shop.Push("draft", change))
+	})
+	r.Sweep()
+	wantDenied(r, pull, r.Bob, "pushed to this pull request")
+}

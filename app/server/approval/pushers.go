@@ -3,7 +3,9 @@ package approval
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
@@ -36,12 +38,23 @@ func (s *Service) notePusher(ctx context.Context, event forge.Event) error {
 	return err
 }
 
-// hasPushed looks 30 days before the opening. Without that bound, nobody
-// would be independent of a branch that lives for ever.
+// pushMemory is how long before its opening a push to a pull request's branch counts.
+// Without that bound, nobody would be independent of a branch that lives for ever.
+const pushMemory = 30 * 24 * time.Hour
+
 func (s *Service) hasPushed(ctx context.Context, p *candidate, actor forge.Account) (pushed bool, err error) {
+	since := cmp.Or(p.pull.CreatedAt, time.Now()).Add(-pushMemory)
 	err = s.DB.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM pusher WHERE repo_id = $1 AND (login = lower($2) OR account_id = nullif($3::bigint, 0))
-			AND (ref = $4 OR ref = $5 AND pushed_at > $6::timestamptz - interval '30 days'))`,
-		p.repo.ID, actor.Login, actor.ID, pullRef(p.pull.Number), branchRef(p.pull.HeadRef), cmp.Or(p.pull.CreatedAt, time.Now())).Scan(&pushed)
-	return pushed, err
+			AND (ref = $4 OR ref = $5 AND pushed_at > $6))`,
+		p.repo.ID, actor.Login, actor.ID, pullRef(p.pull.Number), branchRef(p.pull.HeadRef), since).Scan(&pushed)
+	if pushed || err != nil || p.pull.HeadRef == "" {
+		return pushed, err
+	}
+	// The forge's own log has the pushes whose events were lost, or came before the server did.
+	moves, err := p.repo.Forge.Moves(ctx, p.pull.HeadRef, func(m forge.Move) bool { return m.After == "" || m.Time.Before(since) })
+	if errors.Is(err, forge.ErrUnavailable) {
+		return false, nil
+	}
+	return slices.ContainsFunc(moves, func(m forge.Move) bool { return actor.Is(m.By.Login) }), err
 }

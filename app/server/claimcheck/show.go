@@ -41,7 +41,7 @@ func (d *Checker) show(ctx context.Context, repo *inventory.Repo, head, note str
 		if confidential, err := d.Results.Confidential(ctx, standings...); err != nil {
 			return err
 		} else if confidential {
-			run.Summary = "This repository is public and is judged with the help of a private one, so the claims are only in the console.\n"
+			run.Summary = "The policy draws on a private repository that not every reader here may see, so the claims are only in the console.\n"
 		}
 		return d.Poster.Post(ctx, repo, repo.Subject(worst.Pull, head), run, false, func(posted chain.Check) chain.Body { return Shown(posted) })
 	})

@@ -2,26 +2,21 @@ package gate
 
 // When a base branch moves, each of its pull requests is rechecked: judged again
 // on the new tip from the git cache, which costs no request and records nothing.
+// So are those of other repositories that read it, as services read their deployments.
 // Only one whose result would differ is evaluated, and so recorded and posted.
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
-	"github.com/plumbgate/plumbgate/app/server/judging"
 	"github.com/plumbgate/plumbgate/app/server/results"
-	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 func (g *Gate) onPush(ctx context.Context, event forge.Event) error {
@@ -61,13 +56,28 @@ func (g *Gate) followBase(ctx context.Context, job *river.Job[baseJob]) error {
 			return err
 		}
 		_, err = g.DB.Exec(ctx, `
-			INSERT INTO base_tip AS old (repo_id, branch, tip, ticket) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (repo_id, branch) DO UPDATE SET tip = $3, ticket = $4 WHERE old.ticket < $4`, repo.ID, job.Args.Branch, branch.Tip, ticket)
+			INSERT INTO base_tip AS old (repo_id, branch, tip, ticket, since) VALUES ($1, $2, $3, $4, $4)
+			ON CONFLICT (repo_id, branch) DO UPDATE SET tip = $3, ticket = $4, since = CASE old.tip WHEN $3 THEN old.since ELSE $4 END
+			WHERE old.ticket < $4`, repo.ID, job.Args.Branch, branch.Tip, ticket)
 		if err != nil {
 			return err
 		}
-		return g.recheckAll(ctx, repo, job.Args.Branch, branch.Tip)
+		// A new central policy has all that it governs evaluated, which says more than a recheck.
+		if job.Args.Branch == repo.DefaultBranch && !repo.IsCentral() {
+			err = g.recheckReaders(ctx, repo, branch.Tip)
+		}
+		return errors.Join(err, g.recheckAll(ctx, repo, job.Args.Branch, branch.Tip))
 	})
+}
+
+func (g *Gate) recheckReaders(ctx context.Context, repo *inventory.Repo, tip string) error {
+	readers, err := g.Results.Reading(ctx, repo)
+	for _, s := range readers {
+		err = errors.Join(err, g.Queue.Add(ctx, recheckJob{
+			Installation: repo.Installation.ID, Repo: s.RepoID, Pull: s.Pull, Moved: repo.ID, Tip: tip, Passing: s.Passing, SameMergeBase: true,
+		}))
+	}
+	return err
 }
 
 func (g *Gate) recheckAll(ctx context.Context, repo *inventory.Repo, branch, tip string) error {
@@ -89,13 +99,13 @@ func (g *Gate) recheckAll(ctx context.Context, repo *inventory.Repo, branch, tip
 // isDue reports whether a pull request has a verdict, and has yet to be held against a tip.
 func isDue(s results.Standing, tip string) bool { return s.Open && s.VerdictSeq != 0 && s.Base != tip }
 
-// baseTip is the latest tip that was read of a branch, with the ticket of that reading. It is empty if there is none.
-func (g *Gate) baseTip(ctx context.Context, repo *inventory.Repo, branch string) (tip string, ticket int64, err error) {
-	err = g.DB.QueryRow(ctx, `SELECT tip, ticket FROM base_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch).Scan(&tip, &ticket)
+// baseTip is the latest tip that was read of a branch. It is empty if there is none.
+func (g *Gate) baseTip(ctx context.Context, repo *inventory.Repo, branch string) (tip string, err error) {
+	err = g.DB.QueryRow(ctx, `SELECT tip FROM base_tip WHERE repo_id = $1 AND branch = $2`, repo.ID, branch).Scan(&tip)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return "", 0, nil
+		return "", nil
 	}
-	return tip, ticket, err
+	return tip, err
 }
 
 // A move holds the parents of the commits that a branch gained. It is nil if
@@ -123,111 +133,21 @@ func moveOf(ctx context.Context, repo *inventory.Repo, from, to string) move {
 // to a descendant, and the branch would have gained a child of it on the way.
 func (m move) keeps(mergeBase string) bool { return m != nil && mergeBase != "" && !m[mergeBase] }
 
-// catchUpWithBase is for a base that moved while the pull request was being
-// judged, too early for that move to find its standing.
+// catchUpWithBase is for a base, or another repository, that moved while the pull
+// request was being judged, too early for that move to find its standing.
 func (a *attempt) catchUpWithBase(ctx context.Context) error {
-	tip, ticket, err := a.baseTip(ctx, a.repo, a.next.BaseRef)
-	if moved := ticket > a.next.Ticket && tip != a.next.Base; !moved || a.next.MergeGroup != "" {
-		return err
+	if a.next.MergeGroup != "" {
+		return nil
 	}
-	return a.Queue.Add(ctx, baseJob{Installation: a.repo.Installation.ID, Repo: a.repo.ID, Branch: a.next.BaseRef})
-}
-
-// A recheckJob finds out whether one pull request's verdict holds on a new tip.
-type recheckJob struct {
-	Installation  int64  `json:"installation"`
-	Repo          int64  `json:"repo"`
-	Pull          int    `json:"pull"`
-	Tip           string `json:"tip"`
-	Passing       bool   `json:"passing,omitempty"`
-	SameMergeBase bool   `json:"same_merge_base,omitempty"`
-}
-
-func (recheckJob) Kind() string { return "recheck" }
-
-// InsertOpts puts first those that may have a pass to lose.
-func (j recheckJob) InsertOpts() river.InsertOpts {
-	if j.Passing {
-		return jobs.Once(jobs.Soon(j.Installation))
+	rows, _ := a.DB.Query(ctx, `
+		SELECT r.installation_id, r.id, branch FROM base_tip JOIN repository r ON r.id = repo_id
+		WHERE r.installation_id = $1 AND since > $2 AND (
+			(r.id, branch) = ($3, $4) AND tip <> $5
+			OR branch = r.default_branch AND lower(substring(r.full_name FROM '/(.*)')) = ANY ($6))`,
+		a.repo.Installation.ID, a.next.Ticket, a.repo.ID, a.next.BaseRef, a.next.Base, a.next.Inputs)
+	moved, err := pgx.CollectRows(rows, pgx.RowToStructByPos[baseJob])
+	for _, job := range moved {
+		err = errors.Join(err, a.Queue.Add(ctx, job))
 	}
-	return jobs.Once(jobs.Background(j.Installation))
-}
-
-func (g *Gate) recheck(ctx context.Context, job *river.Job[recheckJob]) error {
-	args := job.Args
-	return g.Inventory.Work(ctx, args.Repo, func(repo *inventory.Repo) error {
-		s, err := g.Results.Standing(ctx, repo, args.Pull)
-		if err != nil || !isDue(s, args.Tip) {
-			return err
-		}
-		// A later move has its own job, so a busy branch builds up no backlog.
-		if tip, _, err := g.baseTip(ctx, repo, s.BaseRef); tip != args.Tip {
-			return err
-		}
-		outlook := mayBlock
-		// After any failure the evaluation tries again, and reports it if it lasts.
-		_ = jobs.Guard(job.JobRow, func() (err error) {
-			outlook, err = g.outlookOf(ctx, repo, s, args)
-			return err
-		})
-		if outlook == unchanged {
-			return g.Results.MoveBase(ctx, s, args.Tip)
-		}
-		evaluation := evaluationFor(repo.Installation.ID, s)
-		evaluation.Cause, evaluation.Withdraws = fmt.Sprintf("base %.12s", args.Tip), s.Passing && outlook == mayBlock
-		return g.Queue.Add(ctx, evaluation)
-	})
-}
-
-// An outlook is what a new base does to a verdict.
-type outlook int
-
-const (
-	mayBlock  outlook = iota // it differs and may block, or there is no telling
-	passes                   // it differs, and does not block
-	unchanged                // it stands
-)
-
-func (g *Gate) outlookOf(ctx context.Context, repo *inventory.Repo, s results.Standing, job recheckJob) (outlook, error) {
-	_, recorded, err := g.Results.Verdict(ctx, s.Tenant, s.VerdictSeq)
-	if err != nil {
-		return mayBlock, err
-	}
-	commits := recorded.Snapshot.Commits
-	commits.Base = job.Tip
-	if !job.SameMergeBase {
-		switch ancestor, err := repo.MergeBase(ctx, job.Tip, s.Head); ancestor {
-		case commits.MergeBase:
-		case s.Head:
-			return unchanged, nil // it was merged, and is about to be closed
-		default:
-			return mayBlock, err
-		}
-	}
-	ctx, cancel := context.WithTimeout(ctx, judging.Timeout)
-	defer cancel()
-	// A move of another repository is an event of its own.
-	neighbours := repo.NeighboursAt(ctx, recorded.Snapshot.Inputs)
-	defer neighbours.Close()
-	now, err := g.Judge.Among(ctx, repo, neighbours, commits, func(*judge.Case) {})
-	switch {
-	case err != nil:
-		return mayBlock, err
-	case isEmpty(now.Snapshot) && !isEmpty(recorded.Snapshot):
-		return unchanged, nil // it was squashed or rebased onto the base, and is about to be closed
-	case slices.Equal(gist(now.Snapshot, now.Verdict), gist(recorded.Snapshot, recorded.Verdict)):
-		return unchanged, nil
-	case now.Verdict.Decision == fact.Allowed, now.Verdict.Mode == fact.Observe:
-		return passes, nil
-	}
-	return mayBlock, nil
-}
-
-func isEmpty(s *fact.Snapshot) bool { return len(s.Changes)+len(s.Skipped)+len(s.Unread) == 0 }
-
-// gist is all that is acted on: the verdict, and the policy that says who may accept it.
-func gist(s *fact.Snapshot, verdict fact.Verdict) []byte {
-	verdict.Engine, verdict.Inputs = "", nil
-	encoded, _ := json.Marshal([]any{verdict, cmp.Or(s.Base.Policy, &fact.Policy{})}) // plain data, which always encodes
-	return encoded
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -81,6 +82,9 @@ func (a *attempt) record(ctx context.Context, result judge.Result) error {
 	}
 	body.Trigger, body.Title, body.Author = a.job.Args.trigger(), a.Scrubber.Text(a.title), a.author
 	a.next.Digest = fmt.Sprintf("%x", sha256.Sum256(encoded))
+	for _, input := range result.Snapshot.Inputs {
+		a.next.Inputs = append(a.next.Inputs, strings.ToLower(input.Repo))
+	}
 	a.next.Flagged = len(publish.Objections(result.Verdict)) > 0
 	a.next.WaivedUntil = results.FirstExpiry(result.Verdict)
 	return a.settle(ctx, func(ctx context.Context, last results.Standing) (bool, error) {

@@ -84,6 +84,13 @@ func (g *Gate) CatchUp(ctx context.Context, repo *inventory.Repo, tips map[strin
 			moved[s.BaseRef] = true
 		}
 	}
+	// Other repositories may read the default branch, even if nothing here goes into it.
+	if tip := tips[repo.DefaultBranch]; tip != "" {
+		known, readErr := g.baseTip(ctx, repo, repo.DefaultBranch)
+		if err = errors.Join(err, readErr); known != tip {
+			moved[repo.DefaultBranch] = true
+		}
+	}
 	for branch := range moved {
 		err = errors.Join(err, g.Queue.Add(ctx, baseJob{Installation: repo.Installation.ID, Repo: repo.ID, Branch: branch}))
 	}

@@ -59,7 +59,15 @@ func (r *Repo) Dependents(ctx context.Context, versions ...*fact.Policy) ([]*Rep
 // MayQuote reports whether what those repositories hold may be shown on this
 // one's pull requests. One that is no longer known counts as private.
 func (r *Repo) MayQuote(ctx context.Context, names ...string) (bool, error) {
-	if r.Private || len(names) == 0 {
+	if r.Private {
+		return true, nil
+	}
+	return r.ArePublic(ctx, names...)
+}
+
+// ArePublic reports whether anyone can read those repositories of the same account.
+func (r *Repo) ArePublic(ctx context.Context, names ...string) (bool, error) {
+	if len(names) == 0 {
 		return true, nil
 	}
 	var fullNames []string

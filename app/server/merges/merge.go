@@ -40,6 +40,9 @@ func (j Closed) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation)
 func (r *Recorder) closed(ctx context.Context, job *river.Job[Closed]) error {
 	return r.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
 		l, err := r.recordMerge(ctx, repo, job.Args.Pull, job.Args.By)
+		if job.Args.By == "" && errors.Is(err, forge.ErrNotFound) {
+			return nil // it was deleted, not closed
+		}
 		if outran := l.subject.PR == 0 && job.Args.By != ""; outran && err == nil {
 			return awaitLateMerge(job.CreatedAt)
 		}

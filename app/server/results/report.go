@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -46,8 +47,8 @@ func (r *Store) Report(ctx context.Context, s Standing) (publish.Report, error) 
 	return report, r.addOutside(ctx, &report, s, body.Snapshot)
 }
 
-// Confidential reports whether any of the standings is a public repository's
-// that draws on a private one, so that nothing of its policy may be posted.
+// Confidential reports whether any of the standings draws on a private repository
+// that its readers may not see, so that nothing of its policy may be posted.
 func (r *Store) Confidential(ctx context.Context, standings ...Standing) (bool, error) {
 	for _, s := range standings {
 		if report, err := r.Report(ctx, s); report.Confidential || err != nil {
@@ -69,12 +70,33 @@ func (r *Store) addOutside(ctx context.Context, report *publish.Report, s Standi
 		return err
 	}
 	quotable, err := repo.MayQuote(ctx, sources...)
+	if quotable && err == nil {
+		quotable, err = repo.ArePublic(ctx, newlyRead(snapshot)...)
+	}
 	report.Confidential = !quotable
 	report.Inputs = slices.DeleteFunc(slices.Clone(snapshot.Inputs), func(input fact.Input) bool { return !slices.Contains(sources, input.Repo) })
 	if err == nil && repo.IsCentral() {
 		report.Impact, err = r.impactOf(ctx, repo, s)
 	}
 	return err
+}
+
+// newlyRead names the other repositories of which a change's own policy edit has
+// files read. Its author chose those files, and need not be allowed to read them.
+func newlyRead(snapshot *fact.Snapshot) (names []string) {
+	base, head := cmp.Or(snapshot.Base.Policy, &fact.Policy{}), cmp.Or(snapshot.Head.Policy, &fact.Policy{})
+	for _, d := range head.Documents {
+		inForce := slices.ContainsFunc(base.Documents, func(old fact.Document) bool { return old.Repo == d.Repo && old.Path == d.Path })
+		if !inForce && d.Repo != "" && d.Repo != policy.CentralRepo {
+			names = append(names, d.Repo)
+		}
+	}
+	for _, name := range head.Deployments {
+		if !slices.Contains(base.Deployments, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Verdict reads a verdict, with its snapshot, from the ledger.

@@ -42,6 +42,7 @@ type Standing struct {
 
 	MergeBase       string
 	Behind, Passing bool
+	Inputs          []string
 }
 
 // A Check is a name on a commit. All who have that head share it.
@@ -88,6 +89,11 @@ func (r *Store) OpenInto(ctx context.Context, repo int64, branch string) ([]Stan
 	return r.standings(ctx, `repo_id = $1 AND base_ref = $2 AND open AND merge_group = ''`, repo, branch)
 }
 
+// Reading returns the standings of the open pull requests, in other repositories, that were judged with this one's files.
+func (r *Store) Reading(ctx context.Context, repo *inventory.Repo) ([]Standing, error) {
+	return r.standings(ctx, `tenant = $1 AND open AND merge_group = '' AND verdict_seq <> 0 AND inputs @> ARRAY[lower($2)]`, repo.Tenant(), repo.Name())
+}
+
 // AtHead returns the standings of the pull requests with a head, open or not, and of its live merge groups.
 func (r *Store) AtHead(ctx context.Context, repo int64, head string) ([]Standing, error) {
 	return r.standings(ctx, `repo_id = $1 AND head = $2 AND (open OR merge_group = '')`, repo, head)
@@ -130,7 +136,7 @@ func (r *Store) standing(ctx context.Context, key Standing) (Standing, error) {
 func (r *Store) standings(ctx context.Context, where string, args ...any) ([]Standing, error) {
 	rows, _ := r.DB.Query(ctx, `
 		SELECT tenant, repo_id, pull, merge_group, head, base, base_ref, check_name, open, ticket, verdict_seq,
-			digest, failure, waived_until, flagged, note, shown, decided_at, merge_base, behind, passing
+			digest, failure, waived_until, flagged, note, shown, decided_at, merge_base, behind, passing, inputs
 		FROM standing WHERE `+where+` ORDER BY pull, merge_group`, args...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Standing])
 }
@@ -140,17 +146,17 @@ func (r *Store) standings(ctx context.Context, where string, args ...any) ([]Sta
 func (r *Store) Save(ctx context.Context, tx pgx.Tx, s Standing) error {
 	_, err := tx.Exec(ctx, `
 		INSERT INTO standing AS old (tenant, repo_id, pull, merge_group, head, base, base_ref, check_name, open,
-			ticket, verdict_seq, digest, failure, waived_until, flagged, note, shown, merge_base, behind)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, '', '', $16, $17)
+			ticket, verdict_seq, digest, failure, waived_until, flagged, note, shown, merge_base, behind, inputs)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, '', '', $16, $17, coalesce($18::text[], '{}'))
 		ON CONFLICT (tenant, repo_id, pull, merge_group) DO UPDATE SET
 			head = $5, base = $6, base_ref = $7, check_name = $8, open = $9, ticket = $10, verdict_seq = $11,
 			digest = $12, failure = $13, waived_until = $14, flagged = old.flagged OR $15, decided_at = now(),
-			merge_base = $16, behind = $17,
+			merge_base = $16, behind = $17, inputs = excluded.inputs,
 			note = CASE WHEN old.verdict_seq = $11 THEN old.note ELSE '' END,
 			shown = CASE WHEN (old.head, old.check_name, old.open, old.verdict_seq) = ($5, $8, $9, $11) THEN old.shown ELSE '' END
 		WHERE old.ticket <= $10`,
 		s.Tenant, s.RepoID, s.Pull, s.MergeGroup, s.Head, s.Base, s.BaseRef, s.CheckName, s.Open,
-		s.Ticket, s.VerdictSeq, s.Digest, s.Failure, s.WaivedUntil, s.Flagged, s.MergeBase, s.Behind)
+		s.Ticket, s.VerdictSeq, s.Digest, s.Failure, s.WaivedUntil, s.Flagged, s.MergeBase, s.Behind, s.Inputs)
 	return err
 }
 
