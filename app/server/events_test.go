@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -75,7 +75,7 @@ func TestPassAgainstAnUnguardedBaseDoesNotCarryOver(t *testing.T) {
 	r.Shop.CreateBranch("feature", "main")
 	pull := r.Shop.Open(githubsim.Proposal{Change: r.Leak(), Base: "lax/branch#1", Branch: "feature"})
 	r.Settle()
-	if run := only(t, r.Shop.Checks(pull.Head())); run.Name != gate.AdvisoryCheck || run.Conclusion != "success" {
+	if run := only(t, r.Shop.Checks(pull.Head())); run.Name != forge.AdvisoryCheck || run.Conclusion != "success" {
 		t.Errorf("check = %s %s", run.Name, run.Conclusion)
 	}
 	pull.Retarget("main")
@@ -157,7 +157,7 @@ func TestMergeQueueGetsTheSameCheck(t *testing.T) {
 	clean.Merge()
 	r.Settle()
 	merge := only(t, servertest.Entries[chain.Merge](r))
-	event, verdict, err := r.Gate.Verdict(r.Context(), "acme", merge.Subject.Refers)
+	event, verdict, err := r.Results.Verdict(r.Context(), "acme", merge.Subject.Refers)
 	if err != nil || verdict.Trigger != "merge_group" || event.Subject.Commit != clean.SHA || len(servertest.Entries[chain.Bypass](r)) > 0 {
 		t.Errorf("the merge refers to %+v, %v", event, err)
 	}
@@ -266,7 +266,7 @@ func TestEndedMergeGroupHoldsUpNoPullRequestFromItsBranch(t *testing.T) {
 
 	_, err := r.DB.Exec(r.Context(), `UPDATE standing SET decided_at = now() - interval '2 days'`)
 	r.Must(err)
-	r.Must(r.Gate.Estate.Work(r.Context(), r.Shop.ID, func(repo *inventory.Repo) error {
+	r.Must(r.Inventory.Work(r.Context(), r.Shop.ID, func(repo *inventory.Repo) error {
 		_, err := r.Gate.CatchUp(r.Context(), repo, map[string]string{})
 		return err
 	}))

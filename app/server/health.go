@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/web"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
@@ -18,7 +20,7 @@ const (
 	reproofInterval = 2 * time.Second
 )
 
-// health answers the probes. GitHub has no part in it: with GitHub down, the
+// health answers the probes. GitHub is not asked: with GitHub down, the
 // server should still take whatever webhooks arrive.
 type health struct {
 	server *Server
@@ -60,6 +62,10 @@ func (h *health) prove(ctx context.Context) time.Duration {
 	if err != nil {
 		problem = err.Error()
 	}
+	// A pooler can be put in front of a server that is running.
+	if err := jobs.CheckSessions(limited, h.server.db); errors.Is(err, jobs.ErrNoSessions) {
+		problem = err.Error()
+	}
 	if !errors.Is(err, store.ErrUnregisteredKey) {
 		h.signs()
 	}
@@ -88,10 +94,8 @@ func (h *health) watch(ctx context.Context) {
 func (h *health) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
 	defer cancel()
-	problem := h.problem()
-	if h.server.db.Ping(ctx) != nil {
-		problem = "the database cannot be reached"
-	}
+	s := h.server
+	problem := cmp.Or(s.databaseProblem(ctx), h.problem(), diskProblem(s.Settings.DataDir), skewProblem(s.metrics.AheadOfGitHub(), "GitHub"))
 	if problem != "" {
 		http.Error(w, "not ready: "+problem, http.StatusServiceUnavailable)
 		return
@@ -102,10 +106,13 @@ func (h *health) ready(w http.ResponseWriter, r *http.Request) {
 // greet tells whoever opens the server before it has a console what is missing.
 func (h *health) greet(routes *http.ServeMux) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if _, pattern := routes.Handler(r); pattern == "" && r.Method == http.MethodGet && r.URL.Path == "/" {
-			h.ready(w, r)
-			return
+		switch _, pattern := routes.Handler(r); {
+		case pattern != "":
+			routes.ServeHTTP(w, r)
+		case r.URL.Path == "/":
+			(&web.Problem{Status: http.StatusServiceUnavailable, Title: "Not ready yet", Detail: "The server says: " + h.problem() + "."}).ServeHTTP(w, r)
+		default:
+			(&web.Problem{Status: http.StatusNotFound, Title: "Nothing here", Detail: "This server has no console until it is set up."}).ServeHTTP(w, r)
 		}
-		routes.ServeHTTP(w, r)
 	})
 }

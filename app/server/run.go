@@ -14,10 +14,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/plumbgate/plumbgate/app/replay/kernel"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge/github"
+	"github.com/plumbgate/plumbgate/app/server/forge/github/setup"
+	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/settings"
-	"github.com/plumbgate/plumbgate/app/server/setup"
+	"github.com/plumbgate/plumbgate/app/server/web"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 	"github.com/plumbgate/plumbgate/migrations"
@@ -63,6 +65,11 @@ func (s *Server) open(ctx context.Context, address net.Addr) (disconnect func(),
 	if s.db, disconnect, err = s.Settings.Connect(ctx, s.Log); err != nil {
 		return nil, err
 	}
+	// Migrations hold a session's lock too.
+	if err := jobs.CheckSessions(ctx, s.db); err != nil {
+		disconnect()
+		return nil, err
+	}
 	if err := migrations.Up(ctx, s.db); err != nil {
 		disconnect()
 		return nil, fmt.Errorf("%w (if this role owns no tables, run `plumbgate-server migrate` as one that does)", err)
@@ -73,9 +80,7 @@ func (s *Server) open(ctx context.Context, address net.Addr) (disconnect func(),
 		return nil, fmt.Errorf("PLUMBGATE_SIGNING_KEY_FILE: %w", err)
 	}
 	s.ledger = store.New(s.db, store.Options{Signer: signer, Kernel: kernel.Built()})
-	if kernel.Built() == nil {
-		s.Log.Warn("this build has no replay kernel: its verdicts replay only while the rules stay the same; build with make for production")
-	}
+	web.Register(s.mux)
 	s.health.start(ctx, s)
 	return disconnect, nil
 }
@@ -97,10 +102,10 @@ func (s *Server) signer(ctx context.Context) (*chain.Signer, error) {
 	return chain.EnsureSigner(path)
 }
 
-// start offers to create the App if there is none, then does its work.
+// start offers to create a GitHub App if no forge is set up, then does its work.
 func (s *Server) start(ctx context.Context, credentials settings.Credentials, routed chan<- struct{}) error {
 	open := func() { close(routed) }
-	if credentials.AppID == 0 {
+	if credentials.AppID == 0 && !s.Settings.GitLab.IsSet() {
 		wizard := setup.New(s.host, s.publicURL, s.Settings.DataDir, s.Log)
 		wizard.Register(s.mux)
 		s.health.setStage("no GitHub App is set up: open the link in the server's log")
@@ -118,7 +123,6 @@ func (s *Server) start(ctx context.Context, credentials settings.Credentials, ro
 
 func (s *Server) serveMetrics(ctx context.Context, routed <-chan struct{}) error {
 	if s.Settings.MetricsListen == "" {
-		s.mux.Handle("GET /metrics", s.metrics.Handler())
 		return nil
 	}
 	listener, err := net.Listen("tcp", s.Settings.MetricsListen)
@@ -134,7 +138,7 @@ const requestDrain = 10 * time.Second
 
 // serve answers requests from when routed closes until ctx ends.
 func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.Handler, routed <-chan struct{}) error {
-	web := &http.Server{
+	server := &http.Server{
 		Handler: handler, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 	}
@@ -144,14 +148,14 @@ func (s *Server) serve(ctx context.Context, listener net.Listener, handler http.
 		return nil
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
+	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
 		return err
 	case <-ctx.Done():
 	}
-	defer web.Close()
+	defer server.Close()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestDrain)
 	defer cancel()
-	return web.Shutdown(draining)
+	return server.Shutdown(draining)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/mcp"
 	"github.com/plumbgate/plumbgate/app/outbox"
 	"github.com/plumbgate/plumbgate/app/server/clientreports"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/app/server/mirror"
@@ -38,25 +38,25 @@ func (e *Endpoint) open(ctx context.Context, place mcp.Place, use func(mcp.Work)
 // judged records a verdict and masks its answer. Advice is given even if it cannot be recorded.
 func (e *Endpoint) judged(ctx context.Context, repo *inventory.Repo, edit judge.Edit) fact.Verdict {
 	if edit.Verdict.Governed {
-		if err := e.registry.Record(ctx, repo, outbox.NewReport(repo.Name(), clientreports.ViaServer, edit), rand.Text()); err != nil {
-			e.gate.Log.Error("cannot record an agent's verdict", "repo", repo.FullName, "error", err)
+		if err := e.Registry.Record(ctx, repo, outbox.NewReport(repo.Name(), clientreports.ViaServer, edit), rand.Text()); err != nil {
+			e.Log.Error("cannot record an agent's verdict", "repo", repo.FullName, "error", err)
 		}
 	}
-	return quotable(ctx, edit).MapExcerpts(func(text fact.Excerpt) fact.Excerpt { return fact.Excerpt(e.gate.Scrubber.Text(string(text))) })
+	return quotable(ctx, edit).MapExcerpts(func(text fact.Excerpt) fact.Excerpt { return fact.Excerpt(e.Scrubber.Text(string(text))) })
 }
 
 func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision string, use func(*judge.Workspace)) error {
 	commits, err := locate(ctx, repo, revision)
-	if errors.Is(err, mirror.ErrNoCommit) || github.Unavailable(err) {
+	if errors.Is(err, mirror.ErrNoCommit) || errors.Is(err, forge.ErrUnavailable) {
 		return keys.Refusal(fmt.Sprintf("%s has no commit or branch %q: push it, and give a commit by its full id", repo.FullName, cmp.Or(revision, repo.DefaultBranch)))
 	} else if err != nil {
 		return err
 	}
 	return repo.Read(ctx, []string{commits.Base, commits.Head, commits.MergeBase}, func(objects *git.Repo) error {
-		if err := e.benches.Acquire(ctx, 1); err != nil {
+		if err := e.slots.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		defer e.benches.Release(1)
+		defer e.slots.Release(1)
 		work, err := judge.At(objects, commits)
 		if err != nil {
 			return err

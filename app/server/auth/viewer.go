@@ -6,27 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
-	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
-// Recheck is how long access that GitHub has withdrawn can last here.
+// Recheck is how long access that the forge has withdrawn can last here.
 const Recheck = time.Minute
 
 // A Viewer is someone who is signed in.
 type Viewer struct {
-	Account github.Account `json:"account"`
+	Account forge.Account `json:"account"`
 	// Grants holds one for each tenant of which they may see anything.
 	Grants []Grant `json:"grants"`
 	// FormToken shows that a form came from a page that was served to this session.
 	FormToken string `json:"form_token"`
 
-	// secret is the session's cookie.
-	secret string
+	credential
 }
 
 // A Grant is what someone may see of one tenant.
@@ -47,6 +44,9 @@ func (v *Viewer) Grant(tenant string) (Grant, bool) {
 	return v.Grants[at], true
 }
 
+// Site is the forge that signed the viewer in, which hosts all that they may see.
+func (v *Viewer) Site() forge.Site { return v.provider.Site() }
+
 // Sent reports whether a form's token is the viewer's.
 func (v *Viewer) Sent(token string) bool { return same(v.FormToken, token) }
 
@@ -64,7 +64,7 @@ func (g Grant) Repos() []int64 {
 // Identity says whose session a request has, without asking the forge, and so
 // grants nothing. The error is [ErrSignedOut] if it has none.
 func (a *Authenticator) Identity(r *http.Request) (*Viewer, error) {
-	s, err := a.load(r.Context(), a.cookie(r, sessionCookie))
+	s, err := a.load(r)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +74,7 @@ func (a *Authenticator) Identity(r *http.Request) (*Viewer, error) {
 
 // Viewer says who sent a request, and what they may see. The error is [ErrSignedOut] if nobody did.
 func (a *Authenticator) Viewer(r *http.Request) (*Viewer, error) {
-	s, err := a.load(r.Context(), a.cookie(r, sessionCookie))
+	s, err := a.load(r)
 	if err != nil {
 		return nil, err
 	}
@@ -90,30 +90,34 @@ func (a *Authenticator) Viewer(r *http.Request) (*Viewer, error) {
 
 // recheck outlives the request that began it, since others may be waiting for it.
 func (a *Authenticator) recheck(ctx context.Context, s *session) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), githubTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgeTimeout)
 	defer cancel()
 	err := a.ask(ctx, s)
-	if github.Status(err) == http.StatusUnauthorized {
-		return errors.Join(ErrSignedOut, a.end(ctx, s.secret))
+	if errors.Is(err, forge.ErrUnauthorized) {
+		return errors.Join(ErrSignedOut, a.end(ctx, s.credential))
 	} else if err != nil {
 		return err
 	}
 	return a.update(ctx, s)
 }
 
-// ask has GitHub say whose token a session holds, and what they may see.
+// ask has the forge say whose token a session holds, and what they may see.
 func (a *Authenticator) ask(ctx context.Context, s *session) error {
-	installations, err := a.estate.Installations(ctx)
+	installations, err := a.inventory.Installations(ctx)
 	if err != nil {
 		return err
 	}
-	client := a.client(s.Token)
-	s.Viewer, s.Checked = Viewer{FormToken: hex.EncodeToString(a.derive("form", s.secret)), secret: s.secret}, a.now()
-	if s.Viewer.Account, err = github.Get[github.Account](ctx, client, "user"); err != nil {
+	user := s.provider.User(s.Token)
+	s.Viewer, s.Checked = Viewer{FormToken: hex.EncodeToString(s.derive("form")), credential: s.credential}, a.now()
+	if s.Viewer.Account, err = user.Account(ctx); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	for _, installation := range installations {
-		grant, err := grantOf(ctx, client, s.Viewer.Account, installation)
+		if !s.provider.Site().Owns(installation.ID) {
+			continue
+		}
+		access, err := user.Access(ctx, s.Viewer.Account, installation.OnForge())
+		grant := Grant{Tenant: installation.Tenant, Admin: access.Owner, RepoIDs: access.Repos}
 		if err != nil {
 			return fmt.Errorf("%w: %w", ErrUnreachable, err)
 		}
@@ -122,37 +126,4 @@ func (a *Authenticator) ask(ctx context.Context, s *session) error {
 		}
 	}
 	return nil
-}
-
-func grantOf(ctx context.Context, client *github.Client, person github.Account, installation inventory.Installation) (grant Grant, err error) {
-	grant.Tenant = installation.Tenant
-	if grant.Admin, err = owns(ctx, client, person, installation); err != nil || grant.Admin {
-		return grant, err
-	}
-	path := fmt.Sprintf("user/installations/%d/repositories", installation.ID)
-	err = github.Pages(ctx, client, path, func(page struct{ Repositories []github.Repository }) bool {
-		for _, repo := range page.Repositories {
-			grant.RepoIDs = append(grant.RepoIDs, repo.ID)
-		}
-		return true
-	})
-	if github.Unavailable(err) {
-		return grant, nil
-	}
-	return grant, err
-}
-
-// owns goes by id, since another account can take a login that was given up.
-func owns(ctx context.Context, client *github.Client, person github.Account, installation inventory.Installation) (bool, error) {
-	if person.ID == installation.AccountID {
-		return true, nil
-	}
-	membership, err := github.Get[struct {
-		State, Role  string
-		Organization github.Account
-	}](ctx, client, "user/memberships/orgs/"+url.PathEscape(installation.Login))
-	if github.Unavailable(err) {
-		return false, nil
-	}
-	return membership.State == "active" && membership.Role == "admin" && membership.Organization.ID == installation.AccountID, err
 }

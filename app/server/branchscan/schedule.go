@@ -9,10 +9,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/gate"
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/results"
 )
 
 const (
@@ -110,7 +110,7 @@ func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
 	if err := s.finish(ctx, t, next, failure); err != nil {
 		return err
 	}
-	if _, limited := github.LimitedUntil(failure); limited {
+	if _, limited := forge.DelayedUntil(failure); limited {
 		return failure
 	}
 	return river.JobSnooze(0)
@@ -142,7 +142,7 @@ func (s *Surveyor) take(ctx context.Context, repo *inventory.Repo, planned appoi
 	if err != nil {
 		return err
 	}
-	if lastDay, err := time.Parse(time.DateOnly, gate.FirstExpiry(verdict)); err == nil {
+	if lastDay, err := time.Parse(time.DateOnly, results.FirstExpiry(verdict)); err == nil {
 		if expiry := lastDay.AddDate(0, 0, 1); expiry.Before(following.due) {
 			following = appointment{expiry, "waiver"}
 		}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/claims"
@@ -14,22 +15,23 @@ import (
 // summaryRoom leaves space for one more claim within GitHub's 65,535 characters.
 const summaryRoom = 40_000
 
-// check is the account as a check run on head, which is a merge group's if it is not its own.
-func (a *account) check(head, publicURL, note string) publish.Check {
+// check is the status as a check run on head, which is a merge group's if it is not its own.
+func (a *status) check(head, publicURL, note string) forge.Check {
 	tenant := url.PathEscape(a.Tenant)
-	run := publish.Check{Name: CheckName, Head: head, Conclusion: a.conclusion(), Title: a.title(), DetailsURL: publicURL + "/trust/" + tenant}
+	run := forge.Check{Name: forge.ClaimsCheck, Head: head, Conclusion: a.conclusion(), Title: a.title(), DetailsURL: publicURL + "/trust/" + tenant}
 	var b strings.Builder
 	if note != "" {
 		fmt.Fprintf(&b, "**Not accepted.** %s\n\n", quoted(note))
 	}
 	a.writeWants(&b)
 	switch {
-	case run.Conclusion != publish.ActionRequired:
+	case run.Conclusion != forge.ActionRequired:
 	case head != a.Head:
 		b.WriteString("Settle this on the pull request, and then queue it again.\n\n")
 	default:
-		b.WriteString("A sound claim clears this check. So does **Accept**, pressed by an approver who has reviewed the change and had no hand in it.\n\n")
-		run.Actions = publish.Accept(button, "Answer for this commit, on the record", a.VerdictSeq)
+		fmt.Fprintf(&b, "A sound claim clears this check. Or an approver who has reviewed the change and had no hand in it can %s.\n\n",
+			publish.HowToAccept(a.repo.Site, "plumbgate accept claims"))
+		run.Button = &forge.Button{Name: forge.ClaimsButton, Description: "Answer for this commit, on the record", Verdict: a.VerdictSeq}
 	}
 	a.writeClaims(&b, publicURL+"/claims/"+tenant+"/")
 	b.WriteString("Claims hold for one commit, and never change the verdict on it.\n")
@@ -37,7 +39,7 @@ func (a *account) check(head, publicURL, note string) publish.Check {
 	return run
 }
 
-func (a *account) title() string {
+func (a *status) title() string {
 	switch {
 	case a.isWanting() && a.acceptor != "":
 		return "Accepted by " + a.acceptor
@@ -61,7 +63,7 @@ func (a *account) title() string {
 	return "Claims: " + strings.Join(parts, ", ")
 }
 
-func (a *account) writeWants(b *strings.Builder) {
+func (a *status) writeWants(b *strings.Builder) {
 	var lines []string
 	if a.trouble != "" {
 		lines = append(lines, a.trouble)
@@ -88,7 +90,7 @@ func (a *account) writeWants(b *strings.Builder) {
 	}
 }
 
-func (a *account) writeClaims(b *strings.Builder, pages string) {
+func (a *status) writeClaims(b *strings.Builder, pages string) {
 	for i, e := range a.claims {
 		if b.Len() > summaryRoom {
 			fmt.Fprintf(b, "The ledger has %d more.\n\n", len(a.claims)-i)

@@ -71,7 +71,7 @@ func TestAnHonestReportIsRecordedOnceAndMasked(t *testing.T) {
 	if got.Subject.Actor != "key:coder" || got.Body.Agreement != chain.Agreed || got.Body.Answer != fact.Refused || got.Body.At.After(time.Now()) {
 		t.Errorf("recorded %+v by %s", got.Body, got.Subject.Actor)
 	}
-	whole, err := r.Gate.Ledger.Get(r.Context(), r.Org.Login, got.Seq)
+	whole, err := r.Ledger.Get(r.Context(), r.Org.Login, got.Seq)
 	r.Must(err)
 	if data, err := whole.Data(); err != nil || bytes.Contains(data, []byte(secret)) || !bytes.Contains(data, []byte("trade.tax_id")) {
 		t.Errorf("the excerpt is not masked: %v", err)
@@ -112,7 +112,7 @@ func TestADoctoredVerdictRaisesTheAlarm(t *testing.T) {
 	older.Verdict.Engine = "0.9.0"
 	send(r, key, older, http.StatusCreated)
 
-	_, metrics := r.Get("/metrics")
+	metrics := r.Metrics()
 	for _, want := range []string{`divergences_total{cause="diverged"} 4`, `divergences_total{cause="other_engine"} 1`, `attestations_total{outcome="agreed"} 1`} {
 		if !strings.Contains(metrics, want) {
 			t.Errorf("the metrics lack %s", want)

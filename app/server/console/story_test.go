@@ -97,11 +97,24 @@ func links(page, pattern string) (found []string) {
 
 // record appends an event to the shop's chain, and returns its seq as text.
 func record(r *servertest.Rig, about chain.Subject, body chain.Body) string {
-	receipt, err := r.Gate.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Org.Login, Subject: about, Body: body})
+	receipt, err := r.Ledger.Append(r.Context(), chain.Draft{Tenant: r.Org.Login, Subject: about, Body: body})
 	r.Must(err)
 	return fmt.Sprint(receipt.Seq)
 }
 
 func shop(r *servertest.Rig, pull int) chain.Subject {
 	return chain.Subject{RepoID: r.Shop.ID, Repo: r.Shop.FullName(), PR: pull}
+}
+
+// survey has every default branch surveyed now.
+func (s *story) survey() {
+	expect(s.T, ok)(s.SignIn(s.Dana).Post("/estate/acme", nil))
+	s.Settle()
+}
+
+func (s *story) awaitVerification() {
+	s.Await("the verification", func() bool {
+		health, err := s.Integrity.Health(s.Context(), "acme")
+		return err == nil && !health.Running
+	})
 }

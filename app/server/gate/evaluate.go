@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"time"
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/github"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/judging"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -47,31 +48,31 @@ func (e Evaluation) InsertOpts() river.InsertOpts {
 	switch {
 	case e.Withdraws:
 		return jobs.Once(jobs.Soon(e.Installation))
-	case e.Cause != "" && e.GroupBase != "":
-		return jobs.Once(jobs.Urgent(e.Installation)) // a queue is waiting
+	case e.GroupBase != "":
+		return jobs.Once(jobs.Urgent(e.Installation)) // it cannot change, and may be told of twice
 	case e.Cause != "":
 		return jobs.Once(jobs.Background(e.Installation))
 	}
 	return jobs.Urgent(e.Installation)
 }
 
-// An attempt is one run of an evaluation. Its Standing fills in as it learns.
+// An attempt is one run of an evaluation. Its standing fills in as it learns.
 type attempt struct {
 	*Gate
 	job  *river.Job[Evaluation]
 	repo *inventory.Repo
-	next Standing
+	next results.Standing
 	// snapshot is the one that was judged, if any was.
 	snapshot *fact.Snapshot
-	// read says that next's Head and BaseRef come from GitHub, not from the job.
+	// read says that next's Head and BaseRef come from the forge, not from the job.
 	read bool
 	// title and author are the pull request's.
 	title, author string
 }
 
 func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
-	return g.Estate.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		a := &attempt{Gate: g, job: job, repo: repo, next: Standing{
+	return g.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+		a := &attempt{Gate: g, job: job, repo: repo, next: results.Standing{
 			Tenant: repo.Tenant(), RepoID: repo.ID, Pull: job.Args.Pull, Head: job.Args.Head, BaseRef: job.Args.BaseRef, Open: true,
 		}}
 		if err := g.drawTicket(ctx, &a.next.Ticket); err != nil {
@@ -90,12 +91,12 @@ func (g *Gate) drawTicket(ctx context.Context, ticket *int64) error {
 	return g.DB.QueryRow(ctx, `SELECT nextval('ticket')`).Scan(ticket)
 }
 
-// An event can outrun GitHub's own API, and no other would follow it.
-var errOutrun = errors.New("GitHub still shows the pull request as it was before the event")
+// An event can outrun the forge's own API, and no other would follow it.
+var errOutrun = errors.New("the forge still shows the pull request as it was before the event")
 
 func (a *attempt) publish(ctx context.Context) error {
 	if a.next.Open {
-		if err := a.show(ctx, a.repo, a.next.check(), a.job.Args.Rerun); err != nil {
+		if err := a.Poster.Show(ctx, a.repo, a.next.Check(), a.job.Args.Rerun); err != nil {
 			return err
 		}
 		a.Metrics.VerdictSeconds.Observe(time.Since(a.job.CreatedAt).Seconds())
@@ -103,10 +104,8 @@ func (a *attempt) publish(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, follow := range a.Followers {
-		if err := follow(ctx, a.repo, a.next, a.snapshot); err != nil {
-			return err
-		}
+	if err := a.tellFollowers(ctx, a.repo, a.next, a.snapshot); err != nil {
+		return err
 	}
 	if a.isOutrun() && !jobs.Failing(a.job.JobRow, errOutrun) { // or else it was changed back
 		return errOutrun
@@ -119,12 +118,9 @@ func (a *attempt) isOutrun() bool {
 	return a.next.Open && (a.next.Head == told.Was && told.Was != told.Head || a.next.BaseRef == told.Was && told.Was != told.BaseRef)
 }
 
-// judgeTimeout leaves the job the time to report that it ran out.
-const judgeTimeout = 8 * time.Minute
-
 // decide brings the standing up to date.
 func (a *attempt) decide(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, judgeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, judging.Timeout)
 	defer cancel()
 	find := a.findPull
 	if a.job.Args.GroupBase != "" {
@@ -137,7 +133,13 @@ func (a *attempt) decide(ctx context.Context) error {
 	if !a.next.Open {
 		return a.close(ctx)
 	}
-	result, err := a.Judge(ctx, a.repo, commits)
+	// Before the checkpoint of a result that a restore has lost is written over.
+	if told := a.job.Args; told.Cause == sweepCause || told.Rerun {
+		if _, _, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head); err != nil {
+			return err
+		}
+	}
+	result, err := a.Judge.Judge(ctx, a.repo, commits)
 	if err != nil {
 		return err
 	}
@@ -150,34 +152,37 @@ func (a *attempt) decide(ctx context.Context) error {
 
 func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error) {
 	pull, err := a.repo.Pull(ctx, a.next.Pull)
-	if a.job.Args.Cause == unlisted && github.Status(err) == http.StatusNotFound {
+	if a.job.Args.Cause == unlisted && errors.Is(err, forge.ErrNotFound) {
 		a.read, a.next.Open = true, false // deleted, as GitHub does with spam
 		return commits, nil
 	} else if err != nil {
 		return commits, err
 	}
-	a.read, a.next.Head, a.next.BaseRef, a.next.Open = true, pull.Head.SHA, pull.Target(), !pull.IsClosed()
-	if pull.IsClosed() {
+	a.read, a.next.Head, a.next.BaseRef, a.next.Open = true, pull.Head, pull.BaseRef, !pull.Closed
+	if pull.Closed {
 		return commits, nil
 	}
-	a.title, a.author = pull.Title, pull.User.Login
+	a.title, a.author = pull.Title, pull.Author.Login
 	branch, err := a.repo.Branch(ctx, a.next.BaseRef)
 	if err != nil {
 		return commits, err
 	}
 	a.next.Base, a.next.CheckName = branch.Tip, checkNameFor(branch)
+	if err := a.hold(ctx); err != nil {
+		return commits, err
+	}
 	if err := a.withdraw(ctx); err != nil {
 		return commits, err
 	}
-	ancestor, err := a.repo.MergeBase(ctx, branch.Tip, pull.Head.SHA)
-	return fact.Commits{Base: branch.Tip, Head: pull.Head.SHA, MergeBase: ancestor}, err
+	ancestor, err := a.repo.MergeBase(ctx, branch.Tip, pull.Head)
+	return fact.Commits{Base: branch.Tip, Head: pull.Head, MergeBase: ancestor}, err
 }
 
-func checkNameFor(base inventory.Branch) string {
+func checkNameFor(base forge.Branch) string {
 	if base.Guarded {
-		return RequiredCheck
+		return forge.RequiredCheck
 	}
-	return AdvisoryCheck
+	return forge.AdvisoryCheck
 }
 
 // trigger says in the ledger what brought a verdict about.

@@ -3,70 +3,64 @@
 package merges
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/app/server/gaps"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/judging"
+	"github.com/plumbgate/plumbgate/app/server/metrics"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/app/server/webhook"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// A Recorder watches the branches behind a gate.
+// A Recorder watches the guarded branches.
 type Recorder struct {
-	Gate *gate.Gate
+	DB        *pgxpool.Pool
+	Ledger    *store.Ledger
+	Queue     *jobs.Queue
+	Inventory *inventory.Inventory
+	Judge     *judging.Judge
+	Results   *results.Store
+	Gaps      *gaps.Detector
+	Metrics   *metrics.Metrics
+	Log       *slog.Logger
+	// Reevaluate has all of a repository's open pull requests judged again.
+	Reevaluate func(ctx context.Context, repo *inventory.Repo, cause string) error
 }
 
 // Register adds the recorder's events and workers.
 func (r *Recorder) Register(hooks *webhook.Receiver) {
-	webhook.On(hooks, "pull_request", r.onPullRequest)
-	webhook.On(hooks, "push", r.onPush)
-	webhook.On(hooks, "installation_repositories", r.onAccess)
-	webhook.On(hooks, "repository", r.onAccess)
-	r.Gate.Estate.OnDropped = r.revisitIfCentral
-	r.Gate.Followers = append(r.Gate.Followers, r.watchBase)
-	jobs.Handle(r.Gate.Queue, r.revisit)
-	jobs.Handle(r.Gate.Queue, r.closed)
-	jobs.Handle(r.Gate.Queue, r.pushed)
+	hooks.On(r.onEvent)
+	r.Inventory.OnDropped = r.revisitIfCentral
+	jobs.Handle(r.Queue, r.revisit)
+	jobs.Handle(r.Queue, r.closed)
+	jobs.Handle(r.Queue, r.pushed)
 }
 
-type pullEvent struct {
-	Pull struct {
-		Number int  `json:"number"`
-		Merged bool `json:"merged"`
-	} `json:"pull_request"`
-}
-
-func (r *Recorder) onPullRequest(ctx context.Context, envelope webhook.Envelope, event pullEvent) error {
-	if envelope.Action != "closed" || !event.Pull.Merged {
-		return nil
+func (r *Recorder) onEvent(ctx context.Context, event forge.Event) error {
+	installation, repo, by := event.Installation.ID, event.Repository.ID, cmp.Or(event.Sender.Login, ghost)
+	switch {
+	case event.Pull != nil && event.Pull.Action == forge.Merged:
+		return r.Queue.Add(ctx, Closed{Installation: installation, Repo: repo, Pull: event.Pull.Number, By: by})
+	case event.Push != nil && event.Push.After != "":
+		return r.Queue.Add(ctx, push{Installation: installation, Repo: repo, BranchMoved: *event.Push, By: by})
+	case event.Access != nil:
+		return r.onAccess(ctx, event)
 	}
-	return r.Gate.Queue.Add(ctx, Closed{
-		Installation: envelope.Installation.ID, Repo: envelope.Repository.ID, Pull: event.Pull.Number, By: envelope.Sender.Login,
-	})
+	return nil
 }
 
-type pushEvent struct {
-	Ref    string `json:"ref"`
-	Before string `json:"before"`
-	After  string `json:"after"`
-	Forced bool   `json:"forced"`
-}
-
-func (r *Recorder) onPush(ctx context.Context, envelope webhook.Envelope, event pushEvent) error {
-	branch, isBranch := strings.CutPrefix(event.Ref, "refs/heads/")
-	if !isBranch || isAbsent(event.After) || strings.HasPrefix(branch, "gh-readonly-queue/") {
-		return nil
-	}
-	return r.Gate.Queue.Add(ctx, push{
-		Installation: envelope.Installation.ID, Repo: envelope.Repository.ID,
-		Branch: branch, Before: event.Before, After: event.After, Forced: event.Forced, By: envelope.Sender.Login,
-	})
-}
-
-// isAbsent knows the zeros that stand for a branch before it exists, and after.
+// isAbsent knows a branch's tip before the branch exists, and after.
 func isAbsent(commit string) bool { return strings.Trim(commit, "0") == "" }
 
 // record appends a merge, as a bypass if there is a cause to call it one.
@@ -78,10 +72,10 @@ func (r *Recorder) record(ctx context.Context, repo *inventory.Repo, subject cha
 	if cause != "" {
 		draft.Body = chain.Bypass{Merge: merge, Cause: cause}
 	}
-	receipt, err := r.Gate.Ledger.Append(ctx, draft)
+	receipt, err := r.Ledger.Append(ctx, draft)
 	if err == nil && cause != "" && !receipt.Repeated {
-		r.Gate.Metrics.Bypasses.Inc()
-		r.Gate.Log.Warn("bypass", "repo", repo.FullName, "branch", merge.Branch, "commit", subject.Commit, "by", subject.Actor, "cause", cause)
+		r.Metrics.Bypasses.Inc()
+		r.Log.Warn("bypass", "repo", repo.FullName, "branch", merge.Branch, "commit", subject.Commit, "by", subject.Actor, "cause", cause)
 	}
 	return err
 }

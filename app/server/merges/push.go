@@ -9,21 +9,19 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/plumbgate/plumbgate/app/server/gate"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/jobs"
+	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
 // A push is the job of examining a branch's move.
 type push struct {
-	Installation int64  `json:"installation"`
-	Repo         int64  `json:"repo"`
-	Branch       string `json:"branch"`
-	Before       string `json:"before"`
-	After        string `json:"after"`
-	Forced       bool   `json:"forced,omitempty"`
+	Installation int64 `json:"installation"`
+	Repo         int64 `json:"repo"`
+	forge.BranchMoved
 	// By is empty for a move that a sweep noticed.
 	By string `json:"by,omitempty"`
 	// Waiting marks one that has been followed, and of which only the record is
@@ -41,7 +39,7 @@ func (r *Recorder) pushed(ctx context.Context, job *river.Job[push]) error {
 	if wait := time.Until(job.CreatedAt.Add(eventLag)); p.By == "" && !p.Waiting && wait > 0 {
 		return river.JobSnooze(wait)
 	}
-	return r.Gate.Estate.Work(ctx, p.Repo, func(repo *inventory.Repo) error {
+	return r.Inventory.Work(ctx, p.Repo, func(repo *inventory.Repo) error {
 		if p.Waiting {
 			return r.conclude(ctx, repo, p, job.CreatedAt)
 		}
@@ -58,11 +56,11 @@ func (r *Recorder) follow(ctx context.Context, repo *inventory.Repo, p push) err
 	if overtaken, err := r.overtaken(ctx, repo, p, branch.Tip); overtaken || err != nil {
 		return err
 	}
-	standings, err := r.Gate.OpenPulls(ctx, repo)
+	standings, err := r.Results.OpenPulls(ctx, repo)
 	if err != nil {
 		return err
 	}
-	if !branch.Guarded && !slices.ContainsFunc(standings, func(s gate.Standing) bool { return s.BaseRef == p.Branch }) {
+	if !branch.Guarded && !slices.ContainsFunc(standings, func(s results.Standing) bool { return s.BaseRef == p.Branch }) {
 		return r.forgetTip(ctx, repo, p.Branch)
 	}
 	p.Guarded = branch.Guarded
@@ -75,7 +73,7 @@ func (r *Recorder) follow(ctx context.Context, repo *inventory.Repo, p push) err
 	}
 	if err = r.examine(ctx, m, false); errors.Is(err, errUnaccounted) {
 		p.Waiting = true
-		err = r.Gate.Queue.Add(ctx, p)
+		err = r.Queue.Add(ctx, p)
 	}
 	if late := p.By != "" && p.After != branch.Tip; late || err != nil {
 		return err // a late event must not set the tip back
@@ -124,10 +122,13 @@ func (r *Recorder) examine(ctx context.Context, m move, final bool) error {
 	case governed && m.compared:
 		err = r.recordStrays(ctx, m, l, final)
 	}
-	if err != nil || !m.changesPolicy() {
-		return err
+	if err == nil && m.changesPolicy() {
+		err = r.recordPolicy(ctx, m, l)
 	}
-	return r.recordPolicy(ctx, m, l)
+	if err == nil && governed && m.compared {
+		err = r.recordCommits(ctx, m)
+	}
+	return err
 }
 
 // mergeOf finds the pull request whose merge a push was, and records that merge
@@ -141,7 +142,7 @@ func (r *Recorder) mergeOf(ctx context.Context, repo *inventory.Repo, p push) (l
 		return landing{}, err
 	}
 	for _, pull := range pulls {
-		if pull.MergeCommitSHA == p.After {
+		if pull.MergeCommit == p.After {
 			return r.recordMerge(ctx, repo, pull.Number, p.By)
 		}
 	}
@@ -165,18 +166,18 @@ func (r *Recorder) recordDirect(ctx context.Context, m move, subject chain.Subje
 }
 
 func (r *Recorder) recordVerdict(ctx context.Context, m move, subject chain.Subject) (seq int64, err error) {
-	receipt, err := r.Gate.Ledger.Append(ctx, chain.Draft{
+	receipt, err := r.Ledger.Append(ctx, chain.Draft{
 		Tenant: m.repo.Tenant(), Once: m.once(), Subject: subject,
 		Body: chain.Verdict{Snapshot: m.Snapshot, Verdict: m.Verdict, BaseRef: m.Branch, Trigger: "push"},
 	})
 	return receipt.Seq, err
 }
 
-func (p push) cause() string {
-	if p.Forced {
+func (m move) cause() string {
+	if m.Forced {
 		return "force-pushed"
 	}
-	return "pushed without a pull request"
+	return "pushed without a " + m.repo.Site.PullNoun
 }
 
 func (p push) commits() fact.Commits {

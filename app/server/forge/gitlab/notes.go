@@ -164,3 +164,12 @@ func (p *project) EditThread(ctx context.Context, pull int, t forge.Thread) erro
 	_, err := result(p.api.Discussions.UpdateMergeRequestDiscussionNote(p.id, int64(pull), t.Key, t.ID, edit, api.WithContext(ctx)))
 	return err
 }
+
+func (p *project) DeleteComment(ctx context.Context, pull int, id int64) error {
+	_, err := p.api.Notes.DeleteMergeRequestNote(p.id, int64(pull), id, api.WithContext(ctx))
+	return translate(err)
+}
+
+func (p *project) DeleteThread(ctx context.Context, pull int, t forge.Thread) error {
+	return p.DeleteComment(ctx, pull, t.ID)
+}

@@ -1,0 +1,72 @@
+// Package gaps notices that the ledger has lost events. A database that is restored
+// from a backup cannot tell, but the checkpoints in our own checks lie outside it.
+package gaps
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/checks/publish"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/store"
+)
+
+// A Detector holds checks against the ledger.
+type Detector struct {
+	Ledger *store.Ledger
+	Log    *slog.Logger
+}
+
+// Witness reads our last check on a pull request's head. If that shows an event which
+// the ledger has lost, it returns the seq of the gap that records the loss, and how the check ended.
+func (d *Detector) Witness(ctx context.Context, repo *inventory.Repo, pull int, head string) (gap int64, ended forge.Conclusion, err error) {
+	posted, err := repo.Forge.Checks(ctx, head)
+	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
+		return 0, forge.Undecided, err
+	}
+	posted = slices.DeleteFunc(posted, func(c forge.PostedCheck) bool { return c.Name != forge.RequiredCheck })
+	if len(posted) == 0 {
+		return 0, forge.Undecided, nil
+	}
+	last := posted[len(posted)-1]
+	// After a transfer, a check may show another account's chain.
+	found, _ := chain.FindCheckpoints(cmp.Or(last.Checkpoint, publish.CheckpointIn(last.Summary)))
+	if len(found) == 0 || found[0].Tenant != repo.Tenant() {
+		return 0, last.Conclusion, nil
+	}
+	if lost, err := d.Ledger.HasLost(ctx, found[0]); !lost || err != nil {
+		return 0, last.Conclusion, err
+	}
+	gap, err = d.recordGap(ctx, repo.Subject(pull, head), found[0], last.At)
+	return gap, last.Conclusion, err
+}
+
+// recordGap adds nothing if a gap that was recorded since the check was shown reaches as far.
+func (d *Detector) recordGap(ctx context.Context, about chain.Subject, lost chain.Checkpoint, shown time.Time) (int64, error) {
+	known, err := store.ListOf[chain.Gap](ctx, d.Ledger, store.Query{Tenant: lost.Tenant})
+	if err != nil {
+		return 0, err
+	}
+	for _, gap := range known {
+		if gap.Body.Lost >= lost.Seq && gap.Time.After(shown) {
+			return gap.Seq, nil
+		}
+	}
+	receipt, err := d.Ledger.Append(ctx, chain.Draft{
+		Tenant: lost.Tenant, Once: lost.Hash.String(), Subject: about, Body: chain.Gap{Checkpoint: lost.String(), Lost: lost.Seq},
+	})
+	if err != nil {
+		return 0, fmt.Errorf("record a gap in the ledger: %w", err)
+	}
+	if !receipt.Repeated {
+		d.Log.Error("the ledger has lost events, as it does in a restore; recorded a gap", "tenant", lost.Tenant, "lost_seq", lost.Seq, "seq", receipt.Seq)
+	}
+	return receipt.Seq, nil
+}
