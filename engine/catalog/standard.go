@@ -48,10 +48,16 @@ func IsSpawnedClient(program string) bool { return spell.Among(spawnedClients, p
 func IsShell(word string) bool { return spell.Among(" sh bash -c sudo env cmd /c ", word) }
 
 // IsRequestOnly reports a verb that HTTP clients have and maps lack.
-func IsRequestOnly(method string) bool { return spell.Among(" post patch head request exchange ", spell.FirstWord(method)) }
+func IsRequestOnly(method string) bool {
+	return spell.Among(" post patch head request exchange ", spell.FirstWord(method))
+}
 
 // IsRequestOption reports a key that HTTP clients take beside a URL.
-func IsRequestOption(key string) bool { return spell.Among(" headers params json auth verify signal ", key) }
+func IsRequestOption(key string) bool {
+	return spell.Among(" headers params json auth verify signal ", key)
+}
 
 // IsResponseMethod reports a method that HTTP clients' responses have.
-func IsResponseMethod(name string) bool { return spell.Among(" json raise_for_status getBody getStatusCode subscribe ", name) }
+func IsResponseMethod(name string) bool {
+	return spell.Among(" json raise_for_status getBody getStatusCode subscribe ", name)
+}

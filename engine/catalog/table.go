@@ -103,7 +103,6 @@ func (t *Table) Has(use Use, name string, roles ...Role) bool {
 	return slices.ContainsFunc(t.byName[name], func(p pattern) bool { return p.use == use && slices.Contains(roles, p.row.Role) })
 }
 
-
 // Mentions reports the name of a client library, such as redis.
 func (t *Table) Mentions(library string) bool { return t.libraries[library] }
 

@@ -72,7 +72,6 @@ func NamesSettings(name string) bool {
 	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(settingsWords, word) })
 }
 
-
 // Distinctive reports a name that says more than "url" or "baseUrl" does, so
 // that two uses of it probably mean the same thing.
 func Distinctive(name string) bool { return len(subject(name)) > 0 && len(spell.Words(name)) > 1 }
@@ -226,4 +225,6 @@ func Configurable(path []string) bool {
 }
 
 // NamesStore reports a receiver such as cache or headers, which has a get and is no client.
-func NamesStore(name string) bool { return spell.Among(storeWords, spell.LastWord(name)) || NamesSettings(name) }
+func NamesStore(name string) bool {
+	return spell.Among(storeWords, spell.LastWord(name)) || NamesSettings(name)
+}

@@ -11,7 +11,7 @@ import (
 // pure, and safe for concurrent use. Callers must not change what it returns.
 type Index struct {
 	hasSymbols bool
-	policy *fact.Policy
+	policy     *fact.Policy
 	// documents are the policy's files here, and core its config and architectures.
 	documents, core map[string]bool
 	nodes           map[string]*fact.Node

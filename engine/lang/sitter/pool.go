@@ -22,9 +22,9 @@ const parseTimeout = 30 * time.Second
 
 // The ways in which a child fails to parse one file.
 var (
-	ErrCrashed  = errors.New("it crashes the parser")
+	ErrCrashed    = errors.New("it crashes the parser")
 	ErrNotStarted = errors.New("the parser cannot be started")
-	ErrTimedOut = errors.New("it takes the parser too long")
+	ErrTimedOut   = errors.New("it takes the parser too long")
 )
 
 // A Pool parses in child processes, so that a crash costs only one file. It
