@@ -16,6 +16,8 @@ type Program struct {
 	outlines   index.Query[[]index.Label]
 	modules    index.Query[Module]
 	homes      index.Query[[]string]
+	passedOn   index.Query[[]string]
+	declarers  index.Query[[]string]
 	references index.Query[References]
 	insides    index.Query[uint64]
 	configs    configs
@@ -30,6 +32,8 @@ func New(files *inventory.Inventory, known *catalog.Catalog) *Program {
 	}
 	p.modules.Compute = p.findModule
 	p.insides.Compute = digestInside
+	p.passedOn.Compute = p.findPassedOn
+	p.declarers.Compute = p.findDeclarers
 	p.homes.Compute = p.findHomes
 	p.references = index.Query[References]{Compute: p.findReferences, Roots: p.judgedSource, Labels: p.referenceLabels}
 	return p
@@ -37,7 +41,7 @@ func New(files *inventory.Inventory, known *catalog.Catalog) *Program {
 
 // Queries are the program's, in order.
 func (p *Program) Queries() []index.AnyQuery {
-	return []index.AnyQuery{&p.outlines, &p.modules, &p.homes, &p.references, &p.insides}
+	return []index.AnyQuery{&p.outlines, &p.modules, &p.homes, &p.passedOn, &p.declarers, &p.references, &p.insides}
 }
 
 func (p *Program) judgedSource(paths []string) (sources []string) {

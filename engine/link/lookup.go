@@ -169,27 +169,6 @@ func (l *Linker) Export(module Module, name string) []Entity {
 	return []Entity{{Kind: Picked, Module: &module, Name: []string{name}}}
 }
 
-// exportedBy searches a module, and breadth first those that it passes on whole.
-func (l *Linker) exportedBy(module Module, name string) []Entity {
-	const mostModules = 2000
-	queue, seen := []string{module.File}, map[string]bool{module.File: true}
-	for i := 0; i < min(len(queue), mostModules); i++ {
-		f := l.file(queue[i])
-		if f == nil {
-			continue
-		}
-		if found := l.exportOf(f, name); len(found) > 0 {
-			return found
-		}
-		for _, wildcard := range f.wildcards {
-			if next := l.Module(f, f.Imports[wildcard].Module).File; next != "" && !seen[next] {
-				seen[next], queue = true, append(queue, next)
-			}
-		}
-	}
-	return nil
-}
-
 func (l *Linker) exportOf(f *File, name string) (found []Entity) {
 	key := lookup{Ref{f, -1}, name}
 	if known, ok := l.lookups[key]; ok {

@@ -15,6 +15,7 @@
 package logs
 
 import (
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
@@ -42,6 +43,9 @@ func (f *Finder) IsEmpty() bool { return f.tracker.IsEmpty() }
 // Find returns the log calls of a file that receive a forbidden field: one fact
 // for each call and field. The linker must have opened the file.
 func (f *Finder) Find(l *link.Linker, file *link.File) (found []fact.Logged) {
+	if file.Family == catalog.Script {
+		return nil // what a script prints is as often a pipe's input
+	}
 	s := &sink{Linker: l, patterns: f.patterns, verdicts: map[link.Ref]verdict{}}
 	for _, leak := range f.tracker.Leaks(l, file, s.writes) {
 		call := leak.Call.Call()

@@ -154,7 +154,7 @@ func TestTraceLeadsAcrossFiles(t *testing.T) {
 	for _, step := range found[0].Trace {
 		got += fmt.Sprintf(", %s:%d %s", step.Path, step.Line, step.Note)
 	}
-	want := "app/login.py:4 in refuse, app/login.py:3 sets text, app/audit.py:6 writes its parameter line, app/audit.py:3 prints the field password"
+	want := "app/login.py:4 in refuse, app/login.py:3 sets text, app/audit.py:6 writes line, app/audit.py:3 prints the field password"
 	if got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -16,7 +16,7 @@ const (
 		"starts ends equals equal eq compare cmp match matches test valid validate verify check bool boolean type typeof kind class " +
 		"isinstance isdigit isnumeric isalnum startswith endswith index country status errors keys before after nameof "
 	// actions begin the name of one that uses a value, and returns something else.
-	actions = " find lookup query search save store insert update delete remove send submit register "
+	actions = " find lookup query search save store insert update delete remove send submit register post publish emit "
 	// carriers end the name of a function whose result holds its arguments, and
 	// reshapers begin or end one. Disguises are among them: only a function that
 	// the control lists makes a field safe.

@@ -10,8 +10,11 @@ import (
 
 // edited returns what a variable holds after an edit.
 func (r *frame) edited(held []flow, e edit) []flow {
-	if e.isCall {
+	switch e.kind {
+	case updates:
 		return r.updated(held, e.index)
+	case fills:
+		return r.filled(held, e.index)
 	}
 	def := &r.Defs[e.index]
 	if def.Name == "" && !r.isOpaque(def.Value, deepestCall) {
@@ -28,6 +31,14 @@ func (r *frame) edited(held []flow, e edit) []flow {
 	}
 	held = where(held, func(f flow) bool { return !f.isKeyed() || f.keys[len(f.keys)-1].name != def.Name })
 	return append(without(def.Name, held), put...)
+}
+
+// filled adds all the fields of a variable's type, as Unmarshal(text, &v) does.
+func (r *frame) filled(held []flow, variable int) []flow {
+	if slices.ContainsFunc(held, func(f flow) bool { return f.isObject() && !f.isKeyed() && f.field == "" }) {
+		return held
+	}
+	return append(held, objectsOf(r.linker.Held(link.Entity{Kind: link.Variable, Ref: r.ref(variable)}))...)
 }
 
 // put replaces one key of a record, or of an object of a type.

@@ -20,7 +20,7 @@ const (
 	// otherTokens make a token a position, a signal, a piece of syntax or a count of
 	// a model's input. None of those is a credential.
 	otherTokens = " page paging pagination continuation cursor next prev previous sync resume cancel cancellation stopping abort change " +
-		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning cached estimated "
+		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning thought thoughts thinking cached estimated first per "
 )
 
 // A field is one that a control classifies.

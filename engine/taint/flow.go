@@ -48,6 +48,8 @@ type flow struct {
 	steps []step
 	// to is the [Write.To] of the sink that it has reached.
 	to link.Ref
+	// reported are the fields that are known to reach that sink, whoever supplies the parameter.
+	reported []string
 }
 
 // A key is where a record, a list or an object keeps a flow.

@@ -46,7 +46,7 @@ type frame struct {
 	results map[usage][]flow
 	returns map[usage][]flow
 	throws  map[int][]thrown
-	sunk    map[int][]sunk
+	sunk    map[int][]flow
 	raw     map[int]map[root][]flow
 }
 
@@ -73,7 +73,7 @@ func (a *analysis) frame(file *link.File, depth int) *frame {
 		r = &frame{
 			analysis: a, File: file, layout: layouts.Of(file.File), depth: depth,
 			states: map[int][][]flow{}, results: map[usage][]flow{}, returns: map[usage][]flow{},
-			throws: map[int][]thrown{}, sunk: map[int][]sunk{}, raw: map[int]map[root][]flow{},
+			throws: map[int][]thrown{}, sunk: map[int][]flow{}, raw: map[int]map[root][]flow{},
 		}
 		a.frames[frameKey{file, depth}] = r
 	}

@@ -89,6 +89,6 @@ func (r *frame) substitute(param flow, given []flow) []flow {
 	return each(given, func(f *flow) {
 		f.keys = slices.Concat(param.keys, f.keys)
 		f.masks, f.steps = slices.Concat(f.masks, param.masks), joined(f.steps, param.steps)
-		f.guess, f.to = f.guess || param.guess, param.to
+		f.guess, f.to, f.reported = f.guess || param.guess, param.to, param.reported
 	})
 }

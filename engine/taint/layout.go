@@ -34,9 +34,25 @@ type body struct {
 type edit struct {
 	summary.Span
 	scope int
-	// index is of a call if isCall is set, and else of a definition.
-	index  int
-	isCall bool
+	kind  editKind
+	index int
+}
+
+type editKind uint8
+
+const (
+	stores  editKind = iota // index is an assignment to a key
+	updates                 // index is a call of a method
+	fills                   // index is the variable, which is handed to a call that may set any field
+)
+
+// startsEmpty reports a variable of Go that is declared as a struct, or set to a
+// literal of one. It has only the fields that it is given.
+func startsEmpty(code *summary.Code, def *summary.Def) bool {
+	if code.Language != "Go" || def.Kind != summary.Var {
+		return false
+	}
+	return def.Value.IsBlank() && def.Type != "" || def.Value.Kind == summary.Result && code.Calls[def.Value.Ref].Form == summary.Construct
 }
 
 var layouts = index.Derivation[*layout]{Compute: func(file *index.File) *layout {
@@ -93,7 +109,12 @@ func (l *layout) addCalls(code *summary.Code) {
 	roots := make([]summary.Value, len(code.Calls)) // what each chain starts from
 	for i := range code.Calls {
 		call := &code.Calls[i]
-		e := edit{Span: call.Span, scope: call.Scope, index: i, isCall: true}
+		e := edit{Span: call.Span, scope: call.Scope, index: i, kind: updates}
+		for _, arg := range append(slices.Clip(call.Args), call.Callee.Owner()) {
+			if arg.Kind == summary.Local && startsEmpty(code, &code.Defs[arg.Ref]) && mayFill(code, call) {
+				l.addEdit(arg, edit{Span: call.Span, scope: call.Scope, index: arg.Ref, kind: fills})
+			}
+		}
 		if len(call.Args) > 0 && editsArgument(code, call) {
 			l.addEdit(call.Args[0], e)
 			continue
@@ -122,6 +143,13 @@ func (l *layout) addEdit(variable summary.Value, e edit) {
 			l.addEdit(part, e)
 		}
 	}
+}
+
+// mayFill is false for a call that only prints, or collects, what it is given.
+func mayFill(code *summary.Code, call *summary.Call) bool {
+	name := code.Name(call.Callee)
+	isLogMethod := catalog.LogMethodNamed(spell.Fold(name)) != catalog.NotLogging
+	return call.Form == summary.Invoke && !isLogMethod && name != "len" && formOf("", name) == ""
 }
 
 // editsArgument reports a call that changes its first argument, as delete(m, key)

@@ -110,21 +110,14 @@ func (r *frame) writtenThrough(call int, param link.Ref, isWanted func(flow) boo
 	// A leak that the function shows by itself is reported there, and not again for each caller.
 	isJudgedAlike := r.linker.Owner(callee.Path) == r.linker.Owner(r.judged.Path) && r.linker.Of(callee.Path).IsJudged()
 	for _, s := range callee.sunkFrom(param.Index) {
-		written := r.printed(cmp.Or(s.form, catalog.Text), r.substitute(s.flow, given))
+		written := r.printed(cmp.Or(s.form, catalog.Text), r.substitute(s, given))
 		all = append(all, where(written, func(f flow) bool { return !isJudgedAlike || !slices.Contains(s.reported, f.field) })...)
 	}
 	return all
 }
 
-// A sunk is one way in which a function writes one of its parameters.
-type sunk struct {
-	flow
-	// reported are the fields that the same call is known to write, whoever calls the function.
-	reported []string
-}
-
 // sunkFrom summarises how a function writes a parameter.
-func (r *frame) sunkFrom(param int) []sunk {
+func (r *frame) sunkFrom(param int) []flow {
 	found, known := r.sunk[param]
 	if known {
 		return found
@@ -139,16 +132,12 @@ func (r *frame) sunkFrom(param int) []sunk {
 			for _, f := range where(written, func(f flow) bool { return f.isField() && !f.guess && len(f.masks) == 0 }) {
 				reported = append(reported, f.field)
 			}
-			at := r.step(r.Calls[i].Span, r.Calls[i].Scope, "writes its parameter", def.Name)
-			for _, f := range through(at, where(written, isParam)) {
-				if !slices.ContainsFunc(found, func(s sunk) bool { return s.same(f) }) {
-					found = append(found, sunk{f, reported})
-				}
-			}
+			at := r.step(r.Calls[i].Span, r.Calls[i].Scope, "writes", cmp.Or(def.Name, "its argument"))
+			found = append(found, each(through(at, where(written, isParam)), func(f *flow) { f.reported = slices.Concat(f.reported, reported) })...)
 		}
 	}
-	r.sunk[param] = found
-	return found
+	r.sunk[param] = distinct(found)
+	return r.sunk[param]
 }
 
 // mayShowField reports a field, or an object that shows one in some form.

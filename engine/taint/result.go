@@ -31,10 +31,9 @@ func (r *frame) unmaskedResult(index int, u use) []flow {
 		return r.constructed(index, types[0], u)
 	}
 	if read := r.fieldRead(call); len(read) > 0 && call.Form != summary.Construct {
-		if slices.ContainsFunc(r.called(index, link.Function), func(f link.Ref) bool { return isBoolean(f.Scope().Type) }) {
-			return nil
+		if !slices.ContainsFunc(r.called(index, link.Function), returnsStatus) {
+			return typed(read, r.linker.Bind(r.File, call.Scope, v))
 		}
-		return typed(read, r.linker.Bind(r.File, call.Scope, v))
 	}
 	var held []flow
 	if functions := slices.DeleteFunc(r.called(index, link.Function), isAbstract); len(functions) > 0 {
@@ -46,6 +45,11 @@ func (r *frame) unmaskedResult(index int, u use) []flow {
 		held = append(held, objectsOf(r.linker.Bind(r.File, call.Scope, v))...)
 	}
 	return held
+}
+
+func returnsStatus(function link.Ref) bool {
+	declared := function.Scope().Type
+	return isBoolean(declared) || isErrorName(declared) || declared == "void"
 }
 
 func isAbstract(function link.Ref) bool { return len(function.Scope().Returns) == 0 }
@@ -81,9 +85,21 @@ func (r *frame) libraryResult(call *summary.Call, u use) []flow {
 	case isCarrier(name), formOf(r.Name(owner), name) != "":
 		return r.passedThrough(call, u)
 	case u == shown:
-		return append(blended(r.arguments(call.Args, keys, u)), r.transformed(name, r.receiver(call, u))...)
+		return append(r.suspected(call), r.transformed(name, r.receiver(call, u))...)
 	}
 	return r.attribute(name, r.receiver(call, u))
+}
+
+// suspected is what an unknown function makes of its arguments, at a sink. One that
+// is given a field alone is taken to return it. With more, that is a guess.
+func (r *frame) suspected(call *summary.Call) []flow {
+	operands := 0
+	for _, arg := range call.Args {
+		if arg.Kind != summary.Literal && arg.Kind != summary.Constant {
+			operands++
+		}
+	}
+	return each(blended(r.arguments(call.Args, keys, shown)), func(f *flow) { f.guess = f.guess || operands > 1 })
 }
 
 // transformed is what an unknown method makes of its receiver, at a sink.
@@ -213,6 +229,16 @@ func (r *frame) passedThrough(call *summary.Call, u use) []flow {
 	receiver, args := r.receiver(call, u), r.arguments(call.Args, keys, u)
 	if r.Family == catalog.Go && name == "append" {
 		return args
+	}
+	if r.Family == catalog.Go && name == "string" { // a conversion goes around the type's own methods
+		args = each(args, func(f *flow) {
+			if f.isWhole() && f.field != "" {
+				f.object = link.Ref{}
+			}
+		})
+	}
+	if spell.Same(name, "split") && slices.ContainsFunc(call.Args, func(arg summary.Value) bool { return arg.LiteralText() == "@" }) {
+		return under("0", blended(append(receiver, args...))) // the domain of an address is nobody's
 	}
 	if len(call.Args) > 0 && !isKeeper(name) {
 		receiver = r.operandOf(name, receiver)

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -25,7 +26,7 @@ func (r *frame) selected(name string, flows []flow) (kept []flow) {
 			kept = append(kept, f)
 		case f.isWhole():
 			kept = append(kept, r.memberOf(f, name)...)
-		case !f.embedded || isCarrier(name): // any other member of a larger whole is something else
+		case !f.embedded || isCarrier(name) && !isErrorName(name): // any other member of a larger whole is something else
 			kept = append(kept, f)
 		}
 	}
@@ -40,7 +41,10 @@ func (k key) matches(name string, isRaw bool) bool {
 	case wrapped:
 		return false
 	}
-	return name == "" || spell.Same(k.name, name) || isRaw && isBody(k.name) && isBody(name)
+	if isRaw {
+		return spell.Same(k.name, cmp.Or(name, anyItem)) || isBody(k.name) && isBody(name)
+	}
+	return name == "" || spell.Same(k.name, name)
 }
 
 // attribute is selected for a member, which is not always more of the field.

@@ -57,6 +57,9 @@ func (r *frame) initial(index int) []flow {
 	if !slices.ContainsFunc(held, flow.isWhole) && !r.isSpelledOut(def.Value) {
 		held = append(held, objectsOf(declared)...)
 	}
+	if startsEmpty(&r.Code, def) {
+		held = where(held, func(f flow) bool { return !f.isObject() || f.isKeyed() })
+	}
 	labelled := r.labelled(named, def.Value, held)
 	if !slices.ContainsFunc(labelled, flow.isObject) && len(labelled) > 0 {
 		labelled = typed(labelled, r.linker.Held(link.Entity{Kind: link.Variable, Ref: r.ref(index)}))
