@@ -15,8 +15,12 @@ const today = "2027-01-02"
 
 func TestCases(t *testing.T) { runCases(t, judgetest.Own(t)) }
 
+func TestDataCases(t *testing.T) {
+	runCases(t, judgetest.Load(t, filepath.Join(judgetest.Root(t), "testdata", "data")))
+}
+
 func TestSharedCases(t *testing.T) {
-	for _, folder := range []string{"cases", "field-cases/binding", "field-cases/reports"} {
+	for _, folder := range []string{"cases", "field-cases/binding", "field-cases/reports", "field-cases/data"} {
 		t.Run(path.Base(folder), func(t *testing.T) {
 			runCases(t, judgetest.Load(t, filepath.Join(judgetest.Root(t), "..", "shared", folder)))
 		})

@@ -15,7 +15,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/policy"
-	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // underPack has a node named app, which may call a partner.
@@ -26,22 +25,16 @@ const underPack = `{"nodes": [
 ], "relationships": [{"unique-id": "tell", "relationship-type": {"connects": {"source": {"node": "app"}, "destination": {"node": "partner"}}}}]}`
 
 func TestEachControlOfAPackEngages(t *testing.T) {
-	fixtures, _ := filepath.Glob(filepath.Join(judgetest.Root(t), "testdata", "packs", "*.txtar"))
-	if len(fixtures) == 0 {
-		t.Fatal("there are no fixtures")
-	}
-	for _, fixture := range fixtures {
-		archive, err := txtar.ParseFile(fixture)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, pack := range policy.Packs() {
-			if clauses := pack.ClausesOf(spell.Stem(fixture)); clauses != nil {
-				t.Run(pack.ID+"/"+spell.Stem(fixture), func(t *testing.T) {
-					t.Parallel()
-					checkPackFixture(t, pack, clauses, archive)
-				})
-			}
+	for _, pack := range policy.Packs() {
+		for _, control := range pack.Controls() {
+			t.Run(pack.ID+"/"+control, func(t *testing.T) {
+				t.Parallel()
+				archive, err := txtar.ParseFile(filepath.Join(judgetest.Root(t), "testdata", "packs", control+".txtar"))
+				if err != nil {
+					t.Fatal(err)
+				}
+				checkPackFixture(t, pack, pack.ClausesOf(control), archive)
+			})
 		}
 	}
 }

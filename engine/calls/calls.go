@@ -20,6 +20,7 @@ type Finder struct {
 	Deployment *deploy.Deployment
 
 	sinks     index.Query[[]link.ID]
+	more      []*index.Query[[]link.ID]
 	spelled   index.Query[[]looseText]
 	findings  index.Query[fileFindings]
 	handedOn  index.Query[bool]
@@ -27,9 +28,10 @@ type Finder struct {
 }
 
 // New returns the finder of a program's calls, with the reach and the deployment that it rests on.
-func New(program *link.Program) *Finder {
-	f := &Finder{}
-	f.Program = flow.Program{Graph: reach.New(program, f.sinks.Ask), Deployed: f.deployed, Hints: guess.Hints{}}
+// Reach also finds the ways to the declarations that any more queries list.
+func New(program *link.Program, more ...*index.Query[[]link.ID]) *Finder {
+	f := &Finder{more: more}
+	f.Program = flow.Program{Graph: reach.New(program, f.allSinks), Deployed: f.deployed, Hints: guess.Hints{}}
 	f.Deployment = deploy.New(f.Graph)
 	f.sinks = index.Query[[]link.ID]{Compute: f.findSinks, Roots: f.judgedCode, Labels: ownersLabels[link.ID](f, "sinks")}
 	f.spelled = index.Query[[]looseText]{Compute: f.findSpelled, Roots: f.judgedCode, Labels: ownersLabels[looseText](f, "spelled")}
@@ -41,7 +43,19 @@ func New(program *link.Program) *Finder {
 
 // Queries are the finder's, with those of reach and deployment, in order.
 func (f *Finder) Queries() []index.AnyQuery {
-	return slices.Concat([]index.AnyQuery{&f.sinks, &f.spelled}, f.Graph.Queries(), f.Deployment.Queries(), []index.AnyQuery{&f.findings, &f.handedOn, &f.endpoints})
+	first := []index.AnyQuery{&f.sinks, &f.spelled}
+	for _, sinks := range f.more {
+		first = append(first, sinks)
+	}
+	return slices.Concat(first, f.Graph.Queries(), f.Deployment.Queries(), []index.AnyQuery{&f.findings, &f.handedOn, &f.endpoints})
+}
+
+func (f *Finder) allSinks(r *index.Reader, path string) []link.ID {
+	all := f.sinks.Ask(r, path)
+	for _, sinks := range f.more {
+		all = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all, sinks.Ask(r, path)))))
+	}
+	return all
 }
 
 // Endpoints lists every call of one node, in a fixed order.

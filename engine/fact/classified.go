@@ -9,6 +9,8 @@ type Classified struct {
 	Field string `json:"field"`
 	// Routes are as in [Logged].
 	Routes [][]string `json:"routes,omitempty"`
+	// Guessed marks a field that may not be there, or a call that may be no sink. It never refuses.
+	Guessed bool `json:"guessed,omitempty"`
 	// Shape identifies the sink apart from its position and layout.
 	Shape string `json:"shape,omitempty"`
 	Trace []Step `json:"trace,omitempty"`

@@ -36,7 +36,7 @@ func (e *Evaluator) boundField(object Value, f *link.File, field *summary.Def, a
 	}
 	fallback := e.defaults(f, field, assigned)
 	if prefix != nil {
-		v := Value{Form: Setting, source: catalog.Property, Names: link.Extend(*prefix, key), Trail: stepAt(f, field.Span, field.Scope, "reads", key)}
+		v := Value{Form: Setting, source: catalog.Property, Names: link.Extend(*prefix, key), Trail: StepAt(f, field.Span, field.Scope, "reads", key)}
 		if catalog.IsMap(field.Type) || !anyOfForm(fallback, Text) {
 			return []Value{v}
 		}

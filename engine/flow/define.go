@@ -60,7 +60,7 @@ func (e *Evaluator) assignedValue(at Frame, ref link.Ref) (values []Value) {
 	if def.Kind == summary.Var && def.Value.Kind != summary.Literal || def.Value.IsBlank() {
 		return values
 	}
-	return Through(stepAt(f, def.Span, def.Scope, "defines", def.Name), values)
+	return Through(StepAt(f, def.Span, def.Scope, "defines", def.Name), values)
 }
 
 // held notes which definition holds each value, and names the nameless after it.

@@ -62,6 +62,8 @@ type Evaluator struct {
 	// Passing, if set, is told of the values of each definition that is evaluated,
 	// and of each call's later arguments, which may be its defaults.
 	Passing func(f *link.File, line int, values ...summary.Value)
+	// Chains is set for a sink that needs the [Chain] of a library's value.
+	Chains bool
 
 	left, depth int
 	// nested counts the functions that are being followed, and entered how often each is.

@@ -156,7 +156,7 @@ func (e *Evaluator) storedBy(use reference, name string) []Value {
 	}
 	call := link.Ref{File: use.file, Index: index}
 	if args := call.Call().Args; len(args) == 1 {
-		return Through(stepAt(use.file, call.Call().Span, call.Call().Scope, "sets", name), e.Eval(FrameOf(call), args[0]))
+		return Through(StepAt(use.file, call.Call().Span, call.Call().Scope, "sets", name), e.Eval(FrameOf(call), args[0]))
 	}
 	return e.filledBy(call, name)
 }

@@ -53,7 +53,7 @@ func (e *Evaluator) filledBy(call link.Ref, name string) []Value {
 				}
 			}
 		}
-		return Through(stepAt(f, c.Span, c.Scope, "sets", name), found)
+		return Through(StepAt(f, c.Span, c.Scope, "sets", name), found)
 	})
 }
 

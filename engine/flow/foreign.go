@@ -1,10 +1,12 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -23,6 +25,7 @@ func (e *Evaluator) foreign(at Frame, ref link.Ref, callee Value) []Value {
 		}
 	}
 	result := Value{Form: Library, Names: callee.Names, Qualified: callee.Qualified, Client: callee.Client, ofSettings: callee.ofSettings}
+	result.Chain = e.called(callee.Chain, at, ref, cmp.Or(spell.Last(callee.Qualified), at.File.Name(call.Callee)))
 	if len(call.Args) > 0 && e.program.Hints.Address(call.Args[0].LiteralText()) > 0 {
 		result.Names = link.Extend(callee.Names, call.Args[0].Text)
 	}
@@ -50,7 +53,7 @@ func (e *Evaluator) handedOn(at Frame, call *summary.Call, callee Value) []Value
 	if declared := e.described(Value{parts: first.Parts, at: at}); declared != nil {
 		return declared
 	}
-	if len(call.Args) > 2 || first.Key != "" || first.Kind == summary.Function {
+	if e.Chains || len(call.Args) > 2 || first.Key != "" || first.Kind == summary.Function {
 		return nil
 	}
 	if found := Each(e.Peek(at, first), e.Texts); slices.ContainsFunc(found, Value.IsAddress) {

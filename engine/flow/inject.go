@@ -59,7 +59,7 @@ func (e *Evaluator) provided(def link.Ref) (found []Value) {
 			}
 			return []Value{v}
 		})
-		found = append(found, Through(stepAt(provider.File, provider.Span, provider.Scope, "provides", provider.Name), values)...)
+		found = append(found, Through(StepAt(provider.File, provider.Span, provider.Scope, "provides", provider.Name), values)...)
 	}
 	return found
 }

@@ -122,7 +122,7 @@ func (e *Evaluator) libraryMember(object Value, name string) []Value {
 	}
 	return []Value{{
 		Form: Library, Names: link.Extend(object.Names, name), Qualified: link.Extend(object.Qualified, name),
-		Client: object.Client, ofSettings: object.ofSettings,
+		Client: object.Client, Chain: e.chained(object.Chain, name), ofSettings: object.ofSettings,
 	}}
 }
 

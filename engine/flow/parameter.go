@@ -74,7 +74,7 @@ func (e *Evaluator) supply(function link.ID, caller link.Ref, verb, name string)
 	if !e.granted[caller] {
 		e.granted[caller], e.left = true, e.left+allowance/10
 	}
-	t := stepAt(caller.File, caller.Call().Span, caller.Call().Scope, verb, name)
+	t := StepAt(caller.File, caller.Call().Span, caller.Call().Scope, verb, name)
 	t.Supplies = []Supply{{function, caller}}
 	return t
 }

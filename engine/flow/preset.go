@@ -96,7 +96,7 @@ func (e *Evaluator) exportedVariable(name string) (found []Value) {
 }
 
 func (e *Evaluator) entryValue(f *link.File, entry Entry) []Value {
-	return Through(stepAt(f, entry.Span, entry.Scope, "sets", entry.Value.Key), e.Eval(Frame{File: f, Scope: entry.Scope}, entry.Value))
+	return Through(StepAt(f, entry.Span, entry.Scope, "sets", entry.Value.Key), e.Eval(Frame{File: f, Scope: entry.Scope}, entry.Value))
 }
 
 // writtenUnder evaluates the definitions and record entries that a key may name.
@@ -137,7 +137,7 @@ func (e *Evaluator) presetValues(f *link.File, key string) (found []Value) {
 			if preset.Role == catalog.Option {
 				given = []Value{settingOf(catalog.Flag, strings.TrimPrefix(key, preset.Prefix))}
 			}
-			found = append(found, Through(stepAt(f, preset.Call.Span, preset.Scope, "sets", key), e.orDefault(given, preset))...)
+			found = append(found, Through(StepAt(f, preset.Call.Span, preset.Scope, "sets", key), e.orDefault(given, preset))...)
 		}
 	}
 	return found

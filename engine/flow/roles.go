@@ -17,7 +17,7 @@ func (e *Evaluator) builtIn(at Frame, ref link.Ref, qualified []string, loose bo
 	for use := range e.Rows(at, ref.Call(), catalog.Called, qualified) {
 		switch {
 		case use.Role == catalog.Connect && (use.Based || !CallsResult(use.File, use.Call)):
-			return []Value{{Form: Library, Names: []string{use.Function()}, Qualified: qualified, Client: use}}
+			return []Value{{Form: Library, Names: []string{use.Function()}, Qualified: qualified, Client: use, Chain: e.called(nil, at, ref, use.Function())}}
 		case use.Role == catalog.Instance:
 			if asked := e.AskedFor(ref); len(asked) > 0 {
 				return e.declared(at, asked, "")

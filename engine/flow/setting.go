@@ -71,7 +71,7 @@ func (e *Evaluator) read(u *Use) []Value {
 		}
 		name, options, _ := strings.Cut(key.Text, ",") // a struct tag's options follow its name
 		v := settingOf(u.Role, u.Prefix+name)
-		v.Trail = stepAt(u.File, u.Call.Span, u.Call.Scope, "reads", name)
+		v.Trail = StepAt(u.File, u.Call.Span, u.Call.Scope, "reads", name)
 		if _, fallback, ok := strings.Cut(options, "default="); ok {
 			return e.firstSet(Fixed(v), fixedText(fallback))
 		}

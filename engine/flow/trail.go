@@ -46,7 +46,8 @@ type steps struct {
 	trace      []fact.Step
 }
 
-func stepAt(f *link.File, span summary.Span, scope int, verb, name string) Trail {
+// StepAt is a trail of one place, whose note is a verb and a name.
+func StepAt(f *link.File, span summary.Span, scope int, verb, name string) Trail {
 	return Trail{steps: &steps{count: 1, file: f, span: span, scope: scope, verb: verb, name: name}}
 }
 

@@ -43,6 +43,8 @@ type Value struct {
 	// call that made the client which it belongs to.
 	Qualified []string
 	Client    *Use
+	// Chain is how a library value was reached.
+	Chain *Chain
 	// Scope is a function, or the type of a class or an instance.
 	Scope link.Ref
 	Trail
@@ -136,11 +138,17 @@ type identity struct {
 	parts           *summary.Value
 	bound           *binding
 	client          *Use
+	made            link.Ref
+	madeUnder       *binding
 	pick            pick
 }
 
 func (v *Value) identity() identity {
 	id := identity{form: v.Form, guessed: v.Guessed, text: v.Text, scope: v.Scope, bound: v.at.bound, client: v.Client}
+	if v.Chain != nil {
+		last := v.Chain.lastCall()
+		id.made, id.madeUnder = last.Call, last.At.bound
+	}
 	for _, name := range v.Names {
 		id.names = id.names*31 + spell.Hash(name)
 	}
@@ -185,7 +193,10 @@ func Without[T any](items []T, drop func(T) bool) []T {
 func (v Value) Definite() bool { return v.Form > Unset }
 
 // telling reports a value that says more than its declared type would.
-func (v Value) telling() bool { return v.Definite() && v.Form != Library || v.Client != nil || v.built }
+func (v Value) telling() bool {
+	isMade := v.Client != nil || v.built || v.Chain != nil
+	return v.Definite() && v.Form != Library || isMade
+}
 
 // absent reports a value that gives way to any other.
 func (v Value) absent() bool { return v.Form == Unset || v.Form == Unsupplied }

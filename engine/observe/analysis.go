@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/calls"
 	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/data"
 	"github.com/plumbgate/plumbgate/engine/guards"
 	"github.com/plumbgate/plumbgate/engine/imports"
 	"github.com/plumbgate/plumbgate/engine/index"
@@ -19,6 +20,7 @@ import (
 type analysis struct {
 	files    *inventory.Inventory
 	calls    *calls.Finder
+	data     *data.Finder
 	imports  *imports.Finder
 	guards   *guards.Finder
 	controls *controlFinder
@@ -28,19 +30,21 @@ type analysis struct {
 func (o *observation) newAnalysis() *analysis {
 	a := &analysis{files: inventory.New(o.index)}
 	program := link.New(a.files, catalog.New(o.policy.Clients))
-	a.calls, a.guards = calls.New(program), guards.New(program)
+	a.data = data.New(program, o.AllData)
+	a.calls, a.guards = calls.New(program, a.data.Sinks()), guards.New(program)
+	a.data.Follow(a.calls)
 	a.imports, a.controls = imports.New(a.calls.Graph), newControlFinder(a.calls.Graph)
 	a.schema = a.files.Schema(o.parser)
 	a.schema.Context, a.schema.Progress = o.context(), o.Progress
 	a.schema.Queries = slices.Concat(
-		[]index.AnyQuery{&a.files.Query}, program.Queries(), a.calls.Queries(), a.imports.Queries(), a.guards.Queries(), a.controls.queries(),
+		[]index.AnyQuery{&a.files.Query}, program.Queries(), a.calls.Queries(), a.data.Queries(), a.imports.Queries(), a.guards.Queries(), a.controls.queries(),
 	)
 	return a
 }
 
 // context digests all that answers depend on besides the tree.
 func (o *observation) context() string {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", o.Account, o.Repo, o.policy.Documents))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t", o.Account, o.Repo, o.policy.Documents, o.AllData))
 	return fmt.Sprintf("%x", digest[:12])
 }
 

@@ -12,6 +12,7 @@ func (o *observation) observeFacts() {
 	base, head := &o.snapshot.Base, &o.snapshot.Head
 	o.observeEndpoints()
 	base.Imports, head.Imports = o.imports.Compare(o.base.view, o.head.view)
+	o.observeData()
 	if o.Scope == Calls {
 		return
 	}

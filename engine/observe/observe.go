@@ -28,6 +28,8 @@ func New(parser lang.Parser, indexDir string) *Observer {
 type Request struct {
 	*tree.Landing
 	Scope Scope
+	// AllData asks for every data access, where the policy has no asset to judge it by.
+	AllData bool
 	// Policy, if set, holds the policy for both sides, in place of their own.
 	Policy tree.Tree
 	// Repo is the repository's name in its account, where it is known.

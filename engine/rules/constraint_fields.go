@@ -19,7 +19,7 @@ func reportSent(p *Pass) {
 			continue
 		}
 		forbids := func(c fact.Control) bool { return exposes(c.ForbiddenInPayload, c, sent.Field, sent.Routes) }
-		v := Violation{Node: from, Target: to.name, Subject: "payload " + sent.Field, Shape: sent.Shape, Site: sent.Site, Trace: sent.Trace}
+		v := Violation{Node: from, Target: to.name, Subject: "payload " + sent.Field, Shape: sent.Shape, Site: sent.Site, Trace: sent.Trace, Unsure: sent.Guessed}
 		report := func(c fact.Control, v Violation) {
 			v.Summary = fmt.Sprintf("%s sends the field '%s' to %s, which the control %s forbids.", from, sent.Field, cmp.Or(to.name, "an unknown destination"), c.ID)
 			v.Guidance = fieldGuidance("Leave "+sent.Field+" out of the call", c)
@@ -33,7 +33,7 @@ func reportSent(p *Pass) {
 		for _, r := range to.relationships {
 			for _, c := range broken(p.Policy.ControlsAlong(r), forbids) {
 				if !reported[c.ID] {
-					reported[c.ID], v.Relationship, v.Unsure = true, r.ID, to.guess
+					reported[c.ID], v.Relationship, v.Unsure = true, r.ID, sent.Guessed || to.guess
 					report(c, v)
 				}
 			}
@@ -83,7 +83,7 @@ func reportStored(p *Pass) {
 		forbids := func(c fact.Control) bool { return exposes(c.ForbiddenInStorage, c, stored.Field, stored.Routes) }
 		for _, c := range broken(controls, forbids) {
 			p.reportUnder(c, Violation{
-				Node: node, Subject: "storage " + stored.Field, Shape: stored.Shape, Site: stored.Site, Trace: stored.Trace,
+				Node: node, Subject: "storage " + stored.Field, Shape: stored.Shape, Site: stored.Site, Trace: stored.Trace, Unsure: stored.Guessed,
 				Summary:  fmt.Sprintf("The field '%s' %s, which the control %s forbids.", stored.Field, describeStorage(stored), c.ID),
 				Guidance: fieldGuidance("Use "+stored.Field+" without keeping it", c),
 			})

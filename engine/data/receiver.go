@@ -1,0 +1,204 @@
+package data
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/catalog"
+	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
+)
+
+// ofReceiver returns the model whose table a method acts on, or nil.
+func (m models) ofReceiver(f *link.File, call *summary.Call) *model {
+	if call.Callee.Kind != summary.Member {
+		return nil
+	}
+	found, source := m.behind(f, call.Scope, call.Callee.Owner(), maxDepth)
+	switch {
+	case found == nil:
+		return nil
+	case source == fromObject:
+		// An object's other methods read its fields, and a list of them is no table.
+		isSaving := spell.Among(" save asave update updatecolumn updatecolumns updateattribute destroy delete adelete forcedelete touch increment decrement remove ", spell.Fold(call.Callee.Text))
+		if !found.isActive || !isSaving {
+			return nil
+		}
+	case source == fromClass && !found.isActive:
+		return nil
+	}
+	return found
+}
+
+// A source is what an expression holds of a model.
+type source uint8
+
+const (
+	fromClass  source = iota
+	fromQuery         // a repository, a set of entities, or a query that has not run
+	fromObject        // one row
+)
+
+// behind follows an expression back through a chain of refinements to a model.
+func (m models) behind(f *link.File, scope int, v summary.Value, depth int) (*model, source) {
+	if depth == 0 {
+		return nil, 0
+	}
+	if found, from := m.bound(f, scope, v); found != nil {
+		return found, from
+	}
+	method, owner := v.Text, v.Owner()
+	switch v.Kind {
+	case summary.Local, summary.Symbol:
+		return m.behindVariable(f, scope, v, depth)
+	case summary.Result:
+		call := &f.Calls[v.Ref]
+		if found := m.given(f, v.Ref); found != nil {
+			return found, map[bool]source{true: fromQuery, false: fromObject}[verbOf(f.Name(call.Callee)) != fetches || isRepositoryName(f.Name(call.Callee))]
+		}
+		method, owner = f.Name(call.Callee), call.Callee.Owner()
+	case summary.Member:
+		if found, from := m.behindVariable(f, scope, v, depth); found != nil {
+			return found, from
+		}
+	default:
+		return nil, 0
+	}
+	does := verbOf(method)
+	if isMaker := method == link.Construct || spell.Fold(method) == "create"; isMaker {
+		does = fetches
+	}
+	found, from := m.behind(f, scope, owner, depth-1)
+	switch {
+	case found == nil || from == fromObject || from == fromClass && !found.isActive:
+		return nil, 0
+	case does == refines:
+		return found, fromQuery
+	case does == fetches && !strings.Contains(spell.Fold(method), "all"):
+		return found, fromObject
+	}
+	return nil, 0
+}
+
+// bound returns the model that an expression is the class, an object or a repository of.
+func (m models) bound(f *link.File, scope int, v summary.Value) (*model, source) {
+	for _, entity := range m.Bind(f, scope, v) {
+		if entity.Kind != link.Type && entity.Kind != link.Instance {
+			continue
+		}
+		if found := m.ofRepository(entity.Ref); found != nil {
+			return found, fromQuery
+		}
+		if found := m.of(entity.Ref, byDeclaration); found != nil {
+			return found, map[link.Kind]source{link.Type: fromClass, link.Instance: fromObject}[entity.Kind]
+		}
+	}
+	return nil, 0
+}
+
+// behindVariable reads a variable's declared type, as in DbSet<Visit>, or else its value.
+func (m models) behindVariable(f *link.File, scope int, v summary.Value, depth int) (*model, source) {
+	for _, declared := range m.Declarations(f, scope, v) {
+		if declared.Kind != link.Variable {
+			continue
+		}
+		def := declared.Def()
+		switch holder := def.Type[strings.LastIndexByte(def.Type, '.')+1:]; {
+		case len(def.TypeArgs) > 0 && holder == "DbSet":
+			return m.inContext(declared.Ref), fromQuery
+		case len(def.TypeArgs) > 0 && (isRepositoryName(holder) || holder == "Model"):
+			return m.named(declared.File, def.Scope, def.TypeArgs[0], byDeclaration), fromQuery
+		case def.Kind != summary.Param && m.Open(declared.File.Path) != nil:
+			return m.behind(declared.File, def.Scope, def.Value, depth/2)
+		}
+	}
+	return nil, 0
+}
+
+// inContext returns the model of a DbSet, whose table has the set's name unless the
+// context or the type says otherwise.
+func (m models) inContext(set link.Ref) *model {
+	f, def := m.Open(set.File.Path), set.Def()
+	found := m.named(f, def.Scope, def.TypeArgs[0], byUse)
+	if found == nil {
+		return nil
+	}
+	found.conventional = def.Name
+	for _, call := range f.Calls {
+		if call.Callee.Text == "ToTable" && len(call.Args) > 0 && slices.Equal(configured(f, call), def.TypeArgs) {
+			found.table, found.conventional = summary.Value{}, call.Args[0].LiteralText()
+		}
+	}
+	return found
+}
+
+// configured returns the type argument of the Entity<T> that a call follows, or lies in a closure of.
+func configured(f *link.File, call summary.Call) []string {
+	for _, other := range f.Calls {
+		if other.Callee.Text == "Entity" && (other.Start == call.Start || other.Holds(call.Start)) {
+			return other.TypeArgs
+		}
+	}
+	return nil
+}
+
+// ofRepository returns the model that a type is declared a library's repository of, as
+// by extends JpaRepository<Visit, Long>.
+func (m models) ofRepository(t link.Ref) *model {
+	if t.File == nil || !slices.ContainsFunc(t.Scope().Bases, isRepositoryName) || !strings.Contains(m.libraryBases(t), "repository") {
+		return nil
+	}
+	words := m.Open(t.File.Path).Words()
+	for i, word := range words[:max(len(words)-1, 0)] {
+		if t.Scope().Holds(int(word.Start)) && isRepositoryName(word.Text) && slices.Contains(t.Scope().Bases, word.Text) {
+			return m.named(t.File, t.Scope().Parent, words[i+1].Text, byDeclaration)
+		}
+	}
+	return nil
+}
+
+// given returns the model that a session's call starts a query on, as session.query(Visit) does.
+func (m models) given(f *link.File, index int) *model {
+	call := &f.Calls[index]
+	for _, r := range rowsOf(f.Name(call.Callee)) {
+		if r.kind != sessionKind || r.verb == writes {
+			continue
+		}
+		isBound := slices.ContainsFunc(m.Callees(link.Ref{File: f, Index: index}), func(callee link.Entity) bool {
+			return callee.Kind == link.Library && r.isFor(callee.Name)
+		})
+		if len(call.TypeArgs) == 1 && isBound {
+			return m.named(f, call.Scope, call.TypeArgs[0], byUse)
+		}
+		if len(call.Args) > 0 {
+			if found, from := m.ofArgument(f, call.Scope, call.Args[0], witness(isBound)); isBound || from == fromClass {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// ofArgument returns the model that an argument is the class, a column, an object or a list of.
+func (m models) ofArgument(f *link.File, scope int, v summary.Value, w witness) (*model, source) {
+	if v.Kind == summary.List && len(v.Parts) > 0 || v.Kind == summary.Unknown && len(v.Parts) == 1 {
+		v = v.Parts[0]
+	}
+	if v.Kind == summary.Member {
+		if found, from := m.bound(f, scope, v.Owner()); found != nil && from == fromClass {
+			return found, from
+		}
+	}
+	if needsNoMark := f.Family == catalog.Go || f.Family == catalog.CSharp; !needsNoMark || w == byDeclaration {
+		return m.behind(f, scope, v, maxDepth/2)
+	}
+	for _, entity := range m.Bind(f, scope, v) {
+		for _, held := range append([]link.Entity{entity}, entity.Items...) {
+			if held.Kind == link.Instance {
+				return m.of(held.Ref, byUse), fromObject
+			}
+		}
+	}
+	return nil, 0
+}
