@@ -12,7 +12,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/rules"
@@ -48,7 +47,7 @@ func (c *backtestCommand) Run(s *Session) error {
 		return err
 	}
 	tip := checkout.Tip()
-	r := replayer{s, checkout, judge.Indexed(lang.InProcess{}, judge.UserIndex()), checkout.Repo.Tree(tip), cmp.Or(draft, checkout.Files)}
+	r := replayer{s, checkout, s.judge(), checkout.Repo.Tree(tip), cmp.Or(draft, checkout.Files)}
 	if err := r.checkDraft(); err != nil {
 		return err
 	}

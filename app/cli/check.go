@@ -9,7 +9,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
@@ -40,7 +39,7 @@ func (c *checkCommand) Run(s *Session) error {
 	if change.Policy, err = s.draft(c.Policy); err != nil {
 		return err
 	}
-	result, err := judge.Indexed(lang.InProcess{}, judge.UserIndex()).Judge(s.Context, change)
+	result, err := s.judge().Judge(s.Context, change)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,7 @@ type commands struct {
 	Hook     hookCommand     `cmd:"" help:"Stop a coding agent's write before it reaches the disk."`
 	MCP      mcpCommand      `cmd:"" name:"mcp" help:"Serve the engine to coding agents, over standard input and output."`
 	Report   reportCommand   `cmd:"" help:"Send the verdicts that wait to be reported to a server, and say what is left."`
+	Index    indexCommand    `cmd:"" help:"Index the default branch now, so that the first check or hook is quick."`
 	Rules    rulesCommand    `cmd:"" help:"List the rules, or explain one."`
 	Validate validateCommand `cmd:"" help:"Validate a CALM document, or the repository's whole policy. Exits 0 if valid, 1 if not."`
 	Backtest backtestCommand `cmd:"" help:"Run a draft policy over recent history, and say what it would have stopped."`
@@ -39,6 +40,10 @@ type Session struct {
 	Dir string
 	// Colour says that Out is a terminal that wants it.
 	Colour bool
+	// Terminal says that Err is one, and so is shown progress.
+	Terminal bool
+	// Index is the folder of the index. Without one, nothing is kept for the next command.
+	Index string
 	// Program is this command's own file, which sends reports. Without one, none is made.
 	Program string
 }

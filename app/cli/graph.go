@@ -13,7 +13,6 @@ import (
 	"github.com/plumbgate/plumbgate/checks/render/diagram"
 	"github.com/plumbgate/plumbgate/engine/adopt"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
@@ -34,7 +33,7 @@ func (c *graphCommand) Run(s *Session) error {
 	if whole.Policy, err = s.draft(c.Policy); err != nil {
 		return err
 	}
-	snapshot, err := judge.Indexed(lang.InProcess{}, judge.UserIndex()).Observe(s.Context, whole)
+	snapshot, err := s.judge().Observe(s.Context, whole)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/hook"
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/lang"
 )
 
 type hookCommand struct {
@@ -31,11 +30,11 @@ func hostNames() string {
 }
 
 func (c *hookServeCommand) Run(s *Session) error {
-	judging := judge.Indexed(lang.InProcess{}, judge.UserIndex())
+	judging := s.judge()
 	if c.Host == hook.PreCommit {
 		return preCommit(s, judging)
 	}
-	gate := hook.Gate{Judge: judging, Dir: s.Dir, Judged: s.attester("hook " + c.Host)}
+	gate := hook.Gate{Judge: judging, Dir: s.Dir, Judged: s.attester("hook " + c.Host), KeepIndexing: s.indexInBackground}
 	return exitCode(gate.Serve(s.Context, hook.Named(c.Host), s.In, s.Out, s.Err))
 }
 
@@ -90,6 +89,8 @@ func (c *hookInstallCommand) Run(s *Session) error {
 	}
 	if err == nil && !hook.Governed(s.Context, s.Dir) {
 		report = append(report, "The hook stays silent until the default branch has a policy.")
+	} else if err == nil {
+		err = s.judge().Warm(s.Context, checkout.Workspace)
 	}
 	for _, line := range report {
 		fmt.Fprintln(s.Out, line)

@@ -15,7 +15,7 @@ type mcpCommand struct{}
 func (*mcpCommand) Run(s *Session) error {
 	parsers := lang.NewPool()
 	defer parsers.Close()
-	tools := mcp.Checkout(judge.Indexed(parsers, judge.UserIndex()), s.Dir, s.attester("mcp"))
+	tools := mcp.Checkout(judge.Indexed(parsers, s.Index), s.Dir, s.attester("mcp"))
 	return tools.Server().Run(s.Context, &sdk.IOTransport{Reader: io.NopCloser(s.In), Writer: keptOpen{s.Out}})
 }
 

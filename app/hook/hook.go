@@ -6,8 +6,10 @@ package hook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/judge"
@@ -20,6 +22,9 @@ const (
 	hostTimeout = 30 // seconds
 )
 
+// coldFiles is how many files it takes for indexing to be the likely cause of a missed deadline.
+const coldFiles = 200
+
 // A Gate answers hosts.
 type Gate struct {
 	Judge *judge.Judge
@@ -27,6 +32,8 @@ type Gate struct {
 	Dir string
 	// Judged is told of each verdict, and must not wait for the network.
 	Judged func(*judge.Checkout, judge.Edit)
+	// KeepIndexing is given a folder whose index was not ready by the deadline.
+	KeepIndexing func(dir string) error
 }
 
 // An answer is what we think of a request, before a host's words are put to it.
@@ -65,10 +72,15 @@ func (g *Gate) Serve(ctx context.Context, host *Host, in io.Reader, out, errOut 
 // answerInTime gives up at the deadline even on work that cannot be interrupted.
 func (g *Gate) answerInTime(ctx context.Context, req request) answer {
 	about, done := make(chan []string, 1), make(chan answer, 1)
+	var isCold atomic.Bool
+	g.Judge.Progress = func(_, total int) { isCold.CompareAndSwap(false, total >= coldFiles) }
 	go func() {
 		req := req.located()
 		about <- req.dirs()
 		a, err := g.answer(ctx, req)
+		if ctx.Err() != nil {
+			return
+		}
 		if err != nil {
 			a = failClosed(ctx, req.dirs(), err)
 		}
@@ -82,6 +94,9 @@ func (g *Gate) answerInTime(ctx context.Context, req request) answer {
 	dirs := req.roots
 	if len(about) > 0 {
 		dirs = <-about
+	}
+	if isCold.Load() && len(req.roots) > 0 && g.KeepIndexing(req.roots[0]) == nil {
+		return failClosed(ctx, dirs, errors.New("it is still indexing the repository; try again in a moment"))
 	}
 	return failClosed(ctx, dirs, fmt.Errorf("there was no verdict within %v", deadline))
 }

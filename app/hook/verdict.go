@@ -145,8 +145,8 @@ func answerOf(checkout *judge.Checkout, verdict fact.Verdict) answer {
 	return a
 }
 
-// guardsTheGate reports whether a path can switch this hook off, or move its
-// base. Hosts also read settings from folders below the root, and from the user's.
+// guardsTheGate reports whether a path can switch this hook off, move its base
+// or forge its index. Hosts also read settings from folders below the root, and from the user's.
 func guardsTheGate(name string) bool {
 	name = "/" + strings.ToLower(filepath.ToSlash(name)) // some disks ignore case
 	for _, host := range Hosts {
@@ -154,5 +154,6 @@ func guardsTheGate(name string) bool {
 			return true
 		}
 	}
-	return strings.Contains(name+"/", "/.git/")
+	index := strings.ToLower(filepath.ToSlash(judge.UserIndex()))
+	return strings.Contains(name+"/", "/.git/") || index != "" && strings.Contains(name+"/", index+"/")
 }

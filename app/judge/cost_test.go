@@ -14,6 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
+	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/summary"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
@@ -37,7 +38,7 @@ func TestWithAWarmIndexOnlyTheEditedFileIsParsed(t *testing.T) {
 	}
 	parser := &noting{}
 	j := judge.New(parser)
-	if err := j.Warm(t.Context(), judge.Case{Landing: &tree.Landing{Head: tree.Of(base)}}); err != nil {
+	if _, err := j.Judge(t.Context(), judge.Case{Landing: &tree.Landing{Base: tree.Empty, Head: tree.Of(base)}, Scope: observe.Calls}); err != nil {
 		t.Fatal(err)
 	}
 	for _, c := range []struct {

@@ -12,12 +12,15 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/observe"
+	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
 // A Judge judges changes, and keeps its index from one to the next. It is safe
 // for concurrent use.
 type Judge struct {
 	observer *observe.Observer
+	// Progress, if set, is told how many files have been read. Set it before the first judgement.
+	Progress func(done, total int)
 }
 
 // New returns a judge that reads source with a parser: [lang.InProcess] for a
@@ -42,8 +45,12 @@ func UserIndex() string {
 	return filepath.Join(cache, "plumbgate", "index")
 }
 
-// Warm indexes a case's head, so that changes to it are judged quickly.
-func (j *Judge) Warm(ctx context.Context, c Case) error { return j.observer.Warm(ctx, c) }
+// Warm indexes the branch that some work is meant for, so that changes to it are judged quickly.
+func (j *Judge) Warm(ctx context.Context, w *Workspace) error {
+	c := w.newCase(&tree.Landing{Base: tree.Empty, Head: w.repo.Tree(w.tip)})
+	c.Progress = j.Progress
+	return j.observer.Warm(ctx, c)
+}
 
 // A Case is a change to judge. A [Workspace] makes one from commits, a
 // working tree or a patch; the caller may then set the rest.
@@ -69,6 +76,7 @@ func (j *Judge) Observe(ctx context.Context, c Case) (*fact.Snapshot, error) {
 	if c.Date == "" {
 		c.Date = Day(time.Now())
 	}
+	c.Progress = j.Progress
 	return j.observer.Observe(ctx, c)
 }
 

@@ -25,9 +25,9 @@ func Commits(repo *git.Repo, commits fact.Commits) (Case, error) {
 type Workspace struct {
 	// Files are the work as it stands.
 	Files tree.Tree
-	// Name and Elsewhere go into each case as its Repo and Elsewhere.
-	Name      string
-	Elsewhere observe.Opener
+	// Name, Tenant and Elsewhere go into each case, as its Repo, Account and Elsewhere.
+	Name, Tenant string
+	Elsewhere    observe.Opener
 
 	repo *git.Repo
 	// tip is the base branch's, from the commit that the work stands on, and
@@ -112,7 +112,7 @@ func (w *Workspace) Policy() (*fact.Policy, error) {
 }
 
 func (w *Workspace) newCase(landing *tree.Landing) Case {
-	return Case{Landing: landing, Repo: w.Name, Elsewhere: w.Elsewhere, Commits: fact.Commits{Base: w.tip.ID, MergeBase: w.ancestor.ID}}
+	return Case{Landing: landing, Repo: w.Name, Account: w.Tenant, Elsewhere: w.Elsewhere, Commits: fact.Commits{Base: w.tip.ID, MergeBase: w.ancestor.ID}}
 }
 
 func (w *Workspace) commit() string {

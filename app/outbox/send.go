@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/exec"
 	"time"
+
+	"github.com/plumbgate/plumbgate/app/program"
 )
 
 const (
@@ -20,16 +22,12 @@ const (
 	pause    = time.Second
 )
 
-// startSender runs "program report", which outlives us and holds none of our pipes.
-func (o *Outbox) startSender(program string) error {
-	sender := exec.Command(program, "report", "--no-wait")
-	sender.Dir, sender.SysProcAttr = o.spool, detached()
+// startSender runs the client's report command, which outlives us.
+func (o *Outbox) startSender(client string) error {
+	sender := exec.Command(client, "report", "--no-wait")
+	sender.Dir = o.spool
 	sender.Env = append(sender.Environ(), serverVariable+"="+o.Server, keyVariable+"="+o.key)
-	if err := sender.Start(); err != nil {
-		return err
-	}
-	go func() { _ = sender.Wait() }() // or an MCP server would collect zombies
-	return nil
+	return program.Detach(sender)
 }
 
 // A Tally says what became of the reports that left the spool.

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 
 	"github.com/plumbgate/plumbgate/app/cli"
+	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/engine/lang"
 )
 
@@ -20,7 +21,8 @@ func main() {
 		fmt.Fprintln(os.Stderr, "plumbgate:", err)
 		os.Exit(2)
 	}
-	session := &cli.Session{Context: context.Background(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Dir: dir, Colour: wantsColour(os.Stdout)}
+	session := &cli.Session{Context: context.Background(), In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Dir: dir, Colour: isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == ""}
+	session.Terminal, session.Index = isTerminal(os.Stderr), judge.UserIndex()
 	session.Program, _ = os.Executable()
 	os.Exit(cli.Main(session, os.Args[1:]))
 }
@@ -32,7 +34,7 @@ func delayFirstCollection() {
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
-func wantsColour(out *os.File) bool {
+func isTerminal(out *os.File) bool {
 	info, err := out.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("TERM") != "dumb"
 }

@@ -11,6 +11,10 @@ if [[ "$(git rev-parse --is-shallow-repository)" != false ]]; then
   exit 2
 fi
 
+# The runs below share a new index. A restored one would not do: any workflow of a pull
+# request can write the caches that its own jobs restore.
+XDG_CACHE_HOME=$(mktemp -d)
+export XDG_CACHE_HOME
 check() { plumbgate check --base "$BASE" --head "$HEAD" --format "$1"; }
 
 # The runner obeys commands in a step's output, and this output quotes the repository.

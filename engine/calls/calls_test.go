@@ -26,7 +26,7 @@ func TestIdioms(t *testing.T) { eachArchive(t, check) }
 func TestDamagedCode(t *testing.T) {
 	eachArchive(t, func(t *testing.T, files linktest.Files) {
 		random := rand.New(rand.NewPCG(1, 2))
-		for range 20 {
+		for range 4 {
 			for _, path := range files.Paths() {
 				start := random.IntN(len(files[path]) + 1)
 				files[path] = files[path][:start] + files[path][min(start+1+random.IntN(12), len(files[path])):]

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/git"
@@ -63,7 +64,7 @@ func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision stri
 		}
 		neighbours := repo.Neighbours(ctx)
 		defer neighbours.Close()
-		work.Name = repo.Name()
+		work.Name, work.Tenant = repo.Name(), strconv.FormatInt(repo.Installation.ID, 10)
 		work.Elsewhere = confined(ctx, *work, neighbours.Open)
 		use(work)
 		return neighbours.Err(nil)

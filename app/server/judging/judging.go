@@ -4,6 +4,7 @@ package judging
 import (
 	"context"
 	"runtime"
+	"strconv"
 	"sync"
 	"time"
 
@@ -75,6 +76,7 @@ func (j *Judge) Among(ctx context.Context, repo *inventory.Repo, neighbours *inv
 			return err
 		}
 		change.Repo, change.Date, change.Elsewhere = repo.Name(), judge.Day(j.Now()), neighbours.Open
+		change.Account = strconv.FormatInt(repo.Installation.ID, 10)
 		adjust(&change)
 		result, err = j.Engine.Judge(ctx, change)
 		return err

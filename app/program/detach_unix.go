@@ -1,8 +1,8 @@
 //go:build unix
 
-package outbox
+package program
 
 import "syscall"
 
-// detached spares the sender when a host ends its hook's process group.
+// detached spares a process when a host ends its hook's process group.
 func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }

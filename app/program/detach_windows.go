@@ -1,8 +1,8 @@
-package outbox
+package program
 
 import "syscall"
 
-// detached spares the sender an interrupt of the hook's console.
+// detached spares a process an interrupt of the hook's console.
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP, HideWindow: true}
 }
