@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 # The tag embeds the decision code as WebAssembly, on which old verdicts replay.
 BUILD = go build -tags kernel -trimpath
 
-.PHONY: test-agents fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
+.PHONY: test-production test-agents fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
 
 build: kernel
 	$(BUILD) -o bin/ ./cmd/plumbgate ./cmd/plumbgate-server
@@ -51,14 +51,24 @@ chaos:
 # Real source to time the client on. More folders, in more languages, make a fairer test.
 SOURCES ?= $(shell go env GOROOT)/src $(wildcard /usr/lib/python3.* /usr/lib/node_modules/npm/node_modules)
 # The peer's rules, in ast-grep's format. Without them the peer is not run.
-PEER_RULES ?= ../shared/bench/ast-grep-rules.yml
+PEER_RULES ?= ../shared/bench/ast-grep-rules.yml,../shared/bench/ast-grep-rules-more.yml
+# CLONES holds a clone of each system that LABELS describes. Without it, no real repository is timed.
+CLONES ?=
+LABELS ?= ../shared/production/systems
+
+.cache/policies:
+	$(if $(CLONES),go run ./cmd/plumbgate-score -policies $@ $(CLONES) $(LABELS))
+
+test-production: .cache/policies
+	$(if $(CLONES),,$(error CLONES must name a folder of clones))
+	go test ./app/judge -run RealCommits -timeout 2h -v -clones $(abspath $(CLONES)) -policies $(abspath $<) -commits $(or $(COMMITS),10)
 
 bench: bench-client bench-ledger bench-server bench-console
 
-bench-client: build
+bench-client: build .cache/policies
 	npm ci --silent --no-audit --no-fund --prefix testdata/node
 	go run ./cmd/plumbgate-bench --client bin/plumbgate --dir .cache/bench --seed $(or $(SEED),1) \
-		--peer testdata/node/node_modules/.bin/ast-grep --rules $(PEER_RULES) $(SOURCES)
+		--peer testdata/node/node_modules/.bin/ast-grep --rules $(PEER_RULES) $(if $(CLONES),--clones $(CLONES) --policies .cache/policies) $(SOURCES)
 
 bench-server:
 	go test ./app/dev/rehearsal -run '^$$' -bench . -benchtime 1x -timeout 20m

@@ -10,6 +10,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
 	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // doubts reports whether an unknown destination deserves a person's time. It
@@ -86,8 +87,16 @@ func (e *evaluator) unresolved(s sink, v flow.Value, a address.Address) finding 
 
 // hostNamedBy is the node that the name of a setting suggests, if it is another.
 func (e *evaluator) hostNamedBy(names []string) string {
+	var keys []string
 	for from := range names {
-		for _, host := range guess.HostsNamedBy(strings.Join(names[from:], ".")) {
+		keys = append(keys, strings.Join(names[from:], "."))
+	}
+	// A variable often starts with its product's name.
+	if _, rest, _ := strings.Cut(spell.Last(names), "_"); catalog.IsVariable(rest) {
+		keys = append(keys, rest)
+	}
+	for _, key := range keys {
+		for _, host := range guess.HostsNamedBy(key) {
 			if node := e.Named(host); node != "" && node != e.Node {
 				return host
 			}

@@ -22,7 +22,7 @@ func (e *evaluator) addresses(s sink, v flow.Value) []address.Address {
 	}
 	wordIsPath := s.Client == fact.HTTP && !s.Bare && !s.Command || s.Explicit
 	for i, a := range found {
-		isSetAsHost := v.Configured && (!s.Based && !s.Page && !s.Unlisted || e.Named(a.Host) != "")
+		isSetAsHost := v.Configured && (!s.Unlisted || s.Client == "") && (e.Named(a.Host) != "" || !s.Based && !s.Page && strings.Contains(a.Host, "."))
 		if wordIsPath && !isPlain(s, v, a) && !strings.HasPrefix(a.Host, hole) && !isSetAsHost {
 			found[i] = address.Address{Path: "/" + v.Text}
 		}
@@ -41,6 +41,12 @@ func (e *evaluator) namesHost(s sink, v flow.Value) bool {
 
 // findingsFor turns one value of a sink's address into findings.
 func (e *evaluator) findingsFor(s sink, v flow.Value) (found []finding) {
+	// Of a long table, such as all of a program's settings, only a URL can be told to be an address.
+	if v.InLongTable && !address.Shows(v.Text) {
+		v = flow.Value{Form: flow.Unsupplied, Names: []string{"address"}}
+	} else if v.InLongTable {
+		v.Guessed = true
+	}
 	if s.Unlisted && s.Client == "" && v.Form == flow.Text && e.Named(v.Text) != "" {
 		// A node's bare name, given to a library that we do not know, may be a host or only a label.
 		isCertain := v.Configured || guess.NamesDialer(s.Function())
@@ -69,8 +75,9 @@ func (e *evaluator) findingsAt(s sink, v flow.Value, a address.Address) []findin
 	case isOwnHost && s.Page:
 		return e.routed(s, v, a.Path)
 	case a.Host == "", isOwnHost && s.Unlisted, a.Host == anyInterface && s.Explicit:
-	case s.Explicit && a.Client() == "" && (a.Scheme != "" || s.Unlisted && s.Client == fact.HTTP) && e.Named(a.Host) == "":
-		// an application's own scheme, as in a deep link, or a key such as order:5
+	case s.Explicit && a.Client() == "" && a.Scheme != "" && e.Named(a.Host) == "": // an application's own scheme, as in a deep link
+	case s.Unlisted && s.Client == fact.HTTP && a.Known() && a.Client() != fact.HTTP: // a key such as order:5
+	case s.kind != listed && v.Guessed && a.Known() && e.Named(a.Host) == "": // a guess upon a guess
 	case a.Known() && isHost:
 		return []finding{e.reaching(s, v, a)}
 	case !a.Known() && e.doubts(s, v, a):

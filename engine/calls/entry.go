@@ -9,6 +9,9 @@ import (
 	"github.com/plumbgate/plumbgate/engine/reach"
 )
 
+// maxEntries is how many lines of a node one call in shared code is reported at.
+const maxEntries = 50
+
 // enter adds the findings of a sink that lies outside the node's own judged code.
 // Each stands where the node supplies its address, or else wherever it enters that code.
 func (g *gathering) enter(reached reach.Sink) {
@@ -27,11 +30,11 @@ func (g *gathering) enter(reached reach.Sink) {
 			g.found = append(g.found, f)
 			continue
 		}
-		entered := g.atEntries(f, reached)
-		if f.Grade == fact.Unresolved { // one review is enough, however many ways lead to it
-			entered = entered[:min(1, len(entered))]
+		most := maxEntries
+		if f.Grade != fact.Resolved || g.Named(f.Host) == "" && f.Callee == nil {
+			most = 1 // it can only ask for review, and one is enough however many ways lead to it
 		}
-		g.found = append(g.found, entered...)
+		g.found = append(g.found, g.atEntries(f, reached, most)...)
 	}
 }
 
@@ -39,8 +42,8 @@ func (g *gathering) leadsTo(f finding, node string) bool {
 	return node != "" && (g.Named(f.Host) == node || f.Callee != nil && slices.Contains(f.Callee.Names, node))
 }
 
-// atEntries repeats a finding at each reference that leads to it.
-func (g *gathering) atEntries(f finding, reached reach.Sink) (entered []finding) {
+// atEntries repeats a finding at the references that lead to it, the nearest first.
+func (g *gathering) atEntries(f finding, reached reach.Sink, most int) (entered []finding) {
 	entries := reached.Entries
 	// An address that other shared code supplies counts only for the ways through that code.
 	if f.Site != f.Trace[0].Site {
@@ -55,7 +58,9 @@ func (g *gathering) atEntries(f finding, reached reach.Sink) (entered []finding)
 		for _, site := range g.finder.Sites(g.Reader, g.Node, entry) {
 			at := f
 			at.Site, at.Trace = site, slices.Concat([]fact.Step{{Site: site, Note: "uses shared code"}}, f.Trace)
-			entered = append(entered, at)
+			if entered = append(entered, at); len(entered) == most {
+				return entered
+			}
 		}
 	}
 	return entered

@@ -42,11 +42,12 @@ type finding struct {
 // An evaluator follows the sinks that one node runs.
 type evaluator struct {
 	*flow.Evaluator
+	graph      *reach.Graph
 	deployment *deploy.Deployment
 }
 
 func (f *Finder) evaluator(r *index.Reader, node string) *evaluator {
-	return &evaluator{f.Evaluator(r, node), f.Deployment}
+	return &evaluator{f.Evaluator(r, node), f.Graph, f.Deployment}
 }
 
 func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
@@ -85,20 +86,32 @@ func isAddress(v summary.Value) bool {
 
 // follow evaluates a sink in full.
 func (e *evaluator) follow(s sink) (found []finding) {
-	if e.Begin(flow.Budget); flow.IsMinified(s.File) {
-		e.Begin(flow.Budget / 200)
-	}
+	e.Begin(budgetOf(s))
 	sinks := []sink{s}
 	switch s.kind {
 	case stub:
 		return e.stub(s)
+	case remote:
+		return e.implementers(s)
 	case unbound, unlisted, wrapper:
 		sinks = e.investigate(s)
 	}
 	for _, s := range sinks {
+		e.Begin(budgetOf(s))
 		for _, v := range e.destinations(s) {
 			found = append(found, e.findingsFor(s, v)...)
 		}
 	}
 	return found
+}
+
+// budgetOf is less for what may be no client at all.
+func budgetOf(s sink) int {
+	switch {
+	case flow.IsMinified(s.File):
+		return flow.Budget / 25
+	case s.kind != listed:
+		return flow.Budget / 10
+	}
+	return flow.Budget
 }

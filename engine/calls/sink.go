@@ -31,6 +31,7 @@ const (
 	stub                     // it is named like a generated client
 	unbound                  // only evaluation can tell what it calls
 	unlisted                 // it is named like a client's, and the catalog lacks it
+	remote                   // it is given an interface that only other nodes may implement
 	wrapper                  // it is the project's own, and named like a client's
 )
 
@@ -115,7 +116,7 @@ func (s *scanner) call(ref link.Ref) (found []sink) {
 	if len(found) == 0 {
 		found = s.candidate(ref, callees)
 	}
-	return append(found, s.stub(ref, callees)...)
+	return slices.Concat(found, s.stub(ref, callees), s.remote(ref))
 }
 
 // spelling is a callee as it is written.
@@ -193,7 +194,9 @@ func (s *scanner) stub(ref link.Ref, callees []link.Entity) []sink {
 }
 
 func (s *scanner) assignment(def *summary.Def) {
-	if def.Kind == summary.Param || def.Value.IsBlank() {
+	// In a Kotlin or Groovy block, a bare name may be a property of the block's receiver.
+	mayBeProperty := def.Type == "" && s.file.Family == catalog.JVM && s.file.Language != "Java"
+	if def.Kind == summary.Param || def.Kind == summary.Var && !mayBeProperty || def.Value.IsBlank() {
 		return
 	}
 	entry := flow.Entry{Value: def.Value, Scope: def.Scope, Span: def.Span}

@@ -60,7 +60,7 @@ func isUnlistedClient(table *catalog.Table, name []string, call *summary.Call) b
 	}
 	// What a known library builds, reads or holds is no request.
 	for end := len(name); end > 0; end-- {
-		if match, ok := table.First(catalog.Called, name[:end], catalog.Pass, catalog.URL, catalog.Join, catalog.Variable, catalog.Property, catalog.Environ, catalog.Settings, catalog.Record); ok && match.Specific {
+		if match, ok := table.First(catalog.Called, name[:end], catalog.Pass, catalog.URL, catalog.Join, catalog.Variable, catalog.Property, catalog.Environ, catalog.Settings, catalog.Record); ok && (match.Specific || end < len(name) && match.Role == catalog.Pass) {
 			return false
 		}
 	}

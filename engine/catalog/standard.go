@@ -61,3 +61,10 @@ func IsRequestOption(key string) bool {
 func IsResponseMethod(name string) bool {
 	return spell.Among(" json raise_for_status getBody getStatusCode subscribe ", name)
 }
+
+// HoldsNoText reports a library's type whose values hold no address and no name, wherever they come from.
+func HoldsNoText(qualified []string) bool {
+	name := spell.Last(qualified)
+	return spell.Among(" error bool boolean Boolean Logger Duration Time Date float64 double CancellationToken Exception Throwable ", name) ||
+		name == "Context" && len(qualified) == 2 && qualified[0] == "context"
+}

@@ -108,7 +108,14 @@ func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dis
 	if dispatch != link.ByName || c.Call().Callee.Kind != summary.Member {
 		return c, true
 	}
-	callees := e.Peek(FrameOf(c.Ref), c.Call().Callee)
+	if e.depth > nearDepth {
+		e.cuts++
+		return c, false
+	}
+	left := e.left
+	e.left = callerShare
+	callees := e.Eval(FrameOf(c.Ref), c.Call().Callee)
+	e.left = left
 	if slices.ContainsFunc(callees, func(v Value) bool { return v.Form == Function && v.Scope == method }) {
 		return c, true
 	}

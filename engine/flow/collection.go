@@ -48,6 +48,9 @@ func (e *Evaluator) entry(object Value, keys []Value) []Value {
 // AnyKey stands in a setting's key for each item of a list or a map.
 const AnyKey = "*"
 
+// shortTable is the most items that code is taken to use each of in the same way.
+const shortTable = 24
+
 // items are all that a collection holds, but for the section that tests use.
 func (e *Evaluator) items(object Value) []Value {
 	switch {
@@ -55,7 +58,7 @@ func (e *Evaluator) items(object Value) []Value {
 		var found []Value
 		for i, part := range object.parts {
 			if part.Key != "test" {
-				item := Trail{pick: pick{object.at.File, int32(len(object.parts)), int32(i)}}
+				item := Trail{pick: pick{object.at.File, int32(len(object.parts)), int32(i)}, InLongTable: len(object.parts) > shortTable}
 				found = append(found, Through(item, e.Eval(object.at, part))...)
 			}
 		}

@@ -26,6 +26,9 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 		if e.Passing != nil {
 			e.Passing(at.File, def.Line, def.Value)
 		}
+		if e.holdsNoText(at.File, def) {
+			return []Value{{Form: Library, Names: []string{def.Name}, Qualified: catalog.Segments(def.Type)}}
+		}
 		values := e.assignedValue(at, ref)
 		if found := e.injected(at.File, def, values); found != nil {
 			values = found
@@ -37,6 +40,12 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 		}
 		return e.held(ref, values)
 	})
+}
+
+// holdsNoText reports a definition whose type says all that matters, so that its many sources need not be followed.
+func (e *Evaluator) holdsNoText(f *link.File, def *summary.Def) bool {
+	return def.Type != "" && catalog.HoldsNoText(catalog.Segments(def.Type)) &&
+		!slices.ContainsFunc(e.OfType(f, def.Scope, def.Type, nil), link.Entity.IsOurs)
 }
 
 func (e *Evaluator) assignedValue(at Frame, ref link.Ref) (values []Value) {

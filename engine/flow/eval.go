@@ -40,13 +40,16 @@ type Hints interface {
 }
 
 const (
-	// Budget is how many expressions one sink may take to evaluate. When it runs
-	// out, the rest is unknown.
-	Budget = 20_000
-	// allowance is for telling whether one call is a caller. Each that is adds a
-	// tenth of it to the budget, so a wrapper may have any number.
-	allowance = 1000
-	maxDepth  = 150
+	// Budget is how many steps one sink may take. When it runs out, the rest is unknown.
+	Budget = 2500
+	// allowance is for a look at an expression that may turn out not to matter.
+	allowance = 200
+	// Each caller within nearDepth of the sink gets at least callerShare steps, whatever
+	// those before it took. So a wrapper may have any number that pass it an address.
+	callerShare, nearDepth = 40, 20
+	// maxWork is how many times its budget a sink may take, with all those shares.
+	maxWork  = 40
+	maxDepth = 150
 	// maxCalls is how many functions deep a value is followed, into callees or out to callers.
 	maxCalls = 8
 )
@@ -65,7 +68,8 @@ type Evaluator struct {
 	// Chains is set for a sink that needs the [Chain] of a library's value.
 	Chains bool
 
-	left, depth int
+	// left is the budget that remains. Callers renew it, so work counts down all steps whatever.
+	left, work, depth int
 	// nested counts the functions that are being followed, and entered how often each is.
 	nested  int
 	entered map[link.Ref]int
@@ -76,7 +80,7 @@ type Evaluator struct {
 	answers, partial map[question][]Value
 	bindings         map[bindingKey]*binding
 	calling          map[link.Ref][]caller
-	// granted are the callers that have added to the budget.
+	// granted are the callers that have had their share.
 	granted map[link.Ref]bool
 }
 
@@ -90,7 +94,7 @@ type question struct {
 // Evaluator returns one for a node, which depends on all of each file that it meets.
 func (p *Program) Evaluator(r *index.Reader, node string) *Evaluator {
 	return &Evaluator{
-		Linker: p.ReadingLinker(r), Node: node, program: p, left: Budget,
+		Linker: p.ReadingLinker(r), Node: node, program: p, left: Budget, work: maxWork * Budget,
 		entered: map[link.Ref]int{}, active: map[question]bool{}, answers: map[question][]Value{}, partial: map[question][]Value{},
 		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{},
 	}
@@ -98,13 +102,14 @@ func (p *Program) Evaluator(r *index.Reader, node string) *Evaluator {
 
 // Begin starts on another sink, with a budget of its own.
 func (e *Evaluator) Begin(budget int) {
-	e.left = budget
+	e.left, e.work = budget, maxWork*budget
 	clear(e.partial)
 	clear(e.granted)
+	clear(e.calling)
 }
 
 // Exhausted reports whether the sink's budget has run out.
-func (e *Evaluator) Exhausted() bool { return e.left <= 0 }
+func (e *Evaluator) Exhausted() bool { return e.left <= 0 || e.work <= 0 }
 
 // once answers a question, or gives nothing if it is already being answered.
 func (e *Evaluator) once(q question, answer func() []Value) []Value {
@@ -130,14 +135,14 @@ func (e *Evaluator) once(q question, answer func() []Value) []Value {
 
 // step does some work at the cost of one step. Past a limit, it gives an unknown of a name.
 func (e *Evaluator) step(name string, work func() []Value) []Value {
-	if e.left--; e.left < 0 || e.depth > maxDepth {
+	if e.left, e.work = e.left-1, e.work-1; e.Exhausted() || e.depth > maxDepth {
 		e.cuts++
 		return unknownNamed(name)
 	}
 	e.depth++
 	values := work()
 	// Alternatives cost work wherever they are carried, even if they were remembered.
-	e.depth, e.left = e.depth-1, e.left-len(values)/2
+	e.depth, e.left, e.work = e.depth-1, e.left-len(values)/2, e.work-len(values)/2
 	return values
 }
 

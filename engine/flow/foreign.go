@@ -71,6 +71,6 @@ func (e *Evaluator) Peek(at Frame, v summary.Value) []Value {
 	left, given := e.left, min(e.left, allowance)
 	e.left = given
 	found := e.Eval(at, v)
-	e.left = left - (given-e.left)/10 - 1
+	e.left = left - (given-e.left)/2 - 1
 	return found
 }

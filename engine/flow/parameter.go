@@ -55,6 +55,10 @@ func (e *Evaluator) supplied(param slot) (found []Value) {
 	}
 	for _, c := range e.callers(function) {
 		trail := e.supply(id, c.Ref, "passes it to", c.File.Name(c.Call().Callee))
+		if e.Exhausted() {
+			e.cuts++
+			return append(found, unknownNamed(param.Name)...)
+		}
 		var values []Value
 		if c.handsOn {
 			values = e.calledBack(param, c.Ref, nil)
@@ -69,10 +73,10 @@ func (e *Evaluator) supplied(param slot) (found []Value) {
 	return found
 }
 
-// supply is the trail through one caller, which adds to the budget the first time.
+// supply is the trail through one caller, which gets its share of steps the first time.
 func (e *Evaluator) supply(function link.ID, caller link.Ref, verb, name string) Trail {
-	if !e.granted[caller] {
-		e.granted[caller], e.left = true, e.left+allowance/10
+	if !e.granted[caller] && e.depth <= nearDepth {
+		e.granted[caller], e.left = true, max(e.left, callerShare)
 	}
 	t := StepAt(caller.File, caller.Call().Span, caller.Call().Scope, verb, name)
 	t.Supplies = []Supply{{function, caller}}

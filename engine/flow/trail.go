@@ -18,6 +18,8 @@ type Trail struct {
 	pick pick
 	// Guessed marks what rests on a name, and Configured what comes from a setting, be it set or not.
 	Guessed, Configured bool
+	// InLongTable marks any one of many items, where nothing says which is meant.
+	InLongTable bool
 }
 
 // A Supply is the choice of one caller of a function.
@@ -98,7 +100,7 @@ func (t Trail) Then(next Trail) Trail {
 			}
 		}
 	}
-	return Trail{cmp.Or(t.steps, next.steps), t.Supplies, cmp.Or(t.pick, next.pick), t.Guessed || next.Guessed, t.Configured || next.Configured}
+	return Trail{cmp.Or(t.steps, next.steps), t.Supplies, cmp.Or(t.pick, next.pick), t.Guessed || next.Guessed, t.Configured || next.Configured, t.InLongTable || next.InLongTable}
 }
 
 // agrees reports whether two trails assume the same callers.

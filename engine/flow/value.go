@@ -102,7 +102,7 @@ func Each(values []Value, f func(Value) []Value) []Value {
 const (
 	maxAlternatives = 16_384
 	// maxUnknowns is lower, since each says the same: ask a person.
-	maxUnknowns = 32
+	maxUnknowns = 12
 )
 
 // distinct drops repeats. Past the limit an unknown stands for the rest.
@@ -114,7 +114,7 @@ func distinct(values []Value) []Value {
 	seen, unknowns := make(map[identity]bool, cap(kept)), 0
 	for i := range values {
 		v := &values[i]
-		isVague := !v.Definite() && !v.ofSettings || strings.HasPrefix(v.Text, hole)
+		isVague := !v.Definite() || v.Form == Library && !v.telling() || strings.HasPrefix(v.Text, hole)
 		id := v.identity()
 		if seen[id] || isVague && unknowns == maxUnknowns {
 			continue

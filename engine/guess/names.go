@@ -30,7 +30,7 @@ const (
 	verbEndings = " json async string text bytes data url uri request api service http for object entity with retry timeout context form file "
 	// webWords end the name of an HTTP client, and storeWords of something else with a get.
 	webWords   = " http https client session api axios fetcher agent requests rest template "
-	storeWords = " cache string map dict queue list set store header headers params query cookies attributes router app routes mux server driver browser page mock "
+	storeWords = " cache string prototype property undefined context ref map dict queue list set store header headers params query cookies attributes router app routes mux server driver browser page mock "
 	// connectorWords end the name of a call that makes a client or points one somewhere.
 	connectorWords = " client connect connection dial pool channel stub proxy producer consumer publisher subscriber socket transport exporter datasource broker "
 	factoryWords   = " new create builder "

@@ -9,7 +9,7 @@ import (
 
 // entryDepth is how many declarations may lie between an entry and a sink for the
 // entry to count as a call of its own. Where none is so near, the nearest counts.
-const entryDepth = 4
+const entryDepth = 3
 
 // entriesTo searches backwards from a sink for the node's own references.
 func entriesTo(sink *vertex) (entries []Entry) {

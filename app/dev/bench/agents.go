@@ -33,7 +33,7 @@ func (b *Bench) agents(ctx context.Context) error {
 			_, text := e.apply(b.corpus[i], n)
 			name := placed(i, b.corpus[i])
 			hook := process(server.Dir, hooktest.Write("claude", server.Dir, name, string(text)), b.Client, "hook", "claude")
-			m, err := compare(b.Rounds, hook, b.peer(fmt.Sprint(e.branch, sample%samples), name), proposal(ctx, session, name, string(text)))
+			m, err := compare(b.Rounds, b.anew(hook), b.peer(fmt.Sprint(e.branch, sample%samples), name), proposal(ctx, session, name, string(text)))
 			if err != nil {
 				return err
 			}

@@ -17,17 +17,20 @@ import (
 
 // A Bench is one run of the benchmarks.
 type Bench struct {
-	Sources []string `arg:"" help:"Folders of real Go, Python, JavaScript or Java source."`
-	Client  string   `required:"" type:"existingfile" help:"The plumbgate binary."`
-	Peer    string   `type:"path" help:"The ast-grep binary."`
-	Rules   string   `type:"path" help:"The peer's rules. Without the file, the peer is not run."`
-	Dir     string   `required:"" type:"path" help:"A folder for the repositories, which is emptied."`
-	Seed    uint64   `default:"1" help:"Chooses the files."`
-	Rounds  int      `default:"5" help:"How often each command runs."`
+	Sources  []string `arg:"" optional:"" help:"Folders of real Go, Python, JavaScript or Java source."`
+	Client   string   `required:"" type:"existingfile" help:"The plumbgate binary."`
+	Peer     string   `type:"path" help:"The ast-grep binary."`
+	Rules    []string `type:"path" help:"The peer's rules. Without the files, the peer is not run."`
+	Clones   string   `type:"path" help:"A folder of real repositories."`
+	Policies string   `type:"path" help:"A folder with a policy for each of those to time."`
+	Dir      string   `required:"" type:"path" help:"A folder for the repositories, which is emptied."`
+	Seed     uint64   `default:"1" help:"Chooses the files."`
+	Rounds   int      `default:"5" help:"How often each command runs."`
 
 	out    io.Writer
 	corpus []source
 	rules  string
+	forget func() error
 }
 
 // The sizes of the work.
@@ -44,18 +47,29 @@ const (
 // Run prints a Markdown table of the results.
 func (b *Bench) Run(ctx context.Context, out io.Writer) (err error) {
 	b.out = out
-	if rules, err := os.ReadFile(b.Rules); err == nil {
-		b.rules = string(rules)
-	} else {
-		fmt.Fprintf(out, "The peer is not run: %v\n\n", err)
+	for _, file := range b.Rules {
+		if rules, err := os.ReadFile(file); err == nil {
+			b.rules = strings.TrimPrefix(b.rules+"\n---\n"+string(rules), "\n---\n")
+		} else {
+			fmt.Fprintf(out, "The peer lacks some rules: %v\n\n", err)
+		}
+	}
+	if err := cmp.Or(os.RemoveAll(b.Dir), os.Setenv("XDG_CACHE_HOME", b.cache())); err != nil {
+		return err
+	}
+	fmt.Fprint(out, "| Work | plumbgate | Compared with | Ratio |\n|---|---|---|---|\n")
+	if err := b.products(ctx); err != nil || len(b.Sources) == 0 {
+		return err
 	}
 	if b.corpus, err = readCorpus(b.Sources, repositoryFiles+newFiles, b.Seed); err != nil {
 		return err
 	}
-	if err := cmp.Or(os.RemoveAll(b.Dir), b.build("small", 1), b.build("large", 10)); err != nil {
+	if err := cmp.Or(b.build("small", 1), b.build("large", 10)); err != nil {
 		return err
 	}
-	fmt.Fprint(out, "| Work | plumbgate | Compared with | Ratio |\n|---|---|---|---|\n")
+	if b.forget, err = b.warm("small", "large"); err != nil {
+		return err
+	}
 	for _, step := range []func(context.Context) error{b.checks, b.uncommitted, b.agents, b.growth} {
 		if err := step(ctx); err != nil {
 			return err
@@ -94,7 +108,7 @@ func edited(kind, sample, n int) int { return sample*filesPerNode + n*len(edits)
 func (b *Bench) repo(name string) string { return filepath.Join(b.Dir, name) }
 
 func (b *Bench) check(repo, head string) job {
-	return process(b.repo(repo), "", b.Client, "check", "--base", "main", "--head", head, "--format", "json")
+	return b.anew(process(b.repo(repo), "", b.Client, "check", "--base", "main", "--head", head, "--format", "json"))
 }
 
 // peer scans the files that git lists as changed since main, or else the one
@@ -156,7 +170,7 @@ func (b *Bench) uncommitted(context.Context) error {
 		if err := cmp.Or(b.checkOut("main"), runGit(b.repo("small"), nil, "restore", "--source", fmt.Sprint(edits[0].branch, sample), ".")); err != nil {
 			return err
 		}
-		m, err := compare(b.Rounds, process(b.repo("small"), "", b.Client, "check", "--format", "json"), b.peer(""))
+		m, err := compare(b.Rounds, b.anew(process(b.repo("small"), "", b.Client, "check", "--format", "json")), b.peer(""))
 		if err != nil {
 			return err
 		}

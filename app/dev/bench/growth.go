@@ -32,7 +32,7 @@ func (b *Bench) growth(context.Context) error {
 			return process(b.repo(repo), "", b.Client, "init")(weigh)
 		}
 	}
-	in := func(repo string, args ...string) job { return process(b.repo(repo), "", b.Client, args...) }
+	in := func(repo string, args ...string) job { return b.cold(process(b.repo(repo), "", b.Client, args...)) }
 	m, err := compare(min(b.Rounds, 3), in("nodes1000", "graph"), in("nodes100", "graph"), initIn("bare1000"), initIn("bare100"),
 		in("nodes1000", "validate", "docs/estate.calm.json"), in("nodes100", "validate", "docs/estate.calm.json"))
 	for i, command := range []string{"graph", "init", "validate"} {

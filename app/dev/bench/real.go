@@ -1,0 +1,101 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// history is how many of a real repository's last commits are timed.
+const history = 100
+
+// A product is a real repository with its policy.
+type product struct {
+	*Bench
+	name, dir, policy string
+}
+
+// products times the client on each real repository that has a policy.
+func (b *Bench) products(context.Context) error {
+	governed, _ := os.ReadDir(b.Policies)
+	for _, repo := range governed {
+		p := product{b, repo.Name(), filepath.Join(b.Clones, repo.Name()), filepath.Join(b.Policies, repo.Name())}
+		if err := cmp.Or(p.whole(), p.commits()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p product) client(args ...string) job {
+	return process(p.dir, "", p.Client, append(args, "--policy", p.policy)...)
+}
+
+func (p product) scan(files ...string) job {
+	if p.rules == "" {
+		return nil
+	}
+	return process(p.dir, "", p.Peer, append([]string{"scan", "--json=compact", "--inline-rules", p.rules}, files...)...)
+}
+
+func (p product) whole() error {
+	all := p.client("check", "--all", "--format", "json")
+	m, err := compare(min(p.Rounds, 2), p.cold(all), p.scan("."), all)
+	if err == nil {
+		p.row(p.name+": `check --all`, cold", "the peer", m)
+		p.row(p.name+": the same, warm", "the peer", []measure{m[2], m[1]})
+	}
+	return err
+}
+
+// commits judges each commit in order, as a server would, so each is new to the index.
+// The peer scans the files that it changed and that the working tree still has.
+func (p product) commits() error {
+	var ours, peers []measure
+	for back := history; back >= 0; back-- {
+		base, head := fmt.Sprint("HEAD~", back+1), fmt.Sprint("HEAD~", back)
+		own, err := timed(p.client("check", "--base", base, "--head", head, "--format", "json"))
+		peer, peerErr := timed(p.scanChanged(base, head))
+		if err := cmp.Or(err, peerErr); err != nil {
+			return err
+		}
+		if back < history { // the first only brings the index there
+			ours, peers = append(ours, own), append(peers, peer)
+		}
+	}
+	byTime := func(a, b measure) int { return cmp.Compare(a.time, b.time) }
+	slices.SortFunc(ours, byTime)
+	slices.SortFunc(peers, byTime)
+	p.row(p.name+": `check` of real commits, median", "the peer", []measure{ours[history/2], peers[history/2]})
+	p.row(p.name+": the same, p95", "the peer", []measure{ours[history*95/100], peers[history*95/100]})
+	backtest, err := timed(p.client("backtest", "--ref", "HEAD", "--commits", fmt.Sprint(history)))
+	var all measure
+	for _, peer := range peers {
+		all.time += peer.time
+	}
+	if err == nil {
+		p.row(fmt.Sprintf("%s: `backtest`, %d commits", p.name, history), "the peer on each", []measure{backtest, all})
+	}
+	return err
+}
+
+func (p product) scanChanged(base, head string) job {
+	return func(weigh bool) (int64, error) {
+		list := exec.Command("git", "diff", "--name-only", "-z", base, head)
+		list.Dir = p.dir
+		changed, err := list.Output()
+		files := slices.DeleteFunc(strings.Split(string(changed), "\x00"), func(name string) bool {
+			info, err := os.Stat(filepath.Join(p.dir, name))
+			return err != nil || info.IsDir()
+		})
+		if err != nil || len(files) == 0 || p.rules == "" {
+			return 0, err
+		}
+		return p.scan(files...)(weigh)
+	}
+}
