@@ -109,6 +109,9 @@ func (h *handlers) namesCaller(v summary.Value) bool {
 func (h *handlers) check(at int) (p protection) {
 	call := &h.Calls[at]
 	name := h.Name(call.Callee)
+	if qualifier := h.Name(call.Callee.Owner()); h.finder.isConfigured(qualifier, name) {
+		name = qualifier + "." + name
+	}
 	known := h.finder.nameOf(name)
 	switch {
 	case known.isGuardList: // in a decorator of the project's own
@@ -155,16 +158,17 @@ func (h *handlers) refusals(scope int) (guards []fact.Guard) {
 		}
 	}
 	for _, r := range found {
-		when := h.casesAt(scope, r.Span, h.isGuardCode(scope))
-		if h.translates(r) || r.demand == fact.Privilege && !h.readsIdentity(scope) {
-			when = nil
+		var when cases
+		isCheck := !h.translates(r) && (r.demand == fact.SignIn || h.readsIdentity(scope))
+		if isCheck {
+			when = h.casesAt(scope, r.Span, h.isGuardCode(scope))
 		}
 		if at := slices.IndexFunc(guards, func(g fact.Guard) bool { return g.Demand == r.demand }); at >= 0 {
-			guards[at].When = when.or(guards[at].When)
+			guards[at].When, guards[at].Inline = when.or(guards[at].When), guards[at].Inline || isCheck
 			continue
 		}
 		guard := h.guard(r.name, nil, r.Span)
-		guard.Name, guard.Demand, guard.Guessed, guard.Inline, guard.When = "401", r.demand, true, true, when
+		guard.Name, guard.Demand, guard.Guessed, guard.Inline, guard.When = "401", r.demand, true, isCheck, when
 		if r.demand == fact.Privilege {
 			guard.Name = "403"
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
-	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -138,48 +137,63 @@ func (s *source) effects(references link.References, helpers []use) (found []eff
 	return found
 }
 
-// effectOf is that of one declaration, whose outermost scope is given, or 0.
+// effectOf is that of one declaration, whose outermost scope is given, or 0. It has
+// some refusals of its own, and some uses of what has an effect.
 func (s *source) effectOf(root int, d link.Declaration, refusals []refusal, uses []use) effect {
 	e := effect{ID: d.ID, Name: unqualified(d.Symbol)}
-	isFunction := root > 0 && s.ScopeID(root) == d.ID
 	if root > 0 && (!s.IsFunction(root) || s.buildsRoutes(root)) || catalog.RefusesOtherwise(wordsOf(e.Name)) {
 		return effect{}
 	}
-	refusals = slices.Clone(refusals)
-	if root > 0 && !s.readsIdentity(root) && !s.onlyDenies(refusals) {
-		refusals = slices.DeleteFunc(refusals, func(r refusal) bool { return r.demand == fact.Privilege })
+	for _, u := range uses {
+		if u.isGuard() && s.isMadeOf(root, d.ID, u) {
+			e.Form = middleware
+			e.note(u.SignIn, u.Privilege, u.Tests)
+		}
 	}
+	if root == 0 {
+		return e
+	}
+	refusals = s.countedRefusals(root, refusals, uses)
 	for _, r := range refusals {
 		e.note(r.demand == fact.SignIn, r.demand == fact.Privilege, s.casesAt(r.scope, r.Span, true))
 	}
+	// To call a check is to refuse there too.
+	callsCheck := false
 	for _, u := range uses {
 		at, isCalled := s.placeOf(u)
 		switch {
-		case u.Form == denial && (root == 0 || u.Privilege && !s.readsIdentity(root) || !isCalled || s.translates(at)):
-			continue
-		case u.Form == denial:
-			e.note(u.SignIn, u.Privilege, s.casesAt(at.scope, at.Span, true))
-			refusals = append(refusals, at)
-			continue
-		case u.isGuard() && (!isFunction && s.composes(d.ID) || isFunction && unqualified(s.Scopes[root].Type) == u.Name):
-			e.Form = middleware // a chain of middleware, or the factory of one
-		case isCalled && (u.Form == check || catalog.IsGuard(wordsOf(u.Name))) && root > 0:
-			refusals = append(refusals, at)
-		case isCalled && isFunction:
+		case !isCalled || u.Form == denial:
+		case u.Form == check || catalog.IsGuard(wordsOf(u.Name)):
+			refusals, callsCheck = append(refusals, at), true
+			e.note(u.SignIn, u.Privilege, u.Tests)
+		case s.ScopeID(root) == d.ID:
 			e.Form = max(e.Form, mayRefuse)
-		default:
-			continue
+			e.note(u.SignIn, u.Privilege, nil)
 		}
-		e.note(u.SignIn, u.Privilege, u.Tests)
 	}
 	if len(refusals) > 0 {
-		e.Form = max(e.Form, s.formOf(root, refusals, uses))
+		e.Form = max(e.Form, s.formOf(root, refusals, callsCheck))
 		e.Reports = e.Form == check && s.Language == "Go" && s.Scopes[root].Type != ""
 	}
 	if e.Form == mayRefuse {
 		e.Tests = nil
 	}
 	return e
+}
+
+// countedRefusals are a function's own and those that it has a helper make. A 403
+// counts only where the function looks at who is asking, or is such a helper itself.
+func (s *source) countedRefusals(root int, own []refusal, uses []use) []refusal {
+	all := slices.Clone(own)
+	for _, u := range uses {
+		if at, isCalled := s.placeOf(u); isCalled && u.Form == denial && !s.translates(at) {
+			all = append(all, at)
+		}
+	}
+	if len(all) == 0 || s.onlyDenies(all) || s.readsIdentity(root) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(r refusal) bool { return r.demand == fact.Privilege })
 }
 
 func (e *effect) note(signIn, privilege bool, tests cases) {
@@ -208,92 +222,4 @@ func (s *source) placeOf(u use) (at refusal, isCalled bool) {
 		}
 	}
 	return at, false
-}
-
-// composes reports a variable that is set to a list or a call, which may put middleware together.
-func (s *source) composes(id link.ID) bool {
-	for _, at := range slices.Concat(slices.Collect(maps.Values(s.outer))...) {
-		if def := &s.Defs[at]; s.DefID(at) == id {
-			isTable := def.Value.Kind == summary.Result && slices.ContainsFunc(s.Calls[def.Value.Ref].Args, func(arg summary.Value) bool { return arg.Kind == summary.Record })
-			return def.Value.Kind != summary.Record && !isTable
-		}
-	}
-	return false
-}
-
-// buildsRoutes reports a function that makes a router. Its routes' refusals are not its own.
-func (s *source) buildsRoutes(root int) bool {
-	for scope := range s.within(root) {
-		for _, at := range s.calls[scope] {
-			call := &s.Calls[at]
-			hasPath := len(call.Args) > 1 && slices.Contains([]byte(call.Args[0].LiteralText()), '/')
-			if hasPath && call.Args[len(call.Args)-1].Kind != summary.Record && catalog.RouteRoleOf(s.Language, spell.Fold(s.Name(call.Callee))) != catalog.NoRoute {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// onlyDenies reports refusals that no test stands before.
-func (s *source) onlyDenies(refusals []refusal) bool {
-	return len(refusals) > 0 && !slices.ContainsFunc(refusals, func(r refusal) bool {
-		inCatch := slices.ContainsFunc(s.Catches, func(c summary.Catch) bool { return c.Holds(r.Start) })
-		return inCatch || len(s.exits[r.scope]) > 1 || slices.ContainsFunc(s.Ifs, func(arms [2]summary.Span) bool { return s.Scopes[r.scope].Holds(arms[0].Start) })
-	})
-}
-
-// formOf says how much of a function's job its refusals and checks are.
-func (s *source) formOf(root int, refusals []refusal, uses []use) form {
-	last := slices.MaxFunc(refusals, func(a, b refusal) int { return cmp.Compare(a.End, b.End) })
-	end := last.End
-	if around := s.branchesAround(last.scope, last.Start); len(around) > 0 {
-		end = around[len(around)-1].arm.End
-	}
-	callsCheck := slices.ContainsFunc(uses, func(u use) bool { return u.Form != denial && u.Use == link.Calls })
-	switch {
-	case last.scope == root && !callsCheck && s.onlyDenies(refusals):
-		return denial
-	case s.isMiddleware(root):
-		return middleware
-	case last.scope == root && !s.worksBetween(root, s.endOfCheck(root, end), s.Scopes[root].End):
-		return check
-	}
-	return mayRefuse
-}
-
-// isMiddleware reports a function that hands requests on, itself or in a closure, or
-// that a framework asks whether one may go on.
-func (s *source) isMiddleware(root int) bool {
-	for scope := range s.within(root) {
-		if slices.ContainsFunc(s.calls[scope], func(at int) bool { return s.handsOn(&s.Calls[at]) }) || s.callsSuper(scope) {
-			return true
-		}
-	}
-	name := spell.Fold(s.Scopes[root].Name)
-	return catalog.IsGuardEntry(name) && !spell.Among(" handle call invoke dispatch ", name)
-}
-
-func (s *source) callsSuper(scope int) bool {
-	isSuper := func(v summary.Value) bool { return v.Kind == summary.Symbol && v.Text == "super" }
-	return slices.ContainsFunc(s.Scopes[scope].Returns, isSuper) ||
-		slices.ContainsFunc(s.statements[scope], func(at int) bool { return s.Statements[at].Kind == summary.Dropped && isSuper(s.Statements[at].Value) })
-}
-
-// addClassEffects gives a class the effect of the method that requests pass through:
-// the one that a framework calls on a filter, or that a Ruby module wraps its includer's in.
-func (s *source) addClassEffects(effects map[link.ID]effect) {
-	for scope := 1; scope < len(s.Scopes); scope++ {
-		method := &s.Scopes[scope]
-		if method.Kind != summary.FunctionScope || s.Scopes[method.Parent].Kind != summary.TypeScope {
-			continue
-		}
-		wraps := s.Language == "Ruby" && s.Scopes[method.Parent].Bases == nil
-		if e := effects[s.ScopeID(scope)]; e.Form == middleware && (wraps && s.callsSuper(scope) || catalog.IsGuardEntry(spell.Fold(method.Name))) {
-			e.ID, e.Name = s.ScopeID(method.Parent), unqualified(s.Scopes[method.Parent].Name)
-			if !catalog.RefusesOtherwise(wordsOf(e.Name)) {
-				effects[e.ID] = e
-			}
-		}
-	}
 }

@@ -97,20 +97,20 @@ func (h *handlers) isProcedure(v summary.Value) bool {
 func (h *handlers) addProcedure(name string, last int) {
 	end := &h.Calls[last]
 	var p protection
-	link := summary.Value{Kind: summary.Result, Ref: last}
-	for link.Kind == summary.Result {
-		call := &h.Calls[link.Ref]
+	step := summary.Value{Kind: summary.Result, Ref: last}
+	for step.Kind == summary.Result {
+		call := &h.Calls[step.Ref]
 		if call.Callee.Text == "use" {
 			p.add(h.protections(call.Args, reading{in: call.Span}))
 		}
-		if link = call.Callee; link.Kind == summary.Member {
-			link = link.Owner()
+		if step = call.Callee; step.Kind == summary.Member {
+			step = step.Owner()
 		}
 	}
-	start := h.named(h.Name(link), nil, reading{in: summary.Span{Line: end.Line}})
+	start := h.named(h.Name(step), nil, reading{in: summary.Span{Line: end.Line}})
 	start.add(p)
 	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Keys: []string{"procedure " + name}, Serves: true}
-	if !spell.HasWord(" public open anonymous unauthenticated ", h.Name(link)) { // whoever writes that has thought about it
+	if !spell.HasWord(" public open anonymous unauthenticated ", h.Name(step)) { // whoever writes that has thought about it
 		handler.Groups = h.groups(&handler, "procedures")
 	}
 	h.addWithBodies(handler, end, start)

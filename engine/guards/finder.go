@@ -27,7 +27,7 @@ type Finder struct {
 func New(program *link.Program) *Finder {
 	f := &Finder{Program: program, configured: map[string]bool{}}
 	for _, name := range program.Policy.Policy().Guards {
-		f.configured[spell.Fold(unqualified(name))] = true
+		f.configured[spell.Fold(name)] = true
 	}
 	f.own.Compute, f.effects.Compute = f.ownEffects, f.effectsWithHelpers
 	f.digests = index.Query[digest]{Compute: f.digestOf, Roots: f.judgedSource, Labels: digestLabels}
@@ -68,24 +68,16 @@ func heirsOfChanged(sides [2]*side, files []string) (heirs []string) {
 		path   string
 		digest index.Key
 	}
-	on := map[bequest][2]bool{}
+	had := [2]map[bequest]bool{{}, {}}
 	for i, s := range sides {
-		s.load(files)
-		for _, name := range files {
-			for _, u := range s.units[name] {
-				key := bequest{name, bequestOf(&u)}
-				present := on[key]
-				present[i] = true
-				on[key] = present
-			}
+		for u := range s.unitsIn(files) {
+			had[i][bequest{u.Path, bequestOf(u)}] = true
 		}
 	}
 	for i, s := range sides {
-		for _, name := range files {
-			for at := range s.units[name] {
-				if u := &s.units[name][at]; !on[bequest{name, bequestOf(u)}][1-i] {
-					heirs = append(heirs, s.heirs(u, 0)...)
-				}
+		for u := range s.unitsIn(files) {
+			if !had[1-i][bequest{u.Path, bequestOf(u)}] {
+				heirs = append(heirs, s.heirs(u, 0)...)
 			}
 		}
 	}
@@ -110,14 +102,10 @@ func (s *side) related(files []string, before, after []fact.Handler) (found []fa
 			}
 		}
 		others = slices.DeleteFunc(sorted(others), func(name string) bool { _, isCompared := slices.BinarySearch(files, name); return isCompared })
-		s.load(others)
 		found, wanted = nil, nil
-		for _, name := range others {
-			for i := range s.units[name] {
-				u := &s.units[name][i]
-				if slices.ContainsFunc(s.offers(u), func(label index.Key) bool { return sought[label] }) {
-					found, wanted = append(found, s.effective(u)), append(wanted, s.carriers(&u.Handler)...)
-				}
+		for u := range s.unitsIn(others) {
+			if slices.ContainsFunc(s.offers(u), func(label index.Key) bool { return sought[label] }) {
+				found, wanted = append(found, s.effective(u)), append(wanted, s.carriers(&u.Handler)...)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -67,15 +68,26 @@ func (s *side) unitsOf(name string) []unit {
 	return s.units[name]
 }
 
+// unitsIn yields those of some files, in order.
+func (s *side) unitsIn(files []string) iter.Seq[*unit] {
+	s.load(files)
+	return func(yield func(*unit) bool) {
+		for _, name := range files {
+			for i := range s.units[name] {
+				if !yield(&s.units[name][i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (s *side) having(label index.Key) []string { return s.digests.Having(s.view.Reader(), label) }
 
 // handlers returns those of some files, each with the guards that it inherits.
 func (s *side) handlers(files []string) (all []fact.Handler) {
-	s.load(files)
-	for _, name := range files {
-		for i := range s.units[name] {
-			all = append(all, s.effective(&s.units[name][i]))
-		}
+	for u := range s.unitsIn(files) {
+		all = append(all, s.effective(u))
 	}
 	return all
 }
@@ -109,13 +121,10 @@ func (s *side) fromMounts(u *unit, depth int) (guards []fact.Guard, isMounted bo
 		return nil, false
 	}
 	var ways [][]fact.Guard
-	for _, name := range s.having(mountsLabel(u.Path)) {
-		units := s.unitsOf(name)
-		for i := range units {
-			if mount := &units[i]; mount.target.Path == u.Path && mount != u && u.isUnder(mount.target) {
-				above, _ := s.fromMounts(mount, depth+1)
-				ways = append(ways, slices.Concat(mount.Guards, above))
-			}
+	for mount := range s.unitsIn(s.having(mountsLabel(u.Path))) {
+		if mount.target.Path == u.Path && mount != u && u.isUnder(mount.target) {
+			above, _ := s.fromMounts(mount, depth+1)
+			ways = append(ways, slices.Concat(mount.Guards, above))
 		}
 	}
 	for _, guard := range slices.Concat(ways...) {
@@ -137,9 +146,8 @@ func (s *side) heirs(u *unit, depth int) (files []string) {
 	if u.target.Path == "" || depth > fact.CarrierDepth {
 		return nil
 	}
-	units := s.unitsOf(u.target.Path)
-	for i := range units {
-		if inner := &units[i]; inner.target.Path != "" && inner != u {
+	for inner := range s.unitsIn([]string{u.target.Path}) {
+		if inner.target.Path != "" && inner != u {
 			files = append(files, s.heirs(inner, depth+1)...)
 		}
 	}

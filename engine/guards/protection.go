@@ -28,6 +28,11 @@ func (f *Finder) nameOf(written string) name {
 	return known.(name)
 }
 
+// isConfigured reports a member that the config lists with its qualifier, as in badge.scan.
+func (f *Finder) isConfigured(qualifier, member string) bool {
+	return len(f.configured) > 0 && qualifier != "" && f.configured[spell.Fold(qualifier+member)]
+}
+
 // isGuard reports a name that the config lists, or that is spelled as guards are.
 func (h *handlers) isGuard(name string) bool { return h.finder.nameOf(name).isGuard }
 

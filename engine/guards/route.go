@@ -69,7 +69,7 @@ func (h *handlers) routerOf(v summary.Value, scope int) *router {
 	if v.Kind == summary.Result {
 		return h.made(v.Ref)
 	}
-	key, owner := h.Dotted(v), 0
+	key, owner, declared := h.Dotted(v), 0, summary.Span{}
 	if defs := h.definitions(v); len(defs) > 0 {
 		def := h.Defs[defs[0]]
 		if def.Value.Kind == summary.Result {
@@ -77,13 +77,13 @@ func (h *handlers) routerOf(v summary.Value, scope int) *router {
 			made.name = cmp.Or(made.name, def.Name)
 			return made
 		}
-		owner = def.Scope
+		owner, declared = def.Scope, def.Span
 	} else if key == "Route" || key == "?" {
 		owner = scope // Laravel's facade, or no receiver at all, means the enclosing group
 	}
 	id := fmt.Sprint(owner, key)
 	if h.byName[id] == nil {
-		r := h.newRouter(&router{name: key, call: -1})
+		r := h.newRouter(&router{name: key, call: -1, line: declared.Line})
 		h.byName[id] = r
 		if call, ok := h.owners[owner]; ok {
 			r.parents = append(r.parents, mounting{h.made(call), h.Calls[call].End})

@@ -35,6 +35,8 @@ type router struct {
 	// call made it, or is -1; then declared is its variable, if it has one.
 	call     int
 	declared summary.Span
+	// line is where the variable is first named, which may be as a parameter.
+	line int
 	// parents are the routers that it hangs from, by being made from or mounted on them.
 	parents []mounting
 	layers  []layer
@@ -102,7 +104,7 @@ func (h *handlers) addRoutes() {
 		if r.verb == "" && (!r.used || r.name == "") {
 			continue
 		}
-		call := summary.Call{Span: summary.Span{Line: max(r.declared.Line, 1), Start: r.declared.Start}}
+		call := summary.Call{Span: summary.Span{Line: cmp.Or(r.declared.Line, r.line, 1), Start: r.declared.Start}}
 		if r.call >= 0 {
 			call = h.Calls[r.call]
 			call.Line = h.ownLine(call)

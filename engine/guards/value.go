@@ -98,6 +98,8 @@ func (h *handlers) guardName(v summary.Value) string {
 		return h.Name(v)
 	}
 	switch qualifier := h.Name(v.Parts[0]); {
+	case h.finder.isConfigured(qualifier, v.Text):
+		return qualifier + "." + v.Text
 	case v.Text == "class":
 		return qualifier
 	case spell.Among(" required require middleware handler wrap verify check verifier withconfig ", spell.Fold(v.Text)) && qualifier != "",

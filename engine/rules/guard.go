@@ -13,12 +13,15 @@ var guardRemoved = &Rule{
 	Severity: fact.Error,
 	Title:    "removes or disables an auth guard on code that stays",
 	Doc: "A guard is an annotation, decorator, dependency, mixin, filter, extractor or middleware that checks who is asking: " +
-		"those of Spring Security, ASP.NET, Django, Flask, FastAPI, Express, NestJS, Rails, Laravel, Ktor, axum, Actix and Go routers, and a project's own that are named like one. " +
-		"The rule trips when a handler loses one: by deletion, a comment, a change of order, a new condition around it, or by leaving the parent class, concern or annotation that applied it. " +
+		"those of Spring Security, ASP.NET, Django, Flask, FastAPI, Express, NestJS, tRPC, Rails, Laravel, Ktor, axum, Actix and Go routers, " +
+		"and a project's own that are named like one, answer 401, or are listed under `guards` in the config. " +
+		"The rule trips when a handler loses one: by deletion, a comment, a change of order, a new condition around it, or by leaving the mount, parent class, concern or annotation that applied it. " +
 		"It also trips when a handler gains a waiver such as `[AllowAnonymous]`, `@Public()`, `permitAll()` or `skip_before_action`, and when a guard's own code is emptied.\n\n" +
 		"It is silent when the guard moved to the class, the router, a base class or an annotation of the project's own, was swapped for another guard, or went with its handler or its route. " +
-		"A guard that only asks for a sign-in does not replace one that asks for a role or a permission. Nor does the role `USER` replace another role; other roles are not compared.\n\n" +
-		"Some changes ask for review instead: a handler drops a 401, a 403 or a call such as `requireAdmin()` from its own code and calls nothing new; " +
+		"A guard that only asks for a sign-in does not replace one that asks for a role or a permission. Nor does the role `USER` replace another role.\n\n" +
+		"Some changes ask for review instead: a new handler lacks the check that all of its siblings have; a guard is written where it has no effect; " +
+		"a guard gains a role, an open path or a condition, or is swapped for one that makes only some of its checks; " +
+		"a handler drops a 401, a 403 or a call to a check such as `requireAdmin()` from its own code; " +
 		"a guard begins to read a setting such as `SKIP_AUTH`; the program excludes `SecurityAutoConfiguration` or overrides a guard in `dependency_overrides`; or a new `permitAll()` opens a single path that only the catch-all guarded. " +
 		"Such a `permitAll()` is silent if the change adds the path's handler, or the path is usually public, as a health check is.",
 	Fix:   "Put the guard back, or move it to the handler's class or router. If the handler is meant to be public, an architect can add a waiver.",

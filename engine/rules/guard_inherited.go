@@ -23,7 +23,7 @@ func (c *handlerChange) disinherits(pair handlerPair) (loss, bool) {
 		return g.Guessed || g.Conditional || g.Proven && c.isDisarmed(g) || isUnknown
 	})
 	whole := handlerPair{node: pair.node, before: &fact.Handler{Guards: effective(before)}, after: &fact.Handler{Guards: effective(after)}}
-	if len(lost) == 0 || whole.replaces(lost, true) || c.movedToProgram(pair, lost) || c.movedInto(pair, lost) {
+	if len(lost) == 0 || whole.replaces(lost, true) || c.movedToProgram(pair, lost) || c.movedIntoNew(pair, lost) {
 		return l, false
 	}
 	guard := lost[0]
@@ -44,6 +44,11 @@ func (c *handlerChange) keptByHeirs(mount handlerPair, lost []fact.Guard) bool {
 	})
 	isExposed := func(heir handlerPair) bool { return len(missing(lost, effective(heir.after))) > 0 }
 	return mount.after.IsMount() && len(heirs) > 0 && !slices.ContainsFunc(heirs, isExposed)
+}
+
+// movedIntoNew reports whether something that a handler newly uses applies what it lost.
+func (c *handlerChange) movedIntoNew(pair handlerPair, lost []fact.Guard) bool {
+	return len(missing(lost, c.carriers.with(pair.node, pair.after, pair.before).Guards)) == 0
 }
 
 // isDisarmed reports whether the code of a proven guard is part of the change, and so answers for itself.

@@ -63,14 +63,21 @@ func mentions(file string, links []string) bool {
 
 // matchesRoute reports whether an Ant-style pattern takes all of a route or of another pattern.
 func matchesRoute(pattern, route string) bool {
-	want, got := strings.Split(strings.Trim(pattern, "/"), "/"), strings.Split(strings.Trim(route, "/"), "/")
-	for i, segment := range want {
-		if segment == "**" {
-			return true
+	got := strings.Split(strings.Trim(route, "/"), "/")
+	// taken[n] says whether the pattern so far can take the first n segments.
+	taken := make([]bool, len(got)+1)
+	taken[0] = true
+	for segment := range strings.SplitSeq(strings.Trim(pattern, "/"), "/") {
+		next := make([]bool, len(taken))
+		next[0] = segment == "**" && taken[0]
+		for i, name := range got {
+			if segment == "**" {
+				next[i+1] = taken[i+1] || next[i]
+			} else {
+				next[i+1] = taken[i] && name != "**" && (strings.HasPrefix(segment, "{") || fact.MatchName(segment, name))
+			}
 		}
-		if i == len(got) || got[i] == "**" || !strings.HasPrefix(segment, "{") && !fact.MatchName(segment, got[i]) {
-			return false
-		}
+		taken = next
 	}
-	return len(want) == len(got)
+	return taken[len(got)]
 }
