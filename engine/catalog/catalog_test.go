@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 var languages = []string{"Go", "Java", "Python", "TypeScript", "Ruby", "Rust", "PHP", "C#", "C++", "Shell", "Dart"}
@@ -53,5 +55,39 @@ func TestEverySpawnedClientHasACommandsRow(t *testing.T) {
 		if match, ok := New(nil).Table(Script).First(Called, []string{program}, Connect); !ok || !match.Command {
 			t.Errorf("%s has none", program)
 		}
+	}
+}
+
+// An earlier row must not send a vendor's name to another host.
+func TestNoVendorIsHidden(t *testing.T) {
+	for _, language := range languages {
+		table := New(nil).Table(FamilyOf(language))
+		for _, named := range table.byName {
+			for _, p := range named {
+				if p.row.Client != fact.SDK || p.row.Host == "" || strings.Contains(p.row.Host, "$1") {
+					continue
+				}
+				name := slices.DeleteFunc(slices.Clone(p.segments), func(segment string) bool { return segment == "**" })
+				for match := range table.Find(p.use, name) {
+					if match.Role == Connect && match.When.Names == nil {
+						if match.Host != p.row.Host {
+							t.Errorf("%s: %s goes to %q, and not to %s", language, name, match.Host, p.row.Host)
+						}
+						break
+					}
+				}
+			}
+		}
+	}
+}
+
+// A table is read when its language is first met, by a process that starts on every edit.
+func BenchmarkTable(b *testing.B) {
+	for _, family := range []Family{JavaScript, Python, JVM, Go, Ruby, CSharp, PHP, Rust} {
+		b.Run(string(family), func(b *testing.B) {
+			for b.Loop() {
+				newTable(family, nil)
+			}
+		})
 	}
 }

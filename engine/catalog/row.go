@@ -57,7 +57,8 @@ const (
 )
 
 // A Row is one fact about a library. An argument is named by its position from
-// 0, its keyword, "this" for the receiver, "last" or "all".
+// 0, its keyword, "this" for the receiver, "last" or "all". The argument 1.kind is
+// the field kind of a record in that place.
 type Row struct {
 	Role   Role
 	Client fact.Client
@@ -97,7 +98,7 @@ type Row struct {
 }
 
 // A Condition holds when an argument spells one of some names or texts. The
-// name * is any. The argument 1.kind is the field kind of a record in that place.
+// name * is any.
 type Condition struct {
 	Argument string
 	Names    []string

@@ -9,7 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-//go:embed tables/*.txt
+//go:embed tables
 var tableFiles embed.FS
 
 // A Table holds the rows for one family of languages.
@@ -49,11 +49,15 @@ func ownPatterns(calls []fact.ClientCall) (patterns []pattern) {
 	return patterns
 }
 
-// rowsOf yields a family's rows and the common ones, each with its patterns. It
-// panics on a bad table, which is part of the program: a test reads them all.
+// rowsOf yields a family's rows, those of vendors and the common ones, each with its
+// patterns. It panics on a bad table, which is part of the program: a test reads them all.
 func rowsOf(family Family) iter.Seq2[Row, string] {
 	return func(yield func(Row, string) bool) {
-		for _, name := range [...]string{string(family), "common"} {
+		names := []string{string(family), "vendors/" + string(family), "common"}
+		if family == Script || family == Other {
+			names = slices.Delete(names, 1, 2)
+		}
+		for _, name := range names {
 			text, err := tableFiles.ReadFile("tables/" + name + ".txt")
 			if err != nil {
 				panic(err)

@@ -82,6 +82,10 @@ const (
 
 // Expression finds the expression that a row names.
 func (u *Use) Expression(where string) (summary.Value, bool) {
+	if record, field, isNested := strings.Cut(where, "."); isNested {
+		arg, _ := u.Expression(record)
+		return Argument(MadeBy(u.File, arg).Parts, field)
+	}
 	switch args := u.Call.Args; where {
 	case Receiver:
 		return u.Call.Callee.Owner(), u.Call.Callee.Kind == summary.Member
@@ -130,11 +134,7 @@ func (u *Use) fits() bool {
 }
 
 func (u *Use) holds(c catalog.Condition) bool {
-	where, field, nested := strings.Cut(c.Argument, ".")
-	arg, ok := u.Expression(where)
-	if nested {
-		arg, ok = Argument(arg.Parts, field)
-	}
+	arg, ok := u.Expression(c.Argument)
 	if !ok || c.Names[0] == "*" || slices.Contains(c.Names, u.File.Name(arg)) {
 		return ok
 	}

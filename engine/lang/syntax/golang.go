@@ -19,7 +19,13 @@ func GoImport(module, as string) *Node {
 		if strings.HasPrefix(as, "v") && strings.Trim(as, "0123456789") == "v" {
 			as = path.Base(path.Dir(module))
 		}
-		as, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimPrefix(as, "go-"), "-go"), ".")
+		if as == "go" { // a repository with a folder for each language
+			as = path.Base(module[:max(0, strings.LastIndex(module, "/go"))])
+		}
+		as = strings.TrimPrefix(as, "go-")
+		if end := strings.IndexAny(as, ".-"); end > 0 {
+			as = as[:end]
+		}
 	}
 	return ImportOf(module, "", as)
 }
