@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -104,13 +105,15 @@ type Condition struct {
 	Names    []string
 }
 
+var firstArgument = []string{"0"}
+
 // parseRow reads a table's line: a role, a pattern and options.
 func parseRow(line string) (row Row, pattern string, err error) {
-	fields := strings.Fields(line)
+	fields := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(line))
 	if len(fields) < 2 {
 		return row, "", fmt.Errorf("row %q has no pattern", line)
 	}
-	row = Row{Role: Role(fields[0]), At: []string{"0"}}
+	row = Row{Role: Role(fields[0]), At: firstArgument}
 	switch client := fact.Client(fields[0]); client {
 	case fact.HTTP, fact.GRPC, fact.Database, fact.Cache, fact.Broker, fact.Socket, fact.SDK:
 		row.Role, row.Client = Connect, client

@@ -30,8 +30,11 @@ type Table struct {
 // Script reports a language in which only literal destinations count.
 func (t *Table) Script() bool { return t.Family == Script }
 
+// usualNames is about how many names a large table has. Growing a map to it is slow.
+const usualNames = 800
+
 func newTable(family Family, own []fact.ClientCall) *Table {
-	t := &Table{Family: family, own: ownPatterns(own), byName: map[string][]pattern{}, libraries: map[string]bool{}}
+	t := &Table{Family: family, own: ownPatterns(own), byName: make(map[string][]pattern, usualNames), libraries: make(map[string]bool, usualNames/4)}
 	for row, patterns := range rowsOf(family) {
 		for one := range expandBraces(patterns) {
 			t.add(parsePattern(string(one), &row))

@@ -15,10 +15,10 @@ var sensitiveLog = &Rule{
 	Title:    "logs a field that a control forbids in logs",
 	Doc: "The fields are the `forbidden_in_logs` of every control on the node, its containers and the architecture's root. " +
 		"For `tax_id` the rule sees `taxId`, `TaxID`, `getTaxId()`, `customer_tax_id` and `row[\"tax_id\"]`, " +
-		"in any interpolation, through local variables, and as the key of a structured field. " +
-		"It knows the usual loggers, context binders and print functions of each language, and functions of the same file that log their argument; `log_call_patterns` adds more.\n\n" +
+		"in any interpolation, through variables, helpers and exceptions, as the key of a structured field, and inside an object that prints it. " +
+		"It knows the usual loggers, context binders and print functions of each language, and the project's functions that log their argument; `log_call_patterns` adds more.\n\n" +
 		"It does not see a comment, prose in a message, a flag such as `tax_id_present` or `has_tax_id`, a comparison or length of the field, " +
-		"or a value that passes through one of the control's `masking_functions`. It cannot see a field inside a whole object that is logged.",
+		"or a value that passes through one of the control's `masking_functions`. A raw body from which the same function reads the field only asks for review.",
 	Fix: "Remove the field from the log call, or log an identifier that is not sensitive.",
 	Run: func(p *Pass) {
 		for _, logged := range p.Side.Logged {
