@@ -89,10 +89,10 @@ func (c site) verdict(ref link.Ref) verdict {
 	if len(c.Args) == 0 || c.Form == summary.Construct {
 		return verdict{}
 	}
+	callees := c.Callees(ref)
 	if _, ok := taint.Matches(&c.file.Code, c.patterns, callee); ok {
 		return verdict{catalog.Writes, yes}
 	}
-	callees := c.Callees(ref)
 	if slices.ContainsFunc(callees, func(e link.Entity) bool { return e.Kind == link.Function || e.Kind == link.Type }) {
 		return verdict{} // its body says what it does
 	}

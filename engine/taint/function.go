@@ -92,3 +92,34 @@ func (r *frame) substitute(param flow, given []flow) []flow {
 		f.guess, f.to, f.reported = f.guess || param.guess, param.to, param.reported
 	})
 }
+
+// mostImplementations is how many files may implement a method that is followed into them.
+const mostImplementations = 4
+
+// bodiesOf returns a function or, for a method of an interface, its implementations
+// in the judged file's node and in shared code.
+func (r *frame) bodiesOf(function link.Ref) (found []link.Ref) {
+	declared, slot := function.Scope(), link.VirtualSlot(function)
+	inner := r.enter(function)
+	if inner == nil || len(inner.bodies[function.Index].calls) > 0 || inner.Scopes[declared.Parent].Kind != summary.TypeScope {
+		return []link.Ref{function}
+	}
+	paths := slices.DeleteFunc(slices.Clone(r.linker.Implementing(r.linker.Reader, slot)), func(path string) bool {
+		owner := r.linker.Owner(path)
+		return owner != "" && owner != r.linker.Owner(r.judged.Path)
+	})
+	if len(paths) > mostImplementations {
+		return nil
+	}
+	for _, path := range paths {
+		file := r.linker.Open(path)
+		for i := range file.Scopes {
+			method := link.Ref{File: file, Index: i}
+			isAlike := method != function && method.Scope().Name == declared.Name && len(method.Scope().Params) == len(declared.Params)
+			if isAlike && slices.ContainsFunc(r.linker.Slots(method), func(m link.Method) bool { return m.Slot == slot }) {
+				found = append(found, method)
+			}
+		}
+	}
+	return found
+}

@@ -73,8 +73,8 @@ func (r *frame) written(index int, isWanted func(flow) bool) (all []flow) {
 	}
 	return r.at(call.Scope, call.Start, func() []flow {
 		for _, function := range r.called(index, link.Function) {
-			for _, param := range function.Scope().Params {
-				all = append(all, r.writtenThrough(index, link.Ref{File: function.File, Index: param}, isWanted)...)
+			for position := range function.Scope().Params {
+				all = append(all, r.writtenThrough(index, function, position, isWanted)...)
 			}
 		}
 		return all
@@ -98,18 +98,27 @@ func (r *frame) writtenBy(index int, write Write) []flow {
 }
 
 // writtenThrough returns what a function writes of what a call gives to one of its parameters.
-func (r *frame) writtenThrough(call int, param link.Ref, isWanted func(flow) bool) (all []flow) {
-	given := r.passed(call, param, shown)
+func (r *frame) writtenThrough(call int, function link.Ref, position int, isWanted func(flow) bool) (all []flow) {
+	given := r.passed(call, link.Ref{File: function.File, Index: function.Scope().Params[position]}, shown)
 	if !slices.ContainsFunc(given, isWanted) {
 		return nil
 	}
-	callee := r.enter(link.Ref{File: param.File, Index: param.Def().Scope})
+	bodies := r.bodiesOf(function)
+	for _, body := range bodies {
+		all = append(all, r.writtenIn(body, position, given)...)
+	}
+	// Which of several implementations runs is not known.
+	return each(all, func(f *flow) { f.guess = f.guess || len(bodies) > 1 })
+}
+
+func (r *frame) writtenIn(function link.Ref, position int, given []flow) (all []flow) {
+	callee := r.enter(function)
 	if callee == nil {
 		return nil
 	}
 	// A leak that the function shows by itself is reported there, and not again for each caller.
 	isJudgedAlike := r.linker.Owner(callee.Path) == r.linker.Owner(r.judged.Path) && r.linker.Of(callee.Path).IsJudged()
-	for _, s := range callee.sunkFrom(param.Index) {
+	for _, s := range callee.sunkFrom(function.Scope().Params[position]) {
 		written := r.printed(cmp.Or(s.form, catalog.Text), r.substitute(s, given))
 		all = append(all, where(written, func(f flow) bool { return !isJudgedAlike || !slices.Contains(s.reported, f.field) })...)
 	}
