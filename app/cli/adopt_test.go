@@ -33,7 +33,7 @@ requests.get(os.environ["ROOMS_URL"] + "/rooms")
 requests.post("https://api.sms.example.io/send")
 `,
 	"services/rooms/Dockerfile": "FROM python\n",
-	"services/rooms/app.py":     "import psycopg\npsycopg.connect('postgres://rooms-db/app')\n",
+	"services/rooms/app.py":     "import psycopg\npsycopg.connect('postgres://rooms-db/app')\nfrom libs.dates import dates\n",
 	"libs/dates/pyproject.toml": "[project]\nname = 'dates'\n",
 	"libs/dates/dates.py":       "DAY = 86400\n",
 }
@@ -106,12 +106,6 @@ func TestInitDividesOneBuildIntoItsPrograms(t *testing.T) {
 	}
 }
 
-func TestInitGuessesADatabaseFromADriver(t *testing.T) {
-	repo := gittest.New(t, gittest.Files{"rooms/requirements.txt": "psycopg\n", "rooms/app.py": "FLOORS = 3\n"})
-	if out := succeeded(t, repo.Dir, "init"); !strings.Contains(out, "rooms-db: Only a driver") {
-		t.Errorf("init says:\n%s", out)
-	}
-}
 
 func TestInitOverwritesNothing(t *testing.T) {
 	repo := initialised(t)

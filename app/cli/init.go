@@ -30,7 +30,7 @@ func (initCommand) Run(s *Session) error {
 	if err != nil {
 		return err
 	}
-	switch proposal, err := survey.Propose(); {
+	switch proposal, err := survey.Propose(s.Context); {
 	case err != nil:
 		return err
 	case proposal != nil:
@@ -43,35 +43,56 @@ func (initCommand) Run(s *Session) error {
 	if len(draft.Nodes) == 0 {
 		return errors.New("found neither source code nor a deployment, so there is nothing to draft")
 	}
-	return s.adopt(root, draft, draft.Files()...)
+	if err := s.write(root, draft.Files()...); err != nil {
+		return err
+	}
+	fmt.Fprintf(s.Out, "Nodes: %d. Relationships drafted: %d.\n", len(draft.Nodes), len(draft.Edges)+len(draft.Imports))
+	s.describeDraft(draft)
+	return nil
 }
 
 // propose writes the config for an existing architecture, or shows what an
 // existing config leaves out.
 func (s *Session) propose(root string, p *adopt.Proposal) error {
 	if !p.Configured {
-		return s.adopt(root, &p.Draft, p.Config())
+		if err := s.write(root, p.Config()); err != nil {
+			return err
+		}
+		s.list("Adopted", p.Architectures)
+		s.list("Left out", p.LeftOut)
+		s.proposeImports(p)
+		s.describeDraft(&p.Draft)
+		return nil
 	}
 	fmt.Fprintln(s.Out, "This repository has a policy already, so nothing was written.")
 	if mapping := p.Mapping(); mapping != "" {
 		fmt.Fprintf(s.Out, "\nIts config could also map:\n\n%s", mapping)
 	}
 	s.listUnmapped(p.Unmapped)
+	s.proposeImports(p)
 	return nil
 }
 
-func (s *Session) adopt(root string, d *adopt.Draft, files ...adopt.File) error {
+func (s *Session) proposeImports(p *adopt.Proposal) {
+	s.list("Nodes import each other's code, which the architecture does not allow. To allow it, add these to its relationships", p.ImportRelationships())
+}
+
+func (s *Session) write(root string, files ...adopt.File) error {
 	if err := adopt.Write(root, files); err != nil {
 		return err
 	}
 	for _, file := range files {
 		fmt.Fprintln(s.Out, "Wrote", file.Path)
 	}
-	fmt.Fprintf(s.Out, "Nodes: %d. Relationships drafted: %d.\n", len(d.Nodes), len(d.Edges))
-	s.listGuesses(d)
-	s.listUnmapped(d.Unmapped)
-	fmt.Fprintln(s.Out, "\nSee the result with `plumbgate graph`, correct it, and commit it. `plumbgate check` then judges each change.")
 	return nil
+}
+
+func (s *Session) describeDraft(d *adopt.Draft) {
+	s.listGuesses(d)
+	s.list("Not drafted", d.Gaps)
+	s.listUnmapped(d.Unmapped)
+	s.list("Ignored as developers' tools", d.Ignored)
+	fmt.Fprintln(s.Out, "\nSee the result with `plumbgate graph`, correct it, and commit it. `plumbgate check` then judges each change.")
 }
 
 func (s *Session) listGuesses(d *adopt.Draft) {

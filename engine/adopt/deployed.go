@@ -9,35 +9,60 @@ import (
 	"github.com/plumbgate/plumbgate/engine/deploy"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // settle brings in what the deployments show: host names, the programs that
 // have no build file of their own, and stores.
 func (s *Survey) settle(deployed []deploy.Deployed) {
-	// What compose builds comes first, as a later description may have no source.
-	isBuilt := func(d deploy.Deployed) int { return min(1, len(d.Context)) }
-	slices.SortStableFunc(deployed, func(a, b deploy.Deployed) int { return isBuilt(b) - isBuilt(a) })
+	// What is built here comes first, as a later description may have no source.
+	slices.SortStableFunc(deployed, func(a, b deploy.Deployed) int {
+		return cmp.Or(trueFirst(!isForDevelopers(a), !isForDevelopers(b)), trueFirst(a.Context != "", b.Context != ""))
+	})
+	hasMain := len(deployed) > 0 && !isForDevelopers(deployed[0])
 	stems, mapped := s.folders.byStem(), s.mapped()
 	runs, divided := map[*Node]bool{}, map[*Node]bool{}
-	var stores []deploy.Deployed
+	var others []deploy.Deployed
 	for _, d := range deployed {
-		if guess.StoreImage(path.Base(d.Image)) != "" {
-			stores = append(stores, d)
+		project, named := s.byHost[d.Component], s.known(d)
+		// A library may be named after the product that it is a client of.
+		isLibrary := s.projects[project].isUsed && !s.projects[project].starts && d.Context == ""
+		if storeOf(d) != "" || isLibrary || hasMain && isForDevelopers(d) && cmp.Or(named, project) == nil {
+			others = append(others, d)
 			continue
 		}
-		project, named := s.byHost[d.Component], s.known(d)
 		node := cmp.Or(named, project)
 		if named == nil {
 			node = cmp.Or(s.addProgram(d, project, stems[guess.Stem(d.Names[0])], mapped), project)
 		}
 		runs[node], divided[project] = true, divided[project] || node != project
+		node.DeployedBy = cmp.Or(node.DeployedBy, d.File)
 		s.addHosts(node, d.Names)
 	}
 	s.dropLibraries(runs, divided)
 	s.rename()
-	for _, d := range stores {
-		s.addStore(d)
+	for _, d := range others {
+		if !hasMain || !isForDevelopers(d) || s.known(d) != nil {
+			s.addWorkload(d)
+			continue
+		}
+		for _, name := range d.Names {
+			s.spare[name] = d
+		}
 	}
+}
+
+// isForDevelopers reports a workload in a file such as compose.dev.yaml, or in a demo.
+func isForDevelopers(d deploy.Deployed) bool {
+	return isTooling(d.File) || spell.HasWord(" dev development local debug demo example examples ci ", path.Base(path.Dir(d.File))+"/"+path.Base(d.File))
+}
+
+// storeOf is the kind of store that a workload runs, or "". An image of the project's own shows it by the workload's name.
+func storeOf(d deploy.Deployed) fact.Client {
+	if d.Component == "" && d.Context == "" && len(spell.Words(d.Names[0])) == 1 {
+		return cmp.Or(guess.StoreImage(path.Base(d.Image)), guess.StoreImage(d.Names[0]))
+	}
+	return guess.StoreImage(path.Base(d.Image))
 }
 
 // known is the node that already has a workload's name.
@@ -45,10 +70,11 @@ func (s *Survey) known(d deploy.Deployed) *Node {
 	return cmp.Or(s.byHost[d.Names[0]], s.byHost[slug(d.Names[0])])
 }
 
-func (s *Survey) addStore(d deploy.Deployed) {
+// addWorkload makes a node of one whose code is not here.
+func (s *Survey) addWorkload(d deploy.Deployed) {
 	node := s.known(d)
 	if node == nil {
-		node = s.add(d.Names[0], &Node{Type: typeOf(guess.StoreImage(path.Base(d.Image))), Origin: d.File})
+		node = s.add(d.Names[0], &Node{Type: typeOf(storeOf(d)), Origin: d.File, DeployedBy: d.File})
 	}
 	s.addHosts(node, d.Names)
 }
@@ -88,7 +114,7 @@ func (s *Survey) addProgram(d deploy.Deployed, project *Node, namesakes []string
 		mapped[d.Context], node.Paths, namesakes = true, []string{d.Context}, nil
 	}
 	for _, dir := range namesakes {
-		if isFree(dir) {
+		if isFree(dir) && s.folders[dir].starts {
 			mapped[dir], node.Paths, node.Guess = true, append(node.Paths, dir), "The folder is matched to the workload by name."
 		}
 	}
@@ -123,12 +149,16 @@ func typeOf(client fact.Client) string {
 	return "service"
 }
 
-// dropLibraries removes the projects that nothing runs and that have nothing to
-// start from, or that were divided into programs. One named as a part of a
+// dropLibraries removes the projects that nothing runs and that have nothing to start
+// from, are parts of others, are developers' tools, or were divided into programs. One named as a part of a
 // program, as Orders.Domain is of Orders.API, goes to that program.
 func (s *Survey) dropLibraries(runs, divided map[*Node]bool) {
 	isLibrary := func(node *Node) bool {
-		return !runs[node] && (divided[node] || !s.folders[node.Paths[0]].ships && !s.folders[node.Paths[0]].starts)
+		p, isProject := s.projects[node]
+		if !isProject || runs[node] {
+			return false
+		}
+		return divided[node] || isTooling(p.dir) || !s.folders[p.dir].ships && (!p.starts || p.isUsed)
 	}
 	families := map[string][]*Node{}
 	var kept, libraries []*Node
@@ -142,15 +172,24 @@ func (s *Survey) dropLibraries(runs, divided map[*Node]bool) {
 		}
 	}
 	if !slices.ContainsFunc(kept, func(node *Node) bool { return len(node.Paths) > 0 }) {
+		// With no program at all, its libraries are what the architecture is about.
+		for _, library := range libraries {
+			library.Type = "library"
+		}
 		return
 	}
 	for _, library := range libraries {
 		delete(s.byHost, library.ID)
-		if owners := families[family(library.Paths[0])]; len(owners) == 1 {
+		if owners := families[family(library.Paths[0])]; len(owners) == 1 && !isTooling(library.Paths[0]) {
 			owners[0].Paths, owners[0].Guess = append(owners[0].Paths, library.Paths...), "Its libraries are matched to it by name."
 		}
 	}
 	s.nodes = kept
+	for _, node := range kept {
+		if len(runs) > 0 && !runs[node] {
+			node.Guess = cmp.Or(node.Guess, "It has an entry point or a Dockerfile, and nothing here deploys it.")
+		}
+	}
 }
 
 // family is a folder's path up to the last dot in its name.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/policy"
-	"github.com/plumbgate/plumbgate/engine/rules"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -17,9 +17,12 @@ const ArchitecturePath = "docs/architecture.calm.json"
 // A Draft is a policy in the making.
 type Draft struct {
 	Nodes []Node
-	Edges []Edge
-	// Unmapped are the folders of source that belong to no node.
-	Unmapped []string
+	// Edges are calls, and Imports are the uses of code between nodes that have no call.
+	Edges, Imports []Edge
+	// Unmapped are the folders of source that belong to no node, and Ignored are globs for developers' tools.
+	Unmapped, Ignored []string
+	// Gaps say what the repository hints at and does not show.
+	Gaps []string
 }
 
 // A Node is one node of a draft.
@@ -30,6 +33,8 @@ type Node struct {
 	Hosts []string `json:"hosts"`
 	// Origin is the file or folder that shows the node.
 	Origin string `json:"-"`
+	// DeployedBy is a file that runs it, if any.
+	DeployedBy string `json:"-"`
 	// Guess says what a person should check, if anything.
 	Guess string `json:"-"`
 }
@@ -71,7 +76,8 @@ type (
 		Host string `json:"host"`
 	}
 	calmMetadata struct {
-		Guess string `json:"guess"`
+		Guess string `json:"guess,omitempty"`
+		Via   string `json:"via,omitempty"`
 	}
 	calmRelationship struct {
 		ID          string `json:"unique-id"`
@@ -101,21 +107,66 @@ func (d *Draft) architecture() string {
 	for _, edge := range d.Edges {
 		document.Relationships = append(document.Relationships, edge.calm(ids))
 	}
+	for _, edge := range d.Imports {
+		document.Relationships = append(document.Relationships, edge.calmImport(ids))
+	}
 	text, _ := json.MarshalIndent(document, "", "  ") // strings always encode
 	return string(text) + "\n"
 }
 
 func (n Node) calm(ids identifiers) calmNode {
-	node := calmNode{ID: n.ID, Type: n.Type, Name: n.ID, Description: "Found at " + cmp.Or(n.Origin, ".") + ".", Metadata: calmMetadata{n.Guess}}
+	node := calmNode{ID: n.ID, Type: n.Type, Name: n.ID, Description: n.description(), Metadata: calmMetadata{Guess: n.Guess}}
+	if n.Type == "external" && len(n.Hosts) > 0 {
+		node.Name = n.Hosts[0]
+	}
 	for _, host := range n.Hosts {
 		node.Interfaces = append(node.Interfaces, calmInterface{ids.claim(n.ID + "-host"), host})
 	}
 	return node
 }
 
-func (e Edge) calm(ids identifiers) calmRelationship {
-	r := calmRelationship{ID: ids.claim(e.From + "-to-" + e.To), Description: fmt.Sprintf("Found at %s:%d.", e.Path, e.Line)}
+func (n Node) description() string {
+	hasCode, source := len(n.Paths) > 0, "Its source is in "+n.Origin
+	if n.Origin == "." || n.Origin == "" {
+		source = "Its source is at the top of the repository"
+	}
+	switch {
+	case hasCode && n.DeployedBy == n.Origin && n.Origin != "":
+		return "Its source is in " + n.Paths[0] + ", and " + n.DeployedBy + " deploys it."
+	case hasCode && n.DeployedBy != "":
+		return source + ", and " + n.DeployedBy + " deploys it."
+	case hasCode:
+		return source + "."
+	case n.DeployedBy != "":
+		return "Deployed by " + n.DeployedBy + "."
+	}
+	return "Called from " + cmp.Or(n.Origin, "this repository") + "."
+}
+
+// ImportRelationships are the draft's imports as CALM relationships, one on each line.
+func (d *Draft) ImportRelationships() (lines []string) {
+	ids := identifiers{}
+	for _, edge := range d.Imports {
+		text, _ := json.Marshal(edge.calmImport(ids)) // strings always encode
+		lines = append(lines, string(text))
+	}
+	return lines
+}
+
+func (e Edge) calmImport(ids identifiers) calmRelationship {
+	r := e.relationship(ids.claim(e.From+"-imports-"+e.To), "uses code of")
+	r.Metadata.Via = string(fact.ViaImport)
+	return r
+}
+
+func (e Edge) relationship(id, verb string) calmRelationship {
+	r := calmRelationship{ID: id, Description: fmt.Sprintf("%s %s %s, at %s:%d.", e.From, verb, e.To, e.Path, e.Line)}
 	r.Type.Connects.Source.Node, r.Type.Connects.Destination.Node = e.From, e.To
+	return r
+}
+
+func (e Edge) calm(ids identifiers) calmRelationship {
+	r := e.relationship(ids.claim(e.From+"-to-"+e.To), "calls")
 	if e.Guess {
 		r.Metadata.Guess = "The destination is inferred from a name or a port."
 	}
@@ -132,55 +183,6 @@ func (ids identifiers) claim(wanted string) string {
 	}
 	ids[id] = true
 	return id
-}
-
-func (d *Draft) config(architectures []string) string {
-	var out strings.Builder
-	out.WriteString("version: 1\ngovernance:\n")
-	if len(architectures) == 1 {
-		fmt.Fprintf(&out, "  file: %s\n", scalar(architectures[0]))
-	} else {
-		out.WriteString("  sources:\n")
-		for _, file := range architectures {
-			fmt.Fprintf(&out, "    - {id: %s, file: %s}\n", slug(file), scalar(file))
-		}
-	}
-	out.WriteString(d.Mapping())
-	if len(d.Unmapped) > 0 {
-		out.WriteString("# This source belongs to no node. Map or ignore it, then delete the rule below,\n# so that a change to source outside every node asks for review:\n")
-		for _, folder := range d.Unmapped {
-			fmt.Fprintf(&out, "#   %s\n", scalar(folder))
-		}
-		out.WriteString("rules: {AR-MAP-001: warning}\n")
-	}
-	return out.String()
-}
-
-// Mapping is the config's entries for the nodes' folders. It is empty if there are none.
-func (d *Draft) Mapping() string {
-	var out strings.Builder
-	for _, node := range d.Nodes {
-		for _, folder := range node.Paths {
-			fmt.Fprintf(&out, "  - {path: %s, node: %s}", scalar(folder), scalar(node.ID))
-			if node.Guess != "" {
-				fmt.Fprintf(&out, " # guess: %s", node.Guess)
-			}
-			out.WriteByte('\n')
-		}
-	}
-	if out.Len() == 0 {
-		return ""
-	}
-	return "mapping:\n" + out.String()
-}
-
-// scalar writes a name as YAML, in quotes unless it is plain.
-func scalar(name string) string {
-	isPlain := strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._/-") == ""
-	if isPlain && !strings.HasPrefix(name, "-") && name != "null" {
-		return name
-	}
-	return rules.Quote(name)
 }
 
 // slug makes an id of a name: basket-api, for Basket.API.

@@ -1,8 +1,8 @@
 package adopt
 
 import (
-	"bytes"
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -12,7 +12,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/spell"
-	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
 // A Proposal is a mapping for an architecture that a repository has already.
@@ -20,6 +19,8 @@ type Proposal struct {
 	Draft
 	// Architectures are its files.
 	Architectures []string
+	// LeftOut says, for each other CALM architecture in the repository, why it is not among them.
+	LeftOut []string
 	// Configured is true if a config exists, or a central policy stands in for one.
 	Configured bool
 }
@@ -27,25 +28,37 @@ type Proposal struct {
 // Config is the config that the repository lacks.
 func (p *Proposal) Config() File { return File{policy.ConfigPath, p.config(p.Architectures)} }
 
-// Propose maps the surveyed programs to the nodes of the repository's own
-// architecture. It returns nil if there is none.
-func (s *Survey) Propose() (*Proposal, error) {
+// Propose maps the surveyed programs to the nodes of the repository's own architecture,
+// and lists the imports between them that it does not allow. It returns nil if there is none.
+func (s *Survey) Propose(ctx context.Context) (*Proposal, error) {
 	governing, err := policy.Load(observe.Source(s.whole.Head, s.whole.Repo, s.whole.Elsewhere))
 	if err != nil {
 		return nil, err
 	}
-	p := &Proposal{Configured: slices.ContainsFunc(s.files, isConfig) || governing != nil && len(s.architectures()) == 0}
+	files, err := s.architectures()
+	p := &Proposal{Configured: slices.ContainsFunc(s.files, isConfig) || governing != nil && len(files) == 0}
+	if err != nil || !p.Configured && len(files) == 0 {
+		return nil, err
+	}
+	request := s.whole
 	if !p.Configured {
-		if p.Architectures = s.architectures(); len(p.Architectures) == 0 {
-			return nil, nil
+		if err := s.choose(p, files); err != nil {
+			return nil, err
 		}
-		trial := tree.Over(s.whole.Head)
-		trial.Write(policy.ConfigPath, []byte(p.Config().Text))
-		if governing, err = policy.Load(observe.Source(trial, s.whole.Repo, s.whole.Elsewhere)); err != nil {
+		if governing, _, err = s.governedBy(p); err != nil {
 			return nil, err
 		}
 	}
-	s.match(p, policy.NewIndex(governing, s.whole.Repo))
+	if s.match(p, policy.NewIndex(governing, s.whole.Repo)); !p.Configured {
+		if _, request.Policy, err = s.governedBy(p); err != nil {
+			return nil, err
+		}
+	}
+	snapshot, err := s.observer.Observe(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	p.Imports = undeclaredImports(snapshot)
 	return p, nil
 }
 
@@ -53,27 +66,13 @@ func isConfig(file string) bool {
 	return policy.MayBePolicy(file) && strings.HasPrefix(path.Base(file), "config.y")
 }
 
-// architectures finds CALM architectures, under any name that suggests one.
-func (s *Survey) architectures() []string {
-	return slices.DeleteFunc(slices.Clone(s.files), func(file string) bool {
-		lower := strings.ToLower(file)
-		reason, _ := s.unruled.Ignored(file)
-		suggests := strings.Contains(lower, "calm") || strings.Contains(lower, "arch")
-		if !suggests || !slices.Contains([]string{".json", ".yaml", ".yml"}, path.Ext(lower)) || reason != "" && reason != "documentation" {
-			return true
-		}
-		text := s.text(file)
-		isPattern := bytes.Contains(text, []byte("prefixItems")) || bytes.Contains(text, []byte(`"properties"`))
-		return !policy.MayBePolicy(file) && (!bytes.Contains(text, []byte("node-type")) || isPattern)
-	})
-}
-
 // match gives each program to the node that is named most like it. A node with
 // a mapping of its own, in the config or its metadata, keeps it.
 func (s *Survey) match(p *Proposal, index *policy.Index) {
 	exact, loose := spellings(index.Policy().Nodes)
 	for _, program := range s.draft().Nodes {
-		if len(program.Paths) == 0 || p.Configured && index.Owner(program.Paths[0], "") != "" {
+		isMapped := func(dir string) bool { return index.Owner(dir, "") != "" }
+		if len(program.Paths) == 0 || p.Configured && slices.ContainsFunc(s.laidOut(&Draft{Nodes: []Node{program}}).Nodes[0].Paths, isMapped) {
 			continue
 		}
 		id, guess := index.Owner(program.Paths[0], ""), ""
@@ -94,7 +93,7 @@ func (s *Survey) match(p *Proposal, index *policy.Index) {
 	}
 	if !p.Configured {
 		p.keepImplied(index, s.folders)
-		p.Unmapped = s.unmapped(&p.Draft)
+		s.laidOut(&p.Draft)
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 type folder struct {
 	// builds is set by a build file, ships by a Dockerfile.
 	builds, ships bool
-	// hasSource and starts hold for the folder or any below it.
+	// hasSource, and starts for a file that is named as an entry point, hold for the folder or any below it.
 	hasSource, starts bool
 }
 
@@ -33,7 +33,7 @@ func readFolders(files []string) folders {
 				all[dir] = &folder{}
 			}
 			all[dir].hasSource = all[dir].hasSource || source
-			all[dir].starts = all[dir].starts || isEntry(name)
+			all[dir].starts = all[dir].starts || isEntryName(name, ".")
 		}
 		own := all[path.Dir(file)]
 		own.builds = own.builds || isBuildFile(name)
@@ -56,11 +56,13 @@ func isBuildFile(name string) bool {
 	return strings.HasSuffix(name, ".csproj") || strings.HasSuffix(name, ".fsproj")
 }
 
-// isEntry reports a file that a program starts from, which a library lacks.
-func isEntry(name string) bool {
-	stem := strings.TrimSuffix(name, path.Ext(name))
-	return slices.Contains([]string{"main", "program", "mauiprogram", "app", "server", "manage", "wsgi", "asgi", "next.config"}, stem) ||
-		name == "config.ru" || name == "index.html" || name == "index.php" || strings.HasSuffix(stem, "application")
+// moduleOf is the nearest folder above a file that has a build file or a Dockerfile, or else the root.
+func (all folders) moduleOf(file string) string {
+	dir := path.Dir(file)
+	for dir != "." && !all[dir].builds && !all[dir].ships {
+		dir = path.Dir(dir)
+	}
+	return dir
 }
 
 // projects are the folders that each hold one program or library: the outermost

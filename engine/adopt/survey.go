@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/netip"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/address"
+	"github.com/plumbgate/plumbgate/engine/decide"
+	"github.com/plumbgate/plumbgate/engine/deploy"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
+	"github.com/plumbgate/plumbgate/engine/summary"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -21,34 +23,37 @@ type Survey struct {
 	whole    observe.Request
 	// name is what a program at the root of the tree is called.
 	name    string
-	files   []string
-	folders folders
+	entries map[string]tree.Entry
+	// files are all of them, and judged are those that are neither exempt nor in a hidden folder.
+	files, judged []string
+	folders       folders
+	builds        map[string]*summary.Config
 	// unruled knows what is ignored under no policy at all.
 	unruled *policy.Index
 
 	nodes []*Node
+	// projects has the project that a node was made from.
+	projects map[*Node]project
 	// byHost has each node under its id and its hosts.
 	byHost map[string]*Node
+	// spare are the workloads that only developers and tests run, by host. One becomes a node if it is called.
+	spare map[string]deploy.Deployed
 }
 
 // NewSurvey finds the nodes of the tree that a request of the scope
 // [observe.Calls] reads: its programs, and what is deployed beside them.
 func NewSurvey(ctx context.Context, observer *observe.Observer, whole observe.Request, name string) (*Survey, error) {
-	entries, err := tree.Files(whole.Head)
-	if err != nil {
+	s := &Survey{
+		observer: observer, whole: whole, name: name, unruled: policy.NewIndex(nil, ""), entries: map[string]tree.Entry{},
+		builds: map[string]*summary.Config{}, projects: map[*Node]project{}, byHost: map[string]*Node{}, spare: map[string]deploy.Deployed{},
+	}
+	if err := s.readTree(); err != nil {
 		return nil, err
 	}
-	s := &Survey{observer: observer, whole: whole, name: name, byHost: map[string]*Node{}}
-	s.unruled = policy.NewIndex(nil, "")
-	for _, entry := range entries {
-		s.files = append(s.files, entry.Path)
+	if err := s.addProjects(); err != nil {
+		return nil, err
 	}
-	s.folders = readFolders(slices.DeleteFunc(slices.Clone(s.files), func(file string) bool {
-		_, ignored := s.unruled.Ignored(file)
-		return ignored || strings.HasPrefix(file, ".") && strings.Contains(file, "/")
-	}))
-	s.addProjects()
-	deployed, err := observer.Deployments(ctx, s.request(s.draft()))
+	deployed, err := observer.Deployments(ctx, s.request(s.draft().Tree()))
 	if err != nil {
 		return nil, err
 	}
@@ -56,9 +61,50 @@ func NewSurvey(ctx context.Context, observer *observe.Observer, whole observe.Re
 	return s, nil
 }
 
-func (s *Survey) request(d *Draft) observe.Request {
+func (s *Survey) readTree() error {
+	entries, err := tree.Files(s.whole.Head)
+	if err != nil {
+		return err
+	}
+	var builds []string
+	for _, entry := range entries {
+		file := entry.Path
+		s.files, s.entries[file] = append(s.files, file), entry
+		if _, ignored := s.unruled.Ignored(file); ignored || strings.HasPrefix(file, ".") && strings.Contains(file, "/") {
+			continue
+		}
+		if s.judged = append(s.judged, file); isBuildFile(strings.ToLower(path.Base(file))) {
+			builds = append(builds, file)
+		}
+	}
+	s.folders = readFolders(s.judged)
+	return s.readEach(builds, func(file string, text []byte) { s.builds[file] = configOf(file, text) })
+}
+
+// readEach passes on the text of each file, which is empty if it cannot be read.
+func (s *Survey) readEach(files []string, use func(file string, text []byte)) error {
+	const batchSize = 256
+	for batch := range slices.Chunk(files, batchSize) {
+		var entries []tree.Entry
+		for _, file := range batch {
+			if s.entries[file].Kind == tree.File {
+				entries = append(entries, s.entries[file])
+			}
+		}
+		blobs, err := s.whole.Head.Read(entries...)
+		if err != nil {
+			return err
+		}
+		for i, blob := range blobs {
+			use(entries[i].Path, tree.Text(blob.Data))
+		}
+	}
+	return nil
+}
+
+func (s *Survey) request(policy tree.Tree) observe.Request {
 	request := s.whole
-	request.Policy = d.Tree()
+	request.Policy = policy
 	return request
 }
 
@@ -87,89 +133,68 @@ func (s *Survey) addHosts(node *Node, hosts []string) {
 	}
 }
 
-func isHostName(name string) bool {
-	parsed := address.Parse(name)
-	return len(parsed) == 1 && parsed[0].Known() && parsed[0].Host == name && !parsed[0].Local()
-}
-
-func (s *Survey) addProjects() {
-	projects := s.folders.projects()
+// addProjects makes a node of each, for now, so that workloads can be matched to it.
+func (s *Survey) addProjects() error {
+	projects, err := s.findProjects()
 	if len(projects) == 0 && s.folders["."].hasSource {
-		projects = []string{"."}
+		projects = []project{{dir: ".", starts: true}}
 	}
-	for _, dir := range projects {
-		name := path.Base(home(dir))
-		if dir == "." {
+	// Where two have one name, the program gets it.
+	slices.SortStableFunc(projects, func(a, b project) int { return trueFirst(a.starts, b.starts) })
+	for _, p := range projects {
+		name := path.Base(home(p.dir))
+		if p.dir == "." || name == "src" {
 			name = s.name
-		} else if s.byHost[slug(name)] != nil {
-			name = dir
 		}
-		if !isAppHost(dir) {
-			s.add(name, &Node{Type: "service", Paths: []string{dir}, Origin: dir})
+		if s.byHost[slug(name)] != nil {
+			name = p.dir
+		}
+		if !isAppHost(p.dir) {
+			s.projects[s.add(name, &Node{Type: "service", Paths: []string{p.dir}, Origin: p.dir})] = p
 		}
 	}
+	return err
 }
 
-// isAppHost recognises the project that deploys the others, in .NET Aspire.
-func isAppHost(dir string) bool { return strings.HasSuffix(strings.ToLower(dir), "apphost") }
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
 
-// Draft declares each call that the engine finds, and a node for each host that
-// is called and not deployed here.
+// Draft declares each call and import between nodes that the engine finds, and a
+// node for each system that is called and not deployed here.
 func (s *Survey) Draft(ctx context.Context) (*Draft, error) {
-	graph, err := s.graph(ctx)
-	if err == nil && s.addUnknown(graph.Unknown) {
-		graph, err = s.graph(ctx)
+	snapshot, err := s.observer.Observe(ctx, s.request(s.laidOut(s.draft()).Tree()))
+	if err == nil && s.addCalled(snapshot) {
+		snapshot, err = s.observer.Observe(ctx, s.request(s.laidOut(s.draft()).Tree()))
 	}
 	if err != nil {
 		return nil, err
 	}
-	implied := s.addImpliedDatabases()
-	d := s.draft()
-	d.Edges, d.Unmapped = slices.Concat(graph.Edges, implied), s.unmapped(d)
+	d, graph := s.laidOut(s.draft()), GraphOf(snapshot)
+	d.Edges, d.Gaps = graph.Edges, s.gaps(graph)
+	// A relationship that allows a call allows an import too.
+	d.Imports = slices.DeleteFunc(undeclaredImports(snapshot), func(imported Edge) bool {
+		return slices.ContainsFunc(d.Edges, func(e Edge) bool { return e.From == imported.From && e.To == imported.To })
+	})
 	return d, nil
 }
 
-func (s *Survey) graph(ctx context.Context) (*Graph, error) {
-	snapshot, err := s.observer.Observe(ctx, s.request(s.draft()))
-	if err != nil {
-		return nil, err
-	}
-	return GraphOf(snapshot), nil
-}
-
-func (s *Survey) addUnknown(calls []Unknown) (added bool) {
-	for _, call := range calls {
-		if s.byHost[call.Host] != nil || !isHostName(call.Host) {
-			continue
-		}
-		node := &Node{Type: typeOf(call.Client), Origin: call.Path, Guess: "It is called, and nothing here deploys it."}
-		if _, err := netip.ParseAddr(call.Host); node.Type == "service" && err != nil && strings.Contains(call.Host, ".") {
-			node.Type = "external"
-		}
-		s.addHosts(s.add(call.Host, node), []string{call.Host})
-		added = true
-	}
-	return added
-}
-
-// unmapped lists the outermost folders whose source belongs to no node.
-func (s *Survey) unmapped(d *Draft) []string {
-	mapped, above := map[string]bool{}, map[string]bool{".": true}
-	for _, node := range d.Nodes {
-		for _, dir := range node.Paths {
-			for mapped[dir] = true; dir != "."; dir = path.Dir(dir) {
-				above[dir] = true
-			}
+// undeclaredImports has one place for each pair of nodes whose imports no relationship allows.
+func undeclaredImports(snapshot *fact.Snapshot) (edges []Edge) {
+	first := map[string]Edge{}
+	for _, f := range slices.Backward(decide.Decide(snapshot).Findings) {
+		if f.RuleID == "AR-REL-002" {
+			first[f.NodeID+" "+f.Target] = Edge{From: f.NodeID, To: f.Target, Place: Place{f.Path, f.Line}}
 		}
 	}
-	found := map[string]bool{}
-	for _, file := range s.files {
-		if _, ignored := s.unruled.Ignored(file); !ignored && isSource(file) && !within(mapped, file) {
-			for !above[path.Dir(file)] {
-				file = path.Dir(file)
-			}
-			found[file] = true
-		}
+	for _, pair := range slices.Sorted(maps.Keys(first)) {
+		edges = append(edges, first[pair])
 	}
-	return slices.Sorted(maps.Keys(found))
+	return edges
 }

@@ -16,6 +16,8 @@ type appHost struct {
 	unit  *unit
 	// resources are by the call that adds each.
 	resources map[*summary.Call]*resource
+	// following has the variables whose values are being worked out.
+	following map[*summary.Def]bool
 	steps     int
 }
 
@@ -55,7 +57,7 @@ func (s *state) findAppHosts() []*unit {
 }
 
 func (s *state) readAppHost(folder string, sources []string) *unit {
-	h := &appHost{state: s, unit: newUnit(unset), resources: map[*summary.Call]*resource{}}
+	h := &appHost{state: s, unit: newUnit(unset), resources: map[*summary.Call]*resource{}, following: map[*summary.Def]bool{}}
 	for _, file := range sources {
 		if strings.HasSuffix(file, ".cs") && (path.Dir(file) == folder || strings.HasPrefix(file, folder+"/")) && s.r.File(file) != nil {
 			h.files = append(h.files, &hostFile{s.r.File(file).File, file})

@@ -53,6 +53,12 @@ func (h *appHost) receiver(f *hostFile, call *summary.Call) []*resource {
 // defined follows a variable to its value, a parameter to what the function's
 // callers pass, and an extension method's own object to what they call it on.
 func (h *appHost) defined(f *hostFile, index int) []*resource {
+	// A builder is often assigned what is called on itself, or is passed to a function that returns it.
+	if h.following[&f.Defs[index]] {
+		return nil
+	}
+	h.following[&f.Defs[index]] = true
+	defer delete(h.following, &f.Defs[index])
 	def := f.Defs[index]
 	function := f.Scopes[def.Scope]
 	position := slices.Index(function.Params, index)

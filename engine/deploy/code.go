@@ -120,9 +120,7 @@ func exclusions(file *summary.File, annotation summary.Call) (classes []use) {
 
 // hasSource reports whether a node has code of its own that is more than scripts.
 func (s *state) hasSource(node string) bool {
-	return slices.ContainsFunc(s.Sources(s.r, node), func(file string) bool { return !isScript(file) })
-}
-
-func isScript(file string) bool {
-	return slices.ContainsFunc([]string{".sh", ".bash", ".sql", ".tf", ".ps1", "/mvnw", "/gradlew"}, func(ending string) bool { return strings.HasSuffix(file, ending) })
+	return slices.ContainsFunc(s.Sources(s.r, node), func(file string) bool {
+		return s.Role(s.r, file) == fact.Source && !spell.Among(" .sql .tf ", path.Ext(file))
+	})
 }

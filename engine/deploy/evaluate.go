@@ -108,7 +108,8 @@ func withoutBlanks(key string, s Setting) Setting {
 		return Setting{address.Hole, s.Trace}
 	}
 	scheme, rest := cutScheme(s.Text)
-	if scheme == "" && !guess.MayNameAddress(strings.TrimRight(key, "[]0123456789")) && !strings.HasPrefix(spell.Fold(key), "connectionstrings") {
+	holdsAddress := guess.MayNameAddress(strings.TrimRight(key, "[]0123456789")) || spell.HasWord(" ip host connection ", key)
+	if scheme == "" && !holdsAddress {
 		return s
 	}
 	end := strings.IndexAny(rest+"/", ":/")

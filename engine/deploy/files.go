@@ -43,8 +43,12 @@ func (s *state) indexFiles() *fileIndex {
 		if path.Base(file) == "Chart.yaml" {
 			v.charts[folder] = true
 		}
+		// An installer renders the templates in templates/orders for orders, and not for itself.
+		namesake := s.Named(strings.ToLower(path.Base(folder)))
+		if namesake != "" && namesake != owner && manifest.RenderedName(file) != "" && rendererFolder(file) != "" {
+			owner = ""
+		}
 		if owner == "" && !isModuleBuild(file) {
-			namesake := s.Named(strings.ToLower(path.Base(folder)))
 			v.namesakes[namesake] = append(v.namesakes[namesake], file)
 		}
 		if isModuleBuild(file) {

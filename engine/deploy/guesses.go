@@ -26,7 +26,7 @@ func (s *state) guessesOf(component string) []Connection {
 			found[i].Key = ""
 		}
 	}
-	return slices.Concat(found, p.registered(), p.unsetStores(), p.unconfigured(found))
+	return slices.Concat(found, p.registered(), p.unsetStores(), p.templatedStores(), p.unconfigured(found))
 }
 
 // seemsToRead reports a setting that the program's code spells, or that a
@@ -67,19 +67,24 @@ func (s *state) isStoreNode(node string) bool {
 	return s.Policy.IsDatabase(node) || s.program(node).store() != ""
 }
 
-// templatedStores lists the stores that the own settings of a program with no code here
-// name by their keys, where only what renders the template knows the values.
+// templatedStores lists the stores that the program's own settings name by their
+// keys, where only what renders the template knows the values.
 func (p *program) templatedStores() (found []Connection) {
 	for _, key := range p.keys {
 		e := p.entries[key][0]
-		if !p.surelyReads(e) || len(p.query().property(key)) > 0 || manifest.RenderedName(e.trace[0].Path) == "" || isExample(e.trace[0].Path) {
+		isRendered := manifest.RenderedName(e.trace[0].Path) != "" && !isExample(e.trace[0].Path) && e.value.Kind != summary.Literal
+		if !isRendered || !p.surelyReads(e) || len(p.query().property(key)) > 0 {
 			continue
 		}
-		if node := p.namedByKey(e.key); node != "" && e.value.Kind != summary.Literal {
-			found = append(found, connection(Setting{"//" + node, e.trace}, fact.Socket, "setting "+key))
+		if node := p.namedByKey(e.key); node != "" {
+			c := connection(Setting{"//" + node, e.trace}, fact.Socket, "setting "+key)
+			if e.variable && !p.isCodeless() { // one file of variables is often written for several programs
+				c.Key = e.key
+			}
+			found = append(found, c)
 		}
 	}
-	return withoutRepeats(found)
+	return found
 }
 
 // unsetStores lists a framework's keys for a store whose address comes from

@@ -39,6 +39,10 @@ func (o *observation) newAnalysis() *analysis {
 	a.schema.Queries = slices.Concat(
 		[]index.AnyQuery{&a.files.Query}, program.Queries(), a.calls.Queries(), a.data.Queries(), a.imports.Queries(), a.guards.Queries(), a.controls.queries(),
 	)
+	if o.onlyDeployments {
+		a.schema.Context += "-deployments"
+		a.schema.Queries = append([]index.AnyQuery{&a.files.Query}, a.calls.Deployment.Queries()...)
+	}
 	return a
 }
 

@@ -43,6 +43,9 @@ type Request struct {
 	Date string
 	// Progress, if set, is told how many files have been read. It may be called from any goroutine.
 	Progress func(done, total int)
+
+	// onlyDeployments spares the analysis of code.
+	onlyDeployments bool
 }
 
 // An Opener returns the default branch of another repository, and its commit.

@@ -75,6 +75,8 @@ func nameReason(name string) string {
 	case "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb", "packages.lock.json",
 		"go.sum", "go.work.sum", ".terraform.lock.hcl", "Package.resolved":
 		return lockfile
+	case "mvnw", "mvnw.cmd", "gradlew", "gradlew.bat", "MavenWrapperDownloader.java":
+		return vendored
 	case "LICENSE", "NOTICE", "README", "CHANGELOG", "AUTHORS", "COPYING":
 		return documentation
 	}
@@ -123,7 +125,7 @@ func folderReason(folders []string, i int, name string, owned bool) string {
 		return when(parent == "wwwroot", vendored)
 	case "docs", "doc", "documentation":
 		return when(atTop, documentation)
-	case "test", "tests", "__tests__", "__mocks__", "__fixtures__", "testdata":
+	case "test", "tests", "__tests__", "__test__", "__e2e__", "__mocks__", "__fixtures__", "testdata":
 		return when(!isRoute(folders[:i], name), test)
 	case "spec", "e2e", "cypress", "benches":
 		return when(atTop && (lower != "spec" || hasAnySuffix(name, ".rb", ".js", ".ts", ".php")), test)

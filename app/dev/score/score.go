@@ -25,6 +25,8 @@ type System struct {
 	Commit string       `json:"commit"`
 	Nodes  []adopt.Node `json:"nodes"`
 	Edges  []Label      `json:"edges"`
+	// Ignore has globs for the folders that a team would not govern.
+	Ignore []string `json:"ignore"`
 }
 
 // A Label is one true edge. An optional one counts neither way.
@@ -65,7 +67,7 @@ func (s System) Clone(clones string) (string, error) {
 
 // Declared is the policy that declares every labelled edge.
 func (s System) Declared() *adopt.Draft {
-	draft := &adopt.Draft{Nodes: s.Nodes}
+	draft := &adopt.Draft{Nodes: s.Nodes, Ignored: s.Ignore}
 	for _, label := range s.Edges {
 		draft.Edges = append(draft.Edges, adopt.Edge{From: label.From, To: label.To})
 	}
@@ -89,7 +91,7 @@ func (s System) Measure(ctx context.Context, clone string) (Result, error) {
 	}
 	defer checkout.Close()
 	whole := checkout.Whole(observe.Calls)
-	whole.Policy = (&adopt.Draft{Nodes: s.Nodes}).Tree()
+	whole.Policy = (&adopt.Draft{Nodes: s.Nodes, Ignored: s.Ignore}).Tree()
 	snapshot, err := judge.New(lang.InProcess{}).Observe(ctx, whole)
 	if err != nil {
 		return Result{}, err

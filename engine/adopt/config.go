@@ -1,0 +1,62 @@
+package adopt
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/rules"
+)
+
+func (d *Draft) config(architectures []string) string {
+	var out strings.Builder
+	out.WriteString("version: 1\ngovernance:\n")
+	if len(architectures) == 1 {
+		fmt.Fprintf(&out, "  file: %s\n", scalar(architectures[0]))
+	} else {
+		out.WriteString("  sources:\n")
+		for _, file := range architectures {
+			fmt.Fprintf(&out, "    - {id: %s, file: %s}\n", slug(file), scalar(file))
+		}
+	}
+	out.WriteString(d.Mapping())
+	if len(d.Ignored) > 0 {
+		out.WriteString("ignore: # developers' tools, which are judged only where a node runs them\n")
+	}
+	for _, glob := range d.Ignored {
+		fmt.Fprintf(&out, "  - %s\n", scalar(glob))
+	}
+	if len(d.Unmapped) > 0 {
+		out.WriteString("# This source is shared. It counts for each node that runs it, and an edit of the rest asks for review:\n")
+	}
+	for _, folder := range d.Unmapped {
+		fmt.Fprintf(&out, "#   %s\n", scalar(folder))
+	}
+	return out.String()
+}
+
+// Mapping is the config's entries for the nodes' folders. It is empty if there are none.
+func (d *Draft) Mapping() string {
+	var out strings.Builder
+	for _, node := range d.Nodes {
+		for _, folder := range node.Paths {
+			fmt.Fprintf(&out, "  - {path: %s, node: %s}", scalar(folder), scalar(node.ID))
+			if node.Guess != "" {
+				fmt.Fprintf(&out, " # guess: %s", node.Guess)
+			}
+			out.WriteByte('\n')
+		}
+	}
+	if out.Len() == 0 {
+		return ""
+	}
+	return "mapping:\n" + out.String()
+}
+
+// scalar writes a name as YAML, in quotes unless it is plain.
+func scalar(name string) string {
+	isPlain := strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._/-") == ""
+	if isPlain && !strings.HasPrefix(name, "-") && name != "null" {
+		return name
+	}
+	return rules.Quote(name)
+}
