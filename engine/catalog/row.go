@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -57,7 +58,8 @@ const (
 )
 
 // A Row is one fact about a library. An argument is named by its position from
-// 0, its keyword, "this" for the receiver, "last" or "all".
+// 0, its keyword, "this" for the receiver, "last" or "all". The argument 1.kind is
+// the field kind of a record in that place.
 type Row struct {
 	Role   Role
 	Client fact.Client
@@ -97,19 +99,21 @@ type Row struct {
 }
 
 // A Condition holds when an argument spells one of some names or texts. The
-// name * is any. The argument 1.kind is the field kind of a record in that place.
+// name * is any.
 type Condition struct {
 	Argument string
 	Names    []string
 }
 
+var firstArgument = []string{"0"}
+
 // parseRow reads a table's line: a role, a pattern and options.
 func parseRow(line string) (row Row, pattern string, err error) {
-	fields := strings.Fields(line)
+	fields := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(line))
 	if len(fields) < 2 {
 		return row, "", fmt.Errorf("row %q has no pattern", line)
 	}
-	row = Row{Role: Role(fields[0]), At: []string{"0"}}
+	row = Row{Role: Role(fields[0]), At: firstArgument}
 	switch client := fact.Client(fields[0]); client {
 	case fact.HTTP, fact.GRPC, fact.Database, fact.Cache, fact.Broker, fact.Socket, fact.SDK:
 		row.Role, row.Client = Connect, client

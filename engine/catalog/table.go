@@ -9,7 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-//go:embed tables/*.txt
+//go:embed tables
 var tableFiles embed.FS
 
 // A Table holds the rows for one family of languages.
@@ -30,8 +30,11 @@ type Table struct {
 // Script reports a language in which only literal destinations count.
 func (t *Table) Script() bool { return t.Family == Script }
 
+// usualNames is about how many names a large table has. Growing a map to it is slow.
+const usualNames = 800
+
 func newTable(family Family, own []fact.ClientCall) *Table {
-	t := &Table{Family: family, own: ownPatterns(own), byName: map[string][]pattern{}, libraries: map[string]bool{}}
+	t := &Table{Family: family, own: ownPatterns(own), byName: make(map[string][]pattern, usualNames), libraries: make(map[string]bool, usualNames/4)}
 	for row, patterns := range rowsOf(family) {
 		for one := range expandBraces(patterns) {
 			t.add(parsePattern(string(one), &row))
@@ -49,11 +52,15 @@ func ownPatterns(calls []fact.ClientCall) (patterns []pattern) {
 	return patterns
 }
 
-// rowsOf yields a family's rows and the common ones, each with its patterns. It
-// panics on a bad table, which is part of the program: a test reads them all.
+// rowsOf yields a family's rows, those of vendors and the common ones, each with its
+// patterns. It panics on a bad table, which is part of the program: a test reads them all.
 func rowsOf(family Family) iter.Seq2[Row, string] {
 	return func(yield func(Row, string) bool) {
-		for _, name := range [...]string{string(family), "common"} {
+		names := []string{string(family), "vendors/" + string(family), "common"}
+		if family == Script || family == Other {
+			names = slices.Delete(names, 1, 2)
+		}
+		for _, name := range names {
 			text, err := tableFiles.ReadFile("tables/" + name + ".txt")
 			if err != nil {
 				panic(err)
