@@ -12,7 +12,7 @@ import (
 )
 
 // press accepts only the head and the base that its presser saw. It puts a denial on the check run.
-func (d *Checker) press(ctx context.Context, repo *inventory.Repo, named *chain.Event, request approval.Request) error {
+func (c *Checker) press(ctx context.Context, repo *inventory.Repo, named *chain.Event, request approval.Request) error {
 	if !named.Is(chain.Verdict{}) {
 		return nil
 	}
@@ -20,27 +20,27 @@ func (d *Checker) press(ctx context.Context, repo *inventory.Repo, named *chain.
 	if err != nil {
 		return err
 	}
-	k, err := d.headOfPull(ctx, repo, named.Subject.PR)
-	if k == nil || !k.Open || k.Head != named.Subject.Commit || k.BaseRef != seen.BaseRef {
+	h, err := c.headOfPull(ctx, repo, named.Subject.PR)
+	if h == nil || !h.Open || h.Head != named.Subject.Commit || h.BaseRef != seen.BaseRef {
 		return err
 	}
-	err = d.accept(ctx, k, request.Actor)
+	err = c.accept(ctx, h, request.Actor)
 	denial, denied := errors.AsType[approval.Denial](err)
 	if err != nil && !denied {
 		return err
 	}
-	return d.show(ctx, repo, k.Head, string(denial))
+	return c.show(ctx, repo, h.Head, string(denial))
 }
 
-func (d *Checker) accept(ctx context.Context, k *judgedHead, actor forge.Account) error {
-	a, err := d.statusOf(ctx, k)
+func (c *Checker) accept(ctx context.Context, h *judgedHead, actor forge.Account) error {
+	a, err := c.statusOf(ctx, h)
 	if err != nil || !a.isWanting() {
 		return err
 	}
-	acceptance := Acceptance{ActorID: actor.ID, BaseRef: k.BaseRef, Capabilities: a.pending()}
-	if acceptance.Exception, acceptance.SelfApproved, err = d.Approvals.Qualify(ctx, k.repo, k.Pull, k.policy, actor); err != nil {
+	acceptance := Acceptance{ActorID: actor.ID, BaseRef: h.BaseRef, Capabilities: a.pending()}
+	if acceptance.Exception, acceptance.SelfApproved, err = c.Approvals.Qualify(ctx, h.repo, h.Pull, h.policy, actor); err != nil {
 		return err
 	}
-	_, err = d.Ledger.Append(ctx, k.draft(actor.Login, fmt.Sprintf("%s/%s/%d", k.Head, k.BaseRef, actor.ID), acceptance))
+	_, err = c.Ledger.Append(ctx, h.draft(actor.Login, fmt.Sprintf("%s/%s/%d", h.Head, h.BaseRef, actor.ID), acceptance))
 	return err
 }

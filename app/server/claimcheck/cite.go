@@ -21,10 +21,10 @@ type sides struct {
 	base, head tree.Tree
 }
 
-func (k *judgedHead) read(ctx context.Context, base string, use func(sides) error) error {
-	return k.repo.Read(ctx, []string{base, k.Head}, func(objects *git.Repo) error {
+func (h *judgedHead) read(ctx context.Context, base string, use func(sides) error) error {
+	return h.repo.Read(ctx, []string{base, h.Head}, func(objects *git.Repo) error {
 		from, fromErr := objects.Commit(base)
-		to, toErr := objects.Commit(k.Head)
+		to, toErr := objects.Commit(h.Head)
 		if err := errors.Join(fromErr, toErr); err != nil {
 			return err
 		}

@@ -47,12 +47,12 @@ type Checker struct {
 }
 
 // Register adds the events, workers and tools of claims, and opens the agents' records.
-func (d *Checker) Register(hooks *webhook.Receiver, tools *agents.Endpoint) {
-	d.Records = &Records{ledger: d.Ledger}
-	hooks.On(d.onReview)
-	jobs.Handle(d.Queue, d.check)
-	d.Approvals.OnButton(forge.ClaimsButton, d.press)
-	d.offer(tools)
+func (c *Checker) Register(hooks *webhook.Receiver, tools *agents.Endpoint) {
+	c.Records = &Records{ledger: c.Ledger}
+	hooks.On(c.onReview)
+	jobs.Handle(c.Queue, c.check)
+	c.Approvals.OnButton(forge.ClaimsButton, c.press)
+	c.offer(tools)
 }
 
 // A checkJob records the reviews that are new on a pull request, and brings the
@@ -69,39 +69,39 @@ func (checkJob) Kind() string { return "vet_claims" }
 
 func (j checkJob) InsertOpts() river.InsertOpts { return jobs.Soon(j.Installation) }
 
-func (d *Checker) revisit(ctx context.Context, repo *inventory.Repo, s results.Standing) error {
-	return d.Queue.Add(ctx, checkJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: s.Pull, Group: s.MergeGroup})
+func (c *Checker) revisit(ctx context.Context, repo *inventory.Repo, s results.Standing) error {
+	return c.Queue.Add(ctx, checkJob{Installation: repo.Installation.ID, Repo: repo.ID, Pull: s.Pull, Group: s.MergeGroup})
 }
 
 // Follow hears where a pull request stands. It queues nothing for a repository that has never had an agent.
-func (d *Checker) Follow(ctx context.Context, repo *inventory.Repo, s results.Standing, snapshot *fact.Snapshot) error {
+func (c *Checker) Follow(ctx context.Context, repo *inventory.Repo, s results.Standing, snapshot *fact.Snapshot) error {
 	if snapshot == nil || !inUse(snapshot.Base.Policy) {
-		if shown, err := d.wasShown(ctx, repo, ""); !shown {
+		if shown, err := c.wasShown(ctx, repo, ""); !shown {
 			return err
 		}
 	}
-	return d.revisit(ctx, repo, s)
+	return c.revisit(ctx, repo, s)
 }
 
-func (d *Checker) onReview(ctx context.Context, event forge.Event) error {
+func (c *Checker) onReview(ctx context.Context, event forge.Event) error {
 	if event.Review == nil {
 		return nil
 	}
-	return d.Queue.Add(ctx, checkJob{Installation: event.Installation.ID, Repo: event.Repository.ID, Pull: event.Review.Pull})
+	return c.Queue.Add(ctx, checkJob{Installation: event.Installation.ID, Repo: event.Repository.ID, Pull: event.Review.Pull})
 }
 
 // check shows the check even if the reviews cannot be read, so that a person can answer it.
-func (d *Checker) check(ctx context.Context, job *river.Job[checkJob]) error {
-	return d.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		standing, err := d.Results.GroupStanding(ctx, repo, job.Args.Pull, job.Args.Group)
+func (c *Checker) check(ctx context.Context, job *river.Job[checkJob]) error {
+	return c.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
+		standing, err := c.Results.GroupStanding(ctx, repo, job.Args.Pull, job.Args.Group)
 		if err != nil {
 			return err
 		}
-		k, err := d.headOf(ctx, repo, standing)
-		if k == nil {
+		h, err := c.headOf(ctx, repo, standing)
+		if h == nil {
 			return err
 		}
-		unread := jobs.Guard(job.JobRow, func() error { return d.collect(ctx, k, job) })
-		return errors.Join(unread, d.show(ctx, repo, k.Head, ""))
+		unread := jobs.Guard(job.JobRow, func() error { return c.collect(ctx, h, job) })
+		return errors.Join(unread, c.show(ctx, repo, h.Head, ""))
 	})
 }

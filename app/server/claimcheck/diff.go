@@ -33,8 +33,8 @@ type diffCache struct {
 
 // pagesOf returns the diff from base to the head. It depends on the commits
 // alone, so every replica cuts the same pages.
-func (c *diffCache) pagesOf(ctx context.Context, k *judgedHead, base string) (pages []string, err error) {
-	key := fmt.Sprint(k.RepoID, " ", base, " ", k.Head)
+func (c *diffCache) pagesOf(ctx context.Context, h *judgedHead, base string) (pages []string, err error) {
+	key := fmt.Sprint(h.RepoID, " ", base, " ", h.Head)
 	c.mu.Lock()
 	pages = c.pages[key]
 	c.mu.Unlock()
@@ -42,7 +42,7 @@ func (c *diffCache) pagesOf(ctx context.Context, k *judgedHead, base string) (pa
 		return pages, nil
 	}
 	var text string
-	if err := k.read(ctx, base, func(s sides) error { text, err = s.diff(); return err }); err != nil {
+	if err := h.read(ctx, base, func(s sides) error { text, err = s.diff(); return err }); err != nil {
 		return nil, err
 	}
 	pages = paginate(text)

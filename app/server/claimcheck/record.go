@@ -29,23 +29,23 @@ type submission struct {
 
 // record judges a submission and appends the claim. A repeat gives the first one
 // again. An agent's claims take turns, so each is judged on all those before it.
-func (d *Checker) record(ctx context.Context, k *judgedHead, s submission) (claim store.Entry[Claim], err error) {
-	o := k.obligation(s.Agent, s.Capability)
-	err = d.Queue.InTurn(ctx, fmt.Sprintf("trust %s %s", k.Tenant, o.Agent), func(ctx context.Context) error {
-		earlier, err := claimsOn(ctx, d.Ledger, k.under(o))
+func (c *Checker) record(ctx context.Context, h *judgedHead, s submission) (claim store.Entry[Claim], err error) {
+	o := h.obligation(s.Agent, s.Capability)
+	err = c.Queue.InTurn(ctx, fmt.Sprintf("trust %s %s", h.Tenant, o.Agent), func(ctx context.Context) error {
+		earlier, err := claimsOn(ctx, c.Ledger, h.under(o))
 		if err != nil {
 			return err
 		}
-		snapshot, err := d.snapshotOf(ctx, k, s, earlier)
+		snapshot, err := c.snapshotOf(ctx, h, s, earlier)
 		if err != nil {
 			return err
 		}
-		receipt, err := d.Ledger.Append(ctx, k.draft(o.Agent, s.once(o, earlier), Claim{
+		receipt, err := c.Ledger.Append(ctx, h.draft(o.Agent, s.once(o, earlier), Claim{
 			Snapshot: snapshot, Verdict: claims.Judge(snapshot), Obligation: o, At: snapshot.At,
 			Name: s.Name, Review: s.Review, Text: fact.Excerpt(s.Text),
 		}))
 		if err == nil {
-			claim, err = store.GetOf[Claim](ctx, d.Ledger, k.Tenant, receipt.Seq)
+			claim, err = store.GetOf[Claim](ctx, c.Ledger, h.Tenant, receipt.Seq)
 		}
 		return err
 	})
@@ -66,17 +66,17 @@ func (s submission) once(o claims.Obligation, earlier []store.Entry[Claim]) stri
 	return fmt.Sprintf("%s/%d/%s", o.Head, place, digest)
 }
 
-func (d *Checker) snapshotOf(ctx context.Context, k *judgedHead, s submission, earlier []store.Entry[Claim]) (*claims.Snapshot, error) {
-	careers, err := d.careers(ctx, k.Tenant)
+func (c *Checker) snapshotOf(ctx context.Context, h *judgedHead, s submission, earlier []store.Entry[Claim]) (*claims.Snapshot, error) {
+	careers, err := c.careers(ctx, h.Tenant)
 	if err != nil {
 		return nil, err
 	}
-	o, now := k.obligation(s.Agent, s.Capability), d.Now().UTC()
+	o, now := h.obligation(s.Agent, s.Capability), c.Now().UTC()
 	s.Evidence.Failed = slices.ContainsFunc(earlier, func(e store.Entry[Claim]) bool { return e.Body.Snapshot.Ending == claims.Failure })
-	s.Evidence.Refused, err = d.wasRefused(ctx, k, s.made)
+	s.Evidence.Refused, err = c.wasRefused(ctx, h, s.made)
 	return &claims.Snapshot{
 		Format: claims.Format, Engine: fact.Engine, At: now, Obligation: o, Mode: s.Agent.SeenAs(), Ending: s.Ending,
-		Policy:   claims.PolicyFor(o.Capability, k.policy.Claims),
+		Policy:   claims.PolicyFor(o.Capability, h.policy.Claims),
 		Trust:    claims.Assess(careers[o.Agent].history, o.Agent, o.Capability, now),
 		Evidence: s.Evidence,
 	}, err
@@ -84,8 +84,8 @@ func (d *Checker) snapshotOf(ctx context.Context, k *judgedHead, s submission, e
 
 // wasRefused reports whether the head stood refused at a moment. A bot that was
 // quicker than the verdict is not blamed for it. GitHub's times are whole seconds.
-func (d *Checker) wasRefused(ctx context.Context, k *judgedHead, moment time.Time) (refused bool, err error) {
-	verdicts, err := every[chain.Verdict](ctx, d.Ledger, k.events())
+func (c *Checker) wasRefused(ctx context.Context, h *judgedHead, moment time.Time) (refused bool, err error) {
+	verdicts, err := every[chain.Verdict](ctx, c.Ledger, h.events())
 	for _, v := range verdicts {
 		if !v.Time.Truncate(time.Second).After(moment) {
 			refused = v.Body.Verdict.Decision == fact.Refused

@@ -27,35 +27,35 @@ type collection struct {
 
 // collect records what observed bots have done on the head. It reads the forge as it
 // is now, so an event may come twice, late, or before the verdict does.
-func (d *Checker) collect(ctx context.Context, k *judgedHead, job *river.Job[checkJob]) error {
-	if k.MergeGroup != "" || !slices.ContainsFunc(k.policy.Claims.Agents, func(a fact.Agent) bool { return a.SeenAs() == fact.Observed }) {
+func (c *Checker) collect(ctx context.Context, h *judgedHead, job *river.Job[checkJob]) error {
+	if h.MergeGroup != "" || !slices.ContainsFunc(h.policy.Claims.Agents, func(a fact.Agent) bool { return a.SeenAs() == fact.Observed }) {
 		return nil
 	}
-	pull, err := k.repo.Pull(ctx, k.Pull)
-	if err != nil || pull.Head != k.Head {
+	pull, err := h.repo.Pull(ctx, h.Pull)
+	if err != nil || pull.Head != h.Head {
 		return err // a push has superseded this head, and its own verdict will bring us back
 	}
-	reviews, err := k.repo.Forge.Reviews(ctx, k.Pull)
+	reviews, err := h.repo.Forge.Reviews(ctx, h.Pull)
 	if err != nil {
 		return fmt.Errorf("list reviews: %w", err)
 	}
-	c := &collection{Checker: d, judgedHead: k, job: job, comments: sync.OnceValues(func() ([]forge.ReviewComment, error) {
-		return k.repo.Forge.ReviewComments(ctx, k.Pull)
+	reading := &collection{Checker: c, judgedHead: h, job: job, comments: sync.OnceValues(func() ([]forge.ReviewComment, error) {
+		return h.repo.Forge.ReviewComments(ctx, h.Pull)
 	})}
-	if c.recorded, err = every[Claim](ctx, d.Ledger, k.events()); err != nil {
+	if reading.recorded, err = every[Claim](ctx, c.Ledger, h.events()); err != nil {
 		return err
 	}
 	for _, r := range reviews {
-		if err := c.take(ctx, r); err != nil {
+		if err := reading.take(ctx, r); err != nil {
 			return err
 		}
 	}
-	return c.open(ctx, pull.Reviewers)
+	return reading.open(ctx, pull.Reviewers)
 }
 
 // bot returns the agent that an account is. Any other account has no capability.
-func (k *judgedHead) bot(account forge.Account) fact.Agent {
-	for _, agent := range k.policy.Claims.Agents {
+func (h *judgedHead) bot(account forge.Account) fact.Agent {
+	for _, agent := range h.policy.Claims.Agents {
 		if agent.Key == "" && agent.Account == account.ID {
 			return agent
 		}

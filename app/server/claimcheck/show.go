@@ -15,15 +15,15 @@ import (
 
 // show makes the check on a commit say the worst of the pull requests that have
 // it as their head. The note, if any, says why an acceptance was turned down.
-func (d *Checker) show(ctx context.Context, repo *inventory.Repo, head, note string) error {
-	return d.Queue.InTurn(ctx, fmt.Sprintf("claims %d %s", repo.ID, head), func(ctx context.Context) error {
-		standings, err := d.Results.Sharing(ctx, repo, head, forge.RequiredCheck)
+func (c *Checker) show(ctx context.Context, repo *inventory.Repo, head, note string) error {
+	return c.Queue.InTurn(ctx, fmt.Sprintf("claims %d %s", repo.ID, head), func(ctx context.Context) error {
+		standings, err := c.Results.Sharing(ctx, repo, head, forge.RequiredCheck)
 		if err != nil {
 			return err
 		}
 		var statuses []*status
 		for _, standing := range standings {
-			if a, err := d.statusFor(ctx, repo, standing); err != nil {
+			if a, err := c.statusFor(ctx, repo, standing); err != nil {
 				return err
 			} else if a != nil {
 				statuses = append(statuses, a)
@@ -36,47 +36,47 @@ func (d *Checker) show(ctx context.Context, repo *inventory.Repo, head, note str
 		worst := slices.MaxFunc(statuses, func(a, b *status) int {
 			return cmp.Compare(slices.Index(order, a.conclusion()), slices.Index(order, b.conclusion()))
 		})
-		run := worst.check(head, d.PublicURL, note)
+		run := worst.check(head, c.PublicURL, note)
 		run.Pulls = results.Pulls(standings)
-		if confidential, err := d.Results.Confidential(ctx, standings...); err != nil {
+		if confidential, err := c.Results.Confidential(ctx, standings...); err != nil {
 			return err
 		} else if confidential {
 			run.Summary = "The policy draws on a private repository that not every reader here may see, so the claims are only in the console.\n"
 		}
-		return d.Poster.Post(ctx, repo, repo.Subject(worst.Pull, head), run, false, func(posted chain.Check) chain.Body { return Shown(posted) })
+		return c.Poster.Post(ctx, repo, repo.Subject(worst.Pull, head), run, false, func(posted chain.Check) chain.Body { return Shown(posted) })
 	})
 }
 
 // statusFor is nil where there is nothing to say. A merge group has no reviews
 // of its own, and answers as its pull request does.
-func (d *Checker) statusFor(ctx context.Context, repo *inventory.Repo, s results.Standing) (*status, error) {
-	k, err := d.headOf(ctx, repo, s)
-	if k == nil {
+func (c *Checker) statusFor(ctx context.Context, repo *inventory.Repo, s results.Standing) (*status, error) {
+	h, err := c.headOf(ctx, repo, s)
+	if h == nil {
 		return nil, err
 	}
-	if !inUse(&k.policy) {
+	if !inUse(&h.policy) {
 		// Agents that were removed leave a check to put right on this head. With a
 		// policy that cannot be read, a check that was ever posted may be required.
 		head := s.Head
-		if k.broken() {
+		if h.broken() {
 			head = ""
 		}
-		if shown, err := d.wasShown(ctx, repo, head); !shown {
+		if shown, err := c.wasShown(ctx, repo, head); !shown {
 			return nil, err
 		}
 	}
 	if s.MergeGroup != "" {
-		queued, err := d.headOfPull(ctx, repo, s.Pull)
+		queued, err := c.headOfPull(ctx, repo, s.Pull)
 		if err != nil {
 			return nil, err
 		}
-		k = cmp.Or(queued, k)
+		h = cmp.Or(queued, h)
 	}
-	return d.statusOf(ctx, k)
+	return c.statusOf(ctx, h)
 }
 
 // wasShown reports whether the check was ever posted on a head, or on any if head is empty.
-func (d *Checker) wasShown(ctx context.Context, repo *inventory.Repo, head string) (bool, error) {
-	shown, err := store.ListOf[Shown](ctx, d.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Commit: head, Limit: 1})
+func (c *Checker) wasShown(ctx context.Context, repo *inventory.Repo, head string) (bool, error) {
+	shown, err := store.ListOf[Shown](ctx, c.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Commit: head, Limit: 1})
 	return len(shown) > 0, err
 }

@@ -28,32 +28,32 @@ type status struct {
 	acceptor string
 }
 
-func (d *Checker) statusOf(ctx context.Context, k *judgedHead) (*status, error) {
-	a := &status{judgedHead: k, dismissed: map[int64]bool{}}
-	acceptances, err := every[Acceptance](ctx, d.Ledger, k.events())
+func (c *Checker) statusOf(ctx context.Context, h *judgedHead) (*status, error) {
+	a := &status{judgedHead: h, dismissed: map[int64]bool{}}
+	acceptances, err := every[Acceptance](ctx, c.Ledger, h.events())
 	if err != nil {
 		return nil, err
 	}
 	for _, acceptance := range acceptances {
-		if acceptance.Body.BaseRef == k.BaseRef {
+		if acceptance.Body.BaseRef == h.BaseRef {
 			a.acceptor = acceptance.Subject.Actor
 		}
 	}
-	err = d.load(ctx, a)
+	err = c.load(ctx, a)
 	if _, broken := errors.AsType[*chain.Fault](err); broken {
 		a.trouble, err = "The ledger's record of these claims does not verify.", nil
-	} else if k.broken() && !inUse(&k.policy) {
+	} else if h.broken() && !inUse(&h.policy) {
 		a.trouble = "The base branch's policy cannot be read, and it may require a claim."
 	}
 	return a, err
 }
 
-func (d *Checker) load(ctx context.Context, a *status) error {
+func (c *Checker) load(ctx context.Context, a *status) error {
 	openings := a.events()
 	openings.Labels = []chain.Label{opening()}
-	opened, openErr := every[Step](ctx, d.Ledger, openings)
-	made, claimErr := claimsOn(ctx, d.Ledger, a.events())
-	dismissals, dismissErr := every[Dismissal](ctx, d.Ledger, a.events())
+	opened, openErr := every[Step](ctx, c.Ledger, openings)
+	made, claimErr := claimsOn(ctx, c.Ledger, a.events())
+	dismissals, dismissErr := every[Dismissal](ctx, c.Ledger, a.events())
 	if err := errors.Join(openErr, claimErr, dismissErr); err != nil {
 		return err
 	}

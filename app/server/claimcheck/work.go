@@ -29,28 +29,28 @@ type work struct {
 	secret []byte
 }
 
-func (d *Checker) workOn(ctx context.Context, caller keys.Caller, target Target) (*work, error) {
+func (c *Checker) workOn(ctx context.Context, caller keys.Caller, target Target) (*work, error) {
 	repo, err := caller.Repo(ctx, target.Repo)
 	if err != nil {
 		return nil, err
 	}
-	var k *judgedHead
+	var h *judgedHead
 	if target.Pull > 0 && target.Pull <= math.MaxInt32 {
-		k, err = d.headOfPull(ctx, repo, target.Pull)
+		h, err = c.headOfPull(ctx, repo, target.Pull)
 	}
 	switch {
 	case err != nil:
 		return nil, err
-	case k == nil:
+	case h == nil:
 		return nil, refuse("%s has no judged pull request %d into a branch that requires the check: if it is new, try again in a few seconds", repo.FullName, target.Pull)
-	case target.Head != "" && !strings.EqualFold(target.Head, k.Head):
-		return nil, refuse("the head that was last judged is %s: work on any other is superseded, at no cost, so call begin_review again", k.Head)
+	case target.Head != "" && !strings.EqualFold(target.Head, h.Head):
+		return nil, refuse("the head that was last judged is %s: work on any other is superseded, at no cost, so call begin_review again", h.Head)
 	}
-	w := &work{Checker: d, judgedHead: k, pinned: target.Head != ""}
+	w := &work{Checker: c, judgedHead: h, pinned: target.Head != ""}
 	if err := w.appoint(caller.Name, target.Capability); err != nil {
 		return nil, err
 	}
-	return w, d.DB.QueryRow(ctx, `SELECT secret FROM claim_secret`).Scan(&w.secret)
+	return w, c.DB.QueryRow(ctx, `SELECT secret FROM claim_secret`).Scan(&w.secret)
 }
 
 // appoint finds the agent that a key is, and the capability that it means.

@@ -236,6 +236,7 @@ func (p *payload) repositories() (forge.Event, bool) {
 }
 
 // repository passes on every action, since any may have changed who can see it.
+// Apps are never told of a deletion.
 func (p *payload) repository() (forge.Event, bool) {
 	access, itself := &forge.AccessChanged{Action: p.Action}, []forge.Repository{p.Repository.neutral()}
 	switch p.Action {
@@ -243,8 +244,6 @@ func (p *payload) repository() (forge.Event, bool) {
 		access.Added, access.FormerName = itself, p.Changes.Repository.Name.From
 	case "archived":
 		access.Removed = itself
-	case "deleted":
-		access.Deleted = itself
 	}
 	return forge.Event{Access: access}, true
 }
