@@ -33,10 +33,10 @@ lint:
 	go run ./cmd/plumbgate validate
 	go run ./cmd/plumbgate check --all
 
-# Stays up afterwards, unless ONCE=1.
+# Stays up afterwards, unless ONCE=1. FORGE=gitlab shows GitLab.
 demo: kernel
 	$(BUILD) -o bin/ ./cmd/plumbgate-server ./cmd/plumbgate-demo
-	@bin/plumbgate-demo $(if $(filter-out 0,$(ONCE)),--once)
+	@bin/plumbgate-demo --forge $(or $(FORGE),github) $(if $(filter-out 0,$(ONCE)),--once)
 
 # Runs each fuzz target in turn, for FUZZTIME each.
 fuzz:
@@ -45,8 +45,9 @@ fuzz:
 		go test "$$package" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 1x || exit; \
 	done
 
+# On both forges, unless FORGE names one.
 chaos:
-	go test ./app/dev/rehearsal -run '^TestChaos$$' -count 1 -timeout 0 -v -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
+	go test ./app/dev/rehearsal -run '^TestChaos$$/$(FORGE)' -count 1 -timeout 0 -v -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
 
 # Real source to time the client on. More folders, in more languages, make a fairer test.
 SOURCES ?= $(shell go env GOROOT)/src $(wildcard /usr/lib/python3.* /usr/lib/node_modules/npm/node_modules)

@@ -8,39 +8,43 @@ import (
 	"testing"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 )
 
 // A bench is one server on a Postgres with fsync on, after a first pull request
 // has warmed its cache. The simulator shares the machine with them.
 type bench struct {
-	sim    *githubsim.Sim
-	repo   *githubsim.Repo
-	shop   githubsim.Files
+	sim    anyforge.Forge
+	repo   anyforge.Repo
+	shop   githost.Files
 	opened int
 }
 
-func newBench(b *testing.B) *bench {
-	stage, shop := newStage(b, "PLUMBGATE_SWEEP_INTERVAL=1h")
-	startReplica(b, stage)
-	sim := stage.GitHub
-	s := &bench{sim: sim, shop: shop, repo: sim.CreateRepo(sim.App().Owner, "shop", shop)}
-	sim.Install(sim.App().Owner)
-	s.await(b, s.open())
-	return s
+// onEachForge runs a benchmark against each simulator.
+func onEachForge(b *testing.B, run func(*testing.B, *bench)) {
+	for _, forge := range forges {
+		b.Run(forge, func(b *testing.B) {
+			stage, shop := newStageOf(b, forge, "PLUMBGATE_SWEEP_INTERVAL=1h")
+			startReplica(b, stage)
+			s := &bench{sim: stage.Forge, shop: shop, repo: stage.Forge.CreateRepo(rehearsal.Tenants[0], "shop", shop)}
+			s.await(b, s.open())
+			run(b, s)
+		})
+	}
 }
 
 // open opens a clean pull request whose changed source no cache has seen.
-func (s *bench) open() *githubsim.Pull {
+func (s *bench) open() anyforge.Pull {
 	s.opened++
 	edit := rehearsal.AuditTrade
 	edit.Text += fmt.Sprintf("    logger.info(\"step %d of trade %%s\", trade.id)\n", s.opened)
-	return s.repo.Open(githubsim.Proposal{Change: githubsim.Change{Files: edit.Apply(s.shop)}})
+	return s.repo.Open(anyforge.Proposal{Change: anyforge.Change{Files: edit.Apply(s.shop)}})
 }
 
 // prepare opens pull requests and holds their events back.
-func (s *bench) prepare(n int) (pulls []*githubsim.Pull, events []githubsim.Event) {
+func (s *bench) prepare(n int) (pulls []anyforge.Pull, events []func()) {
 	s.sim.Hold()
 	for range n {
 		pulls = append(pulls, s.open())
@@ -48,11 +52,11 @@ func (s *bench) prepare(n int) (pulls []*githubsim.Pull, events []githubsim.Even
 	return pulls, s.sim.Release()
 }
 
-func (s *bench) await(b *testing.B, pulls ...*githubsim.Pull) {
+func (s *bench) await(b *testing.B, pulls ...anyforge.Pull) {
 	ctx, cancel := context.WithTimeout(b.Context(), 5*time.Minute)
 	defer cancel()
 	for _, pr := range pulls {
-		_, err := pr.AwaitCheck(ctx, rehearsal.CheckName, rehearsal.Allowed)
+		_, err := anyforge.AwaitCheck(ctx, pr, rehearsal.Allowed)
 		check(b, err)
 	}
 }
@@ -65,22 +69,23 @@ func reportPercentile(b *testing.B, times []time.Duration, percent int) {
 
 // BenchmarkWebhookAnswer sends 200 events a second for five seconds, on time
 // whether or not earlier ones were answered, while the server judges them.
-func BenchmarkWebhookAnswer(b *testing.B) {
-	s := newBench(b)
+func BenchmarkWebhookAnswer(b *testing.B) { onEachForge(b, benchWebhookAnswer) }
+
+func benchWebhookAnswer(b *testing.B, s *bench) {
 	before := len(s.sim.Deliveries())
 	for b.Loop() {
-		_, events := s.prepare(500) // a push and a pull_request each
+		_, events := s.prepare(500) // at least a push and an opening each
 		var sending sync.WaitGroup
 		start := time.Now()
-		for i, e := range events {
+		for i, send := range events[:1000] {
 			time.Sleep(time.Until(start.Add(time.Duration(i) * time.Second / 200)))
-			sending.Go(func() { s.sim.Send(e) })
+			sending.Go(send)
 		}
 		sending.Wait()
 	}
 	var times []time.Duration
 	for _, d := range s.sim.Deliveries()[before:] {
-		if !d.OK() {
+		if d.Status/100 != 2 {
 			b.Fatalf("a delivery was answered %d", d.Status)
 		}
 		times = append(times, d.Duration)
@@ -90,33 +95,35 @@ func BenchmarkWebhookAnswer(b *testing.B) {
 
 // BenchmarkFinishedCheck times 50 pull requests, one after another, from webhook
 // to finished check, and counts their calls to the REST API.
-func BenchmarkFinishedCheck(b *testing.B) {
-	s := newBench(b)
-	s.sim.ResetCalls()
+func BenchmarkFinishedCheck(b *testing.B) { onEachForge(b, benchFinishedCheck) }
+
+func benchFinishedCheck(b *testing.B, s *bench) {
+	before := len(s.sim.Calls())
 	var times []time.Duration
 	for b.Loop() {
 		for range 50 {
 			pulls, events := s.prepare(1)
 			start := time.Now()
-			s.sim.Send(events...)
+			deliver(events)
 			s.await(b, pulls...)
 			times = append(times, time.Since(start))
 		}
 	}
-	calls := slices.DeleteFunc(s.sim.Calls(), func(c githubsim.Call) bool { return c.Route == "git" })
+	calls := slices.DeleteFunc(s.sim.Calls()[before:], func(c anyforge.Call) bool { return c.Route == "git" })
 	b.ReportMetric(float64(len(calls))/float64(len(times)), "calls/PR")
 	reportPercentile(b, times, 95)
 }
 
 // BenchmarkThroughput opens 200 pull requests at once on one repository.
-func BenchmarkThroughput(b *testing.B) {
-	s := newBench(b)
+func BenchmarkThroughput(b *testing.B) { onEachForge(b, benchThroughput) }
+
+func benchThroughput(b *testing.B, s *bench) {
 	const burst = 200
 	for b.Loop() {
 		b.StopTimer()
 		pulls, events := s.prepare(burst)
 		b.StartTimer()
-		s.sim.Send(events...)
+		deliver(events)
 		s.await(b, pulls...)
 	}
 	b.ReportMetric(float64(b.N*burst)/b.Elapsed().Seconds(), "PRs/s")

@@ -17,7 +17,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
+	"github.com/plumbgate/plumbgate/app/dev/mishap"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 )
 
@@ -26,32 +27,40 @@ var (
 	chaosSeed   = flag.Uint64("seed", 1, "the seed of TestChaos's people and faults")
 )
 
-var tenants = []string{"acme", "bank", "clinic"}
-
 // TestChaos has people work on pull requests while everything else fails, then
 // lets the faults end and expects every pull request to come right by itself.
 func TestChaos(t *testing.T) {
+	for _, forge := range forges {
+		t.Run(forge, func(t *testing.T) {
+			t.Parallel()
+			runChaos(t, forge)
+		})
+	}
+}
+
+func runChaos(t *testing.T, forge string) {
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt) // so that Ctrl-C leaves nothing running
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, 4*time.Minute+time.Duration(*chaosEvents)*time.Second)
 	defer cancel()
 	pg := startPostgres(t)
-	stage, shop := newStage(t, "DATABASE_URL="+pg.URL, "PLUMBGATE_SWEEP_INTERVAL=3s", "PLUMBGATE_GITHUB_ACCOUNTS="+strings.Join(tenants, ","))
+	stage, shop := newStageOf(t, forge, "DATABASE_URL="+pg.URL, "PLUMBGATE_SWEEP_INTERVAL=3s")
 	victim := startReplica(t, stage)
 	replicas := []*rehearsal.Replica{startReplica(t, stage)}
-	sim, dice := stage.GitHub, rand.New(rand.NewPCG(*chaosSeed, 0))
+	sim, dice := stage.Forge, rand.New(rand.NewPCG(*chaosSeed, 0))
 	people := newCrowd(sim, shop, dice)
 
-	sim.SetChaos(githubsim.Chaos{
+	sim.SetChaos(mishap.Chaos{
 		Seed: *chaosSeed, ServerError: 0.02, RateLimit: 0.01, DoneButFailed: 0.1,
 		Drop: 0.05, Lose: 0.02, Repeat: 0.1, Delay: 0.15,
 	})
+	shutOut, letBackIn := lockout(sim)
 	acts := []func(){
 		func() { killMidJob(ctx, t, people, victim) },
 		func() { replicas = append(replicas, startReplica(t, stage)) },
 		func() { people.repos[0].Rename("store") },
-		people.installations[1].Suspend,
-		people.installations[1].Unsuspend,
+		shutOut,
+		letBackIn,
 		func() { restartPostgres(t, people, pg); people.market.insist(ctx, t) },
 		func() { restorePostgres(t, stage, pg, replicas) },
 		func() {},
@@ -67,10 +76,10 @@ func TestChaos(t *testing.T) {
 	people.market.showMerges()
 	late := sim.Release()
 	dice.Shuffle(len(late), func(i, j int) { late[i], late[j] = late[j], late[i] })
-	sim.Send(late...)
+	deliver(late)
 	people.pace(ctx)
-	sim.SetChaos(githubsim.Chaos{})
-	sim.Send(sim.Release()...)
+	sim.SetChaos(mishap.Chaos{})
+	deliver(sim.Release())
 
 	// Right once is not enough: a job that is still waiting could undo it.
 	calm := time.Now()
@@ -90,6 +99,28 @@ func TestChaos(t *testing.T) {
 	reportFaults(t, people)
 }
 
+func deliver(events []func()) {
+	for _, send := range events {
+		send()
+	}
+}
+
+// lockout takes the server's access away for a while: on GitHub by suspending an
+// installation, and on GitLab by refusing its token.
+func lockout(sim anyforge.Forge) (begin, end func()) {
+	if github, ok := sim.(*anyforge.GitHub); ok {
+		installation := github.Installations[rehearsal.Tenants[1]]
+		return installation.Suspend, installation.Unsuspend
+	}
+	var withdraw func()
+	return func() { withdraw = sim.Inject(mishap.Fault{Times: -1, Status: http.StatusUnauthorized}) }, func() { withdraw() }
+}
+
+// threadRoute is where the server begins threads on lines.
+func threadRoute(sim anyforge.Forge) string {
+	return map[string]string{"GitHub": "/reviews", "GitLab": "/discussions"}[sim.Name()]
+}
+
 // awaitRest waits until no problem is left, or none has gone for a minute and a half.
 func (c *crowd) awaitRest(ctx context.Context) {
 	fewest, since := math.MaxInt, time.Now()
@@ -100,13 +131,13 @@ func (c *crowd) awaitRest(ctx context.Context) {
 	}
 }
 
-// killMidJob kills a replica while jobs wait on GitHub for a write that will be
+// killMidJob kills a replica while jobs wait on the forge for a write that will be
 // carried out with nobody to hear of it.
 func killMidJob(ctx context.Context, t *testing.T, people *crowd, victim *rehearsal.Replica) {
 	const jobs = 4 // on either replica
 	arrived, killed := make(chan struct{}, jobs), make(chan struct{})
 	defer close(killed)
-	defer people.sim.Inject(githubsim.Fault{Method: "POST", Path: "/reviews", Times: jobs, Before: func() {
+	defer people.sim.Inject(mishap.Fault{Method: "POST", Path: threadRoute(people.sim), Times: jobs, Before: func() {
 		arrived <- struct{}{}
 		<-killed
 	}})()
@@ -182,21 +213,14 @@ func reportFaults(t *testing.T, people *crowd) {
 	for _, call := range people.sim.Calls() {
 		statuses[call.Status]++
 		// A push can take a review's commit or lines away just before it is posted.
-		if call.Status == http.StatusUnprocessableEntity && !strings.HasSuffix(call.Route, "/reviews") {
-			t.Errorf("GitHub refused %s %s as invalid", call.Method, call.Path)
+		invalid := call.Status == http.StatusUnprocessableEntity || call.Status == http.StatusBadRequest
+		if invalid && !strings.HasSuffix(call.Route, threadRoute(people.sim)) {
+			t.Errorf("%s %s was refused as invalid", call.Method, call.Route)
 		}
 	}
-	var failed, again int
-	for _, d := range people.sim.Deliveries() {
-		if !d.OK() {
-			failed++
-		}
-		if d.Redelivery {
-			again++
-		}
-	}
-	t.Logf("seed %d: %d events on %d pull requests; %d deliveries failed, %d were redelivered; GitHub's answers by status: %v",
-		*chaosSeed, people.events, len(people.pulls), failed, again, statuses)
+	failed := len(slices.DeleteFunc(people.sim.Deliveries(), func(d anyforge.Delivery) bool { return d.Status/100 == 2 }))
+	t.Logf("seed %d: %d events on %d pull requests; %d deliveries failed; the forge's answers by status: %v",
+		*chaosSeed, people.events, len(people.pulls), failed, statuses)
 	if failed == 0 || statuses[502] == 0 || statuses[429] == 0 {
 		t.Error("some kind of fault never struck")
 	}

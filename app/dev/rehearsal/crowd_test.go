@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 )
 
@@ -20,20 +21,19 @@ var edits = []rehearsal.Edit{rehearsal.ShowPrices, rehearsal.LogTaxID, rehearsal
 
 // A crowd is the people who work on pull requests, and knows what each must show.
 type crowd struct {
-	sim    *githubsim.Sim
-	shop   githubsim.Files
+	sim    anyforge.Forge
+	shop   githost.Files
 	dice   *rand.Rand
-	author *githubsim.Account
-	repos  []*githubsim.Repo
-	// installations are in the order of tenants.
-	installations []*githubsim.Installation
-	pulls         []*pull
-	events        int
-	market        *market
+	author string
+	repos  []anyforge.Repo
+	pulls  []*pull
+	events int
+	market *market
 }
 
 type pull struct {
-	*githubsim.Pull
+	anyforge.Pull
+	repo anyforge.Repo
 	*branch
 	closed bool
 	base   string
@@ -49,17 +49,14 @@ type branch struct {
 	heads map[string]string
 }
 
-func newCrowd(sim *githubsim.Sim, shop githubsim.Files, dice *rand.Rand) *crowd {
-	c := &crowd{sim: sim, shop: shop, dice: dice, author: sim.User("developer")}
-	for _, tenant := range tenants {
+func newCrowd(sim anyforge.Forge, shop githost.Files, dice *rand.Rand) *crowd {
+	c := &crowd{sim: sim, shop: shop, dice: dice, author: "developer"}
+	for _, tenant := range rehearsal.Tenants {
 		for _, name := range []string{"shop", "outlet"} {
-			repo := sim.CreateRepo(sim.Org(tenant), name, shop)
-			repo.Grant(c.author, githubsim.Write)
-			repo.CreateBranch(releaseBranch, githubsim.DefaultBranch)
-			repo.Protect(releaseBranch, rehearsal.CheckName)
+			repo := sim.CreateRepo(tenant, name, shop, c.author)
+			repo.CreateBranch(releaseBranch, true)
 			c.repos = append(c.repos, repo)
 		}
-		c.installations = append(c.installations, sim.Install(sim.Org(tenant)))
 	}
 	c.market = newMarket(sim, shop)
 	return c
@@ -86,9 +83,9 @@ func (c *crowd) act() {
 		c.toggle(p, edit)
 	case roll < 80:
 		p.edits = []rehearsal.Edit{edit}
-		p.ForcePush(githubsim.Change{Files: edit.Apply(c.shop)})
+		p.ForcePush(anyforge.Change{Files: edit.Apply(c.shop)})
 	case roll < 86:
-		p.Repo.Push(p.base, githubsim.Change{Files: githubsim.Files{"docs/news.md": fmt.Sprintln("Release", c.events)}})
+		p.repo.Push(p.base, anyforge.Change{Files: githost.Files{"docs/news.md": fmt.Sprintln("Release", c.events)}})
 		p.UpdateBranch(c.author)
 	case roll < 93:
 		p.base = otherBase(p.base)
@@ -103,10 +100,11 @@ func (c *crowd) act() {
 func (c *crowd) open(edit rehearsal.Edit) {
 	fork := c.dice.IntN(5) == 0
 	head := &branch{name: fmt.Sprint("work/", c.events), shareable: !fork, edits: []rehearsal.Edit{edit}, heads: map[string]string{}}
-	opened := pick(c.dice, c.repos).Open(githubsim.Proposal{
-		Branch: head.name, Fork: fork, Change: githubsim.Change{By: c.author, Files: edit.Apply(c.shop)},
+	repo := pick(c.dice, c.repos)
+	opened := repo.Open(anyforge.Proposal{
+		Branch: head.name, Fork: fork, Change: anyforge.Change{By: c.author, Files: edit.Apply(c.shop)},
 	})
-	p := &pull{Pull: opened, branch: head, base: githubsim.DefaultBranch}
+	p := &pull{Pull: opened, repo: repo, branch: head, base: githost.DefaultBranch}
 	c.pulls = append(c.pulls, p)
 	c.note(p)
 }
@@ -114,15 +112,15 @@ func (c *crowd) open(edit rehearsal.Edit) {
 // openTwin proposes the same head for the other base, so that two share one check.
 func (c *crowd) openTwin(p *pull) *pull {
 	p.shareable = false
-	twin := &pull{branch: p.branch, base: otherBase(p.base)}
-	twin.Pull = p.Repo.Open(githubsim.Proposal{Branch: p.name, Base: twin.base, Change: githubsim.Change{By: c.author}})
+	twin := &pull{repo: p.repo, branch: p.branch, base: otherBase(p.base)}
+	twin.Pull = p.repo.Open(anyforge.Proposal{Branch: p.name, Base: twin.base, Change: anyforge.Change{By: c.author}})
 	c.pulls = append(c.pulls, twin)
 	return twin
 }
 
 func otherBase(base string) string {
 	if base == releaseBranch {
-		return githubsim.DefaultBranch
+		return githost.DefaultBranch
 	}
 	return releaseBranch
 }
@@ -132,14 +130,14 @@ func (c *crowd) toggle(p *pull, edit rehearsal.Edit) {
 	i := slices.Index(p.edits, edit)
 	if i < 0 {
 		p.edits = append(p.edits, edit)
-		p.Push(githubsim.Change{Files: edit.Apply(c.shop)})
+		p.Push(anyforge.Change{Files: edit.Apply(c.shop)})
 		return
 	}
 	p.edits = slices.Delete(p.edits, i, i+1)
 	if original, existed := c.shop[edit.Path]; existed {
-		p.Push(githubsim.Change{Files: githubsim.Files{edit.Path: original}})
+		p.Push(anyforge.Change{Files: githost.Files{edit.Path: original}})
 	} else {
-		p.Push(githubsim.Change{Delete: []string{edit.Path}})
+		p.Push(anyforge.Change{Delete: []string{edit.Path}})
 	}
 }
 
@@ -154,7 +152,7 @@ func (c *crowd) pace(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 250*time.Millisecond)
 	defer cancel()
 	goal := len(c.sim.Calls()) + c.dice.IntN(20)
-	_ = c.sim.Await(ctx, func() bool { return len(c.sim.Calls()) >= goal })
+	_ = anyforge.Await(ctx, func() bool { return len(c.sim.Calls()) >= goal })
 }
 
 func (p *pull) conclusion() string {
@@ -185,18 +183,18 @@ func (c *crowd) problems() (problems []string) {
 			problem = p.wrongResult()
 		}
 		if problem != "" {
-			problems = append(problems, fmt.Sprintf("%s#%d: %s", p.Repo.FullName(), p.Number, problem))
+			problems = append(problems, fmt.Sprintf("%s#%d: %s", p.repo.FullName(), p.Number(), problem))
 		}
 	}
 	return append(problems, c.market.problems()...)
 }
 
 func (p *pull) doubledComment() string {
-	if n := len(p.Comments()); n > 1 {
+	if n := len(p.Summaries()); n > 1 {
 		return fmt.Sprintf("%d summary comments", n)
 	}
 	seen := map[string]bool{}
-	for _, comment := range p.ReviewComments() {
+	for _, comment := range p.Threads() {
 		if seen[comment.Path] {
 			return "two comments on " + comment.Path
 		}
@@ -207,25 +205,22 @@ func (p *pull) doubledComment() string {
 
 func (p *pull) wrongResult() string {
 	run, want := p.Check(rehearsal.CheckName), p.offending()
-	var marked, commented []string
-	for _, a := range run.Annotations {
-		marked = append(marked, a.Path)
-	}
-	for _, comment := range p.ReviewComments() {
+	var commented []string
+	for _, comment := range p.Threads() {
 		if !strings.Contains(comment.Body, "**Fixed.**") {
 			commented = append(commented, comment.Path)
 		}
 	}
-	slices.Sort(marked)
+	slices.Sort(run.Annotated)
 	slices.Sort(commented)
 	switch {
 	case run.Conclusion != p.conclusion():
-		return fmt.Sprintf("the check is %q %q (%s), and should be %s %v", run.Status, run.Conclusion, run.Title, p.conclusion(), want)
-	case !slices.Equal(marked, want):
-		return fmt.Sprintf("the check's annotations are on %v, and should be on %v", marked, want)
+		return fmt.Sprintf("the check is %q (%s), and should be %s %v", run.Conclusion, run.Title, p.conclusion(), want)
+	case run.Summary != "" && !slices.Equal(run.Annotated, want): // GitLab has neither
+		return fmt.Sprintf("the check's annotations are on %v, and should be on %v", run.Annotated, want)
 	case !slices.Equal(commented, want):
 		return fmt.Sprintf("the standing comments are on %v, and should be on %v", commented, want)
-	case len(want) > 0 && len(p.Comments()) == 0:
+	case len(want) > 0 && len(p.Summaries()) == 0:
 		return "no summary comment"
 	}
 	return ""
@@ -235,8 +230,8 @@ func (p *pull) wrongResult() string {
 func (c *crowd) wrongPasses() (problems []string) {
 	for _, p := range c.pulls {
 		for _, head := range slices.Sorted(maps.Keys(p.heads)) {
-			if p.heads[head] != rehearsal.Allowed && slices.ContainsFunc(p.Repo.Checks(head), githubsim.CheckRun.Passed) {
-				problems = append(problems, fmt.Sprintf("%s#%d: %.7s passed, and should be %s", p.Repo.FullName(), p.Number, head, p.heads[head]))
+			if p.heads[head] != rehearsal.Allowed && p.repo.HasPassed(head) {
+				problems = append(problems, fmt.Sprintf("%s#%d: %.7s passed, and should be %s", p.repo.FullName(), p.Number(), head, p.heads[head]))
 			}
 		}
 	}

@@ -3,7 +3,7 @@ package rehearsal
 import (
 	"fmt"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 )
 
 // The conclusions of the check, from best to worst.
@@ -23,8 +23,8 @@ type Edit struct {
 }
 
 // Apply returns the edited file.
-func (e Edit) Apply(shop githubsim.Files) githubsim.Files {
-	return githubsim.Files{e.Path: shop[e.Path] + e.Text}
+func (e Edit) Apply(shop githost.Files) githost.Files {
+	return githost.Files{e.Path: shop[e.Path] + e.Text}
 }
 
 // The edits. Only LogTaxID and AuditTrade touch the same file.

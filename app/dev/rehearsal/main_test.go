@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal/demo"
 	"github.com/plumbgate/plumbgate/app/replay/replaytest"
@@ -69,11 +69,18 @@ func (pg *postgres) start(t testing.TB) {
 	pg.Server = started
 }
 
-func newStage(t testing.TB, settings ...string) (*rehearsal.Stage, githubsim.Files) {
+var forges = []string{"github", "gitlab"}
+
+func newStage(t testing.TB, settings ...string) (*rehearsal.Stage, githost.Files) {
 	t.Helper()
-	shop, err := githubsim.ReadFiles(shopDir)
+	return newStageOf(t, "github", settings...)
+}
+
+func newStageOf(t testing.TB, forge string, settings ...string) (*rehearsal.Stage, githost.Files) {
+	t.Helper()
+	shop, err := githost.ReadFiles(shopDir)
 	check(t, err)
-	stage, err := rehearsal.NewStage(server(t), t.TempDir(), settings...)
+	stage, err := rehearsal.NewStage(forge, server(t), t.TempDir(), settings...)
 	check(t, err)
 	t.Cleanup(func() { check(t, stage.Close()) })
 	return stage, shop
@@ -93,9 +100,13 @@ func startReplica(t testing.TB, stage *rehearsal.Stage) *rehearsal.Replica {
 
 func TestDemo(t *testing.T) {
 	t.Setenv("DATABASE_URL", "a database that the demo must leave alone")
-	var out bytes.Buffer
-	err := demo.Run(t.Context(), demo.Options{Server: server(t), Shop: shopDir, Once: true}, &out)
-	if err != nil || !strings.Contains(out.String(), `logger.info(f"tax_id={trade.tax_id}")`) {
-		t.Fatalf("%v\n%s", err, &out)
+	for _, forge := range forges {
+		t.Run(forge, func(t *testing.T) {
+			var out bytes.Buffer
+			err := demo.Run(t.Context(), demo.Options{Forge: forge, Server: server(t), Shop: shopDir, Once: true}, &out)
+			if err != nil || !strings.Contains(out.String(), `logger.info(f"tax_id={trade.tax_id}")`) {
+				t.Fatalf("%v\n%s", err, &out)
+			}
+		})
 	}
 }

@@ -10,7 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
@@ -21,26 +22,26 @@ const ratesCall = "package main\n\nimport (\n\t\"net/http\"\n\t\"os\"\n)\n\nfunc
 // A market is a repository whose pull requests bear on one another: its default
 // branch moves under them, merges show late, and merge groups go unheard.
 type market struct {
-	*githubsim.Repo
-	sim    *githubsim.Sim
-	shop   githubsim.Files
-	author *githubsim.Account
+	anyforge.Repo
+	sim    anyforge.Forge
+	shop   githost.Files
+	author string
 
 	// callers call RATES_URL, which is refused while the default branch has it redirected.
-	callers    []*githubsim.Pull
+	callers    []anyforge.Pull
 	redirected bool
 	// ready are harmless, and wait to be merged or queued.
-	ready, merged []*githubsim.Pull
-	groups        []*githubsim.MergeGroup
-	showMerges    func()
-	opened        int
+	ready []anyforge.Pull
+	// merged holds the commits that merges have made.
+	merged     []string
+	groups     []anyforge.Group
+	showMerges func()
+	opened     int
 }
 
-func newMarket(sim *githubsim.Sim, shop githubsim.Files) *market {
-	m := &market{sim: sim, shop: shop, author: sim.User("developer"), redirected: true, showMerges: func() {}}
-	m.Repo = sim.CreateRepo(sim.Org(tenants[0]), "market", shop)
-	m.Grant(m.author, githubsim.Write)
-	m.Protect(githubsim.DefaultBranch, rehearsal.CheckName)
+func newMarket(sim anyforge.Forge, shop githost.Files) *market {
+	m := &market{sim: sim, shop: shop, author: "developer", redirected: true, showMerges: func() {}}
+	m.Repo = sim.CreateRepo(rehearsal.Tenants[0], "market", shop, m.author)
 	m.moveBase()
 	for range 3 {
 		m.callers = append(m.callers, m.propose("services/payments-service/rates.go", ratesCall))
@@ -49,8 +50,8 @@ func newMarket(sim *githubsim.Sim, shop githubsim.Files) *market {
 	return m
 }
 
-func (m *market) propose(path, text string) *githubsim.Pull {
-	return m.Open(githubsim.Proposal{Change: githubsim.Change{By: m.author, Files: githubsim.Files{path: text}}})
+func (m *market) propose(path, text string) anyforge.Pull {
+	return m.Open(anyforge.Proposal{Change: anyforge.Change{By: m.author, Files: githost.Files{path: text}}})
 }
 
 func (m *market) addReady() {
@@ -76,11 +77,11 @@ func (m *market) moveBase() {
 	address := map[bool]string{false: "http://payments-service:8080", true: "http://inventory-service:8081"}[m.redirected]
 	const database = "      DATABASE_URL: postgres://payments@"
 	compose := strings.Replace(m.shop["compose.yaml"], database, "      RATES_URL: "+address+"\n"+database, 1)
-	m.Push(githubsim.DefaultBranch, githubsim.Change{Files: githubsim.Files{"compose.yaml": compose}})
+	m.Push(githost.DefaultBranch, anyforge.Change{Files: githost.Files{"compose.yaml": compose}})
 }
 
 // takeReady returns a pull request that has passed, or nil.
-func (m *market) takeReady() *githubsim.Pull {
+func (m *market) takeReady() anyforge.Pull {
 	next := m.ready[0]
 	if next.Blocked() {
 		return nil
@@ -92,9 +93,10 @@ func (m *market) takeReady() *githubsim.Pull {
 
 func (m *market) mergeLate() {
 	if pull := m.takeReady(); pull != nil {
-		m.showMerges = m.sim.LagMerges()
-		pull.Squash(m.author)
-		m.merged = append(m.merged, pull)
+		if github, ok := m.sim.(*anyforge.GitHub); ok { // GitLab makes its merges itself, and shows them at once
+			m.showMerges = github.LagMerges()
+		}
+		m.merged = append(m.merged, pull.Squash(m.author))
 	}
 }
 
@@ -107,12 +109,12 @@ func (m *market) queueUnheard() {
 // insist does each of the market's acts once, whatever the dice say.
 func (m *market) insist(ctx context.Context, t *testing.T) {
 	for _, act := range []func(){m.mergeLate, m.queueUnheard} {
-		_, err := m.ready[0].AwaitCheck(ctx, rehearsal.CheckName, rehearsal.Allowed)
+		_, err := anyforge.AwaitCheck(ctx, m.ready[0], rehearsal.Allowed)
 		check(t, err)
 		act()
 	}
 	// Its check shows an event that the restore will lose.
-	_, err := m.propose("docs/late.md", "A note.\n").AwaitCheck(ctx, rehearsal.CheckName, rehearsal.Allowed)
+	_, err := anyforge.AwaitCheck(ctx, m.propose("docs/late.md", "A note.\n"), rehearsal.Allowed)
 	check(t, err)
 	m.moveBase()
 }
@@ -121,12 +123,12 @@ func (m *market) problems() (problems []string) {
 	want := map[bool]string{false: rehearsal.Allowed, true: rehearsal.Refused}[m.redirected]
 	for _, pull := range m.callers {
 		if run := pull.Check(rehearsal.CheckName); run.Conclusion != want {
-			problems = append(problems, fmt.Sprintf("market#%d: the check is %q (%s), and should be %s", pull.Number, run.Conclusion, run.Title, want))
+			problems = append(problems, fmt.Sprintf("market#%d: the check is %q (%s), and should be %s", pull.Number(), run.Conclusion, run.Title, want))
 		}
 	}
-	for _, group := range m.groups {
+	for i, group := range m.groups {
 		if group.Blocked() {
-			problems = append(problems, fmt.Sprintf("market: the merge group %.7s has not passed", group.SHA))
+			problems = append(problems, fmt.Sprintf("market: merge group %d has not passed", i+1))
 		}
 	}
 	return problems
@@ -141,15 +143,15 @@ func (m *market) falseRecords(ctx context.Context, t *testing.T, database string
 	defer db.Close()
 	ledger := store.New(db, store.Options{})
 	list := func(q store.Query, bodies ...chain.Body) []*chain.Event {
-		q.Tenant, q.Types = tenants[0], chain.Types(bodies...)
+		q.Tenant, q.Types = rehearsal.Tenants[0], chain.Types(bodies...)
 		events, err := ledger.List(ctx, q)
 		check(t, err)
 		return events
 	}
-	for _, pull := range m.merged {
-		events := list(store.Query{Repos: []int64{m.ID}, Commit: pull.MergeCommit()}, chain.Merge{}, chain.Bypass{})
+	for _, commit := range m.merged {
+		events := list(store.Query{Repos: []int64{m.LedgerID()}, Commit: commit}, chain.Merge{}, chain.Bypass{})
 		if len(events) != 1 || !events[0].Is(chain.Merge{}) {
-			problems = append(problems, fmt.Sprintf("market#%d passed and was merged, and the ledger has %+v", pull.Number, events))
+			problems = append(problems, fmt.Sprintf("market: %.7s passed and was merged, and the ledger has %+v", commit, events))
 		}
 	}
 	if len(list(store.Query{}, chain.Gap{})) == 0 {

@@ -1,5 +1,5 @@
-// Package rehearsal runs real plumbgate-server processes beside the GitHub
-// simulator, for the demo, the chaos test and the server's benchmark.
+// Package rehearsal runs real plumbgate-server processes beside a simulated
+// forge, for the demo, the chaos test and the server's benchmark.
 package rehearsal
 
 import (
@@ -13,15 +13,21 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
 // CheckName is the check that the server reports on a governed branch.
-const CheckName = "plumbgate"
+const CheckName = anyforge.CheckName
 
-// A Stage is a simulator and the replicas of a server that is its App.
+// Tenants are the accounts that a stage's server works for.
+var Tenants = []string{"acme", "bank", "clinic"}
+
+// A Stage is a simulator and the replicas of a server that works for it.
 type Stage struct {
+	Forge anyforge.Forge
+	// GitHub is nil on another forge.
 	GitHub *githubsim.Sim
 	// Dir holds the repositories, keys, data folders and logs.
 	Dir string
@@ -35,30 +41,27 @@ type Stage struct {
 	replicas []*Replica // those that are running
 }
 
-// NewStage starts a simulator, and prepares to run the plumbgate-server at the
-// path program with settings, as "NAME=value", besides those of the App.
-// Without DATABASE_URL it can run one replica, on a private Postgres.
-func NewStage(program, dir string, settings ...string) (*Stage, error) {
-	sim, err := githubsim.Start(filepath.Join(dir, "github"))
+// NewStage starts the simulator of "github" or "gitlab", and prepares to run the
+// plumbgate-server at the path program with settings, as "NAME=value", besides
+// the forge's. Without DATABASE_URL it can run one replica, on a private Postgres.
+func NewStage(forge, program, dir string, settings ...string) (*Stage, error) {
+	sim, err := anyforge.Start(forge, filepath.Join(dir, forge), Tenants...)
 	if err != nil {
 		return nil, err
 	}
-	app, appKey, signingKey := sim.App(), filepath.Join(dir, "app-key.pem"), filepath.Join(dir, "signing-key.pem")
-	_, err = chain.EnsureSigner(signingKey)
-	if err = errors.Join(err, os.WriteFile(appKey, app.PrivateKey, 0o600)); err != nil {
+	signingKey := filepath.Join(dir, "signing-key.pem")
+	_, keyErr := chain.EnsureSigner(signingKey)
+	forgeSettings, err := sim.Settings(dir)
+	if err = errors.Join(err, keyErr); err != nil {
 		sim.Close()
 		return nil, err
 	}
-	return &Stage{GitHub: sim, Dir: dir, program: program, Env: slices.Concat(neutralEnv(), []string{
-		"PLUMBGATE_DATA_DIR=" + filepath.Join(dir, "data"),
-		"PLUMBGATE_SIGNING_KEY_FILE=" + signingKey,
-		"PLUMBGATE_GITHUB_URL=" + sim.URL,
-		"PLUMBGATE_APP_ID=" + fmt.Sprint(app.ID),
-		"PLUMBGATE_APP_KEY_FILE=" + appKey,
-		"PLUMBGATE_WEBHOOK_SECRET=" + app.WebhookSecret,
-		"PLUMBGATE_CLIENT_ID=" + app.ClientID,
-		"PLUMBGATE_CLIENT_SECRET=" + app.ClientSecret,
-	}, settings)}, nil
+	storage := []string{"PLUMBGATE_DATA_DIR=" + filepath.Join(dir, "data"), "PLUMBGATE_SIGNING_KEY_FILE=" + signingKey}
+	stage := &Stage{Forge: sim, Dir: dir, program: program, Env: slices.Concat(neutralEnv(), storage, forgeSettings, settings)}
+	if github, ok := sim.(*anyforge.GitHub); ok {
+		stage.GitHub = github.Sim
+	}
+	return stage, nil
 }
 
 // neutralEnv passes on only what finds or fetches git and Postgres, so that a
@@ -94,7 +97,7 @@ func (s *Stage) Close() (err error) {
 	for _, r := range running {
 		err = errors.Join(err, r.Stop())
 	}
-	s.GitHub.Close()
+	s.Forge.Close()
 	return err
 }
 
@@ -108,7 +111,7 @@ func (s *Stage) route(r *Replica, running bool) {
 	}
 	var urls []string
 	for _, replica := range s.replicas {
-		urls = append(urls, replica.URL+"/webhook")
+		urls = append(urls, replica.URL)
 	}
-	s.GitHub.SetWebhookURL(urls...)
+	s.Forge.Route(urls...)
 }

@@ -9,8 +9,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/oauth2"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
-	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -24,8 +24,9 @@ const (
 
 // reviewers is the part of the shop's config that names the two agents.
 func (s *show) reviewers() string {
+	_, stamp := s.Forge.Bot(rubberStamp)
 	return fmt.Sprintf("agents:\n  - {key: %s, capabilities: [%s]}\n  - {account: %d, capabilities: [%[2]s]}\n",
-		diligent, claims.SecurityReview, s.GitHub.Bot(rubberStamp).ID)
+		diligent, claims.SecurityReview, stamp)
 }
 
 func earnTrust(ctx context.Context, s *show) error {
@@ -34,20 +35,20 @@ func earnTrust(ctx context.Context, s *show) error {
 		return err
 	}
 	defer session.Close()
-	stamp := s.GitHub.Bot(rubberStamp)
-	s.say("   Two agents review each push for security. %s reads the diff over MCP and cites it;\n   %s just approves.\n", diligent, stamp.Login)
-	retries := func(n int) githubsim.Change {
-		return githubsim.Change{By: s.developer, Message: "Tune the retries", Files: githubsim.Files{reviewed: fmt.Sprintf("package main\n\nconst retries = %d\n", n)}}
+	stamp, _ := s.Forge.Bot(rubberStamp)
+	s.say("   Two agents review each push for security. %s reads the diff over MCP and cites it;\n   %s just approves.\n", diligent, stamp)
+	retries := func(n int) anyforge.Change {
+		return anyforge.Change{By: developer, Message: "Tune the retries", Files: githost.Files{reviewed: fmt.Sprintf("package main\n\nconst retries = %d\n", n)}}
 	}
-	pr := s.repo.Open(githubsim.Proposal{Change: retries(1)})
+	pr := s.repo.Open(anyforge.Proposal{Change: retries(1)})
 	// The claim after the last that is needed is the first to be made in the new phase.
 	last := claims.PolicyFor(claims.SecurityReview, fact.Claims{}).MinObservations + 1
 	for push := 1; ; push++ {
-		if _, err := pr.AwaitCheck(ctx, rehearsal.CheckName); err != nil {
+		if _, err := anyforge.AwaitCheck(ctx, pr, ""); err != nil {
 			return err
 		}
-		pr.Review(githubsim.Review{By: stamp, State: "APPROVED", Body: "Looks good to me."})
-		result, err := reviewDiligently(ctx, session, pr.Number)
+		pr.Approve(stamp)
+		result, err := reviewDiligently(ctx, session, pr.Number())
 		if err != nil {
 			return err
 		}
@@ -64,8 +65,8 @@ func earnTrust(ctx context.Context, s *show) error {
 }
 
 // expectClaims waits for the check to show the one agent as sound, and the other as flagged.
-func (s *show) expectClaims(ctx context.Context, pr *githubsim.Pull) (run githubsim.CheckRun, err error) {
-	err = s.GitHub.Await(ctx, func() bool {
+func (s *show) expectClaims(ctx context.Context, pr anyforge.Pull) (run anyforge.Check, err error) {
+	err = anyforge.Await(ctx, func() bool {
 		run = pr.Check(forge.ClaimsCheck)
 		return strings.Contains(run.Summary, "SOUND: security-review by "+diligent) && strings.Contains(run.Summary, "FLAGGED: security-review by "+rubberStamp)
 	})
@@ -75,9 +76,9 @@ func (s *show) expectClaims(ctx context.Context, pr *githubsim.Pull) (run github
 	return run, err
 }
 
-func (s *show) sayClaims(run githubsim.CheckRun, phase fact.Phase) error {
+func (s *show) sayClaims(run anyforge.Check, phase fact.Phase) error {
 	s.say("")
-	s.sayCheck(run)
+	s.sayCheck(forge.ClaimsCheck, run)
 	s.quote("| ", run.Summary)
 	if phase != fact.Qualified || !strings.Contains(run.Summary, string(fact.BelowThreshold)) {
 		return fmt.Errorf("expected %s to be %s, and %s to be %s", diligent, fact.Qualified, rubberStamp, fact.BelowThreshold)
@@ -87,7 +88,7 @@ func (s *show) sayClaims(run githubsim.CheckRun, phase fact.Phase) error {
 
 // connect issues a key, and opens a session with it.
 func (s *show) connect(ctx context.Context, name string) (*sdk.ClientSession, error) {
-	key, err := s.Command(ctx, "keys", "create", name, "--tenant", s.GitHub.App().Owner.Login, "--all-repos")
+	key, err := s.Command(ctx, "keys", "create", name, "--tenant", tenant, "--all-repos")
 	if err != nil {
 		return nil, err
 	}

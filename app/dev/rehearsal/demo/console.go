@@ -20,12 +20,12 @@ func replayInConsole(ctx context.Context, s *show) error {
 	jar, _ := cookiejar.New(nil) // it has no error to give
 	browser := &http.Client{Jar: jar}
 	s.say("   The refused check links to %s", page)
-	if _, err := visit(ctx, browser, page, nil, "Continue with GitHub"); err != nil {
+	if _, err := visit(ctx, browser, page, nil, "Continue with "+s.Forge.Name()); err != nil {
 		return err
 	}
 	s.say("   It shows a stranger only the sign-in page.")
 
-	s.GitHub.SignIn(jar, s.architect)
+	s.Forge.SignIn(jar, architect)
 	login := page.ResolveReference(&url.URL{Path: "/auth/login", RawQuery: url.Values{"next": {page.Path}}.Encode()})
 	verdict, err := visit(ctx, browser, login, nil, rehearsal.ReadPaymentsDB.Rule)
 	if err != nil {
@@ -36,7 +36,7 @@ func replayInConsole(ctx context.Context, s *show) error {
 	if _, err := visit(ctx, browser, page.JoinPath("replay"), url.Values{"token": {token}, "deep": {"1"}}, "Identical."); err != nil {
 		return err
 	}
-	s.say("   %s signs in through GitHub and presses Deep replay: identical.", s.architect.Login)
+	s.say("   %s signs in through %s and presses Deep replay: identical.", architect, s.Forge.Name())
 	return nil
 }
 

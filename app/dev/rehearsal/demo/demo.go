@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
+	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 )
 
@@ -21,10 +23,18 @@ const (
 	scenePatience = 3 * time.Minute
 )
 
+// The people and the account of the show.
+const (
+	developer = "developer"
+	architect = "architect"
+	tenant    = "acme"
+)
+
 // Options say what to run.
 type Options struct {
 	Server string `default:"bin/plumbgate-server" type:"existingfile" help:"The server to run."`
 	Shop   string `default:"testdata/shop" type:"existingdir" help:"The folder of the sample shop."`
+	Forge  string `default:"github" enum:"github,gitlab" help:"The forge to simulate: github or gitlab."`
 	Once   bool   `help:"Exit after the last scene, instead of staying up."`
 }
 
@@ -32,16 +42,18 @@ type Options struct {
 type scene struct {
 	title string
 	play  func(context.Context, *show) error
+	// forge, unless empty, is the only one on which it can be shown.
+	forge string
 }
 
 var scenes = []scene{
-	{"A routine change is allowed, without a word", routineChange},
-	{"Logging a tax id is refused, until it is fixed", refusedThenFixed},
-	{"Reading another service's database is refused", crossedBoundary},
-	{"The console shows that refusal, and replays it", replayInConsole},
-	{"A call to an unknown host waits for a second person", reviewThenAccept},
-	{"A diligent agent earns trust, and a rubber stamp never does", earnTrust},
-	{"The ledger verifies, and every verdict replays", auditLedger},
+	{title: "A routine change is allowed, without a word", play: routineChange},
+	{title: "Logging a tax id is refused, until it is fixed", play: refusedThenFixed},
+	{title: "Reading another service's database is refused", play: crossedBoundary},
+	{title: "The console shows that refusal, and replays it", play: replayInConsole},
+	{title: "A call to an unknown host waits for a second person", play: reviewThenAccept},
+	{title: "A diligent agent earns trust, and a rubber stamp never does", play: earnTrust, forge: "GitHub"},
+	{title: "The ledger verifies, and every verdict replays", play: auditLedger},
 }
 
 // A show is what the scenes have to work with.
@@ -49,10 +61,8 @@ type show struct {
 	*rehearsal.Stage
 	out       io.Writer
 	serverURL string
-	shop      githubsim.Files
-	repo      *githubsim.Repo
-	developer *githubsim.Account
-	architect *githubsim.Account
+	shop      githost.Files
+	repo      anyforge.Repo
 	// refusal is the console's page for the latest refused check.
 	refusal string
 }
@@ -60,7 +70,7 @@ type show struct {
 // Run plays the scenes and, unless told otherwise, stays up until ctx ends. It
 // leaves nothing behind.
 func Run(ctx context.Context, o Options, out io.Writer) (err error) {
-	shop, err := githubsim.ReadFiles(o.Shop)
+	shop, err := githost.ReadFiles(o.Shop)
 	if err != nil {
 		return err
 	}
@@ -69,7 +79,7 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	stage, err := rehearsal.NewStage(o.Server, dir)
+	stage, err := rehearsal.NewStage(o.Forge, o.Server, dir)
 	if err != nil {
 		return err
 	}
@@ -78,7 +88,7 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 }
 
 func (s *show) run(ctx context.Context, once bool) error {
-	s.say("Starting plumbgate-server on a private Postgres, beside a simulated GitHub...")
+	s.say("Starting plumbgate-server on a private Postgres, beside a simulated %s...", s.Forge.Name())
 	starting, cancel := context.WithTimeout(ctx, startPatience)
 	defer cancel()
 	server, err := s.StartReplica(starting)
@@ -87,7 +97,8 @@ func (s *show) run(ctx context.Context, once bool) error {
 	}
 	s.serverURL = server.URL
 	s.setScene()
-	for i, scene := range scenes {
+	elsewhere := func(scene scene) bool { return scene.forge != "" && scene.forge != s.Forge.Name() }
+	for i, scene := range slices.DeleteFunc(slices.Clone(scenes), elsewhere) {
 		s.say("\n%d. %s\n", i+1, scene.title)
 		if err := s.play(ctx, scene); err != nil {
 			return fmt.Errorf("scene %d: %w\n\nThe server's log ends:\n%s", i+1, err, server.LastWords())
@@ -95,23 +106,18 @@ func (s *show) run(ctx context.Context, once bool) error {
 	}
 	s.say("\nEverything went as expected.")
 	if !once {
-		s.say("\n  Pull requests  %s\n  Console        %s  (sign in as %s)\n  Server's log   %s\n\nPress Ctrl-C to stop.",
-			s.GitHub.URL, server.URL, s.architect.Login, server.Log)
+		s.say("\n  Forge          %s\n  Console        %s  (sign in as %s)\n  Server's log   %s\n\nPress Ctrl-C to stop.",
+			s.Forge.URL(), server.URL, architect, server.Log)
 		<-ctx.Done()
 	}
 	return nil
 }
 
 func (s *show) setScene() {
-	acme := s.GitHub.App().Owner
-	s.developer, s.architect = s.GitHub.User("developer"), s.GitHub.User("architect")
-	acme.AddOwner(s.architect)
+	s.Forge.AddOwner(tenant, architect)
 	s.shop[".plumbgate/config.yaml"] += s.reviewers()
-	s.repo = s.GitHub.CreateRepo(acme, "shop", s.shop)
-	s.repo.Grant(s.developer, githubsim.Write)
-	s.repo.Protect(githubsim.DefaultBranch, rehearsal.CheckName)
-	s.GitHub.Install(acme)
-	s.say("The App is installed on %s, whose main branch requires the check %q.", s.repo.FullName(), rehearsal.CheckName)
+	s.repo = s.Forge.CreateRepo(tenant, "shop", s.shop, developer)
+	s.say("The server works for %s, whose main branch requires the check %q.", s.repo.FullName(), rehearsal.CheckName)
 }
 
 func (s *show) play(ctx context.Context, scene scene) error {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 )
 
@@ -14,7 +14,7 @@ func routineChange(ctx context.Context, s *show) error {
 	if err != nil {
 		return err
 	}
-	if n := len(pr.Comments()) + len(pr.ReviewComments()); n > 0 {
+	if n := len(pr.Summaries()) + len(pr.Threads()); n > 0 {
 		return fmt.Errorf("a clean pull request got %d comments", n)
 	}
 	return s.merge(pr)
@@ -26,9 +26,9 @@ func refusedThenFixed(ctx context.Context, s *show) error {
 		return err
 	}
 	fix := rehearsal.AuditTrade
-	s.say("\n   %s pushes a fix: %s", s.developer.Login, fix.Title)
+	s.say("\n   %s pushes a fix: %s", developer, fix.Title)
 	s.quote("+ ", fix.Text)
-	pr.Push(githubsim.Change{Message: fix.Title, Files: fix.Apply(s.shop)})
+	pr.Push(anyforge.Change{Message: fix.Title, Files: fix.Apply(s.shop)})
 	if err := s.expectCheck(ctx, pr, fix); err != nil {
 		return err
 	}
@@ -49,16 +49,14 @@ func reviewThenAccept(ctx context.Context, s *show) error {
 	if err != nil {
 		return err
 	}
-	run := pr.Check(rehearsal.CheckName)
-	if len(run.Actions) != 1 {
-		return fmt.Errorf("the check has %d buttons, not one", len(run.Actions))
-	}
-	s.say("\n   %s presses %q.", s.architect.Login, run.Actions[0].Label)
-	s.repo.Press(run, s.architect, run.Actions[0].Identifier)
-	if run, err = pr.AwaitCheck(ctx, rehearsal.CheckName, rehearsal.Allowed); err != nil {
+	const acceptance = "plumbgate accept: the vendor has passed our review"
+	s.say("\n   %s comments: %s", architect, acceptance)
+	pr.Say(architect, acceptance)
+	run, err := anyforge.AwaitCheck(ctx, pr, rehearsal.Allowed)
+	if err != nil {
 		return err
 	}
-	s.sayCheck(run)
+	s.sayCheck(rehearsal.CheckName, run)
 	return s.merge(pr)
 }
 
@@ -75,9 +73,9 @@ func auditLedger(ctx context.Context, s *show) error {
 }
 
 // propose opens a pull request and shows how it is answered.
-func (s *show) propose(ctx context.Context, edit rehearsal.Edit) (*githubsim.Pull, error) {
-	pr := s.repo.Open(githubsim.Proposal{Change: githubsim.Change{By: s.developer, Message: edit.Title, Files: edit.Apply(s.shop)}})
-	s.say("   %s opens #%d: %s\n   %s", s.developer.Login, pr.Number, edit.Title, edit.Path)
+func (s *show) propose(ctx context.Context, edit rehearsal.Edit) (anyforge.Pull, error) {
+	pr := s.repo.Open(anyforge.Proposal{Change: anyforge.Change{By: developer, Message: edit.Title, Files: edit.Apply(s.shop)}})
+	s.say("   %s opens #%d: %s\n   %s", developer, pr.Number(), edit.Title, edit.Path)
 	s.quote("+ ", edit.Text)
 	if err := s.expectCheck(ctx, pr, edit); err != nil || edit.Rule == "" {
 		return pr, err
@@ -85,50 +83,51 @@ func (s *show) propose(ctx context.Context, edit rehearsal.Edit) (*githubsim.Pul
 	if err := s.expectComment(ctx, pr, edit.Rule); err != nil {
 		return pr, err
 	}
-	comment := pr.ReviewComments()[0]
-	s.say("   %s comments on line %d:", comment.By.Login, comment.Line)
-	_, shown, _ := strings.Cut(comment.Body, "-->\n") // GitHub hides the opening marker too
+	comment := pr.Threads()[0]
+	s.say("   plumbgate comments on line %d:", comment.Line)
+	_, shown, _ := strings.Cut(comment.Body, "-->\n") // a forge hides the markers too
+	shown, _, _ = strings.Cut(shown, "<!--")
 	s.quote("| ", shown)
 	return pr, nil
 }
 
-func (s *show) expectCheck(ctx context.Context, pr *githubsim.Pull, edit rehearsal.Edit) error {
-	run, err := pr.AwaitCheck(ctx, rehearsal.CheckName)
+func (s *show) expectCheck(ctx context.Context, pr anyforge.Pull, edit rehearsal.Edit) error {
+	run, err := anyforge.AwaitCheck(ctx, pr, "")
 	if err != nil {
 		return err
 	}
-	if s.sayCheck(run); run.Conclusion == rehearsal.Refused {
+	if s.sayCheck(rehearsal.CheckName, run); run.Conclusion == rehearsal.Refused {
 		s.refusal = run.DetailsURL
 	}
-	if run.Conclusion != edit.Conclusion || !strings.Contains(run.Summary, edit.Rule) {
-		return fmt.Errorf("expected %s %s, and the check says:\n%s", edit.Conclusion, edit.Rule, run.Summary)
+	if run.Conclusion != edit.Conclusion {
+		return fmt.Errorf("expected %s, and the check says: %s", edit.Conclusion, run.Title)
 	}
 	return nil
 }
 
 // expectComment waits for the one summary comment, and for the one comment on
 // a line to hold the text.
-func (s *show) expectComment(ctx context.Context, pr *githubsim.Pull, text string) error {
-	err := s.GitHub.Await(ctx, func() bool {
-		inline := pr.ReviewComments()
-		return len(pr.Comments()) == 1 && len(inline) == 1 && strings.Contains(inline[0].Body, text)
+func (s *show) expectComment(ctx context.Context, pr anyforge.Pull, text string) error {
+	err := anyforge.Await(ctx, func() bool {
+		inline := pr.Threads()
+		return len(pr.Summaries()) == 1 && len(inline) == 1 && strings.Contains(inline[0].Body, text)
 	})
 	if err != nil {
 		return fmt.Errorf("expected a summary and one comment on a line with %q, and found %d and %d: %w",
-			text, len(pr.Comments()), len(pr.ReviewComments()), err)
+			text, len(pr.Summaries()), len(pr.Threads()), err)
 	}
 	return nil
 }
 
-func (s *show) sayCheck(run githubsim.CheckRun) {
-	s.say("   Check %s: %s. %s", run.Name, run.Conclusion, run.Title)
+func (s *show) sayCheck(name string, run anyforge.Check) {
+	s.say("   Check %s: %s. %s", name, run.Conclusion, run.Title)
 }
 
-func (s *show) merge(pr *githubsim.Pull) error {
+func (s *show) merge(pr anyforge.Pull) error {
 	if pr.Blocked() {
-		return fmt.Errorf("#%d is still blocked", pr.Number)
+		return fmt.Errorf("#%d is still blocked", pr.Number())
 	}
-	pr.Merge(s.developer)
-	s.say("   #%d is merged.", pr.Number)
+	pr.Merge(developer)
+	s.say("   #%d is merged.", pr.Number())
 	return nil
 }
