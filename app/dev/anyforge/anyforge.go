@@ -64,6 +64,8 @@ type Forge interface {
 	Inject(mishap.Fault) (withdraw func())
 	SetChaos(mishap.Chaos)
 	Lose(do func())
+	// LagMerges has merges move their branch before they show as merged, until show is called.
+	LagMerges() (show func())
 	Hold()
 	// Release ends Hold. Each function that it returns delivers one event that was kept back.
 	Release() []func()

@@ -116,7 +116,7 @@ func (c *request) answer(rt route) reply {
 		return *refused
 	case s.options.Tier < rt.tier && rt.tier == Ultimate:
 		return refusal(http.StatusUnauthorized, "")
-	case s.options.Tier < rt.tier:
+	case s.options.Tier < rt.tier && (!s.options.Hosted || c.group == nil):
 		return notFound
 	case role < rt.role, writes && c.project != nil && c.project.settings.Archived:
 		return refusal(http.StatusForbidden, "")

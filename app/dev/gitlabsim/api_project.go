@@ -23,6 +23,14 @@ func getToken(c *request) reply {
 	return ok(object{"id": 1, "user_id": t.user.ID, "scopes": t.scopes, "active": true, "expires_at": t.expires.UTC().Format(time.DateOnly)})
 }
 
+func getNamespace(c *request) reply {
+	namespace := c.group.wire()
+	if namespace["plan"] = "default"; c.sim.options.Hosted {
+		namespace["plan"] = []string{"free", "premium", "ultimate"}[c.sim.options.Tier]
+	}
+	return ok(namespace)
+}
+
 func getMember(c *request) reply {
 	u := c.namedUser()
 	if c.group != nil {

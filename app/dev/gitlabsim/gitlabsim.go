@@ -39,6 +39,8 @@ const (
 // Options are those of a whole GitLab.
 type Options struct {
 	Tier Tier
+	// Hosted plays GitLab.com, where a tier is a group's plan. On Free it stores a group's hooks, and runs none.
+	Hosted bool
 	// SigningTokens lets hooks sign. Without it the API ignores a signing token in silence.
 	SigningTokens bool
 	// The limits are for each minute, and zero is none. GitLab.com allows a user
@@ -72,6 +74,10 @@ type Sim struct {
 	tokens   map[string]*token
 	codes    map[string]authorization
 	spent    map[quota]int
+
+	// lateMerges show the merges that were made while lagging.
+	lagging    bool
+	lateMerges []func()
 
 	// receivers, unless nil, get the webhooks in turn.
 	receivers  []string

@@ -25,6 +25,7 @@ type Proposal struct {
 const (
 	opened = "opened"
 	closed = "closed"
+	locked = "locked"
 	merged = "merged"
 )
 
@@ -224,13 +225,36 @@ func (m *MergeRequest) mergeInto(base, head *commit, by *User) *commit {
 	return m.Project.git.Merge(base, head, Change{By: by, Message: message})
 }
 
-func (m *MergeRequest) land(tip *commit, by *User) string {
-	m.state, m.mergedBy, m.mergedAt = merged, by, m.Project.sim.now()
-	if tip != m.head {
-		m.mergeCommit = tip
+// LagMerges has merges move their branch while the merge request stays "locked",
+// as it is until GitLab has finished. The function it returns ends the lag.
+func (s *Sim) LagMerges() (show func()) {
+	defer s.act()()
+	s.lagging = true
+	return func() {
+		defer s.act()()
+		for _, showMerged := range s.lateMerges {
+			showMerged()
+		}
+		s.lagging, s.lateMerges = false, nil
 	}
+}
+
+func (m *MergeRequest) land(tip *commit, by *User) string {
+	s := m.Project.sim
+	m.state = locked
 	m.Project.moveBranch(m.target, tip, by)
-	m.announce("merge", by, nil, nil)
+	showMerged := func() {
+		m.state, m.mergedBy, m.mergedAt = merged, by, s.now()
+		if tip != m.head {
+			m.mergeCommit = tip
+		}
+		m.announce("merge", by, nil, nil)
+	}
+	if s.lagging {
+		s.lateMerges = append(s.lateMerges, showMerged)
+	} else {
+		showMerged()
+	}
 	return tip.SHA
 }
 

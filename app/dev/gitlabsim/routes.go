@@ -21,6 +21,7 @@ func routes() []route {
 		{"GET /personal_access_tokens/self", NoAccess, Free, getToken},
 
 		{"GET" + group, NoAccess, Free, func(c *request) reply { return ok(c.group.wire()) }},
+		{"GET /namespaces/{group}", NoAccess, Free, getNamespace},
 		{"GET" + group + "/projects", NoAccess, Free, listProjects},
 		{"GET" + group + "/members/all/{user}", NoAccess, Free, getMember},
 		{"GET" + group + "/members/{user}", NoAccess, Free, getDirectMember},

@@ -130,6 +130,9 @@ func (s *Sim) Send(events ...Event) {
 
 func (p *Project) allHooks() []*Hook {
 	hooks := slices.Clone(p.hooks)
+	if p.sim.options.Tier == Free {
+		return hooks
+	}
 	for _, g := range p.group.lineage() {
 		hooks = append(hooks, g.hooks...)
 	}

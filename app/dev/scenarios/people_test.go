@@ -118,3 +118,23 @@ func TestAPersonAnswersForAMissingClaim(t *testing.T) {
 		equal(w, "the check of claims", pull.Check(forge.ClaimsCheck).Title, "Accepted by bob")
 	})
 }
+
+func TestAMergeThatShowsLateIsNoBypass(t *testing.T) {
+	onEachForge(t, func(w *world) {
+		pull := w.open(w.clean())
+		w.expect(pull, allowed)
+		show := w.forge.LagMerges()
+		pull.Squash(bob)
+		w.rig.Await("the push to outlast its first wait", func() bool {
+			var waited bool
+			err := w.rig.DB.QueryRow(w.Context(), `
+				SELECT EXISTS (SELECT FROM river_job WHERE kind = 'push' AND args ? 'waiting'
+					AND (finalized_at IS NOT NULL OR (metadata->>'snoozes')::int > 1))`).Scan(&waited)
+			return err == nil && waited
+		})
+		show()
+		w.settle()
+		equal(w, "merges", len(entries[chain.Merge](w)), 1)
+		equal(w, "bypasses", len(entries[chain.Bypass](w)), 0)
+	})
+}

@@ -82,6 +82,8 @@ type Move struct {
 	By Account
 	// ByMerge is true if the forge says that it made the move itself, to merge a pull request.
 	ByMerge bool
+	// MayBeMerge is true if the forge logs its own merges just as it does pushes.
+	MayBeMerge bool
 }
 
 // A Pull is a pull request or a merge request.

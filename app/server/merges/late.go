@@ -57,7 +57,7 @@ func (r *Recorder) looksMerged(ctx context.Context, repo *inventory.Repo, p push
 			return true, nil
 		}
 	}
-	if logged.After != "" {
+	if logged.After != "" && !logged.MayBeMerge {
 		return false, nil // a person's push merges only the heads that it holds
 	}
 	for _, head := range heads { // a squash or a rebase shows only in the files

@@ -135,7 +135,7 @@ func moveOf(entry *api.ProjectEvent) (move forge.Move, isMove bool) {
 	push := entry.PushData
 	return forge.Move{
 		BranchMoved: forge.BranchMoved{Branch: push.Ref, Before: push.CommitFrom, After: push.CommitTo},
-		Time:        parseTime(entry.CreatedAt), By: accountOf(&entry.Author),
+		Time:        parseTime(entry.CreatedAt), By: accountOf(&entry.Author), MayBeMerge: true,
 	}, push.RefType == "branch" && push.Ref != ""
 }
 

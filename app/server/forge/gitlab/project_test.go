@@ -105,7 +105,7 @@ func TestWhoSeesWhat(t *testing.T) {
 }
 
 func TestSetUpCanBeRunAgainAtEveryTier(t *testing.T) {
-	for name, options := range map[string]gitlabsim.Options{"free": free, "premium": premium, "ultimate": ultimate} {
+	for name, options := range map[string]gitlabsim.Options{"free": free, "hosted free": {Hosted: true}, "premium": premium, "ultimate": ultimate} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, options, gitlabsim.NoCI)
 			w.setUp()
