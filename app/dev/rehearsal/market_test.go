@@ -93,9 +93,7 @@ func (m *market) takeReady() anyforge.Pull {
 
 func (m *market) mergeLate() {
 	if pull := m.takeReady(); pull != nil {
-		if github, ok := m.sim.(*anyforge.GitHub); ok { // GitLab makes its merges itself, and shows them at once
-			m.showMerges = github.LagMerges()
-		}
+		m.showMerges = m.sim.LagMerges()
 		m.merged = append(m.merged, pull.Squash(m.author))
 	}
 }
