@@ -14,6 +14,8 @@ type Survey struct {
 	// Since gives, by fingerprint, the UTC day of the first survey that had each finding.
 	Since map[string]string `json:"since,omitempty"`
 	Check Requirement       `json:"check"`
+	// Loopholes are the settings that let a change round the check, each with its remedy.
+	Loopholes []string `json:"loopholes,omitempty"`
 	// Unrecorded are the moves of the branch, since the last survey, that the
 	// ledger had no merge or bypass for. Each is recorded afterwards.
 	Unrecorded []string `json:"unrecorded,omitempty"`

@@ -3,7 +3,6 @@ package scenarios_test
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
 	"github.com/plumbgate/plumbgate/app/server/forge"
@@ -82,8 +81,7 @@ func TestMergesAndBypassesAreToldApart(t *testing.T) {
 
 func TestDefaultBranchesAreSurveyed(t *testing.T) {
 	onEachForge(t, func(w *world) {
-		w.rig.Advance(24 * time.Hour)
-		w.sweep()
+		w.survey()
 		surveys := entries[chain.Survey](w)
 		equal(w, "surveys", len(surveys), 1)
 		equal(w, "governed", surveys[0].Body.Verdict.Governed, true)

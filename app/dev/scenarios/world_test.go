@@ -6,6 +6,7 @@ package scenarios_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/githost"
@@ -98,6 +99,13 @@ func (w *world) settle() {
 func (w *world) sweep() {
 	w.rig.Sweep()
 	w.settle()
+}
+
+// survey finds every repository, and lets the day pass over which first surveys are spread.
+func (w *world) survey() {
+	w.sweep()
+	w.rig.Advance(24 * time.Hour)
+	w.sweep()
 }
 
 // appending is Alice's change that adds text to the end of a file as the shop first had it.

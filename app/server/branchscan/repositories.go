@@ -2,13 +2,13 @@ package branchscan
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/checks/publish"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
@@ -54,7 +54,7 @@ func (s *Surveyor) Repositories(ctx context.Context, tenant string, readable []i
 		all[i].set(records[all[i].ID])
 	}
 	if readable != nil {
-		conceal(all)
+		s.conceal(all)
 	}
 	return all, err
 }
@@ -67,10 +67,12 @@ func (r *Repository) set(record Record) {
 }
 
 // conceal takes out of the surveys what they tell of any repository that is not in the list.
-func conceal(readable []Repository) {
+func (s *Surveyor) conceal(readable []Repository) {
 	names := map[string]bool{}
 	for _, r := range readable {
-		names[strings.ToLower(path.Base(r.FullName))] = true
+		if on := s.Inventory.Forges.Of(r.ID); on != nil {
+			names[strings.ToLower(inventory.PolicyName(on.Site(), r.FullName))] = true
+		}
 	}
 	for i := range readable {
 		r := &readable[i]

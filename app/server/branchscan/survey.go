@@ -51,22 +51,22 @@ func (s *Surveyor) observe(ctx context.Context, repo *inventory.Repo, tip string
 	if p := result.Snapshot.Base.Policy; p != nil {
 		body.Home, body.Links = cmp.Or(p.Settings[""].Repo, repo.Name()), linksOf(result.Snapshot)
 	}
-	if body.Check, err = s.requirement(ctx, repo); err != nil {
-		return body, err
+	enforcement, err := repo.Forge.Enforcement(ctx, repo.DefaultBranch, forge.RequiredCheck)
+	if err != nil {
+		return body, fmt.Errorf("read the branch's protection: %w", err)
 	}
+	body.Check, body.Loopholes = requirement(enforcement), enforcement.Gaps
 	return body, repo.Rely(ctx, result.Snapshot.Base.Policy)
 }
 
-func (s *Surveyor) requirement(ctx context.Context, repo *inventory.Repo) (chain.Requirement, error) {
-	switch enforcement, err := repo.Forge.Enforcement(ctx, repo.DefaultBranch, forge.RequiredCheck); {
-	case err != nil:
-		return "", fmt.Errorf("read the branch's protection: %w", err)
+func requirement(enforcement forge.Enforcement) chain.Requirement {
+	switch {
 	case enforcement.Pinned:
-		return chain.Required, nil
+		return chain.Required
 	case enforcement.Required:
-		return chain.AnySource, nil
+		return chain.AnySource
 	}
-	return chain.NotRequired, nil
+	return chain.NotRequired
 }
 
 // last is the repository's last survey, unless it has none or that does not verify.
@@ -87,7 +87,7 @@ func (r Record) showsSame(now chain.Survey) bool {
 	sameFinding := func(a, b fact.Finding) bool {
 		return a.Fingerprint == b.Fingerprint && a.Severity == b.Severity && a.Path == b.Path
 	}
-	sameBranch := r.Branch == now.Branch && r.Check == now.Check
+	sameBranch := r.Branch == now.Branch && r.Check == now.Check && slices.Equal(r.Loopholes, now.Loopholes)
 	return sameBranch && slices.Equal(r.Links, now.Links) && slices.EqualFunc(r.Verdict.Findings, now.Verdict.Findings, sameFinding)
 }
 

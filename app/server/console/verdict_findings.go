@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
+	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/app/server/rollup"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -85,7 +86,7 @@ func (p *verdictPage) placeOf(site forge.Site, repo, path string, line int) plac
 		commit = snapshot.Inputs[at].Commit
 	}
 	account, _, _ := strings.Cut(fullName, "/")
-	elsewhere := codeAt(site, account+"/"+repo, commit, path, line)
+	elsewhere := codeAt(site, inventory.FullName(site, account, repo), commit, path, line)
 	elsewhere.Text = repo + ":" + elsewhere.Text
 	return elsewhere
 }

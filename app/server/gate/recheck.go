@@ -92,7 +92,7 @@ func (g *Gate) latestInputs(ctx context.Context, repo *inventory.Repo, s results
 		err := g.DB.QueryRow(ctx, `
 			SELECT tip FROM base_tip JOIN repository r ON (r.id, r.default_branch) = (repo_id, branch)
 			WHERE r.installation_id = $1 AND lower(r.full_name) = lower($2) AND r.active AND since > $3`,
-			repo.Installation.ID, repo.Owner()+"/"+input.Repo, s.Ticket).Scan(&latest[i].Commit)
+			repo.Installation.ID, repo.FullNameOf(input.Repo), s.Ticket).Scan(&latest[i].Commit)
 		if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 			return nil, err
 		}

@@ -15,7 +15,7 @@ var errHidden = errors.New("the App is no longer installed on it")
 // neighbour finds a repository of the same installation. The error is
 // fs.ErrNotExist if the account has none of that name.
 func (r *Repo) neighbour(ctx context.Context, name string) (*Repo, error) {
-	inv, fullName := r.inventory, r.fullNameOf(name)
+	inv, fullName := r.inventory, r.FullNameOf(name)
 	if err := r.discover(ctx, fullName); err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func (r *Repo) ArePublic(ctx context.Context, names ...string) (bool, error) {
 	}
 	var fullNames []string
 	for _, name := range names {
-		fullNames = append(fullNames, strings.ToLower(r.fullNameOf(name)))
+		fullNames = append(fullNames, strings.ToLower(r.FullNameOf(name)))
 	}
 	public, err := r.inventory.all(ctx, `i.id = $1 AND r.active AND NOT r.private AND lower(r.full_name) = ANY($2)`, r.Installation.ID, fullNames)
 	return !slices.ContainsFunc(names, func(name string) bool {
@@ -82,5 +82,5 @@ func (r *Repo) ArePublic(ctx context.Context, names ...string) (bool, error) {
 
 // IsCentral reports whether a full name, present or former, is that of an installation's central repository.
 func (inv *Inventory) IsCentral(installation int64, fullName string) bool {
-	return policyName(inv.Forges.Of(installation).Site(), fullName) == policy.CentralRepo
+	return PolicyName(inv.Forges.Of(installation).Site(), fullName) == policy.CentralRepo
 }

@@ -47,11 +47,12 @@ func (r *Repo) Owner() string {
 	return owner
 }
 
-// Name is the repository's name within its account, as policies know it. They
-// call the central one the same on every forge, though not every forge allows that name.
-func (r *Repo) Name() string { return policyName(r.Site, r.FullName) }
+// Name is the repository's [PolicyName].
+func (r *Repo) Name() string { return PolicyName(r.Site, r.FullName) }
 
-func policyName(site forge.Site, fullName string) string {
+// PolicyName is a repository's name within its account, as policies know it. They
+// call the central one the same on every forge, though not every forge allows that name.
+func PolicyName(site forge.Site, fullName string) string {
 	_, name, _ := strings.Cut(fullName, "/")
 	if strings.EqualFold(name, site.CentralRepo) {
 		return policy.CentralRepo
@@ -59,13 +60,16 @@ func policyName(site forge.Site, fullName string) string {
 	return name
 }
 
-// fullNameOf undoes [Repo.Name], for another repository of the same account.
-func (r *Repo) fullNameOf(name string) string {
+// FullName undoes [PolicyName].
+func FullName(site forge.Site, account, name string) string {
 	if strings.EqualFold(name, policy.CentralRepo) {
-		name = r.Site.CentralRepo
+		name = site.CentralRepo
 	}
-	return r.Owner() + "/" + name
+	return account + "/" + name
 }
+
+// FullNameOf is the [FullName] of another repository of the same account.
+func (r *Repo) FullNameOf(name string) string { return FullName(r.Site, r.Owner(), name) }
 
 // Subject starts the subject of an event about a pull request, or about none.
 func (r *Repo) Subject(pull int, commit string) chain.Subject {
