@@ -23,8 +23,8 @@ const (
 	maxRedirects   = 5
 )
 
-// connect turns off the library's retries, which would repeat a POST and double
-// a note, and its pacing, which would hold a worker asleep. Jobs do both instead.
+// connect replaces the library's retries, which would repeat a POST and double a
+// note, and turns off its pacing, which would hold a worker asleep.
 func (g *GitLab) connect(auth api.AuthSource) (*api.Client, error) {
 	client := &http.Client{
 		Transport: &limiter{next: g.transport, metrics: g.metrics},
@@ -32,7 +32,19 @@ func (g *GitLab) connect(auth api.AuthSource) (*api.Client, error) {
 	}
 	return api.NewAuthSourceClient(auth,
 		api.WithBaseURL(g.root.JoinPath("api", "v4").String()), api.WithHTTPClient(client), api.WithUserAgent("plumbgate"),
-		api.WithoutRetries(), api.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)), api.WithURLWarningLogger(g.log))
+		api.WithCustomRetry(isFailedRead), api.WithCustomRetryMax(readRetries), api.WithCustomBackoff(readBackoff),
+		api.WithCustomLimiter(rate.NewLimiter(rate.Inf, 0)), api.WithURLWarningLogger(g.log))
+}
+
+// One verdict takes some twenty requests, and a job that fails makes them all again.
+const readRetries = 2
+
+func isFailedRead(_ context.Context, reply *http.Response, _ error) (bool, error) {
+	return reply != nil && reply.Request.Method == http.MethodGet && reply.StatusCode >= http.StatusInternalServerError, nil
+}
+
+func readBackoff(_, _ time.Duration, attempt int, _ *http.Response) time.Duration {
+	return 100 * time.Millisecond << attempt
 }
 
 // checkRedirect stays on one host, since net/http would pass the token's header on to any.

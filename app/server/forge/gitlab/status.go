@@ -233,7 +233,15 @@ func (p *project) setStatus(ctx context.Context, at place, c forge.Check, hold b
 	if shown := ours[c.Name]; shown != nil && (hold || shows(shown, c)) {
 		return shown.ID, nil
 	}
-	return p.writeStatus(ctx, at, c)
+	id, err := p.writeStatus(ctx, at, c)
+	if err == nil || errors.Is(err, forge.ErrUnavailable) {
+		return id, err
+	}
+	// A write that failed may have been made.
+	if ours, _ := p.shownIn(ctx, at); ours[c.Name] != nil && shows(ours[c.Name], c) {
+		return ours[c.Name].ID, nil
+	}
+	return 0, err
 }
 
 func isInTheWay(status *api.CommitStatus) bool {

@@ -168,3 +168,16 @@ func TestWhichFailuresAreWorthAnotherAttempt(t *testing.T) {
 		}
 	}
 }
+
+func TestAPassingFaultCostsNoAttempt(t *testing.T) {
+	w := newWorld(t, free, gitlabsim.MergeRequestPipelines)
+	mr := w.open()
+	w.sim.Inject(mishap.Fault{Method: http.MethodGet, Path: "merge_requests", Times: 2, Status: http.StatusBadGateway})
+	w.sim.Inject(mishap.Fault{Method: http.MethodPost, Path: "statuses", Status: http.StatusBadGateway, Done: true})
+	w.post(checkOn(mr, forge.Success))
+	expect(w, "statuses", len(w.project.Statuses(mr.Head())), 1)
+
+	w.sim.Inject(mishap.Fault{Method: http.MethodGet, Times: -1, Status: http.StatusBadGateway})
+	_, err := w.repo.Pull(t.Context(), mr.IID)
+	expect(w, "a lasting fault is worth another attempt", err != nil && !errors.Is(err, forge.ErrUnavailable), true)
+}
