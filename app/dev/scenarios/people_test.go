@@ -3,7 +3,6 @@ package scenarios_test
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
 	"github.com/plumbgate/plumbgate/app/server/forge"
@@ -82,8 +81,7 @@ func TestMergesAndBypassesAreToldApart(t *testing.T) {
 
 func TestDefaultBranchesAreSurveyed(t *testing.T) {
 	onEachForge(t, func(w *world) {
-		w.rig.Advance(24 * time.Hour)
-		w.sweep()
+		w.survey()
 		surveys := entries[chain.Survey](w)
 		equal(w, "surveys", len(surveys), 1)
 		equal(w, "governed", surveys[0].Body.Verdict.Governed, true)
@@ -116,5 +114,25 @@ func TestAPersonAnswersForAMissingClaim(t *testing.T) {
 		pull.Say(bob, "plumbgate accept claims: I read it myself")
 		w.settle()
 		equal(w, "the check of claims", pull.Check(forge.ClaimsCheck).Title, "Accepted by bob")
+	})
+}
+
+func TestAMergeThatShowsLateIsNoBypass(t *testing.T) {
+	onEachForge(t, func(w *world) {
+		pull := w.open(w.clean())
+		w.expect(pull, allowed)
+		show := w.forge.LagMerges()
+		pull.Squash(bob)
+		w.rig.Await("the push to outlast its first wait", func() bool {
+			var waited bool
+			err := w.rig.DB.QueryRow(w.Context(), `
+				SELECT EXISTS (SELECT FROM river_job WHERE kind = 'push' AND args ? 'waiting'
+					AND (finalized_at IS NOT NULL OR (metadata->>'snoozes')::int > 1))`).Scan(&waited)
+			return err == nil && waited
+		})
+		show()
+		w.settle()
+		equal(w, "merges", len(entries[chain.Merge](w)), 1)
+		equal(w, "bypasses", len(entries[chain.Bypass](w)), 0)
 	})
 }
