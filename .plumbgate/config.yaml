@@ -15,13 +15,25 @@ mapping:
   - {path: engine/spell, node: spell}
   - {path: engine/address, node: address}
   - {path: engine/mask, node: mask}
-  - {path: engine/focus, node: focus}
   - {path: engine/summary, node: summary}
   - {path: engine/lang, node: lang}
   - {path: engine/manifest, node: manifest}
   - {path: engine/catalog, node: catalog}
-  - {path: engine/resolve, node: resolve}
-  - {path: engine/inspect, node: inspect}
+  - {path: engine/codec, node: codec}
+  - {path: engine/parallel, node: parallel}
+  - {path: engine/index, node: index}
+  - {path: engine/inventory, node: inventory}
+  - {path: engine/link, node: link}
+  - {path: engine/reach, node: reach}
+  - {path: engine/flow, node: flow}
+  - {path: engine/deploy, node: deploy}
+  - {path: engine/calls, node: calls}
+  - {path: engine/guess, node: guess}
+  - {path: engine/taint, node: taint}
+  - {path: engine/logs, node: logs}
+  - {path: engine/guards, node: guards}
+  - {path: engine/constraints, node: constraints}
+  - {path: engine/data, node: data}
   - {path: engine/imports, node: imports}
   - {path: engine/observe, node: observe}
   - {path: engine/adopt, node: adopt}
@@ -63,6 +75,7 @@ ignore:
   - cmd/plumbgate-bench
   - cmd/plumbgate-score
   - "app/*/*test"
+  - engine/link/linktest
   - explain/explaintest
   - ledger/pgtest
 rules:

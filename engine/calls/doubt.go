@@ -25,6 +25,8 @@ func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
 		return false
 	case s.Page && !v.Configured && len(v.Names) > 1 && guess.NamesResent(name):
 		return false
+	case s.kind == unbound && guess.NamesStore(receiverName(s.File, s.Call)):
+		return false
 	case a.Scheme != "":
 		return s.kind != wrapper
 	case s.Unlisted:

@@ -138,7 +138,7 @@ func (e *evaluator) investigate(s sink) []sink {
 		return nil
 	}
 	name := calledName(s.File, s.Call)
-	if guess.NamesRequest(receiverName(s.File, s.Call), name) || guess.NamesConnector(name) || isSurelyRequest(s) {
+	if guess.NamesRequest("", name) || guess.NamesConnector(name) {
 		return []sink{asUnlisted(s)}
 	}
 	// The receiver's name may pass for its type, as restTemplate does.
@@ -158,23 +158,6 @@ func asUnlisted(s sink) sink {
 		isWeb := guess.NamesWebClient(receiverName(s.File, s.Call))
 		use.Row = &catalog.Row{Role: catalog.Connect, Client: fact.HTTP, At: []string{urlPosition(s.File, s.Call)}, Explicit: true, Based: isWeb, Unlisted: !isWeb}
 	}
-	return sink{Use: &use, kind: s.kind, guessed: s.kind == wrapper || s.kind == unbound && !isSurelyRequest(s)}
+	return sink{Use: &use, kind: s.kind, guessed: s.kind == wrapper || s.kind == unbound && s.Call.Callee.Kind != summary.Member}
 }
 
-// isSurelyRequest reports a call on an unknown receiver that no map or cache would
-// take: by its verb, by its options, or by what is done with its result.
-func isSurelyRequest(s sink) bool {
-	verb := s.File.Name(s.Call.Callee)
-	if s.Call.Callee.Kind != summary.Member || !guess.NamesRequest("", verb) {
-		return false
-	}
-	isOption := func(arg summary.Value) bool { return catalog.IsRequestOption(arg.Key) }
-	if catalog.IsRequestOnly(verb) || slices.ContainsFunc(s.Call.Args, func(arg summary.Value) bool { return isOption(arg) || slices.ContainsFunc(arg.Parts, isOption) }) {
-		return true
-	}
-	const nearby = 8
-	return slices.ContainsFunc(s.File.Calls[s.ref.Index:min(s.ref.Index+nearby, len(s.File.Calls))], func(later summary.Call) bool {
-		receiver := flow.MadeBy(s.File, later.Callee.Owner())
-		return receiver.Kind == summary.Result && receiver.Ref == s.ref.Index && catalog.IsResponseMethod(later.Callee.Text)
-	})
-}

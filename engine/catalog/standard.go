@@ -47,20 +47,8 @@ func IsSpawnedClient(program string) bool { return spell.Among(spawnedClients, p
 // IsShell reports a word that may stand before a program in a command line.
 func IsShell(word string) bool { return spell.Among(" sh bash -c sudo env cmd /c ", word) }
 
-// IsRequestOnly reports a verb that HTTP clients have and maps lack.
-func IsRequestOnly(method string) bool {
-	return spell.Among(" post patch head request exchange ", spell.FirstWord(method))
-}
 
-// IsRequestOption reports a key that HTTP clients take beside a URL.
-func IsRequestOption(key string) bool {
-	return spell.Among(" headers params json auth verify signal ", key)
-}
 
-// IsResponseMethod reports a method that HTTP clients' responses have.
-func IsResponseMethod(name string) bool {
-	return spell.Among(" json raise_for_status getBody getStatusCode subscribe ", name)
-}
 
 // HoldsNoText reports a library's type whose values hold no address and no name, wherever they come from.
 func HoldsNoText(qualified []string) bool {

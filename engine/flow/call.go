@@ -19,12 +19,37 @@ func (e *Evaluator) result(at Frame, index int) []Value {
 		e.Passing(at.File, call.Line, call.Args[1:]...)
 	}
 	found := e.returned(at, ref)
+	if slices.ContainsFunc(found, func(v Value) bool { return v.InLongTable }) {
+		if key := e.keyGiven(at, call); key != "" {
+			return Through(Trail{Guessed: true}, e.LookUp(Property(key)))
+		}
+	}
 	if len(call.TypeArgs) == 1 && call.Form == summary.Invoke && !slices.ContainsFunc(found, Value.telling) {
 		if made := e.AskedFor(ref); len(made) > 0 && made[0].Kind == link.Instance {
 			return e.declared(at, made, "")
 		}
 	}
 	return found
+}
+
+// keyGiven is the constant key that a call, or the one before it in its chain, is
+// given. Where such a call yields any item of a long table, that table is a
+// program's registry of settings, and the key says which is meant.
+func (e *Evaluator) keyGiven(at Frame, call *summary.Call) string {
+	args := call.Args
+	if receiver := call.Callee.Owner(); receiver.Kind == summary.Result && len(args) == 0 {
+		args = at.File.Calls[receiver.Ref].Args
+	}
+	if len(args) == 0 {
+		return ""
+	}
+	defer func(left int) { e.left = left }(e.left)
+	e.left = callerShare
+	keys := e.Eval(at, args[len(args)-1])
+	if len(keys) != 1 || keys[0].InLongTable || keys[0].Configured || !spell.IsKey(keys[0].Text) {
+		return ""
+	}
+	return keys[0].Text
 }
 
 func (e *Evaluator) returned(at Frame, ref link.Ref) []Value {

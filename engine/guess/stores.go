@@ -18,7 +18,7 @@ const (
 	// toolImages mark an image that is about a store without being one.
 	toolImages = " exporter express commander ui admin manager insight console connect connector init setup migrate migrations backup fluentd logstash "
 	// storeRoleWords are parts of what any program may call its own store.
-	storeRoleWords = " db data sql pg source store storage cache session queue broker bus mq amqp rabbit bootstrap primary replica read write master " +
+	storeRoleWords = " db data sql pg pool source store storage cache session queue broker bus mq amqp rabbit bootstrap primary replica read write master " +
 		"main app spring config setting option connection string jdbc dsn context celery prod dev local doc "
 )
 
