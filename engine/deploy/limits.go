@@ -60,7 +60,8 @@ func (p *program) pastLimits() []Connection {
 		_, _ = digest.Write(p.r.Text(file)) // a hash takes all that it is given
 	}
 	c := connection(Setting{"//" + address.Hole, []fact.Step{at}}, fact.Socket, fmt.Sprintf("past a limit %x", digest.Sum64()))
-	c.Site = fact.Site{Path: at.Path} // so that no call found on the same line stands for it
+	// It has a place of its own, so that neither a call on the same line nor its own earlier form stands for it.
+	c.Site = fact.Site{Path: at.Path, Symbol: c.Shape}
 	return []Connection{c}
 }
 
