@@ -27,10 +27,10 @@ func main() {
 	os.Exit(cli.Main(session, os.Args[1:]))
 }
 
-// delayFirstCollection lets the heap grow to 40 MB, which most runs never
+// delayFirstCollection lets the heap grow to 120 MB, which most runs never
 // reach. After the first collection the usual pace applies.
 func delayFirstCollection() {
-	usual := debug.SetGCPercent(1000)
+	usual := debug.SetGCPercent(3000)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
