@@ -40,9 +40,14 @@ func (l *Linker) visible(f *File, scope int, name string) []Entity {
 		return l.inPackage(f.Dir, name)
 	case catalog.JVM, catalog.PHP: // its package, and any name in full
 		return l.inNamespaces(f, name, dotted(f.Package), "")
-	case catalog.CSharp: // its namespace and those around it, then the project's global usings
+	case catalog.CSharp: // its namespace and those around it, then its own usings, then the project's global ones
 		if found := l.inNamespaces(f, name, outwards(f.Package)...); len(found) > 0 {
 			return found
+		}
+		for _, wildcard := range f.wildcards {
+			if found := l.throughWildcard(f, f.Imports[wildcard], name); len(found) > 0 {
+				return found
+			}
 		}
 		return l.throughGlobalUsings(f, name)
 	case catalog.Ruby: // each module around it, then its ancestors' constants: all are autoloaded

@@ -99,8 +99,10 @@ func (r *frame) positions(t link.Ref, args []summary.Value) (names []string) {
 		}
 		return names
 	}
+	// These languages take the fields of a type with no constructor in order.
+	isPositional := len(constructors) == 0 && (r.Family == catalog.Go || r.Family == catalog.Python)
 	for _, field := range fields {
-		if len(constructors) == 0 && !isUpper(field.Def().Name) {
+		if isPositional {
 			names = append(names, field.Def().Name)
 		}
 	}

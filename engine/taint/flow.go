@@ -14,8 +14,8 @@ const (
 	longestTrace = 8
 	// longestPath is how many keys of a flow are kept.
 	longestPath = 6
-	// mostFlows bounds the work on one value. Past it, flows lose their keys,
-	// which can only make more of them count.
+	// mostFlows bounds the work on one value. Past it, flows lose their plain
+	// keys, which can only make more of them count.
 	mostFlows = 64
 )
 
@@ -111,9 +111,16 @@ func distinct(flows []flow) []flow {
 		return flows
 	}
 	if len(flows) > mostFlows {
-		// What is left of a parameter is too little to be worth more room.
+		// The members of parameters are by far the most, and the least likely to be a field.
 		flows = where(flows, func(f flow) bool { return len(f.path) == 0 })
-		flows = each(flows, func(f *flow) { f.keys, f.omitted, f.embedded = nil, nil, false })
+		flows = each(flows, func(f *flow) {
+			if i := slices.IndexFunc(f.keys, key.isGuarded); i >= 0 {
+				f.keys = f.keys[i : i+1]
+			} else {
+				f.keys = nil
+			}
+			f.omitted, f.embedded = nil, false
+		})
 	}
 	var kept []flow
 	for _, f := range flows {
