@@ -82,13 +82,10 @@ func writeGraph(out io.Writer, g *adopt.Graph, p *fact.Policy, format string) (e
 func draw(g *adopt.Graph, p *fact.Policy) diagram.Diagram {
 	d := diagram.Diagram{Boxes: diagram.Boxes(p)}
 	for _, edge := range g.Edges {
-		style := diagram.Offending
-		if edge.Declared {
-			style = diagram.Declared
-		} else if edge.Guess {
-			style = diagram.Doubtful
-		}
-		d.Arrows = append(d.Arrows, diagram.Arrow{From: edge.From, To: edge.To, Style: style})
+		d.Arrows = append(d.Arrows, diagram.Arrow{From: edge.From, To: edge.To, Style: arrowStyle(edge.Declared, edge.Guess)})
+	}
+	for _, a := range g.Accesses {
+		d.Arrows = append(d.Arrows, diagram.Arrow{From: a.From, To: a.To, Style: arrowStyle(a.Declared, a.Guess), Access: a.Direction})
 	}
 	for _, call := range g.Unknown {
 		d.Arrows = append(d.Arrows, diagram.Arrow{From: call.From, To: call.Host, Style: diagram.Doubtful})
@@ -99,21 +96,37 @@ func draw(g *adopt.Graph, p *fact.Policy) diagram.Diagram {
 	return d
 }
 
+func arrowStyle(declared, guess bool) diagram.Style {
+	switch {
+	case declared:
+		return diagram.Declared
+	case guess:
+		return diagram.Doubtful
+	}
+	return diagram.Offending
+}
+
 func listGraph(out io.Writer, g *adopt.Graph) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(from, to, state string, at adopt.Place) {
 		fmt.Fprintf(table, "%s\t-> %s\t%s\t%s:%d\n", render.Visible(from), render.Visible(to), state, render.Visible(at.Path), at.Line)
 	}
 	undeclared := 0
-	for _, edge := range g.Edges {
+	stateOf := func(declared, guess bool) string {
 		state := "declared"
-		if !edge.Declared {
+		if !declared {
 			state, undeclared = "UNDECLARED", undeclared+1
 		}
-		if edge.Guess {
+		if guess {
 			state += " (guess)"
 		}
-		row(edge.From, edge.To, state, edge.Place)
+		return state
+	}
+	for _, edge := range g.Edges {
+		row(edge.From, edge.To, stateOf(edge.Declared, edge.Guess), edge.Place)
+	}
+	for _, a := range g.Accesses {
+		row(a.From, a.To, string(a.Direction)+", "+stateOf(a.Declared, a.Guess), a.Place)
 	}
 	for _, call := range g.Unknown {
 		row(call.From, call.Host, "no node", call.Place)
@@ -125,6 +138,6 @@ func listGraph(out io.Writer, g *adopt.Graph) error {
 		row(r.From, r.To, "no call found", r.Place)
 	}
 	fmt.Fprintf(table, "\nEdges: %d, undeclared: %d. Unknown hosts: %d. Unresolved calls: %d. Relationships with no call: %d.\n",
-		len(g.Edges), undeclared, len(g.Unknown), len(g.Unresolved), len(g.Unused))
+		len(g.Edges)+len(g.Accesses), undeclared, len(g.Unknown), len(g.Unresolved), len(g.Unused))
 	return table.Flush()
 }

@@ -19,6 +19,7 @@ func (d *Draft) config(architectures []string) string {
 		}
 	}
 	out.WriteString(d.Mapping())
+	out.WriteString(d.resources())
 	if len(d.Ignored) > 0 {
 		out.WriteString("ignore: # developers' tools, which are judged only where a node runs them\n")
 	}
@@ -50,6 +51,24 @@ func (d *Draft) Mapping() string {
 		return ""
 	}
 	return "mapping:\n" + out.String()
+}
+
+// resources is the config's entries for the data assets. It is empty if there are none.
+func (d *Draft) resources() string {
+	var out strings.Builder
+	for _, node := range d.Nodes {
+		var names []string
+		for _, resource := range node.Resources {
+			names = append(names, scalar(resource.String()))
+		}
+		if names != nil {
+			fmt.Fprintf(&out, "  %s: [%s]\n", scalar(node.ID), strings.Join(names, ", "))
+		}
+	}
+	if out.Len() == 0 {
+		return ""
+	}
+	return "resources:\n" + out.String()
 }
 
 // scalar writes a name as YAML, in quotes unless it is plain.

@@ -31,6 +31,8 @@ type Node struct {
 	Type  string   `json:"type"`
 	Paths []string `json:"paths"`
 	Hosts []string `json:"hosts"`
+	// Resources are the names of a data asset.
+	Resources []fact.Resource `json:"-"`
 	// Origin is the file or folder that shows the node.
 	Origin string `json:"-"`
 	// DeployedBy is a file that runs it, if any.
@@ -76,8 +78,9 @@ type (
 		Host string `json:"host"`
 	}
 	calmMetadata struct {
-		Guess string `json:"guess,omitempty"`
-		Via   string `json:"via,omitempty"`
+		Guess  string         `json:"guess,omitempty"`
+		Via    string         `json:"via,omitempty"`
+		Access fact.Direction `json:"access,omitempty"`
 	}
 	calmRelationship struct {
 		ID          string `json:"unique-id"`
@@ -131,6 +134,8 @@ func (n Node) description() string {
 		source = "Its source is at the top of the repository"
 	}
 	switch {
+	case len(n.Resources) > 0:
+		return "Named in " + n.Origin + "."
 	case hasCode && n.DeployedBy == n.Origin && n.Origin != "":
 		return "Its source is in " + n.Paths[0] + ", and " + n.DeployedBy + " deploys it."
 	case hasCode && n.DeployedBy != "":
@@ -166,7 +171,9 @@ func (e Edge) relationship(id, verb string) calmRelationship {
 }
 
 func (e Edge) calm(ids identifiers) calmRelationship {
-	r := e.relationship(ids.claim(e.From+"-to-"+e.To), "calls")
+	verbs := map[fact.Direction]string{"": "calls", fact.Read: "reads", fact.Write: "writes", fact.ReadWrite: "reads and writes"}
+	r := e.relationship(ids.claim(e.From+"-to-"+e.To), verbs[e.grants])
+	r.Metadata.Access = e.grants
 	if e.Guess {
 		r.Metadata.Guess = "The destination is inferred from a name or a port."
 	}

@@ -11,15 +11,19 @@ import (
 	"github.com/plumbgate/plumbgate/engine/rules"
 )
 
-// A Graph is the runtime calls of a whole tree, set against its architecture.
+// A Graph is the runtime calls and data accesses of a whole tree, set against its architecture.
 // Each list has a pair once, with one place that shows it.
 type Graph struct {
 	Edges []Edge `json:"edges"`
+	// Accesses have a pair once for each direction.
+	Accesses []Access `json:"accesses"`
+	// Unlisted are what a draft makes its data assets of.
+	Unlisted []Unlisted `json:"-"`
 	// Unknown are calls to a host that is no node.
 	Unknown []Unknown `json:"unknown"`
 	// Unresolved are calls whose address is run-time data, each where it stands.
 	Unresolved []Unresolved `json:"unresolved"`
-	// Unused are the relationships that no call was found for, from the nodes
+	// Unused are the relationships that no call or access was found for, from the nodes
 	// whose code is here.
 	Unused []Unused `json:"unused"`
 }
@@ -38,6 +42,8 @@ type Edge struct {
 	Place
 	// Guess marks an edge that rests on a name or a port alone.
 	Guess bool `json:"guess,omitempty"`
+	// grants is set in a draft, on the relationship with a data asset.
+	grants fact.Direction
 }
 
 // An Unknown is a call to a host that is no node.
@@ -67,11 +73,13 @@ func GraphOf(s *fact.Snapshot) *Graph {
 	index := policy.NewIndex(s.Base.Policy, s.Repo)
 	calls := rules.Bind(index, s.Head.Endpoints)
 	slices.SortStableFunc(calls, bestFirst)
-	g := &Graph{Edges: []Edge{}, Unknown: []Unknown{}, Unresolved: []Unresolved{}, Unused: unused(index, calls)}
+	uses := rules.BindAccesses(index, s.Head.Accesses)
+	g := &Graph{Edges: []Edge{}, Accesses: []Access{}, Unknown: []Unknown{}, Unresolved: []Unresolved{}, Unused: unused(index, calls, uses)}
+	g.addAccesses(uses)
 	for _, call := range calls {
 		switch place := (Place{call.Path, call.Line}); {
 		case call.To != "":
-			g.Edges = append(g.Edges, Edge{call.From, call.To, call.Declared, place, call.Guess})
+			g.Edges = append(g.Edges, Edge{From: call.From, To: call.To, Declared: call.Declared, Place: place, Guess: call.Guess})
 		case call.Host != "":
 			g.Unknown = append(g.Unknown, Unknown{call.From, call.Host, place, call.Client})
 		default:
@@ -86,18 +94,24 @@ func GraphOf(s *fact.Snapshot) *Graph {
 
 // bestFirst orders calls by their ends, and for each pair puts a sure one first.
 func bestFirst(a, b rules.Edge) int {
-	doubt := func(e rules.Edge) int {
-		if e.Guess {
-			return 1
-		}
-		return 0
-	}
-	return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.Target(), b.Target()), cmp.Compare(doubt(a), doubt(b)),
+	return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.Target(), b.Target()), cmp.Compare(doubt(a.Guess), doubt(b.Guess)),
 		cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 }
 
-func unused(index *policy.Index, calls []rules.Edge) []Unused {
+func doubt(isGuess bool) int {
+	if isGuess {
+		return 1
+	}
+	return 0
+}
+
+func unused(index *policy.Index, calls []rules.Edge, uses []rules.AssetUse) []Unused {
 	used := map[[2]string]bool{}
+	for _, use := range uses {
+		for _, r := range use.Grants {
+			used[[2]string{r.ID, r.To}] = used[[2]string{r.ID, r.To}] || r.Grants(use.Direction)
+		}
+	}
 	for _, call := range calls {
 		for _, r := range call.Relationships {
 			used[[2]string{r.ID, r.To}] = true

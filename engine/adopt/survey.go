@@ -104,7 +104,7 @@ func (s *Survey) readEach(files []string, use func(file string, text []byte)) er
 
 func (s *Survey) request(policy tree.Tree) observe.Request {
 	request := s.whole
-	request.Policy = policy
+	request.Policy, request.AllData = policy, true
 	return request
 }
 
@@ -166,8 +166,8 @@ func trueFirst(a, b bool) int {
 	return 1
 }
 
-// Draft declares each call and import between nodes that the engine finds, and a
-// node for each system that is called and not deployed here.
+// Draft declares each call, import and data access that the engine finds, and a node
+// for each data asset and for each system that is called and not deployed here.
 func (s *Survey) Draft(ctx context.Context) (*Draft, error) {
 	snapshot, err := s.observer.Observe(ctx, s.request(s.laidOut(s.draft()).Tree()))
 	if err == nil && s.addCalled(snapshot) {
@@ -176,8 +176,13 @@ func (s *Survey) Draft(ctx context.Context) (*Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, graph := s.laidOut(s.draft()), GraphOf(snapshot)
-	d.Edges, d.Gaps = graph.Edges, s.gaps(graph)
+	graph := GraphOf(snapshot)
+	grants, err := s.draftAssets(ctx, snapshot, graph.Unlisted)
+	if err != nil {
+		return nil, err
+	}
+	d := s.laidOut(s.draft())
+	d.Edges, d.Gaps = slices.Concat(graph.Edges, grants), s.gaps(graph)
 	// A relationship that allows a call allows an import too.
 	d.Imports = slices.DeleteFunc(undeclaredImports(snapshot), func(imported Edge) bool {
 		return slices.ContainsFunc(d.Edges, func(e Edge) bool { return e.From == imported.From && e.To == imported.To })

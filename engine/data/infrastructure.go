@@ -13,7 +13,6 @@ import (
 type Infrastructure struct {
 	Accesses      []fact.Access
 	Misconfigured []fact.Misconfigured
-	Assets        []infra.Asset
 	Unread        []fact.Unread
 }
 
@@ -53,7 +52,5 @@ func (f *Finder) wholeTree([]string) []string {
 
 func (f *Finder) readInfrastructure(r *index.Reader, _ string) Infrastructure {
 	in := f.calls.Deployment.Infrastructure(r)
-	all := Infrastructure{Accesses: in.Accesses(f.Policy), Misconfigured: in.Misconfigured(f.Policy), Assets: in.Assets}
-	all.Unread = in.Unread
-	return all
+	return Infrastructure{Accesses: in.Accesses(f.Policy), Misconfigured: in.Misconfigured(f.Policy), Unread: in.Unread}
 }

@@ -57,7 +57,7 @@ type AssetMatch struct {
 // overlap, as shop-*-orders and shop-invoices-* do, are almost never meant to.
 func (x *Index) MatchAsset(kind fact.AssetKind, name string) AssetMatch {
 	m, pattern := x.matchAsset(kind, name)
-	primary, isCompanion := primaryOf(name)
+	primary, isCompanion := PrimaryOf(name)
 	if !isCompanion || !kind.Overlaps(fact.TopicOrQueue) {
 		return m
 	}
@@ -118,6 +118,15 @@ func foldTable(name string) string {
 	return strings.ToLower(strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "").Replace(name))
 }
 
+// PlainTable spells a table without case, quotes or a default schema.
+func PlainTable(name string) string {
+	name = patternOf(fact.Table, name)
+	if schema, table, _ := strings.Cut(name, "."); table != "" && slices.Contains(defaultSchemas, schema) {
+		return table
+	}
+	return name
+}
+
 // patternOf drops the database from a table's pattern such as shop.public.orders.
 func patternOf(kind fact.AssetKind, pattern string) string {
 	if kind != fact.Table {
@@ -162,10 +171,10 @@ var companionMarks = []string{
 	"retry", "retries", "parking-lot", "parkinglot", "poison", "errors", "error", "failed", "skipped",
 }
 
-// primaryOf returns the name that a dead-letter or retry companion belongs to:
+// PrimaryOf returns the name that a dead-letter or retry companion belongs to:
 // orders for orders.DLT, orders-retry-30s and dlq.orders, and orders.fifo for
 // orders-dlq.fifo.
-func primaryOf(name string) (string, bool) {
+func PrimaryOf(name string) (string, bool) {
 	stem, fifo := strings.CutSuffix(name, ".fifo")
 	plain := []byte(stem)
 	for i, c := range plain {

@@ -19,6 +19,8 @@ type AssetUse struct {
 	Asset string
 	// Guess marks an Asset that is likely and not certain. It never refuses.
 	Guess bool
+	// Companion marks the use of a dead-letter or retry companion of Asset.
+	Companion bool
 	// Granted reports whether the architecture lets From do this.
 	Granted bool
 	// Grants are From's relationships with Asset, whatever their direction.
@@ -46,7 +48,7 @@ func (u AssetUse) bind(x *policy.Index, match policy.AssetMatch) []AssetUse {
 	if match.Companion {
 		// A consumer writes what it could not handle, and a producer may read it back.
 		use := u.firstGranted(x, match.Owners)
-		use.Granted, use.Guess = len(use.Grants) > 0, true
+		use.Granted, use.Guess, use.Companion = len(use.Grants) > 0, true, true
 		return []AssetUse{use}
 	}
 	var uses []AssetUse

@@ -27,6 +27,14 @@ func linksOf(s *fact.Snapshot) []chain.Link {
 		}
 		links = append(links, chain.Link{From: end(edge.From), To: end(edge.To), Declared: edge.Declared, Observed: true, Doubtful: edge.Guess})
 	}
+	// Of a pair's reading and writing, Merge keeps the first: the undeclared one.
+	for _, declared := range []bool{false, true} {
+		for _, a := range graph.Accesses {
+			if a.Declared == declared {
+				links = append(links, chain.Link{From: end(a.From), To: end(a.To), Declared: declared, Observed: true, Doubtful: a.Guess})
+			}
+		}
+	}
 	for _, call := range graph.Unknown {
 		links = append(links, chain.Link{From: end(call.From), To: chain.End{Name: call.Host}, Observed: true, Doubtful: true})
 	}

@@ -29,6 +29,16 @@ type Box struct {
 type Arrow struct {
 	From, To string
 	Style    Style
+	// Access is set on an arrow to a data asset. Reading is drawn as the data flows, from To.
+	Access fact.Direction
+}
+
+// ends are the boxes at an arrow's tail and head.
+func (a Arrow) ends() (tail, head string) {
+	if a.Access == fact.Read {
+		return a.To, a.From
+	}
+	return a.From, a.To
 }
 
 // A Style says how an arrow stands to the architecture.
@@ -52,7 +62,7 @@ func Of(p *fact.Policy, findings ...fact.Finding) Diagram {
 		}
 	}
 	for _, f := range findings {
-		marked := Arrow{f.NodeID, f.Target, Doubtful}
+		marked := Arrow{From: f.NodeID, To: f.Target, Style: Doubtful}
 		if f.Severity == fact.Error {
 			marked.Style = Offending
 		}
@@ -115,16 +125,16 @@ func (d Diagram) Mermaid() string {
 	for i, box := range boxes {
 		shape := `["%s"]`
 		switch box.Type {
-		case "database":
+		case "database", "data-asset":
 			shape = `[("%s")]`
 		case "", "external":
 			shape = `(["%s"])`
 		}
 		fmt.Fprintf(&out, "  n%d"+shape+"\n", i, render.MermaidLabel(box.Name))
 	}
-	links := [...]string{Declared: "-->", Offending: "==>|undeclared|", Doubtful: "-.->|review|", Unused: "-.->|no call found|"}
 	for _, arrow := range d.Arrows {
-		fmt.Fprintf(&out, "  n%d %s n%d\n", numbers[arrow.From], links[arrow.Style], numbers[arrow.To])
+		tail, head := arrow.ends()
+		fmt.Fprintf(&out, "  n%d %s n%d\n", numbers[tail], arrow.mermaid(), numbers[head])
 	}
 	for i, arrow := range d.Arrows {
 		if arrow.Style != Declared {
@@ -132,4 +142,13 @@ func (d Diagram) Mermaid() string {
 		}
 	}
 	return out.String()
+}
+
+func (a Arrow) mermaid() string {
+	lines := [...]string{Declared: "-->", Offending: "==>", Doubtful: "-.->", Unused: "-.->"}
+	states := [...]string{Offending: "undeclared", Doubtful: "review", Unused: "no call found"}
+	if caption := strings.TrimSpace(states[a.Style] + " " + string(a.Access)); caption != "" {
+		return lines[a.Style] + "|" + caption + "|"
+	}
+	return lines[a.Style]
 }

@@ -21,14 +21,14 @@ func TestAFindingMarksItsEdge(t *testing.T) {
 		},
 	}
 	d := Of(p, fact.Finding{NodeID: "web", Target: "rooms", Severity: fact.Error}, fact.Finding{NodeID: "rooms", Target: "a.example"})
-	if want := []Arrow{{"web", "rooms", Offending}, {"rooms", "a.example", Doubtful}}; !slices.Equal(d.Arrows, want) || len(d.Boxes) != 2 {
+	if want := []Arrow{{"web", "rooms", Offending, ""}, {"rooms", "a.example", Doubtful, ""}}; !slices.Equal(d.Arrows, want) || len(d.Boxes) != 2 {
 		t.Errorf("got %+v", d)
 	}
 }
 
 func TestNamesStayText(t *testing.T) {
 	name := `"]<script>&` + "\x00"
-	d := Diagram{Boxes: []Box{{name, name}}, Arrows: []Arrow{{name, "b", Offending}}}
+	d := Diagram{Boxes: []Box{{name, name}}, Arrows: []Arrow{{name, "b", Offending, ""}}}
 	var image struct {
 		Texts []string `xml:"text"`
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/checks/render"
+	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
 type stroke struct{ name, light, dark, extra string }
@@ -33,7 +34,8 @@ func (d Diagram) SVG() string {
 		widths[i] = max(len([]rune(label(box.Name))), 9)*letter + 24
 	}
 	for i, arrow := range arrows {
-		links[i] = [2]int{numbers[arrow.From], numbers[arrow.To]}
+		tail, head := arrow.ends()
+		links[i] = [2]int{numbers[tail], numbers[head]}
 	}
 	l := layOut(widths, links)
 
@@ -75,7 +77,8 @@ func writeColours(out *strings.Builder) {
 
 func writeArrow(out *strings.Builder, arrow Arrow, path []*place, backward bool) {
 	s, first, last := strokes[arrow.Style], path[0], path[len(path)-1]
-	fmt.Fprintf(out, `<g class="arrow%d" color="%s"><title>%s → %s: %s</title>`, arrow.Style, s.light, text(arrow.From), text(arrow.To), s.name)
+	verb := cmp.Or(map[fact.Direction]string{fact.Read: "reads", fact.Write: "writes"}[arrow.Access], "→")
+	fmt.Fprintf(out, `<g class="arrow%d" color="%s"><title>%s %s %s: %s</title>`, arrow.Style, s.light, text(arrow.From), verb, text(arrow.To), s.name)
 	x, y := first.x+first.width, first.middle()
 	fmt.Fprintf(out, `<path fill="none" stroke="currentColor" %s d="M%d %d`, s.extra, x, y)
 	for _, p := range path[1:] {
@@ -95,7 +98,7 @@ func writeArrow(out *strings.Builder, arrow Arrow, path []*place, backward bool)
 func writeBox(out *strings.Builder, box Box, p *place) {
 	look := `class="box" rx="7" fill="#f6f8fa" stroke="#afb8c1"`
 	switch box.Type {
-	case "database", "broker":
+	case "database", "broker", "data-asset":
 		look = `class="store" rx="18" fill="#ddf4ff" stroke="#80b6ec"`
 	case "", "external":
 		look += ` stroke-dasharray="4 3"`

@@ -1,0 +1,75 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/plumbgate/plumbgate/app/git/gittest"
+	"github.com/plumbgate/plumbgate/engine/adopt"
+	"github.com/plumbgate/plumbgate/engine/fact"
+)
+
+// sharingData has two services that meet in a topic and a table.
+var sharingData = gittest.Files{
+	"compose.yaml":        "services:\n  bookings: {build: bookings}\n  rooms: {build: rooms}\n  db: {image: 'postgres:17'}\n  kafka: {image: apache/kafka}\n",
+	"main.tf":             "resource \"aws_s3_bucket\" \"scans\" {\n  bucket = \"passport-scans\"\n}\n",
+	"bookings/Dockerfile": "FROM python\n",
+	"bookings/app.py": `import psycopg
+from kafka import KafkaProducer
+db = psycopg.connect("postgres://db/hotel")
+db.execute("SELECT id FROM public.Rooms")
+db.execute("INSERT INTO stays (id) VALUES (1)")
+KafkaProducer(bootstrap_servers="kafka:9092").send("stays.v1", b"")
+`,
+	"rooms/Dockerfile": "FROM python\n",
+	"rooms/app.py": `import psycopg
+from kafka import KafkaConsumer, KafkaProducer
+db = psycopg.connect("postgres://db/hotel")
+db.execute("SELECT id FROM rooms")
+db.execute("UPDATE rooms SET clean = false")
+KafkaConsumer("stays.v1", bootstrap_servers="kafka:9092")
+KafkaProducer(bootstrap_servers="kafka:9092").send("stays.v1.DLT", b"")
+`,
+}
+
+func TestInitDraftsDataAssetsAndGraphDrawsTheirDirection(t *testing.T) {
+	repo := gittest.New(t, sharingData)
+	succeeded(t, repo.Dir, "init")
+	repo.Commit()
+	succeeded(t, repo.Dir, "validate")
+	if verdict := checked(t, repo.Dir, "--all"); verdict.Decision != fact.Allowed {
+		t.Errorf("what stands is %s: %s", verdict.Decision, ruleIDs(verdict))
+	}
+
+	repo.Write(gittest.Files{"bookings/more.py": `import boto3
+from app import db
+db.execute("DELETE FROM rooms")
+boto3.client("s3").get_object(Bucket="passport-scans", Key="a")
+`})
+	if got := ruleIDs(checked(t, repo.Dir)); strings.Count(got, "AR-DATA-001") != 2 {
+		t.Errorf("writing a table that is only read, and reading a bucket, get %q", got)
+	}
+	var g adopt.Graph
+	if err := json.Unmarshal([]byte(succeeded(t, repo.Dir, "graph", "--format", "json")), &g); err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, a := range g.Accesses {
+		got = append(got, fmt.Sprintf("%s %s %s %t", a.From, a.Direction, a.To, a.Declared))
+	}
+	want := []string{
+		"bookings read passport-scans-bucket false", "bookings read rooms-table true", "bookings write rooms-table false",
+		"bookings write stays-v1-topic true", "rooms read rooms-table true", "rooms write rooms-table true", "rooms read stays-v1-topic true",
+	}
+	if !slices.Equal(got, want) || len(g.Unused) > 0 {
+		t.Errorf("accesses %q and unused %v, want %q", got, g.Unused, want)
+	}
+	for format, shown := range map[string]string{"text": "write, UNDECLARED", "mermaid": "==>|undeclared write|", "svg": "rooms reads stays-v1-topic: declared"} {
+		if out := succeeded(t, repo.Dir, "graph", "--format", format); !strings.Contains(out, shown) {
+			t.Errorf("%s lacks %q:\n%s", format, shown, out)
+		}
+	}
+}
