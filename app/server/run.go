@@ -79,7 +79,7 @@ func (s *Server) open(ctx context.Context, address net.Addr) (disconnect func(),
 		disconnect()
 		return nil, fmt.Errorf("PLUMBGATE_SIGNING_KEY_FILE: %w", err)
 	}
-	s.ledger = store.New(s.db, store.Options{Signer: signer, Kernel: kernel.Built()})
+	s.ledger = store.New(s.db, store.Options{Signer: signer, Kernel: kernel.Built(), Now: s.LedgerClock})
 	web.Register(s.mux)
 	s.health.start(ctx, s)
 	return disconnect, nil

@@ -33,6 +33,8 @@ type Server struct {
 	Explainer *explain.Explainer
 	// Now is the clock by which waivers expire.
 	Now func() time.Time
+	// LedgerClock, if set, dates events in place of the machine's clock. No setting reaches it.
+	LedgerClock func() time.Time
 	// OnReady, if set, is shown the parts once they are put together.
 	OnReady func(*Parts)
 
