@@ -87,7 +87,7 @@ func (r Record) showsSame(now chain.Survey) bool {
 	sameFinding := func(a, b fact.Finding) bool {
 		return a.Fingerprint == b.Fingerprint && a.Severity == b.Severity && a.Path == b.Path
 	}
-	sameBranch := r.Branch == now.Branch && r.Check == now.Check && slices.Equal(r.Loopholes, now.Loopholes)
+	sameBranch := r.Branch == now.Branch && r.Check == now.Check && slices.Equal(r.Loopholes, now.Loopholes) && slices.Equal(r.Loopholes, now.Loopholes)
 	return sameBranch && slices.Equal(r.Links, now.Links) && slices.EqualFunc(r.Verdict.Findings, now.Verdict.Findings, sameFinding)
 }
 

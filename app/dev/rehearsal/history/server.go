@@ -20,6 +20,7 @@ import (
 type pastServer struct {
 	*server.Parts
 	forge  anyforge.Forge
+	url    string
 	behind atomic.Int64
 }
 
@@ -46,7 +47,8 @@ func (p *pastServer) serve(ctx context.Context, env []string, log io.Writer, pla
 	}()
 	select {
 	case p.Parts = <-ready:
-		p.forge.Route("http://" + listener.Addr().String())
+		p.url = "http://" + listener.Addr().String()
+		p.forge.Route(p.url)
 		err = play(ctx)
 		p.forge.Route()
 	case <-ctx.Done():
@@ -72,9 +74,11 @@ func settingsOf(env []string) settings.Settings {
 		Storage:   settings.Storage{DataDir: values["DATA_DIR"], SigningKeyFile: values["SIGNING_KEY_FILE"]},
 		GitHubURL: values["GITHUB_URL"], Accounts: list("GITHUB_ACCOUNTS"),
 		AppID: app, AppKeyFile: values["APP_KEY_FILE"], WebhookSecret: secret("WEBHOOK_SECRET"),
+		ClientID: values["CLIENT_ID"], ClientSecret: secret("CLIENT_SECRET"),
 		GitLab: settings.GitLab{
 			URL: values["GITLAB_URL"], Groups: list("GITLAB_GROUPS"),
 			Token: secret("GITLAB_TOKEN"), WebhookSecret: secret("GITLAB_WEBHOOK_SECRET"),
+			ClientID: values["GITLAB_CLIENT_ID"], ClientSecret: secret("GITLAB_CLIENT_SECRET"),
 		},
 		CacheMB: 1024, SweepInterval: time.Hour,
 	}
