@@ -10,9 +10,11 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal/demo"
+	"github.com/plumbgate/plumbgate/engine/lang"
 )
 
 func main() {
+	lang.ServeIfChild()
 	var options demo.Options
 	command := kong.Parse(&options, kong.Name("plumbgate-demo"))
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

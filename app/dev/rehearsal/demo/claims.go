@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/githost"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/engine/claims"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -58,10 +60,24 @@ func earnTrust(ctx context.Context, s *show) error {
 		}
 		s.say("   Push %2d. %s. %s is in %s.", push, run.Title, diligent, result.Phase)
 		if push == last {
-			return s.sayClaims(run, result.Phase)
+			return errors.Join(s.sayClaims(run, result.Phase), s.merge(pr), s.askFirst(ctx, session))
 		}
 		pr.Push(retries(push + 1))
 	}
+}
+
+// askFirst has the agent check an edit before it proposes one.
+func (s *show) askFirst(ctx context.Context, session *sdk.ClientSession) error {
+	edit := rehearsal.ReadPaymentsDB
+	var verdict fact.Verdict
+	if err := call(ctx, session, "check_change", &verdict, `{"repo": "shop", "files": [{"path": %q, "content": %q}]}`, edit.Path, edit.Text); err != nil {
+		return err
+	}
+	s.say("   %s asks before it reads the payments database, and is %s.", diligent, verdict.Decision)
+	if verdict.Decision != fact.Refused {
+		return errors.New("expected a refusal")
+	}
+	return nil
 }
 
 // expectClaims waits for the check to show the one agent as sound, and the other as flagged.

@@ -15,12 +15,15 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
+	"github.com/plumbgate/plumbgate/app/dev/rehearsal/history"
 )
 
 const (
 	// startPatience allows for fetching Postgres on a machine that has none.
 	startPatience = 10 * time.Minute
 	scenePatience = 3 * time.Minute
+	// routineChanges are those of the history that nothing is wrong with.
+	routineChanges = 24
 )
 
 // The people and the account of the show.
@@ -35,6 +38,7 @@ type Options struct {
 	Server string `default:"bin/plumbgate-server" type:"existingfile" help:"The server to run."`
 	Shop   string `default:"testdata/shop" type:"existingdir" help:"The folder of the sample shop."`
 	Forge  string `default:"github" enum:"github,gitlab" help:"The forge to simulate: github or gitlab."`
+	Past   bool   `default:"true" negatable:"" help:"First play a quarter of history, for the console to show."`
 	Once   bool   `help:"Exit after the last scene, instead of staying up."`
 }
 
@@ -84,7 +88,22 @@ func Run(ctx context.Context, o Options, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, stage.Close()) }()
-	return (&show{Stage: stage, out: out, shop: shop}).run(ctx, o.Once)
+	s := &show{Stage: stage, out: out, shop: shop}
+	if o.Past {
+		if err := s.playHistory(ctx); err != nil {
+			return err
+		}
+	}
+	return s.run(ctx, o.Once)
+}
+
+func (s *show) playHistory(ctx context.Context) error {
+	s.say("Playing %d days of work on the shop's services, with the server's clock set back...", history.Days)
+	ctx, cancel := context.WithTimeout(ctx, startPatience)
+	defer cancel()
+	return history.Play(ctx, history.Options{
+		Forge: s.Forge, Env: s.Env, Account: tenant, Owner: architect, Shop: s.shop, Routine: routineChanges, Log: io.Discard,
+	})
 }
 
 func (s *show) run(ctx context.Context, once bool) error {
