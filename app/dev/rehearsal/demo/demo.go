@@ -23,7 +23,7 @@ const (
 	startPatience = 10 * time.Minute
 	scenePatience = 3 * time.Minute
 	// routineChanges are those of the history that nothing is wrong with.
-	routineChanges = 24
+	routineChanges = 12
 )
 
 // The people and the account of the show.
