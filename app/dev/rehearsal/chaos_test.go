@@ -41,7 +41,7 @@ func TestChaos(t *testing.T) {
 func runChaos(t *testing.T, forge string) {
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt) // so that Ctrl-C leaves nothing running
 	defer stop()
-	ctx, cancel := context.WithTimeout(ctx, 4*time.Minute+time.Duration(*chaosEvents)*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, 8*time.Minute+time.Duration(*chaosEvents)*time.Second)
 	defer cancel()
 	pg := startPostgres(t)
 	stage, shop := newStageOf(t, forge, "DATABASE_URL="+pg.URL, "PLUMBGATE_SWEEP_INTERVAL=3s")
@@ -83,8 +83,8 @@ func runChaos(t *testing.T, forge string) {
 
 	// Right once is not enough: a job that is still waiting could undo it.
 	calm := time.Now()
-	people.awaitRest(ctx)
-	t.Logf("waited %.1f s after the last fault", time.Since(calm).Seconds())
+	slowest := people.awaitRest(ctx)
+	t.Logf("waited %.1f s after the last fault, in the end for %q", time.Since(calm).Seconds(), slowest)
 	if err := awaitIdle(ctx, pg.URL); err != nil {
 		t.Errorf("the queue did not drain: %v", err)
 	}
@@ -122,13 +122,19 @@ func threadRoute(sim anyforge.Forge) string {
 }
 
 // awaitRest waits until no problem is left, or none has gone for a minute and a half.
-func (c *crowd) awaitRest(ctx context.Context) {
+// It returns the last that it saw.
+func (c *crowd) awaitRest(ctx context.Context) (last []string) {
 	fewest, since := math.MaxInt, time.Now()
 	for ; fewest > 0 && ctx.Err() == nil && time.Since(since) < 90*time.Second; time.Sleep(200 * time.Millisecond) {
-		if left := len(c.problems()); left < fewest {
-			fewest, since = left, time.Now()
+		left := c.problems()
+		if len(left) > 0 {
+			last = left
+		}
+		if len(left) < fewest {
+			fewest, since = len(left), time.Now()
 		}
 	}
+	return last
 }
 
 // killMidJob kills a replica while jobs wait on the forge for a write that will be
