@@ -9,6 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/app/dev/gitlabsim"
 	"github.com/plumbgate/plumbgate/app/dev/mishap"
+	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
@@ -104,4 +105,25 @@ func TestAHooksTestIsNoBypass(t *testing.T) {
 	for _, delivery := range w.forge.Deliveries() {
 		equal(w, "the answer to a delivery", delivery.Status, http.StatusOK)
 	}
+}
+
+func TestAThreadThatARestoreForgotIsResolved(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.NoCI)
+	w.configureProject(func(s *gitlabsim.Settings) { s.ThreadsMustBeResolved = true })
+	pull := w.open(w.leak())
+	w.expect(pull, refused)
+	_, err := w.rig.DB.Exec(t.Context(), `DELETE FROM standing`)
+	w.rig.Must(err)
+	pull.Push(w.clean())
+	w.expect(pull, allowed)
+}
+
+func TestAPushThatAMergeRequestTookInIsABypassAtOnce(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.NoCI)
+	pull := w.open(w.clean())
+	pull.Push(w.appending(servertest.Persist, ""))
+	w.shop.Push(mainBranch, w.appending("a.md", "a\n"))
+	pull.UpdateBranch(alice)
+	w.settle()
+	equal(w, "bypasses", len(entries[chain.Bypass](w)), 1)
 }

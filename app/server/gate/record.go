@@ -67,10 +67,17 @@ func (a *attempt) followUp(ctx context.Context, tx pgx.Tx, last results.Standing
 			return err
 		}
 	}
-	if a.next.Flagged || last.Flagged {
+	if a.next.Flagged || last.Flagged || a.mayHaveLostThreads(last) {
 		return a.Poster.QueueComments(ctx, tx, a.repo, a.next.Pull)
 	}
 	return nil
+}
+
+// mayHaveLostThreads is true unless this head follows on from the last that we know
+// of. A restore forgets the heads in between, and a thread that one of them left open would block the merge for ever.
+func (a *attempt) mayHaveLostThreads(last results.Standing) bool {
+	followsOn := last.Head != "" && (last.Head == a.next.Head || last.Head == a.job.Args.Was)
+	return a.repo.Site.ResolvesThreads && !followsOn
 }
 
 // record appends a verdict, unless the pull request already stands on the same one.

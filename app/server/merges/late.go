@@ -61,11 +61,20 @@ func (r *Recorder) looksMerged(ctx context.Context, repo *inventory.Repo, p push
 		return false, nil // a person's push merges only the heads that it holds
 	}
 	for _, head := range heads { // a squash or a rebase shows only in the files
-		if c, err := compareWithMerge(ctx, repo, p, head); c.brought || err != nil {
+		if squashed, err := isSquashOf(ctx, repo, p, head); squashed || err != nil {
 			return true, err
 		}
 	}
 	return false, nil
+}
+
+// isSquashOf is false for a head that has the same files because it took the push in afterwards.
+func isSquashOf(ctx context.Context, repo *inventory.Repo, p push, head string) (bool, error) {
+	if c, err := compareWithMerge(ctx, repo, p, head); !c.brought || err != nil {
+		return false, err
+	}
+	ancestor, err := repo.MergeBase(ctx, p.After, head)
+	return ancestor != p.After, err
 }
 
 // maxLogged bounds how far back a branch's activity is read.
