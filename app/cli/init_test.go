@@ -122,3 +122,22 @@ func TestInitAdoptsOnlyRelatedArchitecturesAndProposesImports(t *testing.T) {
 	}
 	succeeded(t, repo.Dir, "validate")
 }
+
+func TestInitKnowsPagesThatAServerPacksAndAnImageNamedAsItsFolder(t *testing.T) {
+	pom := func(name, dependency string) string {
+		return fmt.Sprintf("<project><artifactId>%s</artifactId><dependencies><dependency><artifactId>%s</artifactId></dependency></dependencies></project>", name, dependency)
+	}
+	_, _, nodes := drafted(t, gittest.Files{
+		"clinic-api/pom.xml":         pom("clinic-api", "clinic-ui"),
+		"clinic-api/Start.java":      "class Start { public static void main(String[] a) {} }\n",
+		"clinic-service/pom.xml":     pom("clinic-service", "other"),
+		"clinic-service/Visits.java": "class Visits {}\n",
+		"clinic-ui/pom.xml":          pom("clinic-ui", "other"),
+		"clinic-ui/package.json":     `{"name": "clinic-ui"}`,
+		"clinic-ui/src/main.ts":      "export {};\n",
+		"compose.yaml":               "services:\n  front-desk: {image: acme/clinic-api}\n",
+	})
+	if want := []string{"clinic-ui", "front-desk"}; !slices.Equal(nodes, want) {
+		t.Errorf("got %q, want %q", nodes, want)
+	}
+}

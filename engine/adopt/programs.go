@@ -113,23 +113,33 @@ func (s *Survey) isWorkspace(file string, text []byte) bool {
 		(bytes.Contains(text, []byte(`"workspaces"`)) || slices.Contains(s.files, path.Join(path.Dir(file), "pnpm-workspace.yaml")))
 }
 
-// usedFolders are those whose build another build here depends on.
+// usedFolders are those whose build another build here depends on. Pages that a
+// JVM build only packs, to serve them, are still a program.
 func (s *Survey) usedFolders() map[string]bool {
-	shortName := func(name string) string { return spell.Fold(name[strings.LastIndexByte(name, ':')+1:]) }
-	builds, wanted := map[string][]string{}, map[string]bool{}
+	type artifact struct {
+		name  string
+		isNPM bool
+	}
+	artifactOf := func(file, name string) artifact {
+		return artifact{spell.Fold(name[strings.LastIndexByte(name, ':')+1:]), path.Base(file) == "package.json"}
+	}
+	wanted := map[artifact]bool{}
 	for file, config := range s.builds {
-		name := cmp.Or(config.Artifact, path.Base(path.Dir(file)))
-		if isDotNet := strings.HasSuffix(file, "proj"); isDotNet {
-			name = spell.Stem(file)
-		}
-		builds[path.Dir(file)] = append(builds[path.Dir(file)], shortName(name))
 		for _, d := range config.Dependencies {
-			wanted[shortName(d.Name)] = wanted[shortName(d.Name)] || !isAppHost(path.Dir(file))
+			if !isAppHost(path.Dir(file)) {
+				wanted[artifactOf(file, d.Name)] = true
+			}
 		}
 	}
 	used := map[string]bool{}
-	for dir, names := range builds {
-		used[dir] = slices.ContainsFunc(names, func(name string) bool { return wanted[name] })
+	for file, config := range s.builds {
+		dir := path.Dir(file)
+		name := cmp.Or(config.Artifact, path.Base(dir))
+		if isDotNet := strings.HasSuffix(file, "proj"); isDotNet {
+			name = spell.Stem(file)
+		}
+		onlyPacks := path.Base(file) != "package.json" && s.builds[path.Join(dir, "package.json")] != nil
+		used[dir] = used[dir] || wanted[artifactOf(file, name)] && !onlyPacks
 	}
 	return used
 }

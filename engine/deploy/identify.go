@@ -89,6 +89,9 @@ func (s *state) identify(w *workload) string {
 func (s *state) resembled(w *workload) string {
 	image := path.Base(w.image)
 	found := s.loosely(image)
+	if exact := s.exactly(image); found == "" && len(s.Policy.Roots(exact)) > 0 {
+		found = exact
+	}
 	for _, name := range slices.Concat(w.names, []string{w.labels["app.kubernetes.io/component"], w.labels["app.kubernetes.io/name"], w.labels["app"]}) {
 		found = cmp.Or(found, s.loosely(name))
 	}
