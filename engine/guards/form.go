@@ -48,7 +48,9 @@ func (s *source) buildsRoutes(root int) bool {
 func (s *source) onlyDenies(refusals []refusal) bool {
 	return len(refusals) > 0 && !slices.ContainsFunc(refusals, func(r refusal) bool {
 		inCatch := slices.ContainsFunc(s.Catches, func(c summary.Catch) bool { return c.Holds(r.Start) })
-		return inCatch || len(s.exits[r.scope]) > 1 || slices.ContainsFunc(s.Ifs, func(arms [2]summary.Span) bool { return s.Scopes[r.scope].Holds(arms[0].Start) })
+		returns := s.Scopes[r.scope].Returns
+		hasOtherAnswers := len(returns) > 1 || len(returns) == 1 && returns[0].Kind == summary.OneOf // as a switch has
+		return inCatch || hasOtherAnswers || slices.ContainsFunc(s.Ifs, func(arms [2]summary.Span) bool { return s.Scopes[r.scope].Holds(arms[0].Start) })
 	})
 }
 

@@ -106,7 +106,7 @@ func (h *handlers) unlessOverridden(class, method protection) protection {
 
 // takesRequest knows a handler that is routed to from elsewhere, by its signature.
 func (h *handlers) takesRequest(scope *summary.Scope) bool {
-	if isVerb(scope.Name) || h.Language == "Go" && scope.Type == "middleware.Responder" || h.Language == "Rust" && spell.Among(" IntoResponse Json Responder HttpResponse ", unqualified(scope.Type)) {
+	if isVerb(scope.Name) || h.Language == "Rust" && spell.Among(" IntoResponse Json Responder HttpResponse ", unqualified(scope.Type)) {
 		return true
 	}
 	return slices.ContainsFunc(scope.Params, func(at int) bool {
@@ -115,8 +115,11 @@ func (h *handlers) takesRequest(scope *summary.Scope) bool {
 			return at == scope.Params[0] && param.Name == "request"
 		case "Rust":
 			return spell.Among(" State Path Query Json Form Extension ", unqualified(param.Type))
+		case "Go": // go-swagger's take the parameters of their operation
+			return spell.Among(" http.ResponseWriter gin.Context echo.Context fiber.Ctx ", param.Type) ||
+				scope.Type == "middleware.Responder" && strings.HasSuffix(param.Type, "Params")
 		default:
-			return param.Name == "res" && at != scope.Params[0] || spell.Among(" http.ResponseWriter gin.Context echo.Context fiber.Ctx ", param.Type)
+			return param.Name == "res" && at != scope.Params[0]
 		}
 	})
 }

@@ -80,7 +80,8 @@ func (s *source) placeOfReturn(scope, value int) summary.Span {
 func (s *source) translates(r refusal) bool {
 	takesError := slices.ContainsFunc(s.Scopes[r.scope].Params, func(at int) bool {
 		param := &s.Defs[at]
-		return spell.Among(" err error ex exc exception ", param.Name) || spell.Among(" error exception throwable ", lastWord(param.Type))
+		return spell.Among(" err error ex exc exception failure ", spell.FirstWord(param.Name)) && !spell.Among(" message msg code ", lastWord(param.Name)) ||
+			spell.Among(" error exception throwable ", lastWord(param.Type))
 	})
 	if takesError {
 		return true
