@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/plumbgate/plumbgate/app/judge"
@@ -63,6 +64,19 @@ func checkDrawable(s *Session, snapshot *fact.Snapshot) error {
 	return nil
 }
 
+// importArrows draws each import, unless a call's arrow already shows as much.
+func importArrows(g *adopt.Graph) (arrows []diagram.Arrow) {
+	for _, edge := range g.Imports {
+		covers := func(call adopt.Edge) bool {
+			return call.From == edge.From && call.To == edge.To && (edge.Declared || !call.Declared)
+		}
+		if !slices.ContainsFunc(g.Edges, covers) {
+			arrows = append(arrows, diagram.Arrow{From: edge.From, To: edge.To, Style: arrowStyle(edge.Declared, false)})
+		}
+	}
+	return arrows
+}
+
 func writeGraph(out io.Writer, g *adopt.Graph, p *fact.Policy, format string) (err error) {
 	switch format {
 	case "json":
@@ -90,6 +104,7 @@ func draw(g *adopt.Graph, p *fact.Policy) diagram.Diagram {
 	for _, call := range g.Unknown {
 		d.Arrows = append(d.Arrows, diagram.Arrow{From: call.From, To: call.Host, Style: diagram.Doubtful})
 	}
+	d.Arrows = append(d.Arrows, importArrows(g)...)
 	for _, r := range g.Unused {
 		d.Arrows = append(d.Arrows, diagram.Arrow{From: r.From, To: r.To, Style: diagram.Unused})
 	}
@@ -131,6 +146,9 @@ func listGraph(out io.Writer, g *adopt.Graph) error {
 	for _, call := range g.Unknown {
 		row(call.From, call.Host, "no node", call.Place)
 	}
+	for _, edge := range g.Imports {
+		row(edge.From, edge.To, "imports, "+stateOf(edge.Declared, false), edge.Place)
+	}
 	for _, call := range g.Unresolved {
 		row(call.From, "?", "unresolved", call.Place)
 	}
@@ -138,6 +156,6 @@ func listGraph(out io.Writer, g *adopt.Graph) error {
 		row(r.From, r.To, "no call found", r.Place)
 	}
 	fmt.Fprintf(table, "\nEdges: %d, undeclared: %d. Unknown hosts: %d. Unresolved calls: %d. Relationships with no call: %d.\n",
-		len(g.Edges)+len(g.Accesses), undeclared, len(g.Unknown), len(g.Unresolved), len(g.Unused))
+		len(g.Edges)+len(g.Accesses)+len(g.Imports), undeclared, len(g.Unknown), len(g.Unresolved), len(g.Unused))
 	return table.Flush()
 }

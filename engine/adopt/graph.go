@@ -26,6 +26,8 @@ type Graph struct {
 	// Unused are the relationships that no call or access was found for, from the nodes
 	// whose code is here.
 	Unused []Unused `json:"unused"`
+	// Imports are the pairs of nodes of which one uses the code of the other.
+	Imports []Edge `json:"imports"`
 }
 
 // A Place is a line of a file.
@@ -88,6 +90,7 @@ func GraphOf(s *fact.Snapshot) *Graph {
 	}
 	g.Edges = slices.CompactFunc(g.Edges, func(a, b Edge) bool { return a.From == b.From && a.To == b.To })
 	g.Unknown = slices.CompactFunc(g.Unknown, func(a, b Unknown) bool { return a.From == b.From && a.Host == b.Host })
+	g.addImports(rules.BindImports(index, s.Head.Imports))
 	g.Unresolved = slices.Compact(g.Unresolved)
 	return g
 }

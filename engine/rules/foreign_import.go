@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
 var foreignImport = &Rule{
@@ -16,14 +17,13 @@ var foreignImport = &Rule{
 		"Code that belongs to no node may be imported by all. Where a node has a folder or package of the imported name itself, that is the one meant.",
 	Fix: "Move the shared code to a library that belongs to no node, or have an architect add the relationship.",
 	Run: func(p *Pass) {
-		for _, use := range p.dependencies(p.Side) {
-			from, to := use.from, use.to
-			areKin := from == to || p.Policy.Composes(from, to) || p.Policy.Composes(to, from)
-			if areKin || p.Policy.Permitting(from, to, fact.ViaImport) != nil {
+		for _, use := range BindImports(p.Policy, p.Side.Imports) {
+			from, to := use.From, use.To
+			if use.Declared {
 				continue
 			}
 			v := Violation{
-				Node: from, Target: to, Shape: use.shape(), Site: use.Site,
+				Node: from, Target: to, Shape: dependency{Import: use.Import}.shape(), Site: use.Site,
 				Trace:   []fact.Step{{Site: fact.Site{Path: use.Target}, Note: "belongs to " + to}},
 				Summary: fmt.Sprintf("%s uses code of %s (%s), but the architecture has no relationship in that direction.", from, to, use.Target),
 				Guidance: withSnippet(
@@ -38,6 +38,28 @@ var foreignImport = &Rule{
 			p.Report(v)
 		}
 	},
+}
+
+// An ImportEdge is one node's use of another's code, set against the architecture.
+type ImportEdge struct {
+	fact.Import
+	From, To string
+	// Declared is set where some Relationships permit it, or one node is part of the other.
+	Declared      bool
+	Relationships []fact.Relationship
+}
+
+// BindImports returns the imports that cross from one node to another.
+func BindImports(x *policy.Index, imports []fact.Import) (edges []ImportEdge) {
+	for _, use := range (&Pass{Policy: x}).dependencies(&fact.Side{Imports: imports}) {
+		if use.from == use.to {
+			continue
+		}
+		permitting := x.Permitting(use.from, use.to, fact.ViaImport)
+		areKin := x.Composes(use.from, use.to) || x.Composes(use.to, use.from)
+		edges = append(edges, ImportEdge{use.Import, use.from, use.to, areKin || permitting != nil, permitting})
+	}
+	return edges
 }
 
 func dropVia(relationship string) string {
