@@ -47,7 +47,7 @@ func (h *handlers) wrapIn(call summary.Call, v summary.Value) {
 		h.wrapped[h.functions[name][0]] = p
 		return
 	}
-	at := slices.IndexFunc(h.fields[0], func(def int) bool { return h.Defs[def].Span.Holds(call.Start) })
+	at := slices.IndexFunc(h.fields[0], func(def int) bool { return h.Defs[def].Holds(call.Start) })
 	if at >= 0 && h.Scopes[v.Ref].Name == "" {
 		name = h.Defs[h.fields[0][at]].Name
 		p.add(h.checks(v.Ref))

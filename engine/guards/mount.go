@@ -122,7 +122,7 @@ func (h *handlers) wrap(at int) {
 func (h *handlers) mayRewrap(call int) bool {
 	arm := h.conditionOf(h.Calls[call])
 	at := slices.IndexFunc(h.Defs, func(def summary.Def) bool {
-		return arm.End > 0 && !arm.excludes(def.Start) && def.Span.Holds(h.Calls[call].Start)
+		return arm.End > 0 && !arm.excludes(def.Start) && def.Holds(h.Calls[call].Start)
 	})
 	return at >= 0 && slices.ContainsFunc(h.Defs[:at], func(def summary.Def) bool {
 		return def.Name == h.Defs[at].Name && def.Scope == h.Defs[at].Scope && arm.excludes(def.Start)

@@ -95,7 +95,10 @@ func (s *source) wordsIn(span summary.Span) []summary.Word {
 // within yields a scope and those inside it.
 func (s *source) within(scope int) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for at := scope; at < len(s.Scopes) && s.Encloses(scope, at) && yield(at); at++ {
+		for at := scope; at < len(s.Scopes) && s.Encloses(scope, at); at++ {
+			if !yield(at) {
+				return
+			}
 		}
 	}
 }
