@@ -24,6 +24,15 @@ db.execute("SELECT id FROM public.Rooms")
 db.execute("INSERT INTO stays (id) VALUES (1)")
 KafkaProducer(bootstrap_servers="kafka:9092").send("stays.v1", b"")
 `,
+	"template.yaml": `Resources:
+  Failures: {Type: AWS::SQS::Queue, Properties: {QueueName: undelivered}}
+  Rooms:
+    Type: AWS::Serverless::Function
+    Properties:
+      CodeUri: rooms
+      DeadLetterQueue: {Type: SQS, TargetArn: !GetAtt Failures.Arn}
+      EventInvokeConfig: {DestinationConfig: {OnFailure: {Type: SQS, Destination: !GetAtt Failures.Arn}}}
+`,
 	"rooms/Dockerfile": "FROM python\n",
 	"rooms/app.py": `import psycopg
 from kafka import KafkaConsumer, KafkaProducer
@@ -63,6 +72,7 @@ boto3.client("s3").get_object(Bucket="passport-scans", Key="a")
 	want := []string{
 		"bookings read passport-scans-bucket false", "bookings read rooms-table true", "bookings write rooms-table false",
 		"bookings write stays-v1-topic true", "rooms read rooms-table true", "rooms write rooms-table true", "rooms read stays-v1-topic true",
+		"rooms write undelivered-queue true",
 	}
 	if !slices.Equal(got, want) || len(g.Unused) > 0 {
 		t.Errorf("accesses %q and unused %v, want %q", got, g.Unused, want)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/infra"
-	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
@@ -48,19 +47,22 @@ func (all foundAssets) note(kind fact.AssetKind, name, origin string) *foundAsse
 	return all[key]
 }
 
-// draftAssets adds the data assets, and returns the grants that a snapshot's accesses need.
-func (s *Survey) draftAssets(ctx context.Context, snapshot *fact.Snapshot, used []Unlisted) ([]Edge, error) {
+// draftAssets adds the data assets, and returns the grants that their users need.
+func (s *Survey) draftAssets(ctx context.Context, used []Unlisted) ([]Edge, error) {
 	provisioned, err := s.observer.Assets(ctx, s.request(s.laidOut(s.draft()).Tree()))
 	if err != nil {
 		return nil, err
 	}
-	s.addAssets(provisioned, used)
-	// An access does not depend on the assets, so it is only bound again.
-	withAssets := *snapshot
-	if withAssets.Base.Policy, err = policy.Load(observe.Source(s.laidOut(s.draft()).Tree(), s.whole.Repo, nil)); err != nil {
+	before := len(s.nodes)
+	if s.addAssets(provisioned, used); len(s.nodes) == before {
+		return nil, nil
+	}
+	// A dead-letter queue's wiring is an access only once that queue is an asset.
+	snapshot, err := s.observer.Observe(ctx, s.request(s.laidOut(s.draft()).Tree()))
+	if err != nil {
 		return nil, err
 	}
-	return grantsFor(GraphOf(&withAssets).Accesses), nil
+	return grantsFor(GraphOf(snapshot).Accesses), nil
 }
 
 // addAssets drafts what the infrastructure provisions, each topic, queue and bucket

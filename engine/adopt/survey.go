@@ -177,7 +177,7 @@ func (s *Survey) Draft(ctx context.Context) (*Draft, error) {
 		return nil, err
 	}
 	graph := GraphOf(snapshot)
-	grants, err := s.draftAssets(ctx, snapshot, graph.Unlisted)
+	grants, err := s.draftAssets(ctx, graph.Unlisted)
 	if err != nil {
 		return nil, err
 	}
