@@ -49,10 +49,10 @@ func gerund(direction fact.Direction) string {
 // describeAccess begins a sentence, such as "routing reads the topic 'scans'".
 func describeAccess(use AssetUse) string {
 	what := fmt.Sprintf("the %s '%s'", use.Kind, use.Name)
-	switch {
-	case use.Name == "*":
+	switch use.Name {
+	case "*":
 		what = "every " + string(use.Kind)
-	case use.Name == fact.Hole:
+	case fact.Hole:
 		what = "a " + string(use.Kind)
 	}
 	switch use.Means {
