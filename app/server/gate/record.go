@@ -77,7 +77,8 @@ func (a *attempt) followUp(ctx context.Context, tx pgx.Tx, last results.Standing
 // of. A restore forgets the heads in between, and a thread that one of them left open would block the merge for ever.
 func (a *attempt) mayHaveLostThreads(last results.Standing) bool {
 	followsOn := last.Head != "" && (last.Head == a.next.Head || last.Head == a.job.Args.Was)
-	return a.repo.Site.ResolvesThreads && !followsOn
+	mayBeNew := last.Head == "" && a.job.Args.Cause == "" && a.job.Args.Was == ""
+	return !followsOn && (a.repo.Site.ResolvesThreads || !mayBeNew)
 }
 
 // record appends a verdict, unless the pull request already stands on the same one.
