@@ -62,7 +62,7 @@ LABELS ?= ../shared/production/systems
 
 test-production: .cache/policies
 	$(if $(CLONES),,$(error CLONES must name a folder of clones))
-	go test ./app/judge -run RealCommits -timeout 2h -v -clones $(abspath $(CLONES)) -policies $(abspath $<) -commits $(or $(COMMITS),10)
+	go test ./app/judge -run RealRepositories -timeout 2h -v -clones $(abspath $(CLONES)) -policies $(abspath $<) -commits $(or $(COMMITS),10)
 
 bench: bench-client bench-ledger bench-server bench-console
 

@@ -83,3 +83,22 @@ boto3.client("s3").get_object(Bucket="passport-scans", Key="a")
 		}
 	}
 }
+
+func TestInitKeepsNamesakeFunctionsOfTwoStacksApart(t *testing.T) {
+	files := gittest.Files{}
+	for _, stack := range []string{"bookings", "rooms"} {
+		files[stack+"/template.yaml"] = "Resources:\n  Update: {Type: AWS::Serverless::Function, Properties: {CodeUri: src/update}}\n"
+		files[stack+"/src/update/main.py"] = "def handler(event, context):\n    return event\n"
+	}
+	repo := gittest.New(t, files)
+	succeeded(t, repo.Dir, "init")
+	repo.Commit()
+	repo.Write(gittest.Files{"rooms/src/update/more.py": "def more():\n    return 1\n", "bookings/src/update/more.py": "def more():\n    return 2\n"})
+	if verdict := checked(t, repo.Dir); verdict.Decision != fact.Allowed {
+		t.Errorf("an edit of each function is %s: %s", verdict.Decision, ruleIDs(verdict))
+	}
+	drawn := succeeded(t, repo.Dir, "graph", "--format", "json")
+	if !strings.Contains(drawn, "bookings-update") || !strings.Contains(drawn, "rooms-update") {
+		t.Errorf("each function should be a node:\n%s", drawn)
+	}
+}

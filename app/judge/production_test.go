@@ -20,8 +20,8 @@ var (
 	commits  = flag.Int("commits", 10, "how many of each one's last commits to judge")
 )
 
-// One index follows each repository's history, and each verdict is held to two analyses from nothing.
-func TestRealCommitsAreJudgedExactly(t *testing.T) {
+// eachProduct runs a test on the last commit of each real repository that has a policy.
+func eachProduct(t *testing.T, test func(t *testing.T, checkout *judge.Checkout, name string)) {
 	governed, _ := os.ReadDir(*policies)
 	if len(governed) == 0 {
 		t.Skip("make test-production runs this, on real repositories")
@@ -33,17 +33,24 @@ func TestRealCommitsAreJudgedExactly(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer checkout.Close()
-			index := t.TempDir()
-			for back := *commits - 1; back >= 0; back-- {
-				c, err := checkout.Past(fmt.Sprint("HEAD~", back))
-				if err != nil {
-					t.Fatal(err)
-				}
-				c.Policy, c.Date = tree.Folder(filepath.Join(*policies, repo.Name())), today
-				if !judgetest.CheckExact(t, judge.Indexed(lang.InProcess{}, index), c) {
-					t.Logf("the commit is %s", c.Commits.Head)
-				}
-			}
+			test(t, checkout, repo.Name())
 		})
 	}
+}
+
+// One index follows each repository's history, and each verdict is held to two analyses from nothing.
+func TestCommitsOfRealRepositoriesAreJudgedExactly(t *testing.T) {
+	eachProduct(t, func(t *testing.T, checkout *judge.Checkout, name string) {
+		index := t.TempDir()
+		for back := *commits - 1; back >= 0; back-- {
+			c, err := checkout.Past(fmt.Sprint("HEAD~", back))
+			if err != nil {
+				t.Fatal(err)
+			}
+			c.Policy, c.Date = tree.Folder(filepath.Join(*policies, name)), today
+			if !judgetest.CheckExact(t, judge.Indexed(lang.InProcess{}, index), c) {
+				t.Logf("the commit is %s", c.Commits.Head)
+			}
+		}
+	})
 }

@@ -1,7 +1,9 @@
 package deploy
 
 import (
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -40,14 +42,32 @@ func (s *state) survey() []Deployed {
 			}
 		}
 	}
-	for _, f := range s.d.functions.Ask(s.r, "") {
-		if f.Names != nil {
-			found = append(found, f.Deployed)
-		}
-	}
+	found = append(found, namedApart(s.d.functions.Ask(s.r, ""))...)
 	applications := s.listeners().applications
 	for _, name := range sortedKeys(applications) {
 		found = append(found, Deployed{Names: []string{name}, Component: applications[name].component, File: applications[name].trace[0].Path})
+	}
+	return found
+}
+
+// namedApart lists the functions that have a name. A name holds only within its
+// stack, so namesakes with different code take their stack's folder as a prefix.
+func namedApart(functions []function) (found []Deployed) {
+	code, isShared := map[string]string{}, map[string]bool{}
+	for _, f := range functions {
+		if f.Names == nil {
+			continue
+		}
+		name := f.Names[0]
+		if other, ok := code[name]; ok && other != f.Context {
+			isShared[name] = true
+		}
+		code[name], found = f.Context, append(found, f.Deployed)
+	}
+	for i, f := range found {
+		if stack := path.Dir(f.File); isShared[f.Names[0]] && stack != "." {
+			found[i].Names = []string{strings.ToLower(path.Base(stack)) + "-" + f.Names[0]}
+		}
 	}
 	return found
 }

@@ -29,7 +29,7 @@ func CheckExact(t testing.TB, j *judge.Judge, c judge.Case) bool {
 		return true
 	}
 	defined.Base, defined.Head = wholeSide(t, c, c.Base, defined.Base), wholeSide(t, c, c.Head, defined.Head)
-	diff := gocmp.Diff(summaries(decide.Decide(&defined)), summaries(result.Verdict))
+	diff := gocmp.Diff(Summaries(decide.Decide(&defined)), Summaries(result.Verdict))
 	if diff != "" {
 		t.Errorf("the verdict is not that of two whole analyses (-whole +indexed):\n%s", diff)
 	}
@@ -54,7 +54,8 @@ func wholeSide(t testing.TB, c judge.Case, files tree.Tree, compared fact.Side) 
 	return whole
 }
 
-func summaries(verdict fact.Verdict) (lines []string) {
+// Summaries has a line for each finding.
+func Summaries(verdict fact.Verdict) (lines []string) {
 	for _, f := range verdict.Findings {
 		lines = append(lines, fmt.Sprintf("%s %s:%d %s %s", f.RuleID, f.Path, f.Line, f.Fingerprint, f.Summary))
 	}
