@@ -124,7 +124,7 @@ func (a *attempt) hasLanded(commits fact.Commits, last results.Standing) bool {
 }
 
 // isIntact is false for a verdict that the ledger has lost or that no longer
-// verifies. results.Standing on that one, a pull request would never get a check.
+// verifies. Standing on that one, a pull request would never get a check.
 func (a *attempt) isIntact(ctx context.Context, s results.Standing) bool {
 	_, err := a.Ledger.Get(ctx, s.Tenant, s.VerdictSeq)
 	_, broken := errors.AsType[*chain.Fault](err)
