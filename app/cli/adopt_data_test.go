@@ -3,6 +3,8 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -92,13 +94,13 @@ func TestInitKeepsNamesakeFunctionsOfTwoStacksApart(t *testing.T) {
 	}
 	repo := gittest.New(t, files)
 	succeeded(t, repo.Dir, "init")
+	config, err := os.ReadFile(filepath.Join(repo.Dir, ".plumbgate", "config.yaml"))
+	if drafted := string(config); !strings.Contains(drafted, "bookings-update") || !strings.Contains(drafted, "rooms-update") {
+		t.Errorf("each function should be a node (%v):\n%s", err, drafted)
+	}
 	repo.Commit()
 	repo.Write(gittest.Files{"rooms/src/update/more.py": "def more():\n    return 1\n", "bookings/src/update/more.py": "def more():\n    return 2\n"})
 	if verdict := checked(t, repo.Dir); verdict.Decision != fact.Allowed {
 		t.Errorf("an edit of each function is %s: %s", verdict.Decision, ruleIDs(verdict))
-	}
-	drawn := succeeded(t, repo.Dir, "graph", "--format", "json")
-	if !strings.Contains(drawn, "bookings-update") || !strings.Contains(drawn, "rooms-update") {
-		t.Errorf("each function should be a node:\n%s", drawn)
 	}
 }

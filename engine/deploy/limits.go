@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -57,7 +58,7 @@ func (p *program) pastLimits() []Connection {
 	}
 	digest := xxhash.New()
 	for _, file := range p.inputFiles() {
-		_, _ = digest.Write(p.r.Text(file)) // a hash takes all that it is given
+		_, _ = digest.Write(bytes.ReplaceAll(p.r.Text(file), []byte("\r\n"), []byte("\n"))) // a hash takes all that it is given
 	}
 	c := connection(Setting{"//" + address.Hole, []fact.Step{at}}, fact.Socket, fmt.Sprintf("past a limit %x", digest.Sum64()))
 	// It has a place of its own, so that neither a call on the same line nor its own earlier form stands for it.

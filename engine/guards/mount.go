@@ -70,9 +70,8 @@ func (h *handlers) handledBy(r *router, handler summary.Value, call summary.Call
 	}
 	for part := range h.Walk(handler) {
 		name := h.Name(part)
-		if part.Kind == summary.Literal {
-			r.links = append(r.links, moduleName(part.Text))
-		} else if name != "" && (p.isEmpty() || !h.isGuard(name)) {
+		r.links = append(r.links, h.codeNamedBy(part)...)
+		if part.Kind != summary.Literal && name != "" && (p.isEmpty() || !h.isGuard(name)) {
 			r.links = append(r.links, spell.Fold(name), moduleName(h.imports[name].Module))
 			h.mountOn(r, part, call)
 			if h.Language == "Python" && strings.HasSuffix(r.verb, "path") {
@@ -81,6 +80,24 @@ func (h *handlers) handledBy(r *router, handler summary.Value, call summary.Call
 		}
 	}
 	return p
+}
+
+// codeNamedBy returns the literals that name code, as in require("./keys") and
+// [Keys::class, "index"]. Any other may be a secret, and a handler's links are stored.
+func (h *handlers) codeNamedBy(v summary.Value) (names []string) {
+	var parts []summary.Value
+	switch {
+	case v.Kind == summary.Result && spell.Among(" require import include ", h.Name(h.Calls[v.Ref].Callee)):
+		parts = slices.Collect(h.Walk(summary.Value{Parts: h.Calls[v.Ref].Args}))
+	case v.Kind == summary.List && h.Language == "PHP" && len(v.Parts) == 2:
+		parts = v.Parts
+	}
+	for _, part := range parts {
+		if part.Kind == summary.Literal {
+			names = append(names, moduleName(part.Text))
+		}
+	}
+	return names
 }
 
 // mountOn hangs a value from a router, in case it is one of this file's.

@@ -33,6 +33,8 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 
 func (h *handlers) mayServe(call summary.Call, name string) bool {
 	switch {
+	case h.isRequest(call):
+		return false
 	case strings.HasPrefix(name, "map"):
 		return h.Language == "C#"
 	case spell.Among(" path repath url addurlrule addapiroute ", name):
@@ -54,6 +56,20 @@ func (h *handlers) mayServe(call summary.Call, name string) bool {
 	path, _ := h.literal(call.Args[0])
 	return strings.ContainsAny(path, "/*") || strings.Contains(strings.ToLower(callee), "route") ||
 		strings.HasPrefix(name, "handle") && h.Language == "Go" || spell.Among(" app api server fastify ", h.Name(call.Callee.Owner()))
+}
+
+// isRequest reports a client's call, which is given a URL and no path of its own.
+// As a route's name, that URL would be stored with its password.
+func (h *handlers) isRequest(call summary.Call) bool {
+	hasURL := slices.ContainsFunc(call.Args, func(arg summary.Value) bool {
+		text, _ := h.literal(arg)
+		return strings.Contains(text, "://")
+	})
+	if !hasURL {
+		return false
+	}
+	first, _ := h.literal(call.Args[0])
+	return !strings.HasPrefix(first, "/")
 }
 
 // servesToo tells Hono's and axum's route(path, target) from a group's.
