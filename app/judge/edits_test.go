@@ -49,7 +49,7 @@ func TestSeededChangesToRealRepositories(t *testing.T) {
 					t.Fatal(err)
 				}
 				verdict := result.Verdict
-				hasRule := slices.ContainsFunc(verdict.Findings, func(f fact.Finding) bool { return string(f.Rule) == change.Rule })
+				hasRule := slices.ContainsFunc(verdict.Findings, func(f fact.Finding) bool { return f.RuleID == change.Rule })
 				if verdict.Decision != change.Expect || change.Rule != "" && !hasRule {
 					t.Errorf("want %s %s, got %s: %s", change.Expect, change.Rule, verdict.Decision, strings.Join(judgetest.Summaries(verdict), "\n"))
 				}
