@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 # The tag embeds the decision code as WebAssembly, on which old verdicts replay.
 BUILD = go build -tags kernel -trimpath
 
-.PHONY: test-production test-agents fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
+.PHONY: test-exact test-production test-agents fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
 
 build: kernel
 	$(BUILD) -o bin/ ./cmd/plumbgate ./cmd/plumbgate-server
@@ -17,8 +17,9 @@ install: build
 	install bin/plumbgate bin/plumbgate-server "$(PREFIX)/bin"
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
 
+# make lint runs all of vet.
 test:
-	go test ./...
+	go test -vet=off ./...
 
 # Runs the real coding agents, in a network namespace that has only loopback. Needs Linux, ip and npm.
 test-agents:
@@ -59,6 +60,10 @@ LABELS ?= ../shared/production/systems
 
 .cache/policies:
 	$(if $(CLONES),go run ./cmd/plumbgate-score -policies $@ $(CLONES) $(LABELS))
+
+# Edits every line of every case, where make test draws three from each.
+test-exact:
+	go test ./app/judge -run AnyLinesEdit -timeout 2h -lines 1000000
 
 test-production: .cache/policies
 	$(if $(CLONES),,$(error CLONES must name a folder of clones))

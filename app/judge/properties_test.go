@@ -1,6 +1,7 @@
 package judge_test
 
 import (
+	"flag"
 	"maps"
 	"math/rand/v2"
 	"path"
@@ -132,14 +133,14 @@ func mentionedElsewhere(files gittest.Files, self, stem string) bool {
 	return false
 }
 
-// Each case's head loses each line in turn, and gets it back: edits that no case was written
+// Each case's head loses a line, and gets it back: edits that no case was written
 // for, to code that every rule engages.
 func TestAnyLinesEditIsJudgedExactly(t *testing.T) {
 	t.Parallel()
-	j := cold()
+	j, random := cold(), rand.New(rand.NewPCG(*seed, 0))
 	for _, c := range judgetest.Own(t) {
 		whole := headOf(c)
-		for _, at := range placesIn(whole) {
+		for _, at := range drawn(placesIn(whole), random) {
 			damaged := maps.Clone(whole)
 			damaged[at.Path] = strings.Join(slices.Delete(slices.Collect(strings.Lines(whole[at.Path])), at.Line-1, at.Line), "")
 			for verb, edit := range map[string]judgetest.Case{
@@ -152,6 +153,17 @@ func TestAnyLinesEditIsJudgedExactly(t *testing.T) {
 			}
 		}
 	}
+}
+
+var (
+	seed  = flag.Uint64("seed", 1, "chooses the lines that are edited")
+	lines = flag.Int("lines", 3, "how many lines of each case to edit")
+)
+
+// drawn picks the lines to edit. make test-exact asks for all of them.
+func drawn(places []fact.Site, random *rand.Rand) []fact.Site {
+	random.Shuffle(len(places), func(i, j int) { places[i], places[j] = places[j], places[i] })
+	return places[:min(len(places), *lines)]
 }
 
 // placesIn lists the lines that are neither blank nor policy.

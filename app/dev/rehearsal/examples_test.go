@@ -54,8 +54,10 @@ func TestGitHubsExamplePayloads(t *testing.T) {
 	var handled, evidence int
 	check(t, db.QueryRow(t.Context(), `SELECT count(*), (SELECT count(*) FROM evidence WHERE kind IN ('verdict', 'enforcement'))
 		FROM river_job WHERE kind = 'delivery' AND state = 'completed'`).Scan(&handled, &evidence))
-	// The examples are of accounts that this server does not serve.
-	if handled < 50 || evidence > 0 {
+	// The examples are of accounts that this server does not serve. Those that name no
+	// installation, or an action of no interest, are answered and not stored.
+	const ofInterest = 34
+	if handled != ofInterest || evidence > 0 {
 		t.Errorf("%d examples were handled, and left %d results in the ledger", handled, evidence)
 	}
 }
