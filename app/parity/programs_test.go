@@ -49,7 +49,7 @@ func TestTheRealPrograms(t *testing.T) {
 	must(t, replaytest.BuildPrograms(t.Context(), bin))
 	d := &desk{client: filepath.Join(bin, "plumbgate"), shop: gittest.Read(t, "../../testdata/shop")}
 	var err error
-	d.stage, err = rehearsal.NewStage(filepath.Join(bin, "plumbgate-server"), t.TempDir(), "DATABASE_URL="+pgtest.URL(t))
+	d.stage, err = rehearsal.NewStage("github", filepath.Join(bin, "plumbgate-server"), t.TempDir(), "DATABASE_URL="+pgtest.URL(t))
 	must(t, err)
 	defer d.stage.Close()
 	org := d.stage.GitHub.App().Owner

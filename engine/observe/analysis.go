@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/calls"
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -13,6 +14,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -81,8 +83,12 @@ func (o *observation) open() (err error) {
 	return err
 }
 
-// isIndexed is false for a file that no answer can read, such as a document.
+// isIndexed is false for a file that no answer can read, such as a document. The
+// central policy is one too, so that its verdict draws on no private deployment.
 func (o *observation) isIndexed(c tree.Change) bool {
+	if strings.EqualFold(o.Repo, policy.CentralRepo) && o.isPolicy(c.Path) {
+		return false
+	}
 	isPlain := func(entry tree.Entry) bool { return entry.Kind == tree.File || !entry.Exists() }
 	return o.schema.Treatment(c.Path) != index.Listed || !isPlain(c.Base) || !isPlain(c.Head)
 }
