@@ -14,7 +14,7 @@ linters:
     - usestdlibvars
   settings:
     misspell:
-      ignore-rules: [mosquitto]
+      ignore-rules: [mosquitto, noteable] # a broker, and a field of GitLab's
   exclusions:
     presets: [std-error-handling]
     paths: [testdata, node_modules]

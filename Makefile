@@ -73,7 +73,7 @@ bench: bench-client bench-ledger bench-server bench-console
 
 bench-client: build .cache/policies
 	npm ci --silent --no-audit --no-fund --prefix testdata/node
-	go run ./cmd/plumbgate-bench --client bin/plumbgate --dir .cache/bench --seed $(or $(SEED),1) \
+	go run ./cmd/plumbgate-bench --client bin/plumbgate --dir .cache/bench --seed $(or $(SEED),1) --commits $(or $(COMMITS),100) --rounds $(or $(ROUNDS),5) \
 		--peer testdata/node/node_modules/.bin/ast-grep --rules $(PEER_RULES) $(if $(CLONES),--clones $(CLONES) --policies .cache/policies) $(SOURCES)
 
 bench-server:

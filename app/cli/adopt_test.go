@@ -106,7 +106,6 @@ func TestInitDividesOneBuildIntoItsPrograms(t *testing.T) {
 	}
 }
 
-
 func TestInitOverwritesNothing(t *testing.T) {
 	repo := initialised(t)
 	repo.Write(gittest.Files{"services/sms/go.mod": "module sms\n", "services/sms/main.go": "package main\n"})

@@ -160,4 +160,3 @@ func asUnlisted(s sink) sink {
 	}
 	return sink{Use: &use, kind: s.kind, guessed: s.kind == wrapper || s.kind == unbound && s.Call.Callee.Kind != summary.Member}
 }
-

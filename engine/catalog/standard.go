@@ -47,9 +47,6 @@ func IsSpawnedClient(program string) bool { return spell.Among(spawnedClients, p
 // IsShell reports a word that may stand before a program in a command line.
 func IsShell(word string) bool { return spell.Among(" sh bash -c sudo env cmd /c ", word) }
 
-
-
-
 // HoldsNoText reports a library's type whose values hold no address and no name, wherever they come from.
 func HoldsNoText(qualified []string) bool {
 	name := spell.Last(qualified)

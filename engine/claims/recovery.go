@@ -8,12 +8,12 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// MaxRecovery is the most claims that [ClaimsToQualify] counts.
+// MaxRecovery is the most claims that [NeededToQualify] counts.
 const MaxRecovery = 200
 
-// ClaimsToQualify says how many sound claims in a row, made at once, would qualify
+// NeededToQualify says how many sound claims in a row, made at once, would qualify
 // an agent in a capability. It is over [MaxRecovery] if those would not do.
-func ClaimsToQualify(history []Attestation, agent, capability string, at time.Time) (needed int) {
+func NeededToQualify(history []Attestation, agent, capability string, at time.Time) (needed int) {
 	policy := defaultPolicy(capability)
 	history = slices.Clone(relevant(history, agent, capability, at))
 	for ; needed <= MaxRecovery; needed++ {

@@ -7,14 +7,14 @@ import (
 
 func TestRecovery(t *testing.T) {
 	now := time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC)
-	if needed := ClaimsToQualify(nil, "a", SecurityReview, now); needed != defaultPolicy(SecurityReview).MinObservations {
+	if needed := NeededToQualify(nil, "a", SecurityReview, now); needed != defaultPolicy(SecurityReview).MinObservations {
 		t.Errorf("a new agent needs %d claims", needed)
 	}
 	var flags []Attestation
 	for pull := range 4 {
 		flags = append(flags, Attestation{Obligation: Obligation{Agent: "a", Capability: SecurityReview, Pull: pull}, At: now, Outcome: Flagged, Confidence: Whole})
 	}
-	if needed := ClaimsToQualify(flags, "a", SecurityReview, now); needed <= 14 || needed > MaxRecovery {
+	if needed := NeededToQualify(flags, "a", SecurityReview, now); needed <= 14 || needed > MaxRecovery {
 		t.Errorf("a score of 1/6 cannot pass 0.75 on 14 claims, and this says %d", needed)
 	}
 	// The flags must fade from 4 to 4/3, which takes log2(3) half-lives.

@@ -89,7 +89,7 @@ func TestVectors(t *testing.T) {
 // lostFingerprints returns those of the expected verdict that the actual one lacks.
 // A new vector has none yet.
 func lostFingerprints(want, got fact.Verdict) []string {
-	return slices.DeleteFunc(fingerprints(want), func(print string) bool { return print == "" || slices.Contains(fingerprints(got), print) })
+	return slices.DeleteFunc(fingerprints(want), func(f string) bool { return f == "" || slices.Contains(fingerprints(got), f) })
 }
 
 func (v vector) write(t *testing.T, verdict fact.Verdict) {

@@ -54,7 +54,7 @@ func (p *program) loadAbove(folder string, isCodebase bool) {
 	}
 	for _, file := range files {
 		// The rest of a codebase may be a node's, as its web process is beside a worker in a folder of its own.
-		isOthers := p.Owner(file) != "" && !(isCodebase && p.isRunFrom(folder))
+		isOthers := p.Owner(file) != "" && (!isCodebase || !p.isRunFrom(folder))
 		if p.loaded[file] || isOthers || !isInUse(file) || p.receiver(file, "") != "" {
 			continue
 		}

@@ -17,10 +17,10 @@ func (p *program) mount(name string, input summary.Input) {
 		return
 	}
 	isOwn := func(file string) bool { return p.Owner(file) == p.component || p.isAlone(name) }
-	switch entry, _ := p.r.Resolve(name); {
-	case entry.Kind == tree.File:
+	switch entry, _ := p.r.Resolve(name); entry.Kind {
+	case tree.File:
 		p.loadGiven(name, input, isOwn(name))
-	case entry.Kind == tree.Dir:
+	case tree.Dir:
 		for _, file := range p.files().under(name) {
 			if p.Owner(file) == "" && isInUse(file) && p.receiver(file, "") == "" {
 				p.load(file, isOwn(file))

@@ -22,7 +22,10 @@ type Chain struct {
 // All yields each step. The chain may be nil.
 func (c *Chain) All() iter.Seq[*Chain] {
 	return func(yield func(*Chain) bool) {
-		for step := c; step != nil && yield(step); step = step.From {
+		for step := c; step != nil; step = step.From {
+			if !yield(step) {
+				return
+			}
 		}
 	}
 }

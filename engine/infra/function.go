@@ -142,7 +142,7 @@ func format(args []*value, at fact.Site) *value {
 		switch rest = after[verb+1:]; {
 		case after[verb] == '%':
 			parts = append(parts, text("%", at))
-		case verb == 0 && strings.Contains("sdv", after[:1]) && len(operands) > 0:
+		case verb == 0 && strings.IndexByte("sdv", after[0]) >= 0 && len(operands) > 0:
 			parts, operands = append(parts, operands[0]), operands[1:]
 		default:
 			parts, operands = append(parts, unknown(at)), operands[min(1, len(operands)):]

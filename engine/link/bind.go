@@ -70,19 +70,21 @@ func (l *Linker) super(f *File, scope int) []Entity {
 		if self.Kind == Unknown {
 			return unknown()
 		}
-		for _, base := range l.Lineage(self.Ref)[1:] {
-			if base.Kind == Type && f.Family == catalog.Ruby {
-				method := lastName(f.Symbol(scope))
-				if found := l.declaredMember(Entity{Kind: self.Kind, Ref: base.Ref}, method, true); len(found) > 0 {
-					return found
-				}
-			}
-			if base.Kind == Type {
-				base.Kind = Instance
-			}
-			return []Entity{base}
+		lineage := l.Lineage(self.Ref)
+		if len(lineage) < 2 {
+			return unknown()
 		}
-		return unknown()
+		base := lineage[1]
+		if base.Kind == Type && f.Family == catalog.Ruby {
+			method := lastName(f.Symbol(scope))
+			if found := l.declaredMember(Entity{Kind: self.Kind, Ref: base.Ref}, method, true); len(found) > 0 {
+				return found
+			}
+		}
+		if base.Kind == Type {
+			base.Kind = Instance
+		}
+		return []Entity{base}
 	})
 }
 

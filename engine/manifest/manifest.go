@@ -55,7 +55,7 @@ func (r *reader) read(parse syntax, text string) (summary.Config, error) {
 		return summary.Config{}, tooLarge("its size is", maxSize)
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	if r.isRendered && !(r.inTemplates && isHelmTemplate(text)) {
+	if r.isRendered && (!r.inTemplates || !isHelmTemplate(text)) {
 		text = r.cutTemplate(text)
 	}
 	if err := cmp.Or(parse(r, text), r.limit.err); err != nil {

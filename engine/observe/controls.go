@@ -152,8 +152,8 @@ func (o *observation) observeControls() {
 	before, after := o.base.controlFacts(paths, nodes), o.head.controlFacts(paths, nodes)
 	defaults := o.defaultsBeside(before.Uses, paths)
 	base, head := &o.snapshot.Base, &o.snapshot.Head
-	base.Logged, base.Uses = before.Logged, append(before.Uses, defaults...)
-	head.Logged, head.Uses = after.Logged, append(after.Uses, defaults...)
+	base.Logged, base.Uses = before.Logged, slices.Concat(before.Uses, defaults)
+	head.Logged, head.Uses = after.Logged, slices.Concat(after.Uses, defaults)
 }
 
 func (s *side) controlFacts(paths, nodes []string) (all controlFacts) {

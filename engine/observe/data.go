@@ -11,7 +11,9 @@ import (
 // Assets lists the topics, queues, tables and buckets that a request's head
 // provisions. The request must have a policy.
 func (o *Observer) Assets(ctx context.Context, request Request) ([]infra.Asset, error) {
-	return observing(ctx, o, request, func(run *observation) []infra.Asset { return run.calls.Deployment.Infrastructure(run.head.reader).Assets })
+	return observing(ctx, o, request, func(run *observation) []infra.Asset {
+		return run.calls.Deployment.Infrastructure(run.head.reader).Assets
+	})
 }
 
 // observeData adds the accesses, the restricted fields and the misconfigured resources that differ.

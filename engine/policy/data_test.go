@@ -67,7 +67,7 @@ func TestSlipsInDataAndModules(t *testing.T) {
 		{archPath, `"core/**"`, `"./web/"`, "control-invalid"},
 		{archPath, `"core/**"`, `"core/[a"`, "control-invalid"},
 		{archPath, `"core/**"`, `"../orders"`, "control-invalid"},
-		{archPath, `"forbidden_in_payload"`, `"forbiden_in_payload"`, "control-misspelt-key"},
+		{archPath, `"forbidden_in_payload"`, `"forbidden_in_paylod"`, "control-misspelt-key"},
 		{archPath, `"public_api"`, `"pubic_api"`, "control-misspelt-key"},
 		{archPath, `"no_cycles"`, `"no_cylces"`, "control-misspelt-key"},
 		{archPath, `"layers"`, `"layer"`, "control-misspelt-key"},

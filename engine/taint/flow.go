@@ -168,7 +168,7 @@ func inside(k key, flows []flow) []flow {
 func blended(flows []flow) []flow {
 	return flattened(where(flows, func(f flow) bool {
 		isUnprinted := f.isObject() && f.form == "" && f.field == ""
-		return !isUnprinted && !(f.guess && f.isKeyed()) && !slices.ContainsFunc(f.keys, key.isGuarded)
+		return !isUnprinted && !isRaw(f) && !slices.ContainsFunc(f.keys, key.isGuarded)
 	}))
 }
 

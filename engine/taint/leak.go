@@ -44,7 +44,7 @@ func (t *Tracker) Leaks(l *link.Linker, file *link.File, sink Sink) (leaks []Lea
 	r := t.analyse(l, file, sink)
 	chains := map[int][]flow{}
 	for i := range file.Calls {
-		chain := append(chains[i], r.written(i, r.mayShowField)...)
+		chain := slices.Concat(chains[i], r.written(i, r.mayShowField))
 		if outer, isInner := r.outer[i]; isInner {
 			chains[outer] = chain
 			continue

@@ -184,7 +184,7 @@ func (r *frame) passedThrough(call *summary.Call, u use) []flow {
 	if len(call.Args) > 0 && !isKeeper(name) {
 		receiver = r.operandOf(name, receiver)
 	}
-	return r.passedOn(r.Code.AsImported(r.Dotted(owner)), name, append(receiver, args...))
+	return r.passedOn(r.AsImported(r.Dotted(owner)), name, append(receiver, args...))
 }
 
 // operandOf is what a method with arguments takes from its receiver. An object such

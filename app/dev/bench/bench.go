@@ -25,6 +25,7 @@ type Bench struct {
 	Policies string   `type:"path" help:"A folder with a policy for each of those to time."`
 	Dir      string   `required:"" type:"path" help:"A folder for the repositories, which is emptied."`
 	Seed     uint64   `default:"1" help:"Chooses the files."`
+	Commits  int      `default:"100" help:"How many of each real repository's last commits are timed."`
 	Rounds   int      `default:"5" help:"How often each command runs."`
 
 	out    io.Writer

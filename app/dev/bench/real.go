@@ -11,9 +11,6 @@ import (
 	"strings"
 )
 
-// history is how many of a real repository's last commits are timed.
-const history = 100
-
 // A product is a real repository with its policy.
 type product struct {
 	*Bench
@@ -57,6 +54,7 @@ func (p product) whole() error {
 // The peer scans the files that it changed and that the working tree still has.
 func (p product) commits() error {
 	var ours, peers []measure
+	history := p.Commits
 	for back := history; back >= 0; back-- {
 		base, head := fmt.Sprint("HEAD~", back+1), fmt.Sprint("HEAD~", back)
 		own, err := timed(p.client("check", "--base", base, "--head", head, "--format", "json"))

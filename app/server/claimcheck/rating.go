@@ -60,9 +60,9 @@ func (c career) rate(agent, capability string, at time.Time) Rating {
 	return r
 }
 
-// ClaimsToQualify is as [claims.ClaimsToQualify].
-func (r Rating) ClaimsToQualify() int {
-	return claims.ClaimsToQualify(r.history, r.Agent, r.Capability, r.at)
+// NeededToQualify is as [claims.NeededToQualify].
+func (r Rating) NeededToQualify() int {
+	return claims.NeededToQualify(r.history, r.Agent, r.Capability, r.at)
 }
 
 // BarredUntil is as [claims.BarredUntil].

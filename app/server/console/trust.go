@@ -107,7 +107,7 @@ func (r rating) Why() string {
 
 // Recovery says what it takes to qualify. It is empty for an agent that does.
 func (r rating) Recovery() string {
-	needed := r.ClaimsToQualify()
+	needed := r.NeededToQualify()
 	if needed == 0 {
 		return ""
 	}

@@ -116,7 +116,7 @@ type Button struct {
 	Verdict     int64
 }
 
-// A Comment's Body is Markdown. An adapter that must alter it to post it safely
+// A Comment has a Body in Markdown. An adapter that must alter it to post it safely
 // undoes that when it lists it, so a body that is unchanged compares equal.
 type Comment struct {
 	ID   int64

@@ -145,14 +145,14 @@ func summarise(p *fact.Policy, repo string) *Policy {
 }
 
 // addControls makes one control of the requirements that share an id, and returns those ids.
-func (s *Policy) addControls(p *fact.Policy, requirements []fact.Control) (ids []string) {
+func (p *Policy) addControls(declared *fact.Policy, requirements []fact.Control) (ids []string) {
 	for _, r := range requirements {
-		at := slices.IndexFunc(s.Controls, func(c Control) bool { return c.ID == r.ID })
+		at := slices.IndexFunc(p.Controls, func(c Control) bool { return c.ID == r.ID })
 		if at < 0 {
-			at, s.Controls = len(s.Controls), append(s.Controls, Control{ID: intern(r.ID), Description: intern(r.Description), Severity: fact.Off, Inert: true})
+			at, p.Controls = len(p.Controls), append(p.Controls, Control{ID: intern(r.ID), Description: intern(r.Description), Severity: fact.Off, Inert: true})
 		}
-		control := &s.Controls[at]
-		if severity, engages := severityOf(p, r); engages {
+		control := &p.Controls[at]
+		if severity, engages := severityOf(declared, r); engages {
 			control.Inert = false
 			if severity.Rank() > control.Severity.Rank() {
 				control.Severity = severity
@@ -189,12 +189,12 @@ func severityOf(p *fact.Policy, r fact.Control) (severity fact.Severity, engages
 }
 
 // addRules leaves out the two that only apply the architecture's controls.
-func (s *Policy) addRules(p *fact.Policy) {
+func (p *Policy) addRules(declared *fact.Policy) {
 	for _, rule := range rules.All() {
-		severity := policy.SeverityOf(p, rule.ID)
+		severity := policy.SeverityOf(declared, rule.ID)
 		isUnused := severity == fact.Off && rule.Severity == fact.Off
 		if !isUnused && rule.ID != logRule && rule.ID != rules.ConstraintID {
-			s.Controls = append(s.Controls, Control{ID: rule.ID, Description: intern("Trips on a change that " + rule.Title + "."), BuiltIn: true, Severity: severity})
+			p.Controls = append(p.Controls, Control{ID: rule.ID, Description: intern("Trips on a change that " + rule.Title + "."), BuiltIn: true, Severity: severity})
 		}
 	}
 }

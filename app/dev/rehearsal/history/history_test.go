@@ -51,10 +51,16 @@ func TestTheOwnerReadsTheHistoryInTheReport(t *testing.T) {
 func readReport(t *testing.T, today *pastServer) error {
 	browser := &http.Client{Jar: must(cookiejar.New(nil))}
 	today.forge.SignIn(browser.Jar, "architect")
-	must(browser.Get(today.url + "/auth/login")).Body.Close()
-	reply := must(browser.Get(today.url + "/report/acme"))
-	defer reply.Body.Close()
-	page := string(must(io.ReadAll(reply.Body)))
+	get := func(path string) string {
+		reply, err := browser.Get(today.url + path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer reply.Body.Close()
+		return string(must(io.ReadAll(reply.Body)))
+	}
+	get("/auth/login")
+	page := get("/report/acme")
 	for _, want := range []string{">fixed<", ">accepted<", ">bypassed<", ">waived<", ">observe mode<", ">warning only<", "pci-dss", "Until payments has an API for it"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the report lacks %q", want)
