@@ -77,7 +77,7 @@ func (p product) commits() error {
 		all.time += peer.time
 	}
 	if err == nil {
-		p.row(fmt.Sprintf("%s: `backtest`, %d commits", p.name, history), "the peer on each", []measure{backtest, all})
+		p.row(fmt.Sprintf("%s: `backtest` of the same %d commits, again", p.name, history), "the peer on each", []measure{backtest, all})
 	}
 	return err
 }
