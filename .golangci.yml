@@ -20,3 +20,5 @@ linters:
     paths: [testdata, node_modules]
 formatters:
   enable: [gofmt]
+issues:
+  max-same-issues: 0
