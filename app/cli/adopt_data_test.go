@@ -91,6 +91,7 @@ func TestInitKeepsNamesakeFunctionsOfTwoStacksApart(t *testing.T) {
 	for _, stack := range []string{"bookings", "rooms"} {
 		files[stack+"/template.yaml"] = "Resources:\n  Update: {Type: AWS::Serverless::Function, Properties: {CodeUri: src/update}}\n"
 		files[stack+"/src/update/main.py"] = "def handler(event, context):\n    return event\n"
+		files[stack+"/src/update/requirements.txt"] = "boto3\n"
 	}
 	repo := gittest.New(t, files)
 	succeeded(t, repo.Dir, "init")
