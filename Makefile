@@ -46,9 +46,10 @@ fuzz:
 		go test "$$package" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 1x || exit; \
 	done
 
-# On both forges, unless FORGE names one.
+# On both forges, unless FORGE names one. make test has a short run on GitHub.
+FORGES = github,gitlab
 chaos:
-	go test ./app/dev/rehearsal -run '^TestChaos$$/$(FORGE)' -count 1 -timeout 0 -v -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
+	go test ./app/dev/rehearsal -run '^TestChaos$$' -count 1 -timeout 0 -v -forges $(or $(FORGE),$(FORGES)) -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
 
 # Real source to time the client on. More folders, in more languages, make a fairer test.
 SOURCES ?= $(shell go env GOROOT)/src $(wildcard /usr/lib/python3.* /usr/lib/node_modules/npm/node_modules)

@@ -24,13 +24,14 @@ import (
 
 var (
 	chaosEvents = flag.Int("events", 60, "how many pull request events TestChaos sends")
+	chaosForges = flag.String("forges", "github", "the forges that TestChaos runs on, comma-separated")
 	chaosSeed   = flag.Uint64("seed", 1, "the seed of TestChaos's people and faults")
 )
 
 // TestChaos has people work on pull requests while everything else fails, then
 // lets the faults end and expects every pull request to come right by itself.
 func TestChaos(t *testing.T) {
-	for _, forge := range forges {
+	for forge := range strings.SplitSeq(*chaosForges, ",") {
 		t.Run(forge, func(t *testing.T) {
 			t.Parallel()
 			runChaos(t, forge)
