@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/plumbgate/plumbgate/app/git/gittest"
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/app/git/gittest"
 )
 
 // A step is what the runner makes of one run of the script.
