@@ -46,9 +46,10 @@ fuzz:
 		go test "$$package" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 1x || exit; \
 	done
 
-# On both forges, unless FORGE names one. make test has a short run on GitHub.
+# The history and the chaos test, on both forges unless FORGE names one. make test runs them on GitHub only.
 FORGES = github,gitlab
 chaos:
+	go test ./app/dev/rehearsal/history -count 1 -forges $(or $(FORGE),$(FORGES))
 	go test ./app/dev/rehearsal -run '^TestChaos$$' -count 1 -timeout 0 -v -forges $(or $(FORGE),$(FORGES)) -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
 
 # Real source to time the client on. More folders, in more languages, make a fairer test.

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"flag"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
@@ -14,6 +15,8 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/githost"
 	"github.com/plumbgate/plumbgate/engine/lang"
 )
+
+var forges = flag.String("forges", "github", "the forges to play the history on, comma-separated")
 
 func TestMain(m *testing.M) {
 	lang.ServeIfChild()
@@ -28,7 +31,7 @@ func must[T any](value T, err error) T {
 }
 
 func TestTheOwnerReadsTheHistoryInTheReport(t *testing.T) {
-	for _, name := range []string{"github", "gitlab"} {
+	for name := range strings.SplitSeq(*forges, ",") {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			forge := must(anyforge.Start(name, filepath.Join(dir, name), "acme"))
