@@ -45,9 +45,6 @@ func NamesAddress(name string) bool {
 	return endsWithAny(name, endings) && !endsWithAny(name, "emailaddress email_address")
 }
 
-// NamesAddresses reports a name such as urls or ServiceEndpoints, whose members are addresses.
-func NamesAddresses(name string) bool { return endsWithAny(name, "urls uris hosts endpoints") }
-
 // MayNameAddress also accepts looser names, such as ORDERS_API.
 func MayNameAddress(name string) bool {
 	return NamesAddress(name) || spell.Among(looseWords, spell.LastWord(name))
@@ -55,9 +52,6 @@ func MayNameAddress(name string) bool {
 
 // NamesURL is NamesAddress without the words that also name a postal address.
 func NamesURL(name string) bool { return endsWithAny(name, "url uri endpoint") }
-
-// NamesPort reports a name such as DB_PORT.
-func NamesPort(name string) bool { return spell.LastWord(name) == "port" }
 
 // NamesPath reports a name that suggests a relative URL.
 func NamesPath(name string) bool { return spell.Among(pathWords, spell.LastWord(name)) }
@@ -127,11 +121,6 @@ func KeysFor(path []string) [][]string {
 	return keys
 }
 
-// NamesFolder reports a name such as dataDir, to which a path is added that is no URL's.
-func NamesFolder(name string) bool {
-	return spell.Among(" dir dirname directory folder path root prefix home ", spell.LastWord(name))
-}
-
 // NamesFactory reports a function that stands for its type's constructor.
 func NamesFactory(name string) bool { return spell.Among(factoryWords, strings.ToLower(name)) }
 
@@ -180,12 +169,6 @@ func NamesLabelTaker(function string) bool {
 	words := spell.Words(function)
 	return spell.Among(" producer consumer publisher subscriber exporter channel ", spell.LastWord(function)) ||
 		len(words) > 1 && spell.Among(" with register find remove delete authorize authorized ", words[0])
-}
-
-// NamesPrinter reports a callee such as log.Infof or fmt.Println.
-func NamesPrinter(callee string) bool {
-	first, _, _ := strings.Cut(strings.TrimPrefix(callee, "this."), ".")
-	return spell.Among(" log logger logging slog console ", spell.LastWord(first)) || spell.Among(" print println printf fprintf errorf puts ", spell.LastWord(callee))
 }
 
 // NamesDisplay reports a callee that shows its arguments to a person or a

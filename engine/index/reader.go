@@ -33,9 +33,6 @@ func (r *Reader) distinctReads() []Key {
 // Fork returns a reader of the same view that has read nothing yet.
 func (r *Reader) Fork() *Reader { return &Reader{view: r.view, rank: r.rank} }
 
-// Inherit takes over all that another reader has read.
-func (r *Reader) Inherit(other *Reader) { r.reads = append(r.reads, other.distinctReads()...) }
-
 // List returns a folder's entries, sorted by path. The root is "". Their ids
 // are no part of what is read.
 func (r *Reader) List(dir string) []tree.Entry {

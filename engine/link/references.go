@@ -99,9 +99,6 @@ func (p *Program) References(r *index.Reader, path string) References {
 	return p.references.Ask(r, path)
 }
 
-// ChangedReferences lists the files whose references are not the same in two views.
-func (p *Program) ChangedReferences(a, b *index.View) []string { return p.references.Differing(a, b) }
-
 func referenceLabel(id ID) index.Key { return index.KeyOf("refers").With(uint64(id)) }
 
 func (p *Program) referenceLabels(path string, references References) []index.Label {
