@@ -16,7 +16,7 @@ import (
 
 // A Finder holds the queries that lead to endpoints. It is safe for concurrent use.
 type Finder struct {
-	flow.Program
+	*flow.Program
 	Deployment *deploy.Deployment
 
 	sinks     index.Query[[]link.ID]
@@ -31,7 +31,8 @@ type Finder struct {
 // Reach also finds the ways to the declarations that any more queries list.
 func New(program *link.Program, more ...*index.Query[[]link.ID]) *Finder {
 	f := &Finder{more: more}
-	f.Program = flow.Program{Graph: reach.New(program, f.allSinks), Deployed: f.deployed, Hints: guess.Hints{}}
+	program.Mark = markSinks
+	f.Program = flow.New(reach.New(program, f.allSinks), f.deployed, guess.Hints{})
 	f.Deployment = deploy.New(f.Graph)
 	f.sinks = index.Query[[]link.ID]{Compute: f.findSinks, Roots: f.judgedCode, Labels: ownersLabels[link.ID](f, "sinks")}
 	f.spelled = index.Query[[]looseText]{Compute: f.findSpelled, Roots: f.judgedCode, Labels: ownersLabels[looseText](f, "spelled")}
@@ -47,7 +48,7 @@ func (f *Finder) Queries() []index.AnyQuery {
 	for _, sinks := range f.more {
 		first = append(first, sinks)
 	}
-	return slices.Concat(first, f.Graph.Queries(), f.Deployment.Queries(), []index.AnyQuery{&f.findings, &f.handedOn, &f.endpoints})
+	return slices.Concat(first, f.Program.Queries(), f.Deployment.Queries(), []index.AnyQuery{&f.findings, &f.handedOn, &f.endpoints})
 }
 
 func (f *Finder) allSinks(r *index.Reader, path string) []link.ID {

@@ -19,7 +19,7 @@ func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
 	gap, name := v.Lacking(), v.Name()
 	isUnsetKey := gap == flow.Unset && v.Configured
 	switch {
-	case s.File.Family == catalog.Script || s.File.Language == "HTML" || flow.IsMinified(s.File):
+	case s.File.Family == catalog.Script || s.File.Language == "HTML" || s.File.IsMinified():
 		return false
 	case v.Form == flow.Unset && !v.Configured && !guess.NamesAddress(name) && !e.Exhausted():
 		return false
@@ -48,7 +48,7 @@ func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
 func (e *evaluator) hasBase(s sink) bool {
 	receiver := e.Operand(s.Use, flow.Receiver)
 	return receiver != nil && slices.ContainsFunc(receiver(), func(v flow.Value) bool {
-		return v.Client != nil && v.Client.Call.Span != s.Call.Span && len(e.destinations(sink{Use: v.Client})) > 0
+		return v.Client != nil && (v.Client.File != s.File || v.Client.Call.Span != s.Call.Span) && len(e.destinations(sink{Use: v.Client})) > 0
 	})
 }
 

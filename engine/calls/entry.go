@@ -2,7 +2,6 @@ package calls
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
@@ -26,7 +25,7 @@ func (g *gathering) enter(reached reach.Sink) {
 			}
 			f.Grade = fact.Guessed
 		}
-		if g.owns(f.Site) || len(reached.Entries) == 0 || reached.Entries[0].To == 0 {
+		if g.owns(f.Site) || reached.IsStarted() {
 			g.found = append(g.found, f)
 			continue
 		}
@@ -44,23 +43,15 @@ func (g *gathering) leadsTo(f finding, node string) bool {
 
 // atEntries repeats a finding at the references that lead to it, the nearest first.
 func (g *gathering) atEntries(f finding, reached reach.Sink, most int) (entered []finding) {
-	entries := reached.Entries
-	// An address that other shared code supplies counts only for the ways through that code.
+	var supplier fact.Site
 	if f.Site != f.Trace[0].Site {
-		supplies := func(d reach.Declaration) bool {
-			return d.Path == f.Path && strings.HasPrefix(f.Symbol+".", d.Symbol+".")
-		}
-		if entries = flow.Without(entries, func(e reach.Entry) bool { return !slices.ContainsFunc(e.Via, supplies) }); len(entries) == 0 {
-			entries = reached.Entries[:1]
-		}
+		supplier = f.Site
 	}
-	for _, entry := range entries {
-		for _, site := range g.finder.Sites(g.Reader, g.Node, entry) {
-			at := f
-			at.Site, at.Trace = site, slices.Concat([]fact.Step{{Site: site, Note: "uses shared code"}}, f.Trace)
-			if entered = append(entered, at); len(entered) == most {
-				return entered
-			}
+	for site := range g.finder.Sites(g.Reader, g.Node, reached, supplier) {
+		at := f
+		at.Site, at.Trace = site, slices.Concat([]fact.Step{{Site: site, Note: "uses shared code"}}, f.Trace)
+		if entered = append(entered, at); len(entered) == most {
+			break
 		}
 	}
 	return entered

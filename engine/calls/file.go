@@ -47,7 +47,7 @@ type evaluator struct {
 }
 
 func (f *Finder) evaluator(r *index.Reader, node string) *evaluator {
-	return &evaluator{f.Evaluator(r, node), f.Graph, f.Deployment}
+	return &evaluator{f.Evaluator(f.Linker(r), node), f.Graph, f.Deployment}
 }
 
 func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
@@ -55,9 +55,8 @@ func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
 	if len(f.sinks.Ask(r, path)) == 0 {
 		return all
 	}
-	// Binding the file's other calls reads only declarations.
-	l := f.Linker(r)
-	file, e := l.Open(path), f.evaluator(r, node)
+	l, file := f.LinkerOf(r, path)
+	e := f.evaluator(r, node)
 	e.Adopt(file)
 	e.Passing = func(f *link.File, number int, values ...summary.Value) {
 		if slices.ContainsFunc(values, isAddress) {
@@ -76,7 +75,23 @@ func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
 	}
 	slices.SortFunc(all.Followed, func(a, b line) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
 	all.Followed = slices.Compact(all.Followed)
+	all.cite(e.Linker)
 	return all
+}
+
+// cite depends on all of each file that has a line in the findings. Evaluation itself
+// depends only on the functions that it passed, wherever they stand.
+func (all *fileFindings) cite(l *link.Linker) {
+	for _, followed := range all.Followed {
+		l.Cite(followed.Path)
+	}
+	for _, f := range all.Found {
+		l.Cite(f.Path)
+		l.Cite(f.Replaces.Path)
+		for _, step := range f.Trace {
+			l.Cite(step.Path)
+		}
+	}
 }
 
 // isAddress reports a value that is written as one, or as a choice of which one is.
@@ -108,7 +123,7 @@ func (e *evaluator) follow(s sink) (found []finding) {
 // budgetOf is less for what may be no client at all.
 func budgetOf(s sink) int {
 	switch {
-	case flow.IsMinified(s.File):
+	case s.File.IsMinified():
 		return flow.Budget / 25
 	case s.kind != listed:
 		return flow.Budget / 10

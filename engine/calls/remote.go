@@ -40,6 +40,7 @@ func (e *evaluator) implementers(s sink) (found []finding) {
 		return nil
 	}
 	t := asked[0].Ref
+	e.Cite(t.File.Path)
 	first := slices.IndexFunc(t.File.Scopes, func(m summary.Scope) bool { return m.Parent == t.Index && m.Kind == summary.FunctionScope })
 	if first < 0 || len(t.File.Scopes[first].Returns) > 0 {
 		return nil

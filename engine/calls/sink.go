@@ -35,13 +35,12 @@ const (
 	wrapper                  // it is the project's own, and named like a client's
 )
 
-// findSinks answers with the declarations of a file that have any.
-func (f *Finder) findSinks(r *index.Reader, path string) (ids []link.ID) {
-	l := f.Linker(r)
-	file := l.Open(path)
-	if file == nil {
-		return nil
-	}
+func (f *Finder) findSinks(r *index.Reader, path string) []link.ID {
+	return f.References(r, path).Marked
+}
+
+// markSinks lists the declarations of a file that have any.
+func markSinks(l *link.Linker, file *link.File) (ids []link.ID) {
 	for _, s := range sinksIn(l, file) {
 		id, _ := s.declaration()
 		ids = append(ids, id)
@@ -52,11 +51,10 @@ func (f *Finder) findSinks(r *index.Reader, path string) (ids []link.ID) {
 
 // Unreached lists the lines of each declaration in a file that has a client's call and that no node runs.
 func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
-	l := f.Linker(r)
 	if len(f.sinks.Ask(r, path)) == 0 {
 		return nil
 	}
-	for _, s := range sinksIn(l, l.Open(path)) {
+	for _, s := range sinksIn(f.LinkerOf(r, path)) {
 		id, symbol := s.declaration()
 		runs := func(node string) bool { return f.Mode(r, node, path, id, symbol) <= reach.Guess }
 		if s.kind != listed || slices.ContainsFunc(f.Reaching(r, path), runs) {

@@ -23,10 +23,11 @@ func IsContent(name string) bool { return name == "Value" || name == "CurrentVal
 // IsOwnType reports the member by which an object gives its type.
 func IsOwnType(name string) bool { return spell.Among(" class __class__ constructor ", name) }
 
-// IsSpelling reports a method that turns its object into text or a URL.
-func IsSpelling(name string) bool {
-	return spell.Among(" tostring tos str string touri tourl connectionstring ", spell.Fold(name))
-}
+// Spellings are the folded names of the methods that turn their object into a URL or text.
+const Spellings = " touri tourl connectionstring tostring tos str string "
+
+// IsSpelling reports one of the [Spellings].
+func IsSpelling(name string) bool { return spell.Among(Spellings, spell.Fold(name)) }
 
 // IsURLDetail reports a part of a URL that is not its host.
 func IsURLDetail(name string) bool {

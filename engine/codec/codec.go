@@ -62,18 +62,19 @@ func Unmarshal(data []byte, pointer any) error {
 
 // readStrings cuts all the strings from one allocation.
 func (c *Coder) readStrings() {
-	ends, total := make([]int, c.Count(0)), 0
-	for i := range ends {
+	count, total := c.Count(0), 0
+	sizes := *c
+	for range count {
 		total += c.Count(0)
-		ends[i] = total
 	}
-	text, start := string(c.take(total)), 0
+	text := string(c.take(total))
 	if c.failed {
 		return
 	}
-	c.strings = make([]string, len(ends))
-	for i, end := range ends {
-		c.strings[i], start = text[start:end], end
+	c.strings = make([]string, count)
+	for i := range c.strings {
+		size := sizes.Uvarint(0)
+		c.strings[i], text = text[:size], text[size:]
 	}
 }
 
@@ -96,6 +97,10 @@ func (c *Coder) take(size int) []byte {
 func (c *Coder) Uvarint(n uint64) uint64 {
 	if !c.reading {
 		c.data = binary.AppendUvarint(c.data, n)
+		return n
+	}
+	if len(c.data) > 0 && c.data[0] < 0x80 { // as most are
+		n, c.data = uint64(c.data[0]), c.data[1:]
 		return n
 	}
 	n, size := binary.Uvarint(c.data)
@@ -151,6 +156,21 @@ func (c *Coder) String(s *string) {
 // Int writes or reads an integer.
 func Int[N ~int | ~int32 | ~uint8 | ~uint32](c *Coder, n *N) {
 	if decoded := N(c.Uvarint(uint64(*n))); c.reading {
+		*n = decoded
+	}
+}
+
+// Signed is [Int] for a number that is often negative.
+func Signed(c *Coder, n *int32) {
+	zigzag := uint32(*n<<1 ^ *n>>31)
+	if Int(c, &zigzag); c.reading {
+		*n = int32(zigzag>>1) ^ -int32(zigzag&1)
+	}
+}
+
+// Hash is [Int] for a number that is seldom small.
+func Hash[N ~uint64](c *Coder, n *N) {
+	if decoded := N(c.Fixed(uint64(*n))); c.reading {
 		*n = decoded
 	}
 }

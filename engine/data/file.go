@@ -79,7 +79,7 @@ func (f *Finder) findSinks(r *index.Reader, name string) (ids []link.ID) {
 
 func (f *Finder) findInFile(r *index.Reader, key string) findings {
 	node, name, _ := strings.Cut(key, "\x00")
-	e := &evaluator{Evaluator: f.calls.Evaluator(r, node), trackers: f.trackers[node], graph: f.calls.Graph, effects: map[*summary.Call]*effect{}}
+	e := &evaluator{Evaluator: f.calls.Evaluator(f.ReadingLinker(r), node), trackers: f.trackers[node], graph: f.calls.Graph, effects: map[*summary.Call]*effect{}}
 	e.WholeTexts, e.Chains = true, true
 	if isSchema(name) {
 		e.readSchema(name)

@@ -126,27 +126,18 @@ func (g *gathering) owns(site fact.Site) bool { return g.OwnerAt(site.Path, site
 // places returns a fact's own, if that is the node's, and otherwise each place where
 // the node enters the shared code that has it.
 func (g *gathering) places(from reach.Sink, site fact.Site, trace []fact.Step) (all []place) {
-	isStarted := len(from.Entries) == 0 || from.Entries[0].To == 0 // by a manifest, and not by code
 	switch {
-	case g.owns(site), from.ID != 0 && isStarted:
+	case g.owns(site), from.ID != 0 && from.IsStarted():
 		return []place{{site, trace}}
 	case from.ID == 0:
 		return nil // another node supplies it
 	}
-	// A name that other shared code supplies counts only for the ways through that code.
-	entries := slices.DeleteFunc(slices.Clone(from.Entries), func(entry reach.Entry) bool {
-		supplies := func(d reach.Declaration) bool {
-			return d.Path == site.Path && strings.HasPrefix(site.Symbol+".", d.Symbol+".")
-		}
-		return !slices.ContainsFunc(entry.Via, supplies)
-	})
-	if len(entries) == 0 {
-		entries = from.Entries
+	var supplier fact.Site
+	if site.Path != from.Path {
+		supplier = site
 	}
-	for _, entry := range entries {
-		for _, at := range g.calls.Sites(g.r, g.node, entry) {
-			all = append(all, place{at, slices.Concat([]fact.Step{{Site: at, Note: sharedCodeNote}}, trace)})
-		}
+	for at := range g.calls.Sites(g.r, g.node, from, supplier) {
+		all = append(all, place{at, slices.Concat([]fact.Step{{Site: at, Note: sharedCodeNote}}, trace)})
 	}
 	return all
 }

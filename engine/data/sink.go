@@ -35,7 +35,7 @@ func isUnknown(callee []string) bool { return len(callee) == 0 || callee[0] == l
 
 // sinksIn finds those of a file, by binding alone.
 func sinksIn(l *link.Linker, file *link.File) (sinks []sink) {
-	if flow.IsMinified(file) {
+	if file.IsMinified() {
 		return nil
 	}
 	for i := range file.Calls {

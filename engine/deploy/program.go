@@ -9,6 +9,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -93,6 +94,9 @@ func (p *program) load(file string, own bool) {
 	if !p.loaded[file] {
 		p.loaded[file] = true
 		p.take(p.config(file), entry{own: own, symbols: unset}, file)
+		if parsed := p.r.File(file); parsed != nil && parsed.Fault != "" && manifest.IsData(file) {
+			p.cutOff(step(file, summary.Span{Line: 1, EndLine: 1}, ""), "cannot be read: "+parsed.Fault)
+		}
 	}
 }
 

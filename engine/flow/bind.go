@@ -112,12 +112,8 @@ func (e *Evaluator) registeredPrefix(t link.Ref) []Value {
 	if !table.BindsByCall() {
 		return nil
 	}
-	id := t.File.ScopeID(t.Index)
-	var files []*link.File
-	for use := range e.uses(t.File, id) {
-		files = slices.Compact(append(files, use.file))
-	}
-	for _, f := range files {
+	mayBind := func(path string) bool { return e.MayCall(path, catalog.Bind) }
+	for _, f := range e.mentioning(t.Scope().Name, "", mayBind) {
 		for i := range f.Calls {
 			call := link.Ref{File: f, Index: i}
 			if !table.Knows(f.Name(call.Call().Callee), catalog.Bind) || !e.namesType(call, t) {

@@ -206,7 +206,12 @@ func (e *Evaluator) isOtherOverload(function link.Ref, args []summary.Value) boo
 	if f.Accepts(function.Index, args) || own.Name == "" && own.Kind != summary.ConstructorScope {
 		return false
 	}
-	for i := range f.Scopes {
+	namesakes := e.ScopesNamed(f, own.Name)
+	if own.Kind == summary.ConstructorScope {
+		e.EnterType(link.Ref{File: f, Index: own.Parent})
+		namesakes = f.Constructors(own.Parent)
+	}
+	for _, i := range namesakes {
 		other := &f.Scopes[i]
 		if other.Name == own.Name && other.Parent == own.Parent && other.Kind == own.Kind && other.Owner == own.Owner && f.Accepts(i, args) {
 			return true

@@ -13,22 +13,25 @@ import (
 type reference struct {
 	link.Reference
 	file *link.File
+	from link.ID
 }
 
-// uses yields the references to a declaration of a file, or to a slot, from the code that the node runs.
-func (e *Evaluator) uses(home *link.File, id link.ID) iter.Seq[reference] {
+// uses yields the references of some kinds to a declaration of a file, or to a slot, from the code that the node runs.
+func (e *Evaluator) uses(home *link.File, id link.ID, kinds ...link.Use) iter.Seq[reference] {
 	return func(yield func(reference) bool) {
 		for _, path := range e.referrers(home, id) {
-			all := e.References(e.Reader, path)
-			for _, r := range all.All {
-				if r.To != id || r.Use == link.Loads {
+			for r, from := range e.Uses(e.Reader, path, id) {
+				if !slices.Contains(kinds, r.Use) || e.program.Mode(e.Reader, e.Node, path, from.ID, from.Symbol) == reach.Unreached {
 					continue
 				}
-				from := all.Declarations[r.From]
-				if e.program.Mode(e.Reader, e.Node, path, from.ID, from.Symbol) == reach.Unreached {
+				f := e.Header(path)
+				if f == nil || f.Family != home.Family {
 					continue
 				}
-				if f := e.Open(path); f != nil && f.Family == home.Family && !yield(reference{r, f}) {
+				if r.Use != link.Extends {
+					e.Visit(link.Ref{File: f, Index: r.Scope(f)})
+				}
+				if !yield(reference{r, f, from.ID}) {
 					return
 				}
 			}
@@ -66,10 +69,9 @@ func (e *Evaluator) callers(function link.Ref) []caller {
 			found = append(found, c)
 		}
 	}
-	for use := range e.uses(function.File, function.File.ScopeID(function.Index)) {
+	for use := range e.uses(function.File, function.File.ScopeID(function.Index), link.Calls, link.Passes) {
 		call := link.Ref{File: use.file, Index: int(use.At)}
 		switch {
-		case use.At < 0:
 		case use.Use == link.Passes && function.Scope().Kind != summary.ConstructorScope:
 			add(caller{Ref: call, handsOn: true})
 		case use.Use == link.Calls && e.binds(call, function):
@@ -77,7 +79,7 @@ func (e *Evaluator) callers(function link.Ref) []caller {
 		}
 	}
 	for _, slot := range e.Slots(function) {
-		for use := range e.uses(function.File, slot.Slot) {
+		for use := range e.uses(function.File, slot.Slot, link.Dispatches) {
 			if c, ok := e.dispatched(use, function, slot.Dispatch); ok {
 				add(c)
 			}
@@ -102,7 +104,7 @@ func (e *Evaluator) binds(call, function link.Ref) bool {
 // could not tell its receiver, evaluation may.
 func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dispatch) (caller, bool) {
 	c := caller{Ref: link.Ref{File: use.file, Index: int(use.At)}}
-	if use.At < 0 || c.File.Name(c.Call().Callee) != method.Scope().Name || e.isOtherOverload(method, c.Call().Args) {
+	if c.File.Name(c.Call().Callee) != method.Scope().Name || e.isOtherOverload(method, c.Call().Args) {
 		return c, false
 	}
 	if dispatch != link.ByName || c.Call().Callee.Kind != summary.Member {
@@ -128,13 +130,11 @@ func (e *Evaluator) subtypes(t link.Ref) (found []link.Ref) {
 	const most = 256
 	for queue := []link.Ref{t}; len(queue) > 0 && len(found) < most; queue = queue[1:] {
 		base := queue[0]
-		for use := range e.uses(base.File, base.File.ScopeID(base.Index)) {
-			if use.Use != link.Extends {
-				continue
-			}
-			for i, s := range use.file.Scopes {
+		for use := range e.uses(base.File, base.File.ScopeID(base.Index), link.Extends) {
+			for i := range use.file.Scopes {
 				sub := link.Ref{File: use.file, Index: i}
-				if s.Kind == summary.TypeScope && s.Line == int(use.Line) && sub != t && !slices.Contains(found, sub) {
+				isIt := sub.Scope().Kind == summary.TypeScope && sub.Scope().Line == int(use.Line) && use.file.ScopeID(i) == use.from
+				if isIt && sub != t && !slices.Contains(found, sub) {
 					found, queue = append(found, sub), append(queue, sub)
 				}
 			}
@@ -150,9 +150,9 @@ func (e *Evaluator) implementations(abstract link.Ref) (found []link.Ref) {
 		if !e.program.Runs(e.Reader, e.Node, path) {
 			continue
 		}
-		f := e.Open(path)
-		for i, s := range f.Scopes {
-			method := link.Ref{File: f, Index: i}
+		f := e.Header(path)
+		for _, i := range e.ScopesNamed(f, abstract.Scope().Name) {
+			method, s := link.Ref{File: f, Index: i}, &f.Scopes[i]
 			fills := func(m link.Method) bool { return m.Slot == slot }
 			if s.Name != abstract.Scope().Name || len(s.Returns) == 0 || !slices.ContainsFunc(e.Slots(method), fills) {
 				continue

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"math"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/link"
@@ -15,6 +16,9 @@ func (e *Evaluator) either(values []Value) []Value {
 		return values
 	}
 	isWritten := func(v Value) bool { return v.Form != Setting && !v.Configured }
+	if !slices.ContainsFunc(values, func(v Value) bool { return !isWritten(v) }) {
+		return withoutAbsent(values)
+	}
 	configured := Without(values, isWritten)
 	var written, apart []Value
 	for _, v := range values {
@@ -35,16 +39,17 @@ func (e *Evaluator) either(values []Value) []Value {
 // switches reports a choice whose condition is about something other than its
 // alternatives, so that each of them may be taken whatever is deployed. A
 // condition that tests a value must name it again.
-func switches(f *link.File, choice summary.Value) bool {
+func (e *Evaluator) switches(at Frame, choice summary.Value) bool {
+	f, scope := at.File, link.Ref{File: at.File, Index: at.Scope}
 	for i, part := range choice.Parts {
 		if choice.Text != "" && part.Kind == summary.Local {
-			def := f.Defs[part.Ref]
-			if i > 0 && mentions(f, choice.Text, f.Defs[choice.Parts[i-1].Ref].End, def.Start) > 0 {
+			def := &f.Defs[part.Ref]
+			if i > 0 && e.isTested(scope, choice.Text, f.Defs[choice.Parts[i-1].Ref].End, def.Start) {
 				return false
 			}
 			part = def.Value
 		}
-		if word := tellingWord(f, part); word != "" && (part.Kind == summary.Local || mentions(f, word, 0, f.Scopes[0].End) > 1) {
+		if word := tellingWord(f, part); word != "" && (part.Kind == summary.Local || e.isTested(scope, word, 0, math.MaxInt)) {
 			return false
 		}
 	}
@@ -70,18 +75,19 @@ func tellingWord(f *link.File, v summary.Value) string {
 	return f.Name(v) + v.LiteralText()
 }
 
-// mentions counts a word between two offsets.
-func mentions(f *link.File, word string, start, end int) int {
-	starts := offsets.Of(f.File)[word]
-	from, _ := slices.BinarySearch(starts, start)
-	to, _ := slices.BinarySearch(starts, end)
-	return to - from
+// isTested reports whether a condition in the function around a scope has a word, between two offsets.
+func (e *Evaluator) isTested(scope link.Ref, word string, start, end int) bool {
+	e.Visit(scope)
+	f := scope.File
+	return slices.ContainsFunc(tests.Of(f.File)[word], func(s *summary.Statement) bool {
+		return start <= s.Start && s.Start < end && f.OutermostFunction(s.Scope) == f.OutermostFunction(scope.Index)
+	})
 }
 
 // withoutAbsent drops nulls and what nothing supplies, unless there is nothing else.
 func withoutAbsent(values []Value) []Value {
-	if len(values) < 2 {
-		return values
+	if len(values) < 2 || !anyOfForm(values, Unset, Unsupplied) {
+		return distinct(values)
 	}
 	if kept := Without(values, Value.absent); len(kept) > 0 {
 		return distinct(kept)

@@ -132,7 +132,7 @@ func (e *Evaluator) foreignEntry(u *Use, object Value, key Piece) []Value {
 			return []Value{e.anyObjectOf(asked[0].Scope)}
 		}
 	}
-	isFilled := len(mutationsOf(object.holder)) > 0
+	isFilled := len(e.mutationsOf(object.holder)) > 0
 	switch {
 	case isFilled:
 	case first.Kind != summary.Literal || address.Shows(first.Text):

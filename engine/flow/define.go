@@ -23,6 +23,11 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 		at.bound = nil
 	}
 	return e.once(question{Ref: ref, bound: at.bound}, func() []Value {
+		if def.Kind == summary.Global || def.Kind == summary.Field {
+			e.Definitions(at.File, def.Name)
+		} else {
+			e.Visit(link.Ref{File: at.File, Index: def.Scope})
+		}
 		if e.Passing != nil {
 			e.Passing(at.File, def.Line, def.Value)
 		}
@@ -79,7 +84,7 @@ func (e *Evaluator) held(holder link.Ref, values []Value) []Value {
 	for i := range values {
 		v := &values[i]
 		isObject := v.Form == Record || v.Form == List || v.Form == Instance || v.Form == Library
-		if isObject && (v.holder.File == nil || len(mutationsOf(holder)) > 0) {
+		if isObject && (v.holder.File == nil || len(e.mutationsOf(holder)) > 0) {
 			v.holder = holder
 		}
 		if isLost := !v.Definite() || v.Form == Library; isLost && name != "" && e.namesBetter(name, v) {
@@ -128,7 +133,7 @@ func (e *Evaluator) edited(at Frame, variable link.Ref, values []Value) []Value 
 	if !anyOfForm(values, Text) {
 		return values
 	}
-	for _, m := range slices.Backward(mutationsOf(variable)) {
+	for _, m := range slices.Backward(e.mutationsOf(variable)) {
 		if catalog.KeyOf(m.name) != catalog.HostKey {
 			continue
 		}
@@ -140,13 +145,18 @@ func (e *Evaluator) edited(at Frame, variable link.Ref, values []Value) []Value 
 }
 
 // mutationsOf lists those of the object that a definition holds.
-func mutationsOf(holder link.Ref) []mutation {
-	if holder.File == nil || IsMinified(holder.File) {
+func (e *Evaluator) mutationsOf(holder link.Ref) []mutation {
+	if holder.File == nil || holder.File.IsMinified() {
 		return nil
 	}
 	f, held := holder.File, holder.Def()
 	all := mutations.Of(f.File)[held.Name]
 	if held.Kind == summary.Field || held.Kind == summary.Global {
+		if !e.handled[f] {
+			e.handled[f] = true
+			e.program.handling.Peek(e.Reader, f.Path)
+		}
+		e.Reader.Depend(handlingKey(f.Path, held.Name))
 		return all
 	}
 	return Without(all, func(m mutation) bool { return !f.Encloses(held.Scope, m.scope) })
@@ -159,7 +169,7 @@ func (e *Evaluator) assigned(object Value, name string) (found []Value) {
 	if object.at.File == at.File {
 		at = object.at
 	}
-	for _, m := range mutationsOf(object.holder) {
+	for _, m := range e.mutationsOf(object.holder) {
 		if name == "" || sameName(m.name, name) {
 			found = append(found, e.mutated(at, m)...)
 		}
@@ -168,6 +178,7 @@ func (e *Evaluator) assigned(object Value, name string) (found []Value) {
 }
 
 func (e *Evaluator) mutated(at Frame, m mutation) []Value {
+	e.Visit(link.Ref{File: at.File, Index: m.scope})
 	if m.def >= 0 {
 		return e.definition(at, m.def)
 	}

@@ -17,7 +17,17 @@ type Program struct {
 	// Deployed returns the values of a node's variable, property or flag.
 	Deployed func(r *index.Reader, node string, source catalog.Role, key string) []Deployed
 	Hints    Hints
+
+	handling index.Query[[]index.Label]
 }
+
+// New returns the program of a graph.
+func New(graph *reach.Graph, deployed func(*index.Reader, string, catalog.Role, string) []Deployed, hints Hints) *Program {
+	return &Program{Graph: graph, Deployed: deployed, Hints: hints, handling: index.Query[[]index.Label]{Compute: digestHandling, Labels: index.OwnLabels}}
+}
+
+// Queries are the program's, with those of its graph, in order.
+func (p *Program) Queries() []index.AnyQuery { return append(p.Graph.Queries(), &p.handling) }
 
 // A Deployed is one value of a setting, with holes for what the repository does not give.
 type Deployed struct {
@@ -82,6 +92,8 @@ type Evaluator struct {
 	calling          map[link.Ref][]caller
 	// granted are the callers that have had their share.
 	granted map[link.Ref]bool
+	// handled are the files whose versions of handling have been worked out.
+	handled map[*link.File]bool
 }
 
 // A question is one thing being evaluated.
@@ -91,12 +103,13 @@ type question struct {
 	bound *binding
 }
 
-// Evaluator returns one for a node, which depends on all of each file that it meets.
-func (p *Program) Evaluator(r *index.Reader, node string) *Evaluator {
+// Evaluator returns one for a node. It depends on the declarations and functions that
+// it passes and not on where they stand, so the caller must cite each file that it reports a line of.
+func (p *Program) Evaluator(l *link.Linker, node string) *Evaluator {
 	return &Evaluator{
-		Linker: p.ReadingLinker(r), Node: node, program: p, left: Budget, work: maxWork * Budget,
+		Linker: l, Node: node, program: p, left: Budget, work: maxWork * Budget,
 		entered: map[link.Ref]int{}, active: map[question]bool{}, answers: map[question][]Value{}, partial: map[question][]Value{},
-		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{},
+		bindings: map[bindingKey]*binding{}, calling: map[link.Ref][]caller{}, granted: map[link.Ref]bool{}, handled: map[*link.File]bool{},
 	}
 }
 
@@ -164,7 +177,7 @@ func (e *Evaluator) expression(at Frame, v summary.Value) []Value {
 	case summary.Concat:
 		return e.Concat(e.pieces(at, v.Parts)...)
 	case summary.OneOf:
-		if switches(at.File, v) {
+		if e.switches(at, v) {
 			return withoutAbsent(e.evalAll(at, v.Parts))
 		}
 		return e.either(e.evalAll(at, v.Parts))

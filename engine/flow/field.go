@@ -11,7 +11,7 @@ import (
 
 // field reads a member of one of the project's types.
 func (e *Evaluator) field(object Value, name string) []Value {
-	if arg, ok := fieldArgument(object.Scope, object.parts, name); ok && object.Form == Instance {
+	if arg, ok := e.fieldArgument(object.Scope, object.parts, name); ok && object.Form == Instance {
 		return e.either(slices.Concat(e.Eval(object.at, arg), e.assigned(object, name)))
 	}
 	for _, t := range e.Lineage(object.Scope) {
@@ -72,16 +72,17 @@ func (e *Evaluator) undeclared(object Value, name string) []Value {
 
 // fieldArgument finds the argument that sets a field with no constructor in
 // between: by its name, or in a data class by its position.
-func fieldArgument(t link.Ref, args []summary.Value, name string) (summary.Value, bool) {
+func (e *Evaluator) fieldArgument(t link.Ref, args []summary.Value, name string) (summary.Value, bool) {
 	if len(args) == 0 {
 		return summary.Value{}, false
 	}
+	e.EnterType(t)
 	f, constructors := t.File, t.File.Constructors(t.Index)
 	if arg, ok := Argument(args, name); ok {
 		isParameter := func(param int) bool { return f.Defs[param].Name == arg.Key }
 		return arg, !slices.ContainsFunc(constructors, func(i int) bool { return slices.ContainsFunc(f.Scopes[i].Params, isParameter) })
 	}
-	fields := defsNamed(f, name, func(def *summary.Def) bool { return def.Scope == t.Index })
+	fields := e.defsNamed(f, name, func(def *summary.Def) bool { return def.Scope == t.Index })
 	if len(constructors) > 0 || len(fields) == 0 || len(t.Scope().Bases) > 0 {
 		return summary.Value{}, false
 	}
@@ -114,10 +115,14 @@ func (e *Evaluator) stored(object Value, t link.Ref, fields []link.Entity) []Val
 // built an object, if those are known.
 func (e *Evaluator) constructing(object Value, t link.Ref, f *link.File) Frame {
 	at := Frame{File: f}
-	hasOwnConstructor := t != object.Scope && len(object.Scope.File.Constructors(object.Scope.Index)) > 0
-	if object.at.File == nil || object.Form != Instance || f != t.File || hasOwnConstructor {
+	if object.at.File == nil || object.Form != Instance || f != t.File {
 		return at
 	}
+	e.EnterType(object.Scope)
+	if t != object.Scope && len(object.Scope.File.Constructors(object.Scope.Index)) > 0 {
+		return at
+	}
+	e.EnterType(t)
 	for _, constructor := range f.Constructors(t.Index) {
 		at.bound = e.bind(binding{function: link.Ref{File: f, Index: constructor}, args: object.parts, caller: object.at, self: &object, outer: at.bound})
 	}
@@ -137,10 +142,10 @@ func (e *Evaluator) setOutside(t link.Ref, name string) []Value {
 			_, fields := e.MethodsAndFields(subtype, name)
 			found = append(found, e.declared(Frame{File: subtype.File}, fields, name)...)
 		}
-		for use := range e.uses(t.File, id.Field(name)) {
+		for use := range e.uses(t.File, id.Field(name), link.Stores) {
 			found = append(found, e.storedBy(use, name)...)
 		}
-		for use := range e.uses(t.File, link.StoreSlot(name)) {
+		for use := range e.uses(t.File, link.StoreSlot(name), link.Stores) {
 			if use.At >= 0 && e.mayBeObjectOf(use.file, &use.file.Defs[use.At], t) {
 				found = append(found, e.storedBy(use, name)...)
 			}
@@ -174,12 +179,9 @@ func (e *Evaluator) mayBeObjectOf(f *link.File, assignment *summary.Def, t link.
 // builtWith evaluates a field in the constructions of a type that name it.
 func (e *Evaluator) builtWith(t link.Ref, name string) (found []Value) {
 	made := t.File.ScopeID(t.Index).Constructed()
-	for use := range e.uses(t.File, made) {
-		if use.Use != link.Calls || use.At < 0 {
-			continue
-		}
+	for use := range e.uses(t.File, made, link.Calls) {
 		call := link.Ref{File: use.file, Index: int(use.At)}
-		if arg, ok := fieldArgument(t, call.Call().Args, name); ok {
+		if arg, ok := e.fieldArgument(t, call.Call().Args, name); ok {
 			found = append(found, Through(e.supply(made, call, "sets", name), e.Eval(FrameOf(call), arg))...)
 		}
 	}

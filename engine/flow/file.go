@@ -2,10 +2,12 @@ package flow
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -64,22 +66,11 @@ var entries = index.Derivation[map[uint64][]Entry]{Compute: func(f *index.File) 
 	return byKey
 }}
 
-// named has the globals and fields, by the hash of their names.
-var named = index.Derivation[map[uint64][]int]{Compute: func(f *index.File) map[uint64][]int {
-	defs := map[uint64][]int{}
-	for i, def := range f.Defs {
-		if def.Kind == summary.Global || def.Kind == summary.Field {
-			defs[spell.Hash(def.Name)] = append(defs[spell.Hash(def.Name)], i)
-		}
-	}
-	return defs
-}}
-
 // defsNamed lists the globals or fields of a name that pass a test. One spelled
 // exactly so hides those that differ in case.
-func defsNamed(f *link.File, name string, keep func(*summary.Def) bool) []int {
+func (e *Evaluator) defsNamed(f *link.File, name string, keep func(*summary.Def) bool) []int {
 	var exact, alike []int
-	for _, i := range named.Of(f.File)[spell.Hash(name)] {
+	for _, i := range e.Definitions(f, name) {
 		if def := &f.Defs[i]; keep(def) && def.Name == name {
 			exact = append(exact, i)
 		} else if keep(def) {
@@ -100,8 +91,8 @@ func MadeBy(f *link.File, v summary.Value) summary.Value {
 	if v.Kind != summary.Symbol {
 		return v
 	}
-	if defs := defsNamed(f, v.Text, func(def *summary.Def) bool { return def.Kind == summary.Global && def.Name == v.Text }); len(defs) == 1 {
-		return f.Defs[defs[0]].Value
+	if global, ok := f.OnlyGlobal(v.Text); ok {
+		return global.Value
 	}
 	return v
 }
@@ -135,13 +126,17 @@ var closures = index.Derivation[map[int]int]{Compute: func(f *index.File) map[in
 	return calls
 }}
 
-// offsets lists where each word stands.
-var offsets = index.Derivation[map[string][]int]{Compute: func(f *index.File) map[string][]int {
-	starts := map[string][]int{}
-	for _, word := range f.Words() {
-		starts[word.Text] = append(starts[word.Text], int(word.Start))
+// tests lists the conditions that have each name or text.
+var tests = index.Derivation[map[string][]*summary.Statement]{Compute: func(f *index.File) map[string][]*summary.Statement {
+	having := map[string][]*summary.Statement{}
+	for i := range f.Statements {
+		for v := range f.Walk(f.Statements[i].Value) {
+			if word := f.Name(v) + v.LiteralText(); word != "" {
+				having[word] = append(having[word], &f.Statements[i])
+			}
+		}
 	}
-	return starts
+	return having
 }}
 
 // appends lists what is appended to each variable, in order.
@@ -201,10 +196,23 @@ var mutations = index.Derivation[map[string][]mutation]{Compute: func(f *index.F
 	return found
 }}
 
-// IsMinified reports a bundled library. Its short names would lead everywhere, so
-// only its literals are followed.
-func IsMinified(f *link.File) bool {
-	const bytesPerLine, leastSize = 400, 20_000
-	file := f.Scopes[0]
-	return file.End > leastSize && file.End > bytesPerLine*file.EndLine
+func handlingKey(path, name string) index.Key { return index.KeyOf("handling", path, name) }
+
+// digestHandling has a version for each name of an object in a file: a digest of which
+// of its fields the file sets, and in which functions.
+func digestHandling(r *index.Reader, path string) (versions []index.Label) {
+	f := inventory.Code(r.File(path))
+	if f == nil {
+		return nil
+	}
+	digests := map[string]index.Key{}
+	for name, all := range mutations.Of(f) {
+		for _, m := range all {
+			digests[name] = digests[name].And(m.name).And(f.Symbol(m.scope))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(digests)) {
+		versions = append(versions, index.Label{Key: handlingKey(path, name), Version: uint64(digests[name]) + 1})
+	}
+	return versions
 }

@@ -17,13 +17,16 @@ func (e *Evaluator) filledVariable(variable link.Ref) (found []Value) {
 	}
 	files := []*link.File{f}
 	if def.Kind == summary.Global {
-		for use := range e.uses(f, f.DefID(variable.Index)) {
-			if use.Use == link.Passes && !slices.Contains(files, use.file) {
+		for use := range e.uses(f, f.DefID(variable.Index), link.Passes) {
+			if !slices.Contains(files, use.file) {
 				files = append(files, use.file)
 			}
 		}
 	}
 	for _, other := range files {
+		if def.Kind == summary.Global {
+			e.Cite(other.Path)
+		}
 		for _, index := range handed.Of(other.File)[def.Name] {
 			if def.Kind == summary.Global || f.Encloses(def.Scope, other.Calls[index].Scope) {
 				found = append(found, e.filledBy(link.Ref{File: other, Index: index}, def.Name)...)
@@ -63,6 +66,7 @@ func (e *Evaluator) written(call, function link.Ref, position int) (found []Valu
 	if position >= len(params) {
 		return nil
 	}
+	e.Enter(function)
 	param := params[position]
 	inside := Frame{File: f, bound: e.bind(binding{function: function, args: call.Call().Args, caller: FrameOf(call)})}
 	for i := param + 1; i < len(f.Defs) && f.Encloses(function.Index, f.Defs[i].Scope); i++ {

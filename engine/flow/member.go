@@ -31,7 +31,7 @@ func (e *Evaluator) access(at Frame, v summary.Value, name string) []Value {
 	}
 	// An object that we know nothing of may still have its field set in this file.
 	target := f.Dotted(owner)
-	defs := defsNamed(f, name, func(def *summary.Def) bool {
+	defs := e.defsNamed(f, name, func(def *summary.Def) bool {
 		return def.Kind == summary.Field && def.Name == name && f.Dotted(def.Target) == target
 	})
 	if len(defs) > 0 && !strings.Contains(target, link.Opaque) {
@@ -101,7 +101,7 @@ func (e *Evaluator) moduleMember(module Value, name string) []Value {
 	}
 	declared := e.Export(*module.module, name)
 	if len(declared) > 0 && declared[0].Kind != link.Picked {
-		return e.declared(Frame{File: e.Open(module.module.Target)}, declared, name)
+		return e.declared(Frame{File: e.Header(module.module.Target)}, declared, name)
 	}
 	if len(fields) > 0 {
 		return fields
@@ -117,7 +117,7 @@ func (e *Evaluator) libraryMember(object Value, name string) []Value {
 	if len(found) > 0 {
 		return e.either(found)
 	}
-	if catalog.IsSpelling(name) && len(mutationsOf(object.holder)) > 0 {
+	if catalog.IsSpelling(name) && len(e.mutationsOf(object.holder)) > 0 {
 		return []Value{object} // a builder's text has the address that its fields were given
 	}
 	return []Value{{

@@ -122,7 +122,7 @@ func (e *Evaluator) anyObjectOf(t link.Ref) Value {
 
 // exported is the value of a module as a whole.
 func (e *Evaluator) exported(module link.Module) []Value {
-	f := e.Open(module.File)
+	f := e.Header(module.File)
 	if f == nil {
 		return nil
 	}
@@ -149,6 +149,7 @@ func (e *Evaluator) self(at Frame) []Value {
 	if types := e.Self(at.File, at.Scope); slices.ContainsFunc(types, link.Entity.IsOurs) {
 		return e.declared(at, types, "")
 	}
+	e.Cite(at.File.Path)
 	return []Value{literalAround(at)}
 }
 

@@ -100,10 +100,12 @@ func (e *Evaluator) spelled(object Value) []Value {
 		return nil
 	}
 	t := object.Scope
-	for _, s := range t.File.Scopes {
-		isMethod := s.Kind == summary.FunctionScope && (s.Parent == t.Index && s.Owner == "" || s.Owner == t.Scope().Name)
-		if isMethod && catalog.IsSpelling(s.Name) {
-			return Each(e.Member(object, s.Name), e.Texts)
+	for name := range strings.FieldsSeq(catalog.Spellings) {
+		for _, i := range e.ScopesNamed(t.File, name) {
+			s := &t.File.Scopes[i]
+			if s.Kind == summary.FunctionScope && (s.Parent == t.Index && s.Owner == "" || s.Owner == t.Scope().Name) {
+				return Each(e.Member(object, s.Name), e.Texts)
+			}
 		}
 	}
 	return nil
@@ -123,12 +125,13 @@ func (e *Evaluator) keys(object Value) (keys []string) {
 			})
 		}
 	}
-	for _, m := range mutationsOf(object.holder) {
+	for _, m := range e.mutationsOf(object.holder) {
 		keys = append(keys, m.name)
 	}
 	if t := object.Scope; object.Form == Instance || object.Form == Class {
-		for _, def := range t.File.Defs {
-			if def.Kind == summary.Field && def.Target.Kind == summary.Self && t.File.TypeAround(def.Scope) == t.Index {
+		e.EnterType(t)
+		for i := range t.File.Defs {
+			if def := &t.File.Defs[i]; def.Kind == summary.Field && def.Target.Kind == summary.Self && t.File.TypeAround(def.Scope) == t.Index {
 				keys = append(keys, def.Name)
 			}
 		}

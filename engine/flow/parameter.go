@@ -27,7 +27,7 @@ func (e *Evaluator) parameter(at Frame, def *summary.Def, position int) []Value 
 			return e.passed(param, b.args, b.caller)
 		}
 	}
-	if IsMinified(at.File) || e.tooDeep() {
+	if at.File.IsMinified() || e.tooDeep() {
 		return unknownNamed(def.Name)
 	}
 	e.nested++
@@ -126,7 +126,7 @@ func (e *Evaluator) calledBack(param slot, ref link.Ref, bound *binding) []Value
 				return nil
 			}
 		case Library:
-			if len(mutationsOf(receiver.holder)) == 0 {
+			if len(e.mutationsOf(receiver.holder)) == 0 {
 				return nil
 			}
 		default:

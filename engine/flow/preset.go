@@ -22,7 +22,9 @@ func (e *Evaluator) preset(key []string, written bool) []Value {
 	// One plain word, such as host, is written in too many places to mean the setting.
 	isTelling := len(key) > 1 || len(spell.Words(whole)) > 1 || whole == strings.ToUpper(whole)
 	return e.once(question{name: "preset " + whole}, func() (found []Value) {
-		for _, f := range e.mentioning(spell.Last(key), spell.Last(key[:len(key)-1])) {
+		mayWrite := func(path string) bool { return written && (isTelling || e.program.Hints.IsSettings(path)) }
+		maySet := func(path string) bool { return mayWrite(path) || e.mayPreset(path) }
+		for _, f := range e.mentioning(spell.Last(key), spell.Last(key[:len(key)-1]), maySet) {
 			if f.Family == catalog.Script {
 				continue
 			}
@@ -30,7 +32,7 @@ func (e *Evaluator) preset(key []string, written bool) []Value {
 			if len(key) == 2 {
 				found = append(found, Each(e.presetValues(f, key[0]), func(section Value) []Value { return e.Member(section, key[1]) })...)
 			}
-			if written && (isTelling || e.program.Hints.IsSettings(f.Path)) {
+			if mayWrite(f.Path) {
 				found = append(found, e.writtenUnder(f, key)...)
 			}
 		}
@@ -38,16 +40,16 @@ func (e *Evaluator) preset(key []string, written bool) []Value {
 	})
 }
 
-// mentioning opens the files that have a key, among the node's own and the shared
+// mentioning opens the files that pass a test and have a key, among the node's own and the shared
 // ones that it runs. With a section, they must have that too, or be named for it.
-func (e *Evaluator) mentioning(key, section string) (files []*link.File) {
+func (e *Evaluator) mentioning(key, section string, wanted func(path string) bool) (files []*link.File) {
 	var inSection []string
 	if section != "" {
 		inSection = e.Mentioning(e.Reader, section)
 	}
 	for _, name := range e.Mentioning(e.Reader, key) {
 		_, hasSection := slices.BinarySearch(inSection, name)
-		if section != "" && !hasSection && !sameName(moduleName(name), section) || !e.program.Runs(e.Reader, e.Node, name) {
+		if section != "" && !hasSection && !sameName(moduleName(name), section) || !wanted(name) || !e.program.Runs(e.Reader, e.Node, name) {
 			continue
 		}
 		if f := e.Open(name); f != nil {
@@ -70,7 +72,7 @@ func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value)
 		return nil
 	}
 	found = e.presetValues(from, name)
-	for _, f := range e.mentioning(name, "") {
+	for _, f := range e.mentioning(name, "", e.mayPreset) {
 		if len(found) == 0 {
 			found = e.presetValues(f, name)
 		}
@@ -81,8 +83,8 @@ func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value)
 // exportedVariable finds the remote hosts that the node's own code gives a
 // variable: in a start script, a process file or a description of its infrastructure.
 func (e *Evaluator) exportedVariable(name string) (found []Value) {
-	for _, f := range e.mentioning(name, "") {
-		found = append(found, e.definitions(Frame{File: f}, defsNamed(f, name, func(def *summary.Def) bool {
+	for _, f := range e.mentioning(name, "", func(string) bool { return true }) {
+		found = append(found, e.definitions(Frame{File: f}, e.defsNamed(f, name, func(def *summary.Def) bool {
 			return def.Name == name && (f.Family == catalog.Script || catalog.IsVariableList(f.Name(def.Target)))
 		}))...)
 		for _, entry := range entries.Of(f.File)[spell.Hash(name)] {
@@ -108,7 +110,7 @@ func (e *Evaluator) writtenUnder(f *link.File, key []string) (found []Value) {
 			found = append(found, e.entryValue(f, entry)...)
 		}
 	}
-	return append(found, e.definitions(Frame{File: f}, defsNamed(f, name, func(def *summary.Def) bool {
+	return append(found, e.definitions(Frame{File: f}, e.defsNamed(f, name, func(def *summary.Def) bool {
 		return within(f.Name(def.Target)) || within(f.Scopes[f.TypeAround(def.Scope)].Name)
 	}))...)
 }
@@ -124,7 +126,15 @@ var presets = index.Derivation[[]int]{Compute: func(f *index.File) (calls []int)
 	return calls
 }}
 
+func (e *Evaluator) mayPreset(path string) bool {
+	return e.MayCall(path, catalog.Preset, catalog.Option)
+}
+
 func (e *Evaluator) presetValues(f *link.File, key string) (found []Value) {
+	if !e.mayPreset(f.Path) {
+		return nil
+	}
+	e.Cite(f.Path)
 	for _, index := range presets.Of(f.File) {
 		call := link.Ref{File: f, Index: index}
 		for _, callee := range e.Callees(call) {

@@ -50,6 +50,11 @@ func Rows(table *catalog.Table, at Frame, call *summary.Call, as catalog.Use, na
 
 // Rows is the function [Rows] with the frame's table.
 func (e *Evaluator) Rows(at Frame, call *summary.Call, as catalog.Use, name []string) iter.Seq[*Use] {
+	for _, arg := range call.Args {
+		if arg.Kind == summary.Symbol { // a row may look at what it was made by
+			e.Definitions(at.File, arg.Text)
+		}
+	}
 	return Rows(e.Table(at.File), at, call, as, name)
 }
 

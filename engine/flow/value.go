@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -87,7 +88,8 @@ type binding struct {
 // Each gathers what f makes of every alternative, continuing its trail.
 func Each(values []Value, f func(Value) []Value) []Value {
 	var all []Value
-	for _, v := range values {
+	for i := range values {
+		v := values[i]
 		t := v.Trail
 		v.Trail = Trail{}
 		if found := Through(t, f(v)); all == nil {
@@ -105,29 +107,46 @@ const (
 	maxUnknowns = 12
 )
 
-// distinct drops repeats. Past the limit an unknown stands for the rest.
+// distinct drops repeats. Past the limit an unknown stands for the rest. It copies
+// the list only if it drops any.
 func distinct(values []Value) []Value {
 	if len(values) < 2 {
 		return values
 	}
-	kept := make([]Value, 0, min(len(values), maxUnknowns))
-	seen, unknowns := make(map[identity]bool, cap(kept)), 0
+	var few [maxUnknowns]uint64
+	var many map[uint64]bool
+	if len(values) > 4*len(few) {
+		many = make(map[uint64]bool, len(values))
+	}
+	kept, seen, unknowns := values[:0:0], few[:0], 0
 	for i := range values {
 		v := &values[i]
 		isVague := !v.Definite() || v.Form == Library && !v.telling() || strings.HasPrefix(v.Text, hole)
-		id := v.identity()
-		if seen[id] || isVague && unknowns == maxUnknowns {
+		id := maphash.Comparable(identitySeed, v.identity())
+		switch {
+		case many[id] || slices.Contains(seen, id) || isVague && unknowns == maxUnknowns:
 			continue
+		case many != nil:
+			many[id] = true
+		default:
+			seen = append(seen, id)
 		}
-		if seen[id], kept = true, append(kept, *v); isVague {
+		if len(kept) == i {
+			kept = values[: i+1 : i+1]
+		} else {
+			kept = append(kept, *v)
+		}
+		if isVague {
 			unknowns++
 		}
 		if len(kept) == maxAlternatives {
 			return append(kept, Value{})
 		}
 	}
-	return kept
+	return slices.Clip(kept)
 }
+
+var identitySeed = maphash.MakeSeed()
 
 type identity struct {
 	form            Form
@@ -204,7 +223,12 @@ func (v Value) absent() bool { return v.Form == Unset || v.Form == Unsupplied }
 func anyDefinite(values []Value) bool { return slices.ContainsFunc(values, Value.Definite) }
 
 func anyOfForm(values []Value, forms ...Form) bool {
-	return slices.ContainsFunc(values, func(v Value) bool { return slices.Contains(forms, v.Form) })
+	for i := range values {
+		if slices.Contains(forms, values[i].Form) {
+			return true
+		}
+	}
+	return false
 }
 
 // Lacking is the form of what is not known in a value: itself, or its hole.

@@ -71,10 +71,8 @@ func (f *Finder) ofExempt(r *index.Reader, node string) (all []fact.Import) {
 // only through other code, any of its files stands for it.
 func (f *Finder) importer(r *index.Reader, node, ignored string) string {
 	for _, declaration := range f.References(r, ignored).Declarations {
-		for _, name := range f.Referring(r, declaration.ID) {
-			if f.Owner(name) == node {
-				return name
-			}
+		if names := f.Entering(r, node, declaration.ID); len(names) > 0 {
+			return names[0]
 		}
 	}
 	for _, name := range f.Sources(r, node) {

@@ -31,12 +31,12 @@ type useKey struct{ from, name, target, owner string }
 
 // usesIn lists what a file uses of other nodes' code, and of its own node's if that is watched.
 func (f *Finder) usesIn(r *index.Reader, name, node string) []fact.Import {
-	c := &collector{Finder: f, linker: f.Linker(r), node: node, seen: map[useKey]int{}, named: map[string]bool{}, opened: map[string]bool{}}
-	if f.Of(name).Role == fact.Manifest {
+	c := &collector{Finder: f, node: node, seen: map[useKey]int{}, named: map[string]bool{}, opened: map[string]bool{}}
+	if c.linker, c.file = f.LinkerOf(r, name); f.Of(name).Role == fact.Manifest {
 		c.addProjects(r, name)
 		return c.found
 	}
-	if c.file = c.linker.Open(name); c.file == nil || f.Role(r, name) != fact.Source {
+	if c.file == nil || f.Role(r, name) != fact.Source {
 		return nil
 	}
 	if entry, _ := r.Resolve(name); entry.Path != name { // a symlink uses the source that it stands for

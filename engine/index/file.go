@@ -3,6 +3,7 @@ package index
 import (
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/plumbgate/plumbgate/engine/codec"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -14,14 +15,19 @@ type File struct {
 	Path string
 	// Fault is why the file cannot be read, or "". The summary is then empty.
 	Fault string
+	// Abridged marks a summary that has only what other files can refer to.
+	Abridged bool
 	*summary.File
 
 	entry   tree.Entry
 	words   []byte
 	derived sync.Map
+	// blob is the key of its records, and heldBy the ID of the last layer that was seen to have them.
+	blob   Key
+	heldBy atomic.Uint64
 }
 
-// Words decodes the file's words, which few readers need.
+// Words decodes the file's words, which few readers need. An abridged file has none.
 func (f *File) Words() (words summary.WordList) {
 	_ = codec.Unmarshal(f.words, &words) // the checksum of its block has vouched for it
 	return words
@@ -55,39 +61,52 @@ type storedFile struct {
 	Summary    summary.File
 }
 
-// An encodedFile is the two records of a blob.
-type encodedFile struct{ summary, words []byte }
+// An encodedFile is the records of a blob.
+type encodedFile struct{ summary, words, abridged []byte }
 
 func (v *View) blobKey(path string, entry tree.Entry) Key {
 	return KeyOf(entry.ID, v.schema.Dialect(path))
 }
 
-// file returns the summary of an entry that is reached by a path.
-func (v *View) file(path string, entry tree.Entry) *File {
-	key := v.blobKey(path, entry)
-	cacheKey := key.And(path).And(entry.Path)
-	if file, ok := v.store.files.get(cacheKey); ok && v.holds(key) {
+// file returns the summary, whole or abridged, of an entry that is reached by a path.
+func (v *View) file(path string, entry tree.Entry, kind recordKind) *File {
+	cacheKey := KeyOf(entry.ID, path, entry.Path).as(kind)
+	if file, ok := v.store.files.get(cacheKey); ok && file != nil && v.holdsFile(file) {
 		return file
 	}
-	encoded := v.encoded(key, path, entry)
+	key := v.blobKey(path, entry)
+	record := v.record(key, kind, path, entry)
 	var stored storedFile
-	if codec.Unmarshal(encoded.summary, &stored) != nil {
+	if codec.Unmarshal(record, &stored) != nil {
 		v.fail(ErrDamaged)
 		return nil
 	}
-	var file *File
-	if stored.Understood {
-		file = &File{Path: path, Fault: stored.Fault, File: &stored.Summary, entry: entry, words: encoded.words}
+	if !stored.Understood {
+		return nil
+	}
+	file := &File{Path: path, Fault: stored.Fault, Abridged: kind == abridgedRecord, File: &stored.Summary, entry: entry, blob: key}
+	if !file.Abridged {
+		file.words = v.record(key, wordsRecord, path, entry)
 	}
 	if !v.unreliable.Load() {
-		v.store.files.put(cacheKey, file, len(encoded.summary))
+		v.store.files.put(cacheKey, file, len(record))
 	}
 	return file
 }
 
+func (v *View) holdsFile(file *File) bool {
+	if file.heldBy.Load() != v.top.ID {
+		if !v.holds(file.blob) {
+			return false
+		}
+		file.heldBy.Store(v.top.ID)
+	}
+	return true
+}
+
 // holds reports whether a blob's summary need not be put in the layer that is being written.
 func (v *View) holds(key Key) bool {
-	if _, known := v.parsing.Load(key); known || v.answers == nil {
+	if _, known := v.parsing.Load(key); known || v.draft == nil {
 		return true
 	}
 	_, l := v.top.find(key.as(summaryRecord))
@@ -96,17 +115,24 @@ func (v *View) holds(key Key) bool {
 
 func (l *layer) encoded(key Key) (file encodedFile, ok bool) {
 	if file.summary, l = l.find(key.as(summaryRecord)); l != nil {
-		file.words = l.get(key.as(wordsRecord))
+		file.words, file.abridged = l.get(key.as(wordsRecord)), l.get(key.as(abridgedRecord))
 	}
 	return file, l != nil
 }
 
-// encoded finds a blob's records, or else parses it once.
-func (v *View) encoded(key Key, path string, entry tree.Entry) encodedFile {
-	if file, ok := v.top.encoded(key); ok {
-		return file
+// record finds one of a blob's records, or else parses it once.
+func (v *View) record(key Key, kind recordKind, path string, entry tree.Entry) []byte {
+	if record, l := v.top.find(key.as(kind)); l != nil {
+		return record
 	}
-	return v.parseOnce(key, path, func() tree.Blob { return v.read([]tree.Entry{entry})[0] })
+	file := v.parseOnce(key, path, func() tree.Blob { return v.read([]tree.Entry{entry})[0] })
+	switch kind {
+	case wordsRecord:
+		return file.words
+	case abridgedRecord:
+		return file.abridged
+	}
+	return file.summary
 }
 
 func (v *View) parseOnce(key Key, path string, content func() tree.Blob) encodedFile {
@@ -115,9 +141,10 @@ func (v *View) parseOnce(key Key, path string, content func() tree.Blob) encoded
 		if !ok {
 			file = v.parse(path, content())
 		}
-		if v.answers != nil {
-			v.answers.records.put(key.as(wordsRecord), file.words)
-			v.answers.records.put(key.as(summaryRecord), file.summary)
+		if v.draft != nil {
+			v.draft.records.put(key.as(wordsRecord), file.words)
+			v.draft.records.put(key.as(abridgedRecord), file.abridged)
+			v.draft.records.put(key.as(summaryRecord), file.summary)
 		}
 		return file
 	}))
@@ -138,7 +165,11 @@ func (v *View) parse(path string, blob tree.Blob) encodedFile {
 	} else if parsed != nil {
 		stored.Summary = *parsed
 	}
-	return encodedFile{codec.Marshal(&stored), codec.Marshal((*summary.WordList)(&stored.Summary.Words))}
+	abridged := storedFile{Understood: stored.Understood, Fault: stored.Fault}
+	if len(stored.Summary.Scopes) > 0 {
+		abridged.Summary.Code = v.schema.Abridge(&stored.Summary.Code)
+	}
+	return encodedFile{codec.Marshal(&stored), codec.Marshal((*summary.WordList)(&stored.Summary.Words)), codec.Marshal(&abridged)}
 }
 
 // A fileCache keeps decoded files in two generations. When the young one is full

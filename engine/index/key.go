@@ -38,14 +38,17 @@ const hashBits = 1<<56 - 1
 type recordKind uint8
 
 const (
-	folderRecord  recordKind = iota + 1 // a folder's entries
-	summaryRecord                       // a blob's summary
-	wordsRecord                         // a blob's words
-	keysRecord                          // the keys that a query has answers for
-	labelRecord                         // who has a label, as positions among those keys
-	readersRecord                       // the answers that read a key
-	answerRecord                        // an answer; the query's rank is added to this
+	folderRecord   recordKind = iota + 1 // a folder's entries
+	summaryRecord                        // a blob's summary
+	wordsRecord                          // a blob's words
+	abridgedRecord                       // a blob's summary, as other files see it
+	keysRecord                           // the keys that a query has answers for
+	postingsRecord                       // a bucket of labels or of reads
+	answerRecord                         // an answer; the query's rank is added to this
 )
+
+// isOfFiles reports a record of the tree or of a blob, and not of any answer.
+func (k recordKind) isOfFiles() bool { return folderRecord <= k && k < keysRecord }
 
 func (k Key) as(kind recordKind) Key { return k&hashBits | Key(kind)<<56 }
 func (k Key) kind() recordKind       { return recordKind(k >> 56) }

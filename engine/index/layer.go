@@ -3,8 +3,6 @@ package index
 import (
 	"encoding/binary"
 	"iter"
-	"math/rand/v2"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -31,20 +29,15 @@ type header struct {
 	BelowTree, BelowID uint64
 	// Files counts the files that differ from the layer below.
 	Files int
+	// Buckets has how many each list of postings has.
+	Buckets []int
 }
 
-// headerKey is the one key of no kind.
-const headerKey Key = 0
-
-func newLayer(below *layer, tree uint64, files int) (*layer, *memoryTable) {
-	records := newMemoryTable()
-	l := &layer{header: header{Tree: tree, ID: rand.Uint64() | 1, Files: files}, table: records, below: below}
-	if below != nil {
-		l.BelowTree, l.BelowID = below.Tree, below.ID
-	}
-	records.put(headerKey, codec.Marshal(&l.header))
-	return l, records
-}
+// The keys of no kind.
+const (
+	headerKey   Key = 0
+	computedKey Key = 1
+)
 
 // stack yields a layer and each one below it.
 func (l *layer) stack() iter.Seq[*layer] {
@@ -127,106 +120,4 @@ func (l *layer) keys(rank int) []string {
 		}
 		return keys
 	})
-}
-
-// positions yields the places among some keys of those that have a label in the layer itself.
-func (l *layer) positions(label Key) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for record := l.get(label.as(labelRecord)); len(record) > 0; {
-			position, size := binary.Uvarint(record)
-			if size <= 0 || !yield(int(position)) {
-				return
-			}
-			record = record[size:]
-		}
-	}
-}
-
-// readers yields the answers, in any layer, that have read a key. Some may have
-// stopped reading it since, which only costs a needless recomputation.
-func (l *layer) readers(key Key) iter.Seq[Key] {
-	return func(yield func(Key) bool) {
-		for at := range l.stack() {
-			for reader := range slices.Chunk(at.get(key.as(readersRecord)), 8) {
-				if len(reader) == 8 && !yield(Key(littleEndian.Uint64(reader))) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// flattened returns one layer in place of all above the lowest, so that a
-// lookup need not search a deep stack.
-func (l *layer) flattened(schema *Schema) *layer {
-	upper, files := slices.Collect(l.stack()), 0
-	upper = upper[:len(upper)-1]
-	for _, at := range upper {
-		files += at.Files
-	}
-	flat, records := newLayer(l.lowest(), l.Tree, files)
-	answers := newAnswerLog(records, len(schema.Queries))
-	readers := map[Key][]Key{}
-	for _, at := range upper {
-		for key, record := range at.all() {
-			switch kind := key.kind(); {
-			case kind == readersRecord:
-				readers[key] = slices.AppendSeq(readers[key], (&layer{table: at.table}).readers(key))
-			case kind == keysRecord, kind == labelRecord, records.get(key) != nil:
-			case kind >= answerRecord:
-				q := schema.Queries[kind-answerRecord]
-				name, _ := splitAnswer(record)
-				answers.add(q.rank(), key, name, record, q.labelsIn(at, key, record))
-			default:
-				records.put(key, record)
-			}
-		}
-	}
-	for key, all := range readers {
-		slices.Sort(all)
-		record, _ := binary.Append(nil, littleEndian, slices.Compact(all)) // fails only for a type of no fixed size
-		records.put(key, record)
-	}
-	answers.close()
-	return flat
-}
-
-// An answerLog writes answers into a new layer, with their keys and labels.
-type answerLog struct {
-	records *memoryTable
-	mu      sync.Mutex
-	keys    [][]string
-}
-
-func newAnswerLog(records *memoryTable, queries int) *answerLog {
-	return &answerLog{records: records, keys: make([][]string, queries)}
-}
-
-func (a *answerLog) add(rank int, id Key, key string, record []byte, labels []Label) {
-	a.mu.Lock()
-	position := len(a.keys[rank])
-	a.keys[rank] = append(a.keys[rank], key)
-	a.mu.Unlock()
-	listed := make([]Key, 0, len(labels))
-	for _, label := range labels {
-		if label.Version == 0 {
-			listed = append(listed, label.Key)
-		}
-	}
-	a.records.put(id, record)
-	a.records.extend(labelRecord, listed, binary.AppendUvarint(nil, uint64(position)))
-}
-
-func (a *answerLog) keysOf(rank int) []string {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return slices.Clip(a.keys[rank])
-}
-
-func (a *answerLog) close() {
-	for rank, keys := range a.keys {
-		if len(keys) > 0 {
-			a.records.put(Key(rank).as(keysRecord), codec.Marshal(&keys))
-		}
-	}
 }

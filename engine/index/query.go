@@ -20,7 +20,7 @@ type Query[Answer any] struct {
 	// Roots returns the keys that must be answered once some paths have changed.
 	// It is nil for a query that is answered only when asked.
 	Roots func(changed []string) []string
-	// Labels returns an answer's labels. Only roots may have any.
+	// Labels returns an answer's labels. Only roots may have any without a version.
 	Labels func(key string, answer Answer) []Label
 
 	// position is the query's place in its schema.
@@ -41,7 +41,6 @@ type AnyQuery interface {
 	roots(changed []string) []string
 	// refresh recomputes an answer, and returns the keys that thereby change.
 	refresh(v *View, key string) []Key
-	labelsIn(l *layer, id Key, record []byte) []Label
 }
 
 func (q *Query[Answer]) rank() int        { return q.position }
@@ -60,9 +59,19 @@ func answerKey(rank int, key string) Key {
 
 // Ask returns the answer for a key.
 func (q *Query[Answer]) Ask(r *Reader, key string) Answer {
-	q.checkOrder(r)
 	id := answerKey(q.position, key)
 	r.Depend(id)
+	return q.answer(r, id, key)
+}
+
+// Peek is Ask without the dependency on the answer. The caller must depend on a
+// versioned label for each part of it that it looks at.
+func (q *Query[Answer]) Peek(r *Reader, key string) Answer {
+	return q.answer(r, answerKey(q.position, key), key)
+}
+
+func (q *Query[Answer]) answer(r *Reader, id Key, key string) Answer {
+	q.checkOrder(r)
 	if record, l := r.view.top.find(id); l != nil {
 		return q.decode(l, id, record)
 	}
@@ -90,7 +99,7 @@ func (q *Query[Answer]) computeOnce(v *View, id Key, key string) Answer {
 	if !known {
 		compute, _ = v.computing.LoadOrStore(id, sync.OnceValue(func() Answer {
 			answer := q.compute(v, id, key)
-			if v.answers != nil {
+			if v.draft != nil {
 				q.store(v, id, key, answer, joinAnswer(key, codec.Marshal(&answer)))
 			}
 			return answer
@@ -103,8 +112,8 @@ func (q *Query[Answer]) computeOnce(v *View, id Key, key string) Answer {
 func (q *Query[Answer]) compute(v *View, id Key, key string) Answer {
 	r := &Reader{view: v, rank: q.position}
 	answer := q.Compute(r, key)
-	if v.answers != nil {
-		v.answers.records.extend(readersRecord, r.distinctReads(), littleEndian.AppendUint64(nil, uint64(id)))
+	if v.draft != nil {
+		v.draft.addReads(id, r.distinctReads())
 	}
 	return answer
 }
@@ -112,7 +121,7 @@ func (q *Query[Answer]) compute(v *View, id Key, key string) Answer {
 func (q *Query[Answer]) store(v *View, id Key, key string, answer Answer, record []byte) []Label {
 	labels := q.labels(key, answer)
 	v.top.decoded.Store(id, answer)
-	v.answers.add(q.position, id, key, record, labels)
+	v.draft.addAnswer(q.position, id, key, record, labels)
 	return labels
 }
 
@@ -146,8 +155,14 @@ func (q *Query[Answer]) labelsIn(l *layer, id Key, record []byte) []Label {
 	return q.Labels(key, q.decode(l, id, record))
 }
 
-// differing returns the keys of the labels that only one of two lists has.
+// differing returns the keys of the labels that only one of two lists has. Their common ends are passed over.
 func differing(before, after []Label) (keys []Key) {
+	for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
+		before, after = before[1:], after[1:]
+	}
+	for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
+		before, after = before[:len(before)-1], after[:len(after)-1]
+	}
 	sides := make(map[Label]uint8, len(before))
 	for side, labels := range [...][]Label{before, after} {
 		for _, label := range labels {
@@ -176,7 +191,7 @@ func (q *Query[Answer]) Having(r *Reader, label Key) []string {
 
 func (v *View) having(rank int, label Key) (found []string) {
 	for l := range v.top.stack() {
-		for position := range l.positions(label) {
+		for position := range l.numbers(rank, label) {
 			if keys := v.keysIn(l, rank); position < len(keys) && v.topmost(rank)[keys[position]] == layerUnlessLowest(l) {
 				found = append(found, keys[position])
 			}
@@ -212,8 +227,8 @@ func (v *View) topmost(rank int) map[string]*layer {
 }
 
 func (v *View) keysIn(l *layer, rank int) []string {
-	if l == v.top && v.answers != nil {
-		return v.answers.keysOf(rank)
+	if l == v.top && v.draft != nil {
+		return v.draft.keysOf(rank)
 	}
 	return l.keys(rank)
 }
@@ -280,3 +295,6 @@ func (m *Memo[K, V]) Get(r *Reader, key K) V {
 	r.reads = append(r.reads, result.reads...)
 	return result.value
 }
+
+// OwnLabels is the Labels of a query whose answer is its labels.
+func OwnLabels(_ string, labels []Label) []Label { return labels }

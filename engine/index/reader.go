@@ -124,12 +124,18 @@ func (r *Reader) Open(path string, file *File) {
 
 // Peek is File without the dependency on the file's content. The caller must
 // depend on a versioned label for each part of the file that it looks at.
-func (r *Reader) Peek(path string) *File {
+func (r *Reader) Peek(path string) *File { return r.peek(path, summaryRecord) }
+
+// PeekAbridged is Peek for the part of a summary that other files can refer to,
+// which is much cheaper to decode.
+func (r *Reader) PeekAbridged(path string) *File { return r.peek(path, abridgedRecord) }
+
+func (r *Reader) peek(path string, kind recordKind) *File {
 	entry, _ := r.Resolve(path)
 	if entry.Kind != tree.File {
 		return nil
 	}
-	return r.view.file(path, entry)
+	return r.view.file(path, entry, kind)
 }
 
 // Prepare is a hint that the summaries of some files are about to be read.

@@ -146,7 +146,7 @@ func (v *View) flatten() bool {
 	if len(slices.Collect(v.top.stack())) <= maxLayers {
 		return false
 	}
-	flat := v.top.flattened(v.schema)
+	flat := v.top.merged(len(v.schema.Queries))
 	v.fail(v.top.damage())
 	v.top, v.overriding = flat, make([]atomic.Pointer[map[string]*layer], len(v.overriding))
 	return true

@@ -50,16 +50,6 @@ func (t *memoryTable) put(key Key, record []byte) {
 	t.records[key] = record
 }
 
-// extend adds the same bytes to the record of each key.
-func (t *memoryTable) extend(kind recordKind, keys []Key, more []byte) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.bytes += len(keys) * len(more)
-	for _, key := range keys {
-		t.records[key.as(kind)] = append(t.records[key.as(kind)], more...)
-	}
-}
-
 func (t *memoryTable) all() iter.Seq2[Key, []byte] { return maps.All(t.records) }
 func (t *memoryTable) size() int                   { return t.bytes }
 func (t *memoryTable) err() error                  { return nil }

@@ -12,9 +12,9 @@ import (
 // update makes the view's top layer: that of its tree, over the layer that the
 // difference starts from.
 func (v *View) update(d *difference) {
-	top, records := newLayer(d.from, d.fingerprint, len(d.files))
-	v.top, v.answers = top, newAnswerLog(records, len(v.schema.Queries))
-	d.writeTo(records)
+	v.draft = newDraft(d.from, d.fingerprint, len(d.files), len(v.schema.Queries))
+	v.top = v.draft.layer
+	d.writeTo(v.draft.records)
 	v.parseAll(d.files, Parsed)
 
 	stale := make([]map[string]bool, len(v.schema.Queries))
@@ -44,9 +44,10 @@ func (v *View) update(d *difference) {
 		for _, changed := range parallel.Map(keys, func(key string) []Key { return v.refresh(q, key) }) {
 			invalidate(changed)
 		}
+		v.draft.closeLabels(rank)
 	}
-	v.answers.close()
-	v.answers = nil
+	v.draft.close()
+	v.draft = nil
 }
 
 func (v *View) refresh(q AnyQuery, key string) []Key {

@@ -22,6 +22,8 @@ type Schema struct {
 	// Summarize reads a file. It returns nil for one that is neither source nor config.
 	// An error is the file's fault, and is stored with it unless it is [Transient].
 	Summarize func(ctx context.Context, path string, text []byte) (*summary.File, error)
+	// Abridge returns the part of a file's code that other files can refer to.
+	Abridge func(*summary.Code) summary.Code
 	// Dialect is all of a path that Summarize goes by, such as its extension.
 	Dialect func(path string) string
 	// Queries are in an order in which each asks only earlier ones.
@@ -53,8 +55,8 @@ type View struct {
 	schema *Schema
 	source tree.Tree
 	top    *layer
-	// answers is set while the top layer is being written.
-	answers *answerLog
+	// draft is set while the top layer is being written.
+	draft *draft
 	// donor is an index of another context, which may have the summaries that this one lacks.
 	donor *layer
 

@@ -44,7 +44,7 @@ func New(governing *policy.Index) *Inventory {
 	v.Query = index.Query[[]index.Label]{
 		Compute: v.labelsOf,
 		Roots:   func(changed []string) []string { return changed },
-		Labels:  func(_ string, labels []index.Label) []index.Label { return labels },
+		Labels:  index.OwnLabels,
 	}
 	return v
 }

@@ -77,13 +77,18 @@ func (v *Inventory) Mentioning(r *index.Reader, word string) []string {
 // Fault is why a file that rules read cannot be read in full, or "".
 func (v *Inventory) Fault(r *index.Reader, name string) string {
 	// A list of the few is cheaper than a look at each.
-	if _, isListed := slices.BinarySearch(v.Query.Having(r, faultLabel), name); !isListed && v.MayBeJudgedCode(name) && r.Stat(name) == tree.File {
+	if _, isListed := slices.BinarySearch(v.Query.Having(r, faultLabel), name); !isListed && v.isAlwaysRead(name) && r.Stat(name) == tree.File {
 		return ""
 	}
-	if file := r.File(name); file != nil {
-		return file.Fault
+	return faultOf(r, name)
+}
+
+func faultOf(r *index.Reader, name string) string {
+	file := r.PeekAbridged(name)
+	if r.Open(name, file); file == nil {
+		return ""
 	}
-	return ""
+	return file.Fault
 }
 
 func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
@@ -95,7 +100,9 @@ func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
 			keys = append(keys, stemLabel(spell.Stem(name)))
 		}
 	case p.Role == fact.Manifest:
-		keys = append(artifactKeys(r, name), manifestLabel)
+		if keys = append(artifactKeys(r, name), manifestLabel); v.isAlwaysRead(name) && faultOf(r, name) != "" {
+			keys = append(keys, faultLabel)
+		}
 	case p.Repo != "":
 		if p.Role == fact.Source {
 			keys = append(keys, deploymentLabel)

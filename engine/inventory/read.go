@@ -24,12 +24,18 @@ func (v *Inventory) Schema(parser lang.Parser) *index.Schema {
 
 func (v *Inventory) treatment(name string) index.Treatment {
 	switch p := v.Of(name); {
-	case v.MayBeJudgedCode(name):
+	case v.isAlwaysRead(name):
 		return index.Parsed
 	case p.Role != "" || manifest.Reads(name) || IsModuleConfig(name), p.Ignored == "" && manifest.MayBeGiven(name):
 		return index.OnDemand
 	}
 	return index.Listed
+}
+
+// isAlwaysRead reports a judged file whose fault, if it has one, is listed.
+func (v *Inventory) isAlwaysRead(name string) bool {
+	p := v.Of(name)
+	return v.MayBeJudgedCode(name) || p.Role == fact.Manifest && p.IsJudged() && !manifest.IsData(name)
 }
 
 // IsModuleConfig reports a file that says where imports lead, and is no manifest.

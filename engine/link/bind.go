@@ -8,7 +8,7 @@ import (
 )
 
 // maxDepth bounds the chain of definitions and calls behind one binding. Past it, a thing is Unknown.
-const maxDepth = 48
+const maxDepth = 72
 
 // Bind returns what an expression may be, whoever calls the function around it.
 func (l *Linker) Bind(f *File, scope int, v summary.Value) []Entity {

@@ -12,6 +12,10 @@ import (
 // Callees returns what a call calls: a Function, a Type that it makes, or a name
 // for the catalog.
 func (l *Linker) Callees(call Ref) []Entity {
+	return l.once(expression{call, summary.Unknown}, func() []Entity { return l.callees(call) })
+}
+
+func (l *Linker) callees(call Ref) []Entity {
 	f, c := call.File, call.Call()
 	callee := c.Callee
 	if from, name, ok := l.picked(f, callee); ok {

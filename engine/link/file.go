@@ -52,7 +52,7 @@ var indexed = index.Derivation[*File]{Compute: newFile}
 func newFile(parsed *index.File) *File {
 	f := &File{
 		File: parsed, Family: catalog.FamilyOf(parsed.Language), Dir: path.Dir(parsed.Path),
-		key: versionsOf(parsed.Path), id: index.KeyOf(parsed.Path), names: map[uint64]*declarations{},
+		key: versionsOf(parsed.Path, parsed.Abridged), id: index.KeyOf(parsed.Path), names: map[uint64]*declarations{},
 	}
 	declared := func(name string) *declarations {
 		hash := nameHash(name)
@@ -90,10 +90,18 @@ func newFile(parsed *index.File) *File {
 	slices.SortStableFunc(f.outer, func(a, b int) int { return f.Defs[a].Start - f.Defs[b].Start })
 	f.findMixins()
 	f.findMain()
-	f.extendsPath = f.Family == catalog.Python && slices.ContainsFunc(f.Calls, func(call summary.Call) bool {
-		return call.Callee.Owner().Text == "path" && call.Callee.Owner().Owner().Text == "sys"
-	})
+	f.extendsPath = f.Family == catalog.Python && slices.ContainsFunc(f.Calls, func(call summary.Call) bool { return editsPath(&call) })
 	return f
+}
+
+// editsPath reports a call of a method of Python's sys.path.
+func editsPath(call *summary.Call) bool {
+	return call.Callee.Owner().Text == "path" && call.Callee.Owner().Owner().Text == "sys"
+}
+
+// isMixin reports a call by which Ruby mixes a module into a type.
+func isMixin(call *summary.Call) bool {
+	return call.Callee.Kind == summary.Symbol && spell.Among(" include extend prepend ", call.Callee.Text)
 }
 
 func (f *File) findMixins() {
@@ -103,7 +111,7 @@ func (f *File) findMixins() {
 	f.mixins = map[int][]string{}
 	for i := range f.Calls {
 		call := &f.Calls[i]
-		if call.Callee.Kind != summary.Symbol || !spell.Among(" include extend prepend ", call.Callee.Text) {
+		if !isMixin(call) {
 			continue
 		}
 		for _, arg := range call.Args {
@@ -194,6 +202,24 @@ func (f *File) Accepts(function int, args []summary.Value) bool {
 		}
 	}
 	return required <= len(args) && len(args) <= len(params)
+}
+
+// OnlyGlobal returns the one global of a name. The caller must have looked the name up, or opened the file.
+func (f *File) OnlyGlobal(name string) (only *summary.Def, ok bool) {
+	count := 0
+	for _, i := range cmp.Or(f.names[nameHash(name)], &undeclared).defs {
+		if def := &f.Defs[i]; def.Kind == summary.Global && def.Name == name {
+			only, count = def, count+1
+		}
+	}
+	return only, count == 1
+}
+
+// IsMinified reports a bundled library, whose short names would lead everywhere.
+func (f *File) IsMinified() bool {
+	const bytesPerLine, leastSize = 400, 20_000
+	file := f.Scopes[0]
+	return file.End > leastSize && file.End > bytesPerLine*file.EndLine
 }
 
 // Site is a place in the file.
@@ -302,5 +328,5 @@ func (f *File) outerDefAt(offset int) (def int, ok bool) {
 	}
 	def = f.outer[after-1]
 	// To set a field of some other object is a statement like any other.
-	return def, f.Defs[def].Kind == summary.Global || f.Defs[def].Target.Kind == summary.Self || f.isExport(&f.Defs[def])
+	return def, f.Defs[def].Kind == summary.Global || f.Defs[def].Target.Kind == summary.Self || isExport(&f.Code, &f.Defs[def])
 }

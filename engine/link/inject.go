@@ -108,18 +108,23 @@ func (l *Linker) Providers(def Ref) (found []Provider) {
 	return found
 }
 
+// isComponent reports an annotated type that extends another.
+func isComponent(s *summary.Scope) bool {
+	return s.Kind == summary.TypeScope && len(s.Annotations) > 0 && len(s.Bases) > 0
+}
+
 // components returns the annotated types that extend one, directly or through each
 // other. A container makes those, so no code need construct them.
 func (l *Linker) components(t Ref) (found []Ref) {
 	for queue := []Ref{t}; len(queue) > 0 && len(found) < 4*maxLineage; queue = queue[1:] {
 		for _, path := range l.outlines.Having(l.Reader, componentLabel(queue[0].Scope().Name)) {
-			f := l.Open(path)
+			f := l.file(path)
 			if f == nil {
 				continue
 			}
-			for i := range f.Scopes {
+			for i := range f.Scopes { // the header's version covers which are components
 				sub := Ref{f, i}
-				if s := sub.Scope(); s.Kind == summary.TypeScope && len(s.Annotations) > 0 && sub != t && !slices.Contains(found, sub) && l.Inherits(sub, queue[0]) {
+				if isComponent(sub.Scope()) && sub != t && !slices.Contains(found, sub) && l.Inherits(sub, queue[0]) {
 					found, queue = append(found, sub), append(queue, sub)
 				}
 			}

@@ -1,7 +1,8 @@
 package link
 
 import (
-	"strings"
+	"maps"
+	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/inventory"
@@ -15,6 +16,34 @@ func (l *Linker) Enter(function Ref) {
 	if outermost := function.File.OutermostFunction(function.Index); outermost > 0 {
 		l.dependOnInside(Ref{function.File, outermost})
 	}
+}
+
+// Visit lets the caller look at all that is written in a scope: it enters a
+// function, and opens the file of what stands in none.
+func (l *Linker) Visit(scope Ref) {
+	if outermost := scope.File.OutermostFunction(scope.Index); outermost > 0 {
+		l.dependOnInside(Ref{scope.File, outermost})
+	} else {
+		l.Cite(scope.File.Path)
+	}
+}
+
+// EnterType lets the caller look at a type's own fields and constructors. For the
+// file's scope that is all of it.
+func (l *Linker) EnterType(t Ref) {
+	if t.Index == 0 {
+		l.Cite(t.File.Path)
+	}
+	l.dependOnInside(t)
+}
+
+// Offset is where a place stands in the outermost function around it, which edits
+// elsewhere leave as it is. It is 0 for a place in none.
+func (f *File) Offset(scope int, span summary.Span) int {
+	if outermost := f.OutermostFunction(scope); outermost > 0 {
+		return span.Start - f.Scopes[outermost].Start
+	}
+	return 0
 }
 
 // Fields lists the fields that a type declares or its methods set, without those
@@ -39,24 +68,28 @@ func (f *File) OutermostFunction(scope int) (outermost int) {
 	return outermost
 }
 
-// dependOnInside asks for a stored digest, so that an edit elsewhere in the file
-// recomputes that digest and nothing that depends on it.
-func (l *Linker) dependOnInside(scope Ref) {
-	key := scope.File.Path + "\x00" + scope.Scope().Name
-	if !l.opened[scope.File.Path] && !l.opened[key] {
-		l.opened[key] = true
-		l.insides.Ask(l.Reader, key)
-	}
-}
+// A look is how much of a file an answer depends on.
+type look uint8
 
-// digestInside digests the functions and types of one name in a file.
-func digestInside(r *index.Reader, key string) uint64 {
-	path, name, _ := strings.Cut(key, "\x00")
-	file := inventory.Code(r.File(path))
-	if file == nil {
-		return 0
+const (
+	declared look = iota // the names that were looked up
+	entered              // those, and the insides of some functions and types
+	opened               // all of it
+)
+
+func insideKey(f *File, name string) index.Key { return f.key.And("inside").And(name) }
+
+// dependOnInside depends on a version of one function or type. Those of a file are
+// worked out when the first is needed, and then kept up to date.
+func (l *Linker) dependOnInside(scope Ref) {
+	f := scope.File
+	if l.looked[f] == declared {
+		l.looked[f] = entered
+		l.insides.Peek(l.Reader, f.Path)
 	}
-	return uint64(insides.Of(file)[name])
+	if l.looked[f] == entered {
+		l.Reader.Depend(insideKey(f, scope.Scope().Name))
+	}
 }
 
 // ownFields holds the definitions of each type's fields, by its scope.
@@ -71,20 +104,24 @@ var ownFields = index.Derivation[map[int][]int]{Compute: func(parsed *index.File
 	return fields
 }}
 
-// insides holds, by name, a digest of the body of each outermost function and of
-// the fields of each type. Offsets count from the function's start.
-var insides = index.Derivation[map[string]index.Key]{Compute: func(parsed *index.File) map[string]index.Key {
+// digestInsides has a version for each name of an outermost function or a type in a
+// file: a digest of the function's body, or of the type's fields.
+func digestInsides(r *index.Reader, path string) (versions []index.Label) {
+	parsed := inventory.Code(r.File(path))
+	if parsed == nil {
+		return nil
+	}
 	f, all := indexed.Of(parsed), map[string]index.Key{}
-	d := digester{File: f, defs: make([]index.Key, len(f.Defs)), scopes: make([]index.Key, len(f.Scopes))}
+	d := newDigester(f)
 	add := func(scope int, span summary.Span, digest index.Key) {
 		if outermost := f.OutermostFunction(scope); outermost > 0 {
 			s := &f.Scopes[outermost]
 			all[s.Name] = all[s.Name].With(uint64(digest)).With(uint64(span.Start - s.Start)).With(uint64(span.End - s.Start))
 		}
 	}
-	for i, s := range f.Scopes {
-		add(i, s.Span, d.scope(i))
-		if s.Kind == summary.TypeScope {
+	for i := range f.Scopes {
+		s := &f.Scopes[i]
+		if add(i, s.Span, d.scope(i)); s.Kind == summary.TypeScope {
 			all[s.Name] = d.fields(all[s.Name], i)
 		}
 	}
@@ -92,7 +129,14 @@ var insides = index.Derivation[map[string]index.Key]{Compute: func(parsed *index
 		add(f.Defs[i].Scope, f.Defs[i].Span, d.def(i))
 	}
 	for i := range f.Calls {
-		add(f.Calls[i].Scope, f.Calls[i].Span, d.value(0, &summary.Value{Kind: summary.Result, Ref: i}))
+		call := &f.Calls[i]
+		add(call.Scope, call.Span, d.call(i))
+		// The call that runs a closure, or is handed it, says what its parameters are.
+		for _, v := range append([]summary.Value{call.Callee}, call.Args...) {
+			if v.Kind == summary.Function {
+				add(v.Ref, f.Scopes[v.Ref].Span, d.call(i))
+			}
+		}
 	}
 	for _, s := range f.Statements {
 		add(s.Scope, s.Span, d.value(index.Key(s.Kind), &s.Value))
@@ -101,8 +145,11 @@ var insides = index.Derivation[map[string]index.Key]{Compute: func(parsed *index
 		add(catch.Scope, catch.Tried, and(0, catch.Types))
 		add(catch.Scope, catch.Span, 0)
 	}
-	return all
-}}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		versions = append(versions, index.Label{Key: insideKey(f, name), Version: uint64(all[name]) + 1})
+	}
+	return versions
+}
 
 // fields digests a type, its fields and its constructors.
 func (d *digester) fields(digest index.Key, t int) index.Key {

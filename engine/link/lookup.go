@@ -151,7 +151,7 @@ const (
 	exportsObject = "exports"
 )
 
-func (f *File) isExport(def *summary.Def) bool {
+func isExport(f *summary.Code, def *summary.Def) bool {
 	return def.Kind == summary.Field && (f.Name(def.Target) == exportsObject || def.Name == exportsObject && def.Target.Kind == summary.Symbol)
 }
 
@@ -177,7 +177,7 @@ func (l *Linker) exportOf(f *File, name string) (found []Entity) {
 	l.lookups[key] = nil
 	declared := l.named(f, name)
 	for _, i := range declared.defs {
-		if def := &f.Defs[i]; def.Name == name && f.isExport(def) {
+		if def := &f.Defs[i]; def.Name == name && isExport(&f.Code, def) {
 			found = append(found, Entity{Kind: Variable, Ref: Ref{f, i}})
 		}
 	}
@@ -198,7 +198,7 @@ func (l *Linker) Whole(module Module) (found []Entity) {
 		return nil
 	}
 	for _, i := range l.named(f, exportsObject).defs {
-		if def := &f.Defs[i]; def.Name == exportsObject && f.isExport(def) {
+		if def := &f.Defs[i]; def.Name == exportsObject && isExport(&f.Code, def) {
 			found = append(found, Entity{Kind: Variable, Ref: Ref{f, i}})
 		}
 	}

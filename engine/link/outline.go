@@ -14,8 +14,13 @@ import (
 // header is the name whose version covers a file's package and wildcard imports.
 const header = 0
 
-func versionsOf(path string) index.Key              { return index.KeyOf("version", path) }
-func versionKey(path string, name uint64) index.Key { return versionsOf(path).With(name) }
+// versionsOf starts the keys of the versions of a file, or of its abridged form.
+func versionsOf(path string, abridged bool) index.Key {
+	if abridged {
+		return index.KeyOf("abridged version", path)
+	}
+	return index.KeyOf("version", path)
+}
 
 // The labels by which declarations are found from other files.
 
@@ -59,7 +64,7 @@ func (p *Program) outline(r *index.Reader, path string) []index.Label {
 		return nil
 	}
 	var labels []index.Label
-	keys := slices.Concat(f.declarationKeys(), l.providerKeys(f))
+	keys := slices.Concat(f.declarationKeys(), l.providerKeys(f), l.callingKeys(f))
 	if f.Family == catalog.CSharp && len(f.Scopes) == 1 && len(f.Calls) == 0 {
 		keys = append(keys, usingsLabel(p.Owner(path)))
 	}
@@ -67,7 +72,40 @@ func (p *Program) outline(r *index.Reader, path string) []index.Label {
 	for _, key := range slices.Compact(keys) {
 		labels = append(labels, index.Label{Key: key})
 	}
-	d := digester{File: f, defs: make([]index.Key, len(f.Defs)), scopes: make([]index.Key, len(f.Scopes))}
+	return slices.Concat(labels, f.versions(), indexed.Of(r.PeekAbridged(path)).versions())
+}
+
+// soughtRoles are those of the calls that are searched for in a whole program.
+var soughtRoles = [...]catalog.Role{catalog.Preset, catalog.Option, catalog.Bind}
+
+func callingLabel(role catalog.Role) index.Key { return index.KeyOf("calls", string(role)) }
+
+func (l *Linker) callingKeys(f *File) (keys []index.Key) {
+	for i := range f.Calls {
+		name := f.Name(f.Calls[i].Callee)
+		if !l.Table(f).Knows(name, soughtRoles[:]...) {
+			continue
+		}
+		for _, role := range soughtRoles {
+			if l.Table(f).Knows(name, role) {
+				keys = append(keys, callingLabel(role))
+			}
+		}
+	}
+	return keys
+}
+
+// MayCall reports whether a file may have a call that is named as one with the role
+// Preset, Option or Bind. It is no dependency on the rest of the file.
+func (l *Linker) MayCall(path string, roles ...catalog.Role) bool {
+	return !l.isOutlined(path) || slices.ContainsFunc(roles, func(role catalog.Role) bool {
+		_, calls := slices.BinarySearch(l.outlines.Having(l.Reader, callingLabel(role)), path)
+		return calls
+	})
+}
+
+func (f *File) versions() (labels []index.Label) {
+	d := newDigester(f)
 	labels = append(labels, index.Label{Key: f.key.With(header), Version: uint64(d.header()) + 1})
 	for _, name := range slices.Sorted(maps.Keys(f.names)) {
 		labels = append(labels, index.Label{Key: f.key.With(name), Version: uint64(d.declarations(f.names[name])) + 1})
@@ -109,7 +147,7 @@ func (f *File) declarationKeys() (keys []index.Key) {
 		case s.Kind == summary.TypeScope && !f.isMereNamespace(i), s.Kind == summary.FunctionScope && s.Parent == 0:
 			declare(s.Parent, s.Name)
 		}
-		if s := &f.Scopes[i]; s.Kind == summary.TypeScope && len(s.Annotations) > 0 {
+		if s := &f.Scopes[i]; isComponent(s) {
 			for _, base := range s.Bases {
 				keys = append(keys, componentLabel(base))
 			}
@@ -164,11 +202,27 @@ func qualifier(name string) string { return name[:max(0, strings.LastIndexByte(n
 // their positions, and the parts of a function that its result does not come from.
 type digester struct {
 	*File
-	defs, scopes []index.Key
+	defs, scopes, calls []index.Key
+}
+
+func newDigester(f *File) *digester {
+	return &digester{f, make([]index.Key, len(f.Defs)), make([]index.Key, len(f.Scopes)), make([]index.Key, len(f.Calls))}
+}
+
+func (d *digester) call(i int) index.Key {
+	if call := &d.Calls[i]; d.calls[i] == 0 {
+		d.calls[i] = d.values(d.value(and(index.Key(call.Form), call.TypeArgs), &call.Callee), call.Args) | 1
+	}
+	return d.calls[i]
 }
 
 func (d *digester) header() index.Key {
-	digest := index.KeyOf(d.Language, d.Package, strconv.FormatBool(len(d.Imports) == 0), strconv.FormatBool(d.extendsPath))
+	digest := index.KeyOf(d.Language, d.Package, strconv.FormatBool(len(d.Imports) == 0), strconv.FormatBool(d.extendsPath), strconv.FormatBool(d.IsMinified()))
+	for i := range d.Scopes {
+		if isComponent(&d.Scopes[i]) {
+			digest = digest.With(uint64(d.place(i)))
+		}
+	}
 	for _, i := range d.wildcards {
 		digest = digest.And(d.Imports[i].Module)
 	}
@@ -225,7 +279,7 @@ func (d *digester) place(scope int) (digest index.Key) {
 
 func (d *digester) annotations(digest index.Key, calls []int) index.Key {
 	for _, call := range calls {
-		digest = d.value(digest, &summary.Value{Kind: summary.Result, Ref: call})
+		digest = digest.With(uint64(d.call(call)))
 	}
 	return digest
 }
@@ -238,15 +292,16 @@ func (d *digester) values(digest index.Key, values []summary.Value) index.Key {
 }
 
 func (d *digester) value(digest index.Key, v *summary.Value) index.Key {
-	digest = digest.With(uint64(v.Kind)).And(v.Key).And(v.Text)
+	if digest = digest.With(uint64(v.Kind)).And(v.Text); v.Key != "" {
+		digest = digest.And(v.Key)
+	}
 	switch v.Kind {
 	case summary.Local:
 		return digest.With(uint64(d.def(v.Ref)))
 	case summary.Function:
 		return digest.With(uint64(d.scope(v.Ref)))
 	case summary.Result:
-		call := &d.Calls[v.Ref]
-		return d.values(d.value(and(digest.With(uint64(call.Form)), call.TypeArgs), &call.Callee), call.Args)
+		return digest.With(uint64(d.call(v.Ref)))
 	}
 	return d.values(digest, v.Parts)
 }

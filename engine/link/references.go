@@ -1,8 +1,10 @@
 package link
 
 import (
+	"iter"
 	"slices"
 
+	"github.com/plumbgate/plumbgate/engine/codec"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -16,6 +18,8 @@ type References struct {
 	All          []Reference
 	// Methods are those that a call can reach without naming them.
 	Methods []Method
+	// Marked are the declarations that [Program.Mark] picked.
+	Marked []ID
 }
 
 // A Declaration is a function, a type, a global or the file's top level.
@@ -34,9 +38,37 @@ type Reference struct {
 	// At indexes the call that Calls or Passes, and the definition that Stores.
 	// It is -1 for a call that needs no brackets.
 	At int32
+	// Offset is that call's or definition's, as [File.Offset] gives it.
+	Offset int32
 	// Implicit is the name of a declaration in another file that no import brings in.
 	Implicit string
 }
+
+// Transcode implements [codec.Transcoder], since a tree has very many references.
+func (r *Reference) Transcode(c *codec.Coder) {
+	codec.Int(c, &r.Use)
+	for _, n := range [...]*int32{&r.From, &r.File, &r.Line, &r.Offset} {
+		codec.Int(c, n)
+	}
+	codec.Signed(c, &r.At)
+	codec.Hash(c, &r.To)
+	c.String(&r.Implicit)
+}
+
+// Scope is that of the call or the definition which makes a reference of a file.
+func (r *Reference) Scope(f *File) int {
+	call, isStoringCall := r.StoringCall()
+	switch {
+	case isStoringCall:
+		return f.Calls[call].Scope
+	case r.Use == Stores:
+		return f.Defs[r.At].Scope
+	}
+	return f.Calls[r.At].Scope
+}
+
+// isActive reports a reference through which a value can come: a call, a store, or a subtype.
+func (r *Reference) isActive() bool { return r.At != -1 || r.Use == Extends }
 
 // A Use is what a reference does.
 type Use uint8
@@ -106,10 +138,20 @@ func (p *Program) referenceLabels(path string, references References) []index.La
 		return nil
 	}
 	var keys []index.Key
-	for _, reference := range references.All {
-		if reference.Use != Loads {
-			keys = append(keys, referenceLabel(reference.To))
+	var labels []index.Label
+	places := map[ID]int{}
+	for i := range references.All {
+		reference := &references.All[i]
+		if !reference.isActive() {
+			continue
 		}
+		at, known := places[reference.To]
+		if !known {
+			at, places[reference.To] = len(labels), len(labels)
+			labels, keys = append(labels, index.Label{Key: usesKey(path, reference.To)}), append(keys, referenceLabel(reference.To))
+		}
+		from := references.Declarations[reference.From].ID
+		labels[at].Version = uint64(index.Key(labels[at].Version).With(uint64(from)).With(uint64(reference.Offset)<<8|uint64(reference.Use))) + 1
 	}
 	for _, method := range references.Methods {
 		if method.Dispatch == Virtual {
@@ -117,14 +159,33 @@ func (p *Program) referenceLabels(path string, references References) []index.La
 		}
 	}
 	slices.Sort(keys)
-	labels := make([]index.Label, 0, len(keys))
 	for _, key := range slices.Compact(keys) {
 		labels = append(labels, index.Label{Key: key})
 	}
 	return labels
 }
 
-// Referring lists the judged files that refer to a declaration or a slot.
+func usesKey(path string, id ID) index.Key { return index.KeyOf("uses", path).With(uint64(id)) }
+
+// Uses yields the references of one file that call, pass, set or extend a declaration or
+// a slot, each with the declaration that it stands in. It is no dependency on their lines.
+func (p *Program) Uses(r *index.Reader, path string, id ID) iter.Seq2[Reference, Declaration] {
+	ask := p.references.Ask
+	if p.isOutlined(path) {
+		ask = p.references.Peek
+		r.Depend(usesKey(path, id))
+	}
+	references := ask(r, path)
+	return func(yield func(Reference, Declaration) bool) {
+		for i := range references.All {
+			if use := &references.All[i]; use.To == id && use.isActive() && !yield(*use, references.Declarations[use.From]) {
+				return
+			}
+		}
+	}
+}
+
+// Referring lists the judged files that have any [Program.Uses] of a declaration or a slot.
 func (p *Program) Referring(r *index.Reader, id ID) []string {
 	return p.references.Having(r, referenceLabel(id))
 }

@@ -21,24 +21,34 @@ type walker struct {
 
 // A place is where a value is written, and what is done with it.
 type place struct {
-	scope int
-	from  int32
-	line  int32
-	use   Use
-	at    int32
+	scope      int
+	from       int32
+	line       int32
+	use        Use
+	at, offset int32
 	// isOwner marks a value of which only a member is taken.
 	isOwner bool
 }
 
 func (p *Program) findReferences(r *index.Reader, path string) References {
-	l := p.Linker(r)
-	f := l.Open(path)
-	if f == nil || f.Family == catalog.Script {
+	l, f := p.LinkerOf(r, path)
+	if f == nil {
 		return References{}
 	}
 	w := &walker{Linker: l, f: f, declarations: map[ID]int32{}, paths: map[string]int32{}, seen: map[Reference]bool{}}
-	w.pathIndex(path)
-	w.declare(Init(path), "")
+	if f.Family != catalog.Script {
+		w.walk()
+	}
+	if p.Mark != nil {
+		w.found.Marked = p.Mark(l, f)
+	}
+	return w.found
+}
+
+func (w *walker) walk() {
+	f := w.f
+	w.pathIndex(f.Path)
+	w.declare(Init(f.Path), "")
 	w.imports()
 	for i := 1; i < len(f.Scopes); i++ {
 		w.scope(i)
@@ -54,7 +64,6 @@ func (p *Program) findReferences(r *index.Reader, path string) References {
 		s := &f.Statements[i]
 		w.value(s.Value, w.placeOf(s.Scope, s.Span))
 	}
-	return w.found
 }
 
 func (w *walker) declare(id ID, symbol string) int32 {
@@ -76,13 +85,16 @@ func (w *walker) pathIndex(path string) int32 {
 }
 
 func (w *walker) placeOf(scope int, span summary.Span) place {
-	return place{scope: scope, from: w.declare(w.f.Declaration(scope, span.Start)), line: int32(span.Line), at: -1}
+	return place{scope: scope, from: w.declare(w.f.Declaration(scope, span.Start)), line: int32(span.Line), at: -1, offset: int32(w.f.Offset(scope, span))}
 }
 
 func (w *walker) add(at place, file string, to ID, implicit string) {
 	reference := Reference{Use: at.use, From: at.from, File: w.pathIndex(file), To: to, Line: at.line, At: at.at, Implicit: implicit}
 	if at.use != Calls && at.use != Passes && at.use != Stores && at.use != Dispatches {
 		reference.At = -1
+	}
+	if reference.At != -1 {
+		reference.Offset = at.offset
 	}
 	if !w.seen[reference] {
 		w.seen[reference], w.found.All = true, append(w.found.All, reference)

@@ -220,3 +220,14 @@ func isNamedAsSettings(file string) bool {
 	return !hasAnySuffix(baseName(file), ".json", ".yaml", ".yml") ||
 		spell.HasWord(" config configs conf configuration settings env ", path.Base(path.Dir(file))+"/"+path.Base(file))
 }
+
+// IsData reports JSON that nothing in its path shows to be settings, a deployment or
+// a build file. Such a file can be large, and is read only if something loads it.
+func IsData(file string) bool {
+	lower := strings.ToLower(file)
+	mayConfigure := func(word string) bool { return strings.Contains(lower, word) }
+	return strings.HasSuffix(lower, ".json") && !slices.ContainsFunc(strings.Fields(configuringWords), mayConfigure)
+}
+
+const configuringWords = "conf cfg setting option propert env ocelot krakend gateway route service endpoint url host proxy package. composer." +
+	" task deploy k8s kube patch template stack serverless"

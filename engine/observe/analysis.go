@@ -36,7 +36,7 @@ func (o *observation) newAnalysis() *analysis {
 	a.calls, a.guards = calls.New(program, a.data.Sinks()), guards.New(program)
 	a.data.Follow(a.calls)
 	a.imports, a.controls = imports.New(a.calls.Graph), newControlFinder(a.calls.Graph)
-	a.schema = a.files.Schema(o.parser)
+	a.schema = program.Schema(o.parser)
 	a.schema.Context, a.schema.Progress = o.context(), o.Progress
 	a.schema.Queries = slices.Concat(
 		[]index.AnyQuery{&a.files.Query}, program.Queries(), a.calls.Queries(), a.data.Queries(), a.imports.Queries(), a.guards.Queries(), a.controls.queries(),

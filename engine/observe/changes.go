@@ -32,9 +32,6 @@ func (o *observation) selectChanges() {
 	if o.Scope == Standing {
 		changed = o.everyFile()
 	}
-	if o.head.view != nil {
-		o.head.reader.Prepare(o.manifestsAmong(changed))
-	}
 	for _, c := range changed {
 		o.admit(c)
 	}
@@ -53,15 +50,6 @@ func (o *observation) everyFile() (all []tree.Change) {
 		}
 	}
 	return all
-}
-
-func (o *observation) manifestsAmong(changed []tree.Change) (paths []string) {
-	for _, c := range changed {
-		if file := o.files.Of(c.Path); file.Role == fact.Manifest && file.IsJudged() {
-			paths = append(paths, c.Path)
-		}
-	}
-	return paths
 }
 
 func (o *observation) admit(c tree.Change) {
@@ -141,10 +129,16 @@ func (o *observation) judge(c tree.Change, role fact.Role) {
 	case role == fact.PolicyFile:
 	case escapes != nil:
 		judged.fault = escapes.Error()
-	case after.Exists():
+	case after.Exists() && !o.isUnreadData(c.Path):
 		judged.fault = o.files.Fault(o.head.reader, c.Path)
 	}
 	o.changes = append(o.changes, judged)
+}
+
+// isUnreadData reports a file of data that no control looks into. Should a program
+// load it, any fault in it shows among that program's calls.
+func (o *observation) isUnreadData(name string) bool {
+	return manifest.IsData(name) && o.controls.findersOf(name).constraints.IsEmpty()
 }
 
 func (o *observation) skip(name, reason string) {

@@ -1,9 +1,7 @@
 package reach
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
@@ -14,12 +12,11 @@ type Graph struct {
 	*link.Program
 	sinks func(r *index.Reader, path string) []link.ID
 
-	edges    index.Query[edges]
-	exits    index.Query[[]exit]
-	commands index.Query[[]command]
-	nodes    index.Query[reached]
-	// The last three are parts of a node's answer, so that their readers outlast most changes to it.
-	files   index.Query[File]
+	edges                        index.Query[edges]
+	exits, groupExits, nodeExits index.Query[[]exit]
+	commands                     index.Query[[]command]
+	nodes                        index.Query[reached]
+	// The last two are parts of a node's answer, so that their readers outlast most changes to it.
 	paths   index.Query[[]string]
 	entered index.Query[[]Sink]
 }
@@ -32,7 +29,7 @@ func New(program *link.Program, sinks func(r *index.Reader, path string) []link.
 	g.exits = index.Query[[]exit]{Compute: g.findExits, Roots: g.ownedSource, Labels: exitLabels}
 	g.commands = index.Query[[]command]{Compute: g.findCommands, Roots: g.startingManifests, Labels: commandLabels}
 	g.nodes = index.Query[reached]{Compute: g.traverse, Roots: func([]string) []string { return g.Nodes() }, Labels: reachLabels}
-	g.files.Compute = g.findFile
+	g.groupExits.Compute, g.nodeExits.Compute = g.findGroupExits, g.findNodeExits
 	g.paths.Compute = g.findIgnored
 	g.entered.Compute = func(r *index.Reader, node string) []Sink { return g.nodes.Ask(r, node).Sinks }
 	return g
@@ -40,7 +37,7 @@ func New(program *link.Program, sinks func(r *index.Reader, path string) []link.
 
 // Queries are the graph's, in order.
 func (g *Graph) Queries() []index.AnyQuery {
-	return []index.AnyQuery{&g.edges, &g.exits, &g.commands, &g.nodes, &g.files, &g.paths, &g.entered}
+	return []index.AnyQuery{&g.edges, &g.exits, &g.groupExits, &g.nodeExits, &g.commands, &g.nodes, &g.paths, &g.entered}
 }
 
 // A Mode is how a declaration is reached. The lower is the surer.
@@ -54,45 +51,31 @@ const (
 	Unreached
 )
 
-// reached is all that one node runs outside its own judged code.
+// reached is all that one node runs outside its own judged code. Each list is sorted.
 type reached struct {
-	Files []File
-	Sinks []Sink
-}
-
-// A File is what a node reaches of one file.
-type File struct {
-	Path string
-	// IDs are those of the declarations in each mode, sorted.
+	// Paths are of the files in which it reaches anything but through another node.
+	Paths                []string
 	Sure, Guess, Foreign []link.ID
+	Sinks                []Sink
 }
 
-// A Sink is a reached declaration, with the places where the node's own code enters the way to it.
-type Sink struct {
-	Path    string
-	ID      link.ID
-	Mode    Mode
-	Entries []Entry
+func (all *reached) byMode() [Unreached][]link.ID {
+	return [...][]link.ID{Sure: all.Sure, Guess: all.Guess, Foreign: all.Foreign}
 }
-
-// An Entry is the references of one of a node's files to one declaration or slot.
-// For a file that a manifest starts, it is that manifest, and To is zero.
-type Entry struct {
-	Path string
-	To   link.ID
-	// Via are the declarations from there to the sink, less the sink.
-	Via []Declaration
-}
-
-// A Declaration is named by its file and symbol.
-type Declaration struct{ Path, Symbol string }
 
 func reachLabel(path string) index.Key { return index.KeyOf("reached", path) }
 
-func reachLabels(_ string, all reached) (labels []index.Label) {
-	for _, file := range all.Files {
-		if len(file.Sure)+len(file.Guess) > 0 {
-			labels = append(labels, index.Label{Key: reachLabel(file.Path)})
+// modeKeys starts the keys of the versions that say how a node reaches each declaration.
+func modeKeys(node string) index.Key { return index.KeyOf("mode", node) }
+
+func reachLabels(node string, all reached) []index.Label {
+	labels, keys := make([]index.Label, 0, len(all.Paths)+len(all.Sure)+len(all.Guess)+len(all.Foreign)), modeKeys(node)
+	for _, path := range all.Paths {
+		labels = append(labels, index.Label{Key: reachLabel(path)})
+	}
+	for mode, ids := range all.byMode() {
+		for _, id := range ids {
+			labels = append(labels, index.Label{Key: keys.With(uint64(id)), Version: uint64(mode) + 1})
 		}
 	}
 	return labels
@@ -119,41 +102,23 @@ func (g *Graph) Mode(r *index.Reader, node, path string, id link.ID, symbol stri
 	if g.Of(path).IsJudged() && g.OwnerAt(path, symbol) == node {
 		return Sure
 	}
-	if g.Owner(path) == "" && !slices.Contains(g.Reaching(r, path), node) {
-		return Unreached
-	}
-	file := g.files.Ask(r, node+"\x00"+path)
-	for mode, ids := range [...][]link.ID{Sure: file.Sure, Guess: file.Guess, Foreign: file.Foreign} {
-		if _, found := slices.BinarySearch(ids, id); found {
+	r.Depend(modeKeys(node).With(uint64(id)))
+	all := g.nodes.Peek(r, node)
+	for mode, ids := range all.byMode() {
+		// What only other nodes' code leads to counts only where it lies in theirs, or beside what the node runs.
+		if _, found := slices.BinarySearch(ids, id); found && (Mode(mode) != Foreign || g.Owner(path) != "" || g.Runs(r, node, path)) {
 			return Mode(mode)
 		}
 	}
 	return Unreached
 }
 
-func (g *Graph) findFile(r *index.Reader, key string) File {
-	node, path, _ := strings.Cut(key, "\x00")
-	files := g.nodes.Ask(r, node).Files
-	if at, found := slices.BinarySearchFunc(files, path, func(f File, path string) int { return cmp.Compare(f.Path, path) }); found {
-		return files[at]
-	}
-	return File{}
-}
-
 // Ignored lists the files that the policy exempts, and that a node runs all the same.
 func (g *Graph) Ignored(r *index.Reader, node string) []string { return g.paths.Ask(r, node) }
 
-func (g *Graph) findIgnored(r *index.Reader, node string) (paths []string) {
-	for _, file := range g.nodes.Ask(r, node).Files {
-		if !g.Of(file.Path).IsJudged() && len(file.Sure)+len(file.Guess) > 0 {
-			paths = append(paths, file.Path)
-		}
-	}
-	return paths
+func (g *Graph) findIgnored(r *index.Reader, node string) []string {
+	return slices.DeleteFunc(slices.Clone(g.nodes.Ask(r, node).Paths), func(path string) bool { return g.Of(path).IsJudged() })
 }
 
 // Sinks lists those that a node reaches outside its own judged code, by path.
 func (g *Graph) Sinks(r *index.Reader, node string) []Sink { return g.entered.Ask(r, node) }
-
-// Files lists all that a node reaches. The answer changes often, so no query should ask for it.
-func (g *Graph) Files(r *index.Reader, node string) []File { return g.nodes.Ask(r, node).Files }

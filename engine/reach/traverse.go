@@ -1,12 +1,12 @@
 package reach
 
 import (
-	"cmp"
 	"maps"
 	"path"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/link"
 )
 
@@ -21,37 +21,54 @@ type traversal struct {
 	node string
 	mode Mode
 
-	files    map[string]*edges
+	files    map[string]*file
 	vertices map[link.ID]*vertex
-	// order has the vertices as they were reached.
-	order  []*vertex
-	queues [Unreached][]*vertex
-	// slots has, for each that reached code calls, the declarations that do.
-	slots map[link.ID][]*vertex
+	queues   [Unreached][]*vertex
+	// called has the slots that the node's own code calls, and slots the reached declarations that call each.
+	called map[link.ID]bool
+	slots  map[link.ID]*caller
 	// waiting are the methods that lack an object of their type, or a call of their slot.
 	waiting map[link.ID][]method
 }
 
+// A file is one that some reference leads into.
+type file struct {
+	*inventory.Path
+	path  string
+	init  link.ID
+	edges *edges
+	// symbols are those of its declarations, if a file#Symbol mapping sets any apart.
+	symbols map[link.ID]string
+	reached []*vertex
+}
+
 // A vertex is a declaration that some reference leads to.
 type vertex struct {
-	path string
-	link.Declaration
+	file *file
+	id   link.ID
 	mode Mode
 	// depth counts the references that were followed in other nodes' code.
 	depth   int
-	from    []*vertex
-	entries []Entry
+	callers *caller
+	// entries are what the node's own code refers to it by: itself, a slot, or zero for a manifest.
+	entries []link.ID
+}
+
+// A caller is one of a list, the latest found first.
+type caller struct {
+	*vertex
+	next *caller
 }
 
 type method struct {
-	link.Method
-	path string
+	*link.Method
+	file *file
 }
 
 func (g *Graph) traverse(r *index.Reader, node string) reached {
 	t := &traversal{
-		Graph: g, r: r, node: node,
-		files: map[string]*edges{}, vertices: map[link.ID]*vertex{}, slots: map[link.ID][]*vertex{}, waiting: map[link.ID][]method{},
+		Graph: g, r: r, node: node, files: map[string]*file{}, vertices: map[link.ID]*vertex{},
+		called: map[link.ID]bool{}, slots: map[link.ID]*caller{}, waiting: map[link.ID][]method{},
 	}
 	t.addRoots()
 	for t.mode = Sure; t.mode < Unreached; t.mode++ {
@@ -63,56 +80,71 @@ func (g *Graph) traverse(r *index.Reader, node string) reached {
 }
 
 func (t *traversal) addRoots() {
-	for _, file := range t.exits.Having(t.r, exitLabel(t.node)) {
-		for _, e := range t.exits.Ask(t.r, file) {
-			if e.Node == t.node {
-				t.enter(Entry{Path: file, To: e.To}, e.Path, e.To, Sure)
-			}
+	for _, e := range t.nodeExits.Ask(t.r, t.node) {
+		if e.Path == "" {
+			t.called[e.To] = true
+		} else {
+			t.enter(e.To, t.file(e.Path), e.To, Sure)
 		}
 	}
 	for _, manifest := range t.commands.Having(t.r, commandLabel(t.node)) {
 		for _, c := range t.commands.Ask(t.r, manifest) {
 			if c.Node == t.node {
-				t.enterWhole(manifest, c.Path)
+				t.enterWhole(t.file(c.Path))
 			}
 		}
 	}
 	for _, symlink := range t.Symlinks(t.r, t.node) {
-		for _, file := range t.linkedFiles(t.r, symlink) {
-			t.enterWhole(symlink, file)
+		for _, name := range t.linkedFiles(t.r, symlink) {
+			t.enterWhole(t.file(name))
 		}
 	}
 }
 
-func (t *traversal) enterWhole(from, file string) {
-	t.enter(Entry{Path: from}, file, link.Init(file), Sure)
-	for _, d := range t.edgesOf(file).Declarations {
-		t.enter(Entry{Path: from}, file, d.ID, Sure)
+func (t *traversal) file(name string) *file {
+	f := t.files[name]
+	if f != nil {
+		return f
+	}
+	f = &file{Path: t.Of(name), path: name, init: link.Init(name)}
+	if t.files[name] = f; t.Policy.HasSymbols() && len(t.Owners(name)) > 1 {
+		f.symbols = map[link.ID]string{}
+		for _, d := range t.References(t.r, name).Declarations {
+			f.symbols[d.ID] = d.Symbol
+		}
+	}
+	return f
+}
+
+func (t *traversal) enterWhole(f *file) {
+	t.enter(0, f, f.init, Sure)
+	for _, d := range t.References(t.r, f.path).Declarations {
+		t.enter(0, f, d.ID, Sure)
 	}
 }
 
-func (t *traversal) enter(entry Entry, file string, id link.ID, mode Mode) {
-	if v := t.add(nil, file, id, mode); v != nil {
+func (t *traversal) enter(entry link.ID, f *file, id link.ID, mode Mode) {
+	if v := t.add(nil, f, id, mode); v != nil {
 		v.entries = append(v.entries, entry)
 	}
 }
 
 // add notes a reference. It returns nil for one to the node's own code, which is a root already.
-func (t *traversal) add(from *vertex, file string, id link.ID, mode Mode) *vertex {
-	v := t.vertices[id]
-	if v == nil {
-		v = &vertex{path: file, Declaration: link.Declaration{ID: id}, mode: Unreached, depth: foreignDepth + 1}
-		if len(t.Owners(file)) > 1 {
-			v.Symbol = t.edgesOf(file).declaration(id).Symbol
-		}
-		t.vertices[id] = v
+func (t *traversal) add(from *vertex, f *file, id link.ID, mode Mode) *vertex {
+	owner, depth := f.Owner, 0
+	if f.symbols != nil {
+		owner = t.OwnerAt(f.path, f.symbols[id])
 	}
-	owner, depth := t.OwnerAt(file, v.Symbol), 0
-	if owner == t.node && t.Of(file).IsJudged() {
+	if owner == t.node && f.IsJudged() {
 		return nil
 	}
+	v := t.vertices[id]
+	if v == nil {
+		v = &vertex{file: f, id: id, mode: Unreached, depth: foreignDepth + 1}
+		t.vertices[id] = v
+	}
 	if from != nil {
-		v.from, depth = append(v.from, from), from.depth
+		v.callers, depth = &caller{from, v.callers}, from.depth
 	}
 	if isForeign := owner != "" && owner != t.node; isForeign || mode == Foreign {
 		mode, depth = Foreign, depth+1
@@ -124,42 +156,58 @@ func (t *traversal) add(from *vertex, file string, id link.ID, mode Mode) *verte
 }
 
 func (t *traversal) visit(v *vertex) {
+	f := v.file
 	if v.mode != Unreached {
 		return
 	}
-	v.mode, t.order = t.mode, append(t.order, v)
-	file := t.edgesOf(v.path)
-	own := file.declaration(v.ID)
-	v.Symbol = own.Symbol
-	for _, e := range own.Out {
-		if !e.IsSlot {
-			t.add(v, file.Files[e.File], e.To, t.mode)
-		} else if t.slots[e.To] = append(t.slots[e.To], v); len(t.slots[e.To]) == 1 {
+	if v.mode, f.reached = t.mode, append(f.reached, v); f.edges == nil {
+		f.edges = new(t.edges.Ask(t.r, f.path))
+	}
+	for _, e := range f.edges.from(v.id) {
+		if e.File != slotFile {
+			t.add(v, t.target(f, e), e.To, t.mode)
+			continue
+		}
+		others := t.slots[e.To]
+		if t.slots[e.To] = (&caller{v, others}); others == nil {
 			t.wake(e.To)
 		}
 	}
-	if top := link.Init(v.path); v.ID != top {
-		t.add(v, v.path, top, t.mode)
+	if v.id != f.init {
+		t.add(v, f, f.init, t.mode)
 	} else {
-		t.load(v, file)
+		t.load(v)
 	}
-	t.wake(v.ID)
+	t.wake(v.id)
+}
+
+// target is the file that an edge leads into. Most have been met, and an ID is cheaper to look up than a path.
+func (t *traversal) target(from *file, e edge) *file {
+	if v := t.vertices[e.To]; v != nil {
+		return v.file
+	}
+	return t.file(from.edges.Files[e.File])
 }
 
 // load brings in what comes with a file: its methods, and the rest of a Go package.
-func (t *traversal) load(top *vertex, file *edges) {
-	for _, m := range file.Methods {
-		t.dispatch(method{m, top.path})
+func (t *traversal) load(top *vertex) {
+	f := top.file
+	for i := range f.edges.Methods {
+		t.dispatch(method{&f.edges.Methods[i], f})
 	}
-	if path.Ext(top.path) == ".go" && t.mode != Foreign {
-		for _, sibling := range link.GoFiles(t.r, path.Dir(top.path)) {
-			t.add(top, sibling, link.Init(sibling), t.mode)
+	if path.Ext(f.path) == ".go" && t.mode != Foreign {
+		for _, name := range link.GoFiles(t.r, path.Dir(f.path)) {
+			sibling := t.file(name)
+			t.add(top, sibling, sibling.init, t.mode)
 		}
 	}
 }
 
 func (t *traversal) wake(id link.ID) {
-	methods := t.waiting[id]
+	methods, isAwaited := t.waiting[id]
+	if !isAwaited {
+		return
+	}
 	delete(t.waiting, id)
 	for _, m := range methods {
 		t.dispatch(m)
@@ -173,13 +221,9 @@ func (t *traversal) dispatch(m method) {
 		t.waiting[m.Type] = append(t.waiting[m.Type], m)
 		return
 	}
-	var ownCallers []string
-	if m.Slot != m.Type {
-		ownCallers = slices.DeleteFunc(slices.Clone(t.Referring(t.r, m.Slot)), func(file string) bool { return !t.Owns(t.node, file) })
-		if len(ownCallers)+len(t.slots[m.Slot]) == 0 {
-			t.waiting[m.Slot] = append(t.waiting[m.Slot], m)
-			return
-		}
+	if m.Slot != m.Type && !t.called[m.Slot] && t.slots[m.Slot] == nil {
+		t.waiting[m.Slot] = append(t.waiting[m.Slot], m)
+		return
 	}
 	mode := t.mode
 	if m.Dispatch == link.ByName {
@@ -187,39 +231,39 @@ func (t *traversal) dispatch(m method) {
 	}
 	// Such a method comes with the object, whoever calls it. A virtual one comes with the call.
 	if m.Dispatch != link.Virtual {
-		t.add(made, m.path, m.Method.Method, mode)
+		t.add(made, m.file, m.Method.Method, mode)
 		return
 	}
-	for _, file := range ownCallers {
-		t.enter(Entry{Path: file, To: m.Slot}, m.path, m.Method.Method, mode)
+	if t.called[m.Slot] {
+		t.enter(m.Slot, m.file, m.Method.Method, mode)
 	}
-	for _, caller := range t.slots[m.Slot] {
-		t.add(caller, m.path, m.Method.Method, mode)
+	for c := t.slots[m.Slot]; c != nil; c = c.next {
+		t.add(c.vertex, m.file, m.Method.Method, mode)
 	}
-}
-
-func (t *traversal) edgesOf(file string) *edges {
-	if t.files[file] == nil {
-		t.files[file] = new(t.edges.Ask(t.r, file))
-	}
-	return t.files[file]
 }
 
 func (t *traversal) result() (all reached) {
-	byFile := map[string][]*vertex{}
-	for _, v := range t.order {
-		byFile[v.path] = append(byFile[v.path], v)
-	}
-	for _, name := range slices.Sorted(maps.Keys(byFile)) {
-		vertices, sinks := byFile[name], t.sinks(t.r, name)
-		slices.SortFunc(vertices, func(a, b *vertex) int { return cmp.Compare(a.ID, b.ID) })
-		var ids [Unreached][]link.ID
+	var ids [Unreached][]link.ID
+	for _, name := range slices.Sorted(maps.Keys(t.files)) {
+		vertices := t.files[name].reached
+		if len(vertices) == 0 {
+			continue
+		}
+		if vertices[0].mode != Foreign { // the surest was reached first
+			all.Paths = append(all.Paths, name)
+		}
 		for _, v := range vertices {
-			if ids[v.mode] = append(ids[v.mode], v.ID); slices.Contains(sinks, v.ID) {
-				all.Sinks = append(all.Sinks, Sink{Path: name, ID: v.ID, Mode: v.mode, Entries: entriesTo(v)})
+			ids[v.mode] = append(ids[v.mode], v.id)
+		}
+		for _, id := range t.sinks(t.r, name) {
+			if v := t.vertices[id]; v != nil && v.mode != Unreached {
+				all.Sinks = append(all.Sinks, sinkAt(v))
 			}
 		}
-		all.Files = append(all.Files, File{name, ids[Sure], ids[Guess], ids[Foreign]})
 	}
+	for _, list := range ids {
+		slices.Sort(list)
+	}
+	all.Sure, all.Guess, all.Foreign = ids[Sure], ids[Guess], ids[Foreign]
 	return all
 }

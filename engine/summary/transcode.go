@@ -54,6 +54,7 @@ type transcoder struct {
 	*codec.Coder
 	// spare is where the next lists of values are cut from, to save allocations.
 	spare []Value
+	batch int
 }
 
 func (c *transcoder) int(n *int) { codec.Int(c.Coder, n) }
@@ -177,10 +178,11 @@ func bitIf(set bool, bit uint64) uint64 {
 }
 
 func (c *transcoder) values(values *[]Value) {
-	const batch = 64
+	const largestBatch = 64
 	if n := c.Count(len(*values)); c.Reading() && n > 0 {
 		if n > len(c.spare) {
-			c.spare = make([]Value, max(n, batch))
+			c.batch = min(2*c.batch+4, largestBatch)
+			c.spare = make([]Value, max(n, c.batch))
 		}
 		*values, c.spare = c.spare[:n:n], c.spare[n:]
 	}
