@@ -18,6 +18,8 @@ package codec
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
+	"sync"
 )
 
 // ErrMalformed is returned for bytes that [Marshal] did not write.
@@ -37,17 +39,25 @@ type Coder struct {
 
 // Marshal encodes what a pointer points at. Equal values give equal bytes.
 func Marshal(pointer any) []byte {
-	body := &Coder{strings: []string{""}, positions: map[string]int{"": 0}}
-	body.Any(pointer)
-	out := binary.AppendUvarint(make([]byte, 0, len(body.data)+16*len(body.strings)), uint64(len(body.strings)))
-	for _, s := range body.strings {
-		out = binary.AppendUvarint(out, uint64(len(s)))
+	c := writers.Get().(*Coder)
+	c.data, c.strings = c.data[:0], append(c.strings[:0], "")
+	c.Any(pointer)
+	body := len(c.data)
+	c.Uvarint(uint64(len(c.strings)))
+	for _, s := range c.strings {
+		c.Uvarint(uint64(len(s)))
 	}
-	for _, s := range body.strings {
-		out = append(out, s...)
+	for _, s := range c.strings {
+		c.data = append(c.data, s...)
+		delete(c.positions, s)
 	}
-	return append(out, body.data...)
+	out := slices.Concat(c.data[body:], c.data[:body])
+	clear(c.strings)
+	writers.Put(c)
+	return out
 }
+
+var writers = sync.Pool{New: func() any { return &Coder{positions: map[string]int{}} }}
 
 // Unmarshal decodes into what a pointer points at. Empty lists come back as nil.
 func Unmarshal(data []byte, pointer any) error {
@@ -145,7 +155,10 @@ func (c *Coder) String(s *string) {
 		}
 		return
 	}
-	at, known := c.positions[*s]
+	at, known := 0, *s == ""
+	if !known {
+		at, known = c.positions[*s]
+	}
 	if !known {
 		at = len(c.strings)
 		c.positions[*s], c.strings = at, append(c.strings, *s)

@@ -231,7 +231,11 @@ func (e *Evaluator) tooDeep() bool {
 // implemented calls an abstract method in the types that have it. In a type that
 // nothing implements, it may be the accessor of a setting.
 func (e *Evaluator) implemented(abstract Value, args []summary.Value, caller Frame) (found []Value) {
-	for _, method := range e.implementations(abstract.Scope) {
+	methods, tooMany := e.implementations(abstract.Scope)
+	if tooMany {
+		return unknownNamed(abstract.Scope.Scope().Name)
+	}
+	for _, method := range methods {
 		found = append(found, e.invoke(scopeValue(method), args, caller)...)
 	}
 	if self := abstract.self; len(found) == 0 && self != nil && self.Form == Instance {

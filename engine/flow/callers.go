@@ -13,7 +13,6 @@ import (
 type reference struct {
 	link.Reference
 	file *link.File
-	from link.ID
 }
 
 // uses yields the references of some kinds to a declaration of a file, or to a slot, from the code that the node runs.
@@ -21,17 +20,15 @@ func (e *Evaluator) uses(home *link.File, id link.ID, kinds ...link.Use) iter.Se
 	return func(yield func(reference) bool) {
 		for _, path := range e.referrers(home, id) {
 			for r, from := range e.Uses(e.Reader, path, id) {
-				if !slices.Contains(kinds, r.Use) || e.program.Mode(e.Reader, e.Node, path, from.ID, from.Symbol) == reach.Unreached {
+				if !slices.Contains(kinds, r.Use) || !e.runs(path, from) {
 					continue
 				}
 				f := e.Header(path)
 				if f == nil || f.Family != home.Family {
 					continue
 				}
-				if r.Use != link.Extends {
-					e.Visit(link.Ref{File: f, Index: r.Scope(f)})
-				}
-				if !yield(reference{r, f, from.ID}) {
+				e.Visit(link.Ref{File: f, Index: r.Scope(f)})
+				if !yield(reference{r, f}) {
 					return
 				}
 			}
@@ -125,17 +122,19 @@ func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dis
 	return c, !slices.ContainsFunc(callees, Value.telling)
 }
 
-// subtypes lists the types that extend one, directly or through each other.
-func (e *Evaluator) subtypes(t link.Ref) (found []link.Ref) {
+// subtypesWith lists the types that extend one, directly or through each other, in the files that have a word.
+func (e *Evaluator) subtypesWith(t link.Ref, word string) (found []link.Ref) {
 	const most = 256
-	for queue := []link.Ref{t}; len(queue) > 0 && len(found) < most; queue = queue[1:] {
-		base := queue[0]
-		for use := range e.uses(base.File, base.File.ScopeID(base.Index), link.Extends) {
-			for i := range use.file.Scopes {
-				sub := link.Ref{File: use.file, Index: i}
-				isIt := sub.Scope().Kind == summary.TypeScope && sub.Scope().Line == int(use.Line) && use.file.ScopeID(i) == use.from
-				if isIt && sub != t && !slices.Contains(found, sub) {
-					found, queue = append(found, sub), append(queue, sub)
+	ids := []link.ID{t.File.ScopeID(t.Index)}
+	for i := 0; i < len(ids) && len(ids) <= most; i++ {
+		for _, path := range e.referrers(t.File, ids[i]) {
+			for use, from := range e.Uses(e.Reader, path, ids[i]) {
+				if use.Use != link.Extends || slices.Contains(ids, from.ID) || !e.runs(path, from) {
+					continue
+				}
+				ids = append(ids, from.ID)
+				if _, has := slices.BinarySearch(e.Mentioning(e.Reader, word), path); has || !e.Of(path).IsJudged() {
+					found = append(found, typesAt(e.Header(path), from.ID)...)
 				}
 			}
 		}
@@ -143,13 +142,35 @@ func (e *Evaluator) subtypes(t link.Ref) (found []link.Ref) {
 	return found
 }
 
-// implementations lists the methods that the node runs in place of an abstract one.
-func (e *Evaluator) implementations(abstract link.Ref) (found []link.Ref) {
-	slot := link.VirtualSlot(abstract)
-	for _, path := range e.Implementing(e.Reader, slot) {
-		if !e.program.Runs(e.Reader, e.Node, path) {
-			continue
+func typesAt(f *link.File, id link.ID) (types []link.Ref) {
+	for i := range f.Scopes {
+		if f.Scopes[i].Kind == summary.TypeScope && f.ScopeID(i) == id {
+			types = append(types, link.Ref{File: f, Index: i})
 		}
+	}
+	return types
+}
+
+func (e *Evaluator) runs(path string, d link.Declaration) bool {
+	return e.program.Mode(e.Reader, e.Node, path, d.ID, d.Symbol) != reach.Unreached
+}
+
+// maxImplementations is how many of a method are followed. What more of them return is anything.
+const maxImplementations = 24
+
+// implementations lists the methods that the node runs in place of an abstract one.
+func (e *Evaluator) implementations(abstract link.Ref) (found []link.Ref, tooMany bool) {
+	slot := link.VirtualSlot(abstract)
+	var paths []string
+	for _, path := range e.Implementing(e.Reader, slot) {
+		if e.program.Runs(e.Reader, e.Node, path) {
+			paths = append(paths, path)
+		}
+		if len(paths) > maxImplementations {
+			return nil, true
+		}
+	}
+	for _, path := range paths {
 		f := e.Header(path)
 		for _, i := range e.ScopesNamed(f, abstract.Scope().Name) {
 			method, s := link.Ref{File: f, Index: i}, &f.Scopes[i]
@@ -157,10 +178,10 @@ func (e *Evaluator) implementations(abstract link.Ref) (found []link.Ref) {
 			if s.Name != abstract.Scope().Name || len(s.Returns) == 0 || !slices.ContainsFunc(e.Slots(method), fills) {
 				continue
 			}
-			if e.program.Mode(e.Reader, e.Node, path, f.ScopeID(i), f.Symbol(i)) != reach.Unreached {
+			if e.runs(path, link.Declaration{ID: f.ScopeID(i), Symbol: f.Symbol(i)}) {
 				found = append(found, method)
 			}
 		}
 	}
-	return found
+	return found, false
 }

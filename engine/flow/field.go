@@ -138,7 +138,7 @@ func (e *Evaluator) setOutside(t link.Ref, name string) []Value {
 	return e.once(question{Ref: t, name: "set " + name}, func() []Value {
 		id := t.File.ScopeID(t.Index)
 		found := e.builtWith(t, name)
-		for _, subtype := range e.subtypes(t) {
+		for _, subtype := range e.subtypesWith(t, name) {
 			_, fields := e.MethodsAndFields(subtype, name)
 			found = append(found, e.declared(Frame{File: subtype.File}, fields, name)...)
 		}

@@ -34,6 +34,15 @@ type Label struct {
 	Version uint64
 }
 
+// Transcode implements [codec.Transcoder], since labels are much of an index.
+func (l *Label) Transcode(c *codec.Coder) {
+	hasVersion := l.Version != 0
+	codec.Hash(c, &l.Key)
+	if c.Bool(&hasVersion); hasVersion {
+		codec.Hash(c, &l.Version)
+	}
+}
+
 // AnyQuery is a *[Query] of any kind of answer.
 type AnyQuery interface {
 	rank() int
@@ -120,7 +129,9 @@ func (q *Query[Answer]) compute(v *View, id Key, key string) Answer {
 
 func (q *Query[Answer]) store(v *View, id Key, key string, answer Answer, record []byte) []Label {
 	labels := q.labels(key, answer)
-	v.top.decoded.Store(id, answer)
+	if _, isOwnLabels := any(answer).([]Label); !isOwnLabels { // those are large, and seldom asked for
+		v.top.decoded.Store(id, answer)
+	}
 	v.draft.addAnswer(q.position, id, key, record, labels)
 	return labels
 }

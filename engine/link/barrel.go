@@ -32,11 +32,13 @@ func (l *Linker) exportedBy(module Module, name string) []Entity {
 // findPassedOn lists the files that a barrel passes on, breadth first.
 func (p *Program) findPassedOn(r *index.Reader, barrel string) []string {
 	l, queue, seen := p.Linker(r), []string{barrel}, map[string]bool{barrel: true}
+	l.abridges = true
 	for i := 0; i < len(queue); i++ {
 		f := l.file(queue[i])
 		if f == nil {
 			continue
 		}
+		r.Depend(f.key.With(passing))
 		for _, wildcard := range f.wildcards {
 			if next := l.Module(f, f.Imports[wildcard].Module).File; next != "" && !seen[next] {
 				seen[next], queue = true, append(queue, next)

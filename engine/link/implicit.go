@@ -234,9 +234,12 @@ func (l *Linker) sameBuild(a, b string) bool {
 }
 
 func (l *Linker) throughWildcard(f *File, wildcard summary.Import, name string) []Entity {
+	if f.Family == catalog.JavaScript { // there it only passes the names on
+		return nil
+	}
 	if !isNamespaced(f, wildcard) {
 		module := l.Module(f, wildcard.Module)
-		if !module.Exists() || f.Family == catalog.JavaScript { // there it only passes the names on
+		if !module.Exists() {
 			return nil
 		}
 		return slices.DeleteFunc(slices.Clone(l.Export(module, name)), func(e Entity) bool { return e.Kind == Picked })

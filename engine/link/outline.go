@@ -11,8 +11,13 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// header is the name whose version covers a file's package and wildcard imports.
-const header = 0
+// Two versions of a file are of no name.
+const (
+	// header covers its package, and the wildcard imports that bring names into it.
+	header = iota
+	// passing covers the wildcard imports that pass names on.
+	passing
+)
 
 // versionsOf starts the keys of the versions of a file, or of its abridged form.
 func versionsOf(path string, abridged bool) index.Key {
@@ -106,7 +111,7 @@ func (l *Linker) MayCall(path string, roles ...catalog.Role) bool {
 
 func (f *File) versions() (labels []index.Label) {
 	d := newDigester(f)
-	labels = append(labels, index.Label{Key: f.key.With(header), Version: uint64(d.header()) + 1})
+	labels = append(labels, index.Label{Key: f.key.With(header), Version: uint64(d.header()) + 1}, index.Label{Key: f.key.With(passing), Version: uint64(d.passing()) + 1})
 	for _, name := range slices.Sorted(maps.Keys(f.names)) {
 		labels = append(labels, index.Label{Key: f.key.With(name), Version: uint64(d.declarations(f.names[name])) + 1})
 	}
@@ -223,10 +228,17 @@ func (d *digester) header() index.Key {
 			digest = digest.With(uint64(d.place(i)))
 		}
 	}
+	if d.Family != catalog.JavaScript {
+		digest = digest.With(uint64(d.passing()))
+	}
+	return d.values(digest.And(strconv.FormatBool(len(d.wildcards) == 0)), d.Scopes[0].Returns)
+}
+
+func (d *digester) passing() (digest index.Key) {
 	for _, i := range d.wildcards {
 		digest = digest.And(d.Imports[i].Module)
 	}
-	return d.values(digest, d.Scopes[0].Returns)
+	return digest
 }
 
 func (d *digester) declarations(all *declarations) (digest index.Key) {
