@@ -2,6 +2,7 @@ package calls
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -69,10 +70,15 @@ func (e *evaluator) unresolved(s sink, v flow.Value, a address.Address) finding 
 	if host := e.hostNamedBy(v.Names); host != "" && (!isData || len(v.Names) == 1) {
 		f.Grade, f.Host, f.Port = fact.Guessed, host, a.Port
 	} else if !isData {
-		f.Endpoint = e.atLikelyStore(f.Endpoint, a, settingName(v))
+		f.Endpoint = e.atLikelyStore(f.Endpoint, a, s.library(), settingName(v))
 	}
 	if f.Host == "" && settingName(v) != "" {
 		if f.Host = e.deployment.Example(e.Reader, e.Node, settingName(v)); f.Host != "" {
+			f.Grade = fact.Guessed
+		}
+	}
+	if f.Host == "" && !isStore(f.Client) {
+		if f.Host = e.hostOfClientIn(f.Trace); f.Host != "" {
 			f.Grade = fact.Guessed
 		}
 	}
@@ -107,10 +113,25 @@ func (e *evaluator) hostNamedBy(names []string) string {
 	return ""
 }
 
+// hostOfClientIn is the node that a type or a file on a trace is named as a client of.
+func (e *evaluator) hostOfClientIn(trace []fact.Step) string {
+	for _, step := range trace {
+		holder, _, _ := strings.Cut(step.Symbol, ".")
+		for _, name := range [...]string{holder, spell.Stem(step.Path), path.Base(path.Dir(step.Path)) + "_" + spell.Stem(step.Path)} {
+			if host := e.hostNamedBy([]string{guess.CalledBy(name)}); host != "" {
+				return host
+			}
+		}
+	}
+	return ""
+}
+
+func isStore(c fact.Client) bool { return c == fact.Database || c == fact.Cache || c == fact.Broker }
+
 // atLikelyStore guesses which node a store is whose address is a developer's
 // machine, or is set outside the repository, unless the setting's name says otherwise.
-func (e *evaluator) atLikelyStore(endpoint fact.Endpoint, a address.Address, setting string) fact.Endpoint {
-	node := guess.LikelyStore(e.Nodes(), e.Node, endpoint.Client, a.Port, a.Scheme+" "+endpoint.Shape)
+func (e *evaluator) atLikelyStore(endpoint fact.Endpoint, a address.Address, library, setting string) fact.Endpoint {
+	node := guess.LikelyStore(e.nodes, e.Node, endpoint.Client, a.Port, a.Scheme+" "+endpoint.Shape+" "+library)
 	if node != "" && !guess.NamesOtherStore(setting, e.Node, node) {
 		endpoint.Grade, endpoint.Scheme, endpoint.Host, endpoint.Port = fact.Guessed, "", strings.ToLower(node), 0
 	}

@@ -89,7 +89,7 @@ func (e *evaluator) findingsAt(s sink, v flow.Value, a address.Address) []findin
 // reaching is the endpoint at a known host.
 func (e *evaluator) reaching(s sink, v flow.Value, a address.Address) finding {
 	f := e.located(s, v.Trail)
-	f.Endpoint = e.at(f.Endpoint, a, settingName(v))
+	f.Endpoint = e.at(f.Endpoint, a, s.library(), settingName(v))
 	f.Scheme, f.Weak = cmp.Or(f.Scheme, s.Scheme), a.Local()
 	if v.Guessed || s.guessed {
 		f.Grade = fact.Guessed
@@ -103,8 +103,8 @@ func (e *evaluator) reaching(s sink, v flow.Value, a address.Address) finding {
 	return f
 }
 
-// at points an endpoint at an address, which may be that of a named setting.
-func (e *evaluator) at(endpoint fact.Endpoint, a address.Address, setting string) fact.Endpoint {
+// at points an endpoint at an address, which may be that of a named setting, given to a named library.
+func (e *evaluator) at(endpoint fact.Endpoint, a address.Address, library, setting string) fact.Endpoint {
 	endpoint.Grade, endpoint.Scheme, endpoint.Host, endpoint.Port = fact.Resolved, a.Scheme, a.Host, a.Port
 	endpoint.Client = cmp.Or(endpoint.Client, a.Client(), fact.Socket)
 	if e.Named(a.Host) == "" {
@@ -112,7 +112,7 @@ func (e *evaluator) at(endpoint fact.Endpoint, a address.Address, setting string
 		endpoint.Callee, endpoint.Trace = callee, slices.Concat(endpoint.Trace, steps)
 	}
 	if a.Local() && endpoint.Callee == nil {
-		return e.atLikelyStore(endpoint, a, setting)
+		return e.atLikelyStore(endpoint, a, library, setting)
 	}
 	return endpoint
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/deploy"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
+	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/reach"
@@ -44,10 +45,11 @@ type evaluator struct {
 	*flow.Evaluator
 	graph      *reach.Graph
 	deployment *deploy.Deployment
+	nodes      []guess.Node
 }
 
 func (f *Finder) evaluator(r *index.Reader, node string) *evaluator {
-	return &evaluator{f.Evaluator(f.Linker(r), node), f.Graph, f.Deployment}
+	return &evaluator{f.Evaluator(f.Linker(r), node), f.Graph, f.Deployment, f.nodes}
 }
 
 func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {

@@ -58,7 +58,7 @@ func (g *gathering) addStray(loose looseText, reached map[string]bool, isLost bo
 	a := addresses[at]
 	isKeyed := guess.NamesAddress(loose.Key) || catalog.KeyOf(loose.Key) == catalog.AddressKey && a.Scheme == ""
 	if loose.Holder != "" && g.handsOn(loose.Holder) || loose.Holder == "" && (a.IsStore() || isKeyed || isLost && a.Port != 0) {
-		f := finding{Endpoint: g.at(fact.Endpoint{Site: loose.Site, Shape: "constant"}, a, "")}
+		f := finding{Endpoint: g.at(fact.Endpoint{Site: loose.Site, Shape: "constant"}, a, "", "")}
 		f.Grade = fact.Guessed
 		g.found = append(g.found, f)
 	}

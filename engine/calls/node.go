@@ -51,10 +51,10 @@ func (e *evaluator) configured(connections ...deploy.Connection) (found []findin
 			endpoint := fact.Endpoint{Site: c.Site, Shape: c.Shape, Trace: c.Trace, Client: cmp.Or(c.Client, a.Client(), fact.HTTP)}
 			endpoint.Caller.Names = []string{e.Node}
 			if a.Known() {
-				found = append(found, finding{Endpoint: e.at(endpoint, a, ""), Weak: a.Local()})
+				found = append(found, finding{Endpoint: e.at(endpoint, a, "", ""), Weak: a.Local()})
 			} else if a.Host != "" {
 				endpoint.Grade = fact.Unresolved
-				found = append(found, finding{Endpoint: e.atLikelyStore(endpoint, a, ""), Weak: true})
+				found = append(found, finding{Endpoint: e.atLikelyStore(endpoint, a, "", ""), Weak: true})
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
+	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/reach"
@@ -49,25 +50,41 @@ func markSinks(l *link.Linker, file *link.File) (ids []link.ID) {
 	return slices.Compact(ids)
 }
 
-// Unreached lists the lines of each declaration in a file that has a client's call and that no node runs.
+// Unreached lists the lines of each declaration in a file that no node runs, and that
+// has a client's call or hands an address to any call.
 func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
-	if len(f.sinks.Ask(r, path)) == 0 {
+	l, file := f.LinkerOf(r, path)
+	if file == nil {
 		return nil
 	}
-	for _, s := range sinksIn(f.LinkerOf(r, path)) {
-		id, symbol := s.declaration()
+	var calls []*summary.Call
+	for _, s := range sinksIn(l, file) {
+		if s.kind == listed {
+			calls = append(calls, s.Call)
+		}
+	}
+	for i := range file.Calls {
+		if call := &file.Calls[i]; call.Form != summary.Annotation && guess.NamesRequest("", file.Name(call.Callee)) && slices.ContainsFunc(call.Args, isAddress) {
+			calls = append(calls, call)
+		}
+	}
+	for _, call := range calls {
+		id, symbol := file.Declaration(call.Scope, call.Start)
 		runs := func(node string) bool { return f.Mode(r, node, path, id, symbol) <= reach.Guess }
-		if s.kind != listed || slices.ContainsFunc(f.Reaching(r, path), runs) {
+		if slices.ContainsFunc(f.Reaching(r, path), runs) {
 			continue
 		}
-		span := s.Call.Span
-		for scope := s.Call.Scope; s.File.IsFunction(scope); scope = s.File.Scopes[scope].Parent {
-			span = s.File.Scopes[scope].Span
+		span := call.Span
+		for scope := call.Scope; file.IsFunction(scope); scope = file.Scopes[scope].Parent {
+			span = file.Scopes[scope].Span
 		}
 		found = append(found, fact.Lines{From: span.Line, To: span.EndLine})
 	}
 	return found
 }
+
+// library is the whole name that the sink is bound to.
+func (s sink) library() string { return strings.Join(s.Callee, ".") }
 
 func (s sink) declaration() (link.ID, string) { return s.File.Declaration(s.Call.Scope, s.Call.Start) }
 

@@ -154,6 +154,11 @@ func asUnlisted(s sink) sink {
 	use, name := *s.Use, calledName(s.File, s.Call)
 	use.Callee = []string{name}
 	use.Row = &catalog.Row{Role: catalog.Connect, At: []string{"0", "1", "2"}, Explicit: true, Unlisted: true}
+	for _, arg := range s.Call.Args {
+		if guess.NamesAddress(arg.Key) && catalog.KeyOf(arg.Key) == catalog.OtherKey && !guess.NamesUncalledAddress(arg.Key) {
+			use.At = append(use.At, arg.Key)
+		}
+	}
 	if !guess.NamesConnector(name) {
 		isWeb := guess.NamesWebClient(receiverName(s.File, s.Call))
 		use.Row = &catalog.Row{Role: catalog.Connect, Client: fact.HTTP, At: []string{urlPosition(s.File, s.Call)}, Explicit: true, Based: isWeb, Unlisted: !isWeb}

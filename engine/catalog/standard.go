@@ -54,3 +54,8 @@ func HoldsNoText(qualified []string) bool {
 	return spell.Among(" error bool boolean Boolean Logger Duration Time Date float64 double CancellationToken Exception Throwable ", name) ||
 		name == "Context" && len(qualified) == 2 && qualified[0] == "context"
 }
+
+// IsMarkerType reports a base type by which no framework runs a program's code.
+func IsMarkerType(name string) bool {
+	return spell.Among(" IDisposable IAsyncDisposable IEquatable IComparable Closeable AutoCloseable Comparable Serializable JsonSerializable Error Exception EventEmitter ", name)
+}

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"path"
 	"slices"
 
@@ -41,6 +42,39 @@ func (p *program) codebaseOf(root string) string {
 		}
 	}
 	return ""
+}
+
+// shareEnvironment gives a process that nothing deploys by itself the variables of the other
+// processes of its application, since it then runs in their container or is set up as they are.
+func (p *program) shareEnvironment() {
+	codebase := p.codebase()
+	if len(p.workloads) > 0 || codebase == "" {
+		return
+	}
+	for _, node := range p.Nodes() {
+		sibling := &program{state: p.state, component: node}
+		if node == p.component || sibling.codebase() != codebase && !slices.Contains(p.Policy.Roots(node), codebase) {
+			continue
+		}
+		for _, u := range p.unitsOf(node) {
+			for _, w := range u.running[node] {
+				env := map[string]*entry{}
+				p.environment(w, env, 0)
+				for _, name := range sortedKeys(env) {
+					env[name].own = false
+					p.add(env[name])
+				}
+			}
+		}
+	}
+}
+
+// codebase is that of the first of the program's folders that has one.
+func (p *program) codebase() (folder string) {
+	for _, root := range p.Policy.Roots(p.component) {
+		folder = cmp.Or(folder, p.codebaseOf(root))
+	}
+	return folder
 }
 
 func isApplicationBuild(file string) bool {

@@ -124,7 +124,7 @@ func (p *program) isAddress(key string, s Setting) bool {
 			return false
 		case a.Client() != "" && a.Client() != fact.HTTP:
 			return true
-		case node != "" && strings.HasPrefix(spell.Fold(key), "connectionstrings"):
+		case node != "" && isResource(key):
 			return true
 		case node != "" && a.Explicit():
 			return inList || a.Scheme == "" || guess.MayNameAddress(key) || guess.Stem(key) == guess.Stem(node)

@@ -33,7 +33,7 @@ func (s *state) guessesOf(component string) []Connection {
 // library probably reads for it.
 func (p *program) seemsToRead(e *entry, s Setting) bool {
 	switch c := p.conventionOf(spell.Fold(e.key)); {
-	case p.mentions(e.key):
+	case p.mentions(e.key), e.own && e.tier == deployed && isResource(e.key):
 		return true
 	case c != nil && (p.isOff(c.Sign) || p.excludes(c.Sign)) || p.secondaryDatabase(spell.Fold(e.key)) != "":
 		return false
@@ -46,6 +46,11 @@ func (p *program) seemsToRead(e *entry, s Setting) bool {
 	}
 	// A framework may open the stores in a program's own file. A list of services' URLs calls none of them.
 	return len(p.dependencies) > 0 && p.isStore(s)
+}
+
+// isResource reports the key of a named connection, which a deployment gives to those that use it.
+func isResource(key string) bool {
+	return strings.HasPrefix(spell.Fold(key), spell.Fold(resourcePrefix))
 }
 
 // dependsOnNamesake reports a variable, such as JAEGER_ENDPOINT, that starts

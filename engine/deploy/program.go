@@ -69,6 +69,7 @@ func (p *program) gather() {
 		p.receive(w)
 	}
 	p.receiveFunctions()
+	p.shareEnvironment()
 	for _, file := range own {
 		if !p.isForOthers(file) {
 			p.load(file, true)

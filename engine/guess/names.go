@@ -27,7 +27,7 @@ const (
 	settingsWords = " config configs configuration conf cfg settings setting properties props env environment options opts args flags "
 	// verbs are requests, alone or followed by one of verbEndings.
 	verbs       = " get post put patch delete head request fetch download exchange call "
-	verbEndings = " json async string text bytes data url uri request api service http for object entity with retry timeout context form file "
+	verbEndings = " json async string text bytes data url uri request api service http for object entity with retry timeout context form file as from "
 	// webWords end the name of an HTTP client, and storeWords of something else with a get.
 	webWords   = " http https client session api axios fetcher agent requests rest template "
 	storeWords = " cache string prototype property undefined context ref map dict queue list set store header headers params query cookies attributes router app routes mux server driver browser page mock "
@@ -90,6 +90,19 @@ func HostsNamedBy(name string) []string {
 		}
 	}
 	return hosts
+}
+
+// CalledBy is whom a type or a file such as BillingApiClient is a client of, or "".
+func CalledBy(client string) string {
+	words := spell.Words(client)
+	end := len(words)
+	for end > 0 && spell.Among(" client clients gateway proxy connector locator address rest http grpc rpc remote impl ", words[end-1]) {
+		end--
+	}
+	if end == len(words) || spell.Among(" impl address ", words[end]) && end == len(words)-1 {
+		return ""
+	}
+	return strings.Join(words[:end], "_")
 }
 
 // KeysFor lists the keys of settings that a path such as cfg.Redis.Addr may stand for.

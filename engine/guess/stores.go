@@ -51,35 +51,40 @@ func WithoutReplica(host string) string {
 	return host
 }
 
-// products are the stores that a node may be named after, each with its usual
-// port and the words that show a client of it.
-var products = [...]struct {
-	port  int
-	words string
-}{
-	{5432, "postgres pgsql"}, {3306, "mysql mariadb"}, {1433, "sqlserver mssql"}, {27017, "mongo"}, {6379, "redis valkey"}, {11211, "memcache"},
-	{5672, "rabbit amqp"}, {9092, "kafka"}, {4222, "nats"}, {9200, "elasticsearch"}, {9042, "cassandra"},
+// A product is a store that a node may be named after, with its usual port and the words that show a client of it.
+type product struct {
+	port      int
+	words     string
+	speaksSQL bool
+}
+
+var products = [...]product{
+	{5432, "postgres pgsql pgx psycopg asyncpg", true}, {3306, "mysql mariadb trilogy", true}, {1433, "sqlserver mssql", true}, {1521, "oracle", true},
+	{27017, "mongo", false}, {6379, "redis valkey jedis lettuce", false}, {11211, "memcache dalli", false}, {5672, "rabbit amqp pika bunny", false},
+	{9092, "kafka sarama", false}, {4222, "nats", false}, {9200, "elastic opensearch", false}, {9042, "cassandra gocql", false},
+	{8123, "clickhouse", false}, {7687, "neo4j", false}, {8086, "influx", false}, {7700, "meili", false}, {6333, "qdrant", false},
+	{2379, "etcd", false}, {2181, "zookeeper curator", false}, {8500, "consul", false}, {-1, "minio", false}, {-1, "dynamo", false},
 }
 
 // LikelyStore is the node that a client of a store probably means, or "": the
 // caller's own, such as orders-db, or else the only one named after the product
-// that a port or a hint, such as a scheme, shows.
-func LikelyStore(nodes []string, caller string, client fact.Client, port int, hint string) string {
-	product := ""
-	for _, p := range products {
-		if port == p.port || hasPart(hint, p.words) {
-			product = p.words
-			break
-		}
-	}
-	var own, named []string
+// that a port or a hint, such as a scheme, shows. Failing those, a client of SQL
+// means the one database that could speak it and is no other node's own.
+func LikelyStore(nodes []Node, caller string, client fact.Client, port int, hint string) string {
+	product := productOf(port, hint)
+	var own, named, general []string
 	for _, node := range nodes {
-		isProduct := hasPart(node, product) && !isTool(node) && node != caller
-		rest, isCallers := strings.CutPrefix(Stem(node), Stem(caller))
-		if isCallers && Stem(caller) != "" && (isProduct || client == fact.Database && spell.Among(" db database ", rest)) {
-			own = append(own, node)
-		} else if isProduct {
-			named = append(named, node)
+		if node.ID == caller || isTool(node.ID) {
+			continue
+		}
+		isProduct := hasPart(node.ID, product.words) || slices.ContainsFunc(node.Hosts, func(host string) bool { return hasPart(host, product.words) })
+		switch owner := ownerOf(node.ID, nodes, isProduct, client); {
+		case owner == caller:
+			own = append(own, node.ID)
+		case isProduct:
+			named = append(named, node.ID)
+		case owner == "" && node.IsDatabase && client == fact.Database && product.couldBe(node.ID):
+			general = append(general, node.ID)
 		}
 	}
 	for _, candidates := range [][]string{own, named} {
@@ -87,7 +92,46 @@ func LikelyStore(nodes []string, caller string, client fact.Client, port int, hi
 			return candidates[0]
 		}
 	}
+	if len(general) == 1 && len(named) == 0 {
+		return general[0]
+	}
 	return ""
+}
+
+// A Node is one of an architecture, as far as a guess goes by it.
+type Node struct {
+	ID         string
+	Hosts      []string
+	IsDatabase bool
+}
+
+// ownerOf is the node that a store such as orders-db or orders-redis is named for, or "".
+func ownerOf(store string, nodes []Node, isProduct bool, client fact.Client) (owner string) {
+	for _, node := range nodes {
+		rest, begins := strings.CutPrefix(Stem(store), Stem(node.ID))
+		isNamed := begins && Stem(node.ID) != "" && rest != "" && (isProduct || client == fact.Database && spell.Among(" db database ", rest))
+		if isNamed && !node.IsDatabase && len(node.ID) > len(owner) {
+			owner = node.ID
+		}
+	}
+	return owner
+}
+
+func productOf(port int, hint string) product {
+	for _, p := range products {
+		if port == p.port || hasPart(hint, p.words) {
+			return p
+		}
+	}
+	return product{speaksSQL: true} // as most do whose library hides the product
+}
+
+// couldBe reports whether a client of the product could mean a node that is not named after it.
+func (p product) couldBe(node string) bool {
+	if StoreImage(node) == "" {
+		return p.speaksSQL && !spell.HasWord(" cache queue broker bus search index storage bucket blob s3 files ", node)
+	}
+	return p.words == "" && productOf(0, node).words != "" && productOf(0, node).speaksSQL
 }
 
 // LikelyServer is the caller's own node that is named after one of some products, or else the only one, or "".

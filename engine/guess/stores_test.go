@@ -8,7 +8,10 @@ import (
 )
 
 func TestLikelyStore(t *testing.T) {
-	nodes := strings.Fields("rooms-service rooms-db rooms-history-db visits visits-mongo bills-mongo redis redis-commander rabbitmq")
+	var nodes []Node
+	for id := range strings.FieldsSeq("rooms-service rooms-db visits visits-mongo bills-mongo redis redis-commander rabbitmq") {
+		nodes = append(nodes, Node{ID: id, IsDatabase: strings.HasSuffix(id, "db") || StoreImage(id) != ""})
+	}
 	for _, c := range []struct {
 		name, caller string
 		client       fact.Client
@@ -25,6 +28,12 @@ func TestLikelyStore(t *testing.T) {
 	} {
 		if got := LikelyStore(nodes, c.caller, c.client, c.port, c.hint); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+	nodes = append(nodes, Node{ID: "warehouse", IsDatabase: true})
+	for hint, want := range map[string]string{"postgres": "warehouse", "": "warehouse", "cassandra": ""} {
+		if got := LikelyStore(nodes, "web", fact.Database, 0, hint); got != want {
+			t.Errorf("the one database that is nobody's own, for %q: got %q, want %q", hint, got, want)
 		}
 	}
 }

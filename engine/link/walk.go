@@ -2,9 +2,11 @@ package link
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -201,6 +203,8 @@ func (w *walker) method(method, t Ref) {
 	made := t.File.ScopeID(t.Index).Constructed()
 	if w.isCallback(method, t) {
 		w.found.Methods = append(w.found.Methods, Method{Type: made, Slot: made, Method: f.ScopeID(method.Index), Dispatch: OnSelf})
+	} else if w.mayBeCallback(t) {
+		w.found.Methods = append(w.found.Methods, Method{Type: made, Slot: made, Method: f.ScopeID(method.Index), Dispatch: ByName})
 	}
 	for _, slot := range w.Slots(method) {
 		slot.Type = made
@@ -216,7 +220,8 @@ func (w *walker) method(method, t Ref) {
 func (w *walker) isCallback(method, t Ref) bool {
 	f, s, table := w.f, method.Scope(), w.Table(w.f)
 	extendsLibrary := slices.ContainsFunc(w.Lineage(t), func(base Entity) bool { return base.Kind == Library })
-	if table.Knows(s.Name, catalog.Callback) && (extendsLibrary || f.Family == catalog.Go) {
+	isOperator := strings.HasPrefix(s.Name, "__") // which the language itself calls
+	if table.Knows(s.Name, catalog.Callback) && (extendsLibrary || isOperator || f.Family == catalog.Go) {
 		return true
 	}
 	for _, at := range s.Annotations {
@@ -229,6 +234,13 @@ func (w *walker) isCallback(method, t Ref) bool {
 		namesIt := func(arg summary.Value) bool { return arg.LiteralText() == s.Name }
 		return f.isStatic(call.Scope) && call.Callee.Kind == summary.Symbol && slices.ContainsFunc(call.Args, namesIt)
 	})
+}
+
+// mayBeCallback reports a type of which a library may call any method: one that extends
+// the library's, in a language where nothing that is summarised marks an override.
+func (w *walker) mayBeCallback(t Ref) bool {
+	hidesOverrides := w.f.Family == catalog.CSharp || w.f.Family == catalog.PHP || w.f.Family == catalog.JavaScript || w.f.Language == "Kotlin"
+	return hidesOverrides && slices.ContainsFunc(w.Lineage(t), func(base Entity) bool { return base.Kind == Library && !catalog.IsMarkerType(spell.Last(base.Name)) })
 }
 
 func (w *walker) typeNames(at place, written string, args []string) {

@@ -15,6 +15,8 @@ type Graph struct {
 	edges                        index.Query[edges]
 	exits, groupExits, nodeExits index.Query[[]exit]
 	commands                     index.Query[[]command]
+	loaded                       index.Query[bool]
+	booted                       index.Query[[]string]
 	nodes                        index.Query[reached]
 	// The last two are parts of a node's answer, so that their readers outlast most changes to it.
 	paths   index.Query[[]string]
@@ -28,6 +30,8 @@ func New(program *link.Program, sinks func(r *index.Reader, path string) []link.
 	g.edges.Compute = g.findEdges
 	g.exits = index.Query[[]exit]{Compute: g.findExits, Roots: g.ownedSource, Labels: exitLabels}
 	g.commands = index.Query[[]command]{Compute: g.findCommands, Roots: g.startingManifests, Labels: commandLabels}
+	g.loaded = index.Query[bool]{Compute: g.isLoaded, Roots: g.mayBeLoaded, Labels: bootLabels}
+	g.booted.Compute = g.findBooted
 	g.nodes = index.Query[reached]{Compute: g.traverse, Roots: func([]string) []string { return g.Nodes() }, Labels: reachLabels}
 	g.groupExits.Compute, g.nodeExits.Compute = g.findGroupExits, g.findNodeExits
 	g.paths.Compute = g.findIgnored
@@ -37,7 +41,7 @@ func New(program *link.Program, sinks func(r *index.Reader, path string) []link.
 
 // Queries are the graph's, in order.
 func (g *Graph) Queries() []index.AnyQuery {
-	return []index.AnyQuery{&g.edges, &g.exits, &g.groupExits, &g.nodeExits, &g.commands, &g.nodes, &g.paths, &g.entered}
+	return []index.AnyQuery{&g.edges, &g.exits, &g.groupExits, &g.nodeExits, &g.commands, &g.loaded, &g.booted, &g.nodes, &g.paths, &g.entered}
 }
 
 // A Mode is how a declaration is reached. The lower is the surer.

@@ -39,7 +39,9 @@ type file struct {
 	edges *edges
 	// symbols are those of its declarations, if a file#Symbol mapping sets any apart.
 	symbols map[link.ID]string
-	reached []*vertex
+	// isBooted marks one that the node's framework loads, whoever owns it.
+	isBooted bool
+	reached  []*vertex
 }
 
 // A vertex is a declaration that some reference leads to.
@@ -70,6 +72,9 @@ func (g *Graph) traverse(r *index.Reader, node string) reached {
 		Graph: g, r: r, node: node, files: map[string]*file{}, vertices: map[link.ID]*vertex{},
 		called: map[link.ID]bool{}, slots: map[link.ID]*caller{}, waiting: map[link.ID][]method{},
 	}
+	for _, name := range g.booted.Ask(r, node) {
+		t.file(name).isBooted = true
+	}
 	t.addRoots()
 	for t.mode = Sure; t.mode < Unreached; t.mode++ {
 		for i := 0; i < len(t.queues[t.mode]); i++ {
@@ -93,6 +98,9 @@ func (t *traversal) addRoots() {
 				t.enterWhole(t.file(c.Path))
 			}
 		}
+	}
+	for _, name := range t.booted.Ask(t.r, t.node) {
+		t.enterWhole(t.file(name))
 	}
 	for _, symlink := range t.Symlinks(t.r, t.node) {
 		for _, name := range t.linkedFiles(t.r, symlink) {
@@ -146,7 +154,7 @@ func (t *traversal) add(from *vertex, f *file, id link.ID, mode Mode) *vertex {
 	if from != nil {
 		v.callers, depth = &caller{from, v.callers}, from.depth
 	}
-	if isForeign := owner != "" && owner != t.node; isForeign || mode == Foreign {
+	if isForeign := owner != "" && owner != t.node && !f.isBooted; isForeign || mode == Foreign {
 		mode, depth = Foreign, depth+1
 	}
 	if depth <= foreignDepth && v.mode == Unreached {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/lang"
 )
 
 // A History is how a system's past commits are judged with its true edges declared.
@@ -27,9 +26,9 @@ type Stopped struct {
 }
 
 // Replay judges the last commits up to the labelled one, each against its first parent.
-func (s System) Replay(ctx context.Context, clone string, commits int) (History, error) {
+func (s System) Replay(ctx context.Context, j *judge.Judge, clone string, commits int) (History, error) {
 	var h History
-	checkout, err := judge.OpenCheckout(ctx, clone, fact.Commits{Base: s.Commit, Head: s.Commit})
+	checkout, err := s.open(ctx, clone)
 	if err != nil {
 		return h, err
 	}
@@ -38,7 +37,7 @@ func (s System) Replay(ctx context.Context, clone string, commits int) (History,
 	if err != nil {
 		return h, err
 	}
-	j, policy := judge.New(lang.InProcess{}), s.Declared().Tree()
+	policy := s.Declared().Tree()
 	for commit := range strings.FieldsSeq(string(log)) {
 		change, err := checkout.Past(commit)
 		if err != nil {

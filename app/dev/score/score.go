@@ -15,7 +15,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/engine/adopt"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
@@ -39,16 +38,24 @@ type Label struct {
 }
 
 // Read reads a file of labels.
-func Read(file string) (System, error) {
-	var s System
+func Read(file string) (s System, err error) {
+	err = readJSON(file, &s)
+	return s, err
+}
+
+func readJSON(file string, into any) error {
 	text, err := os.ReadFile(file)
 	if err != nil {
-		return s, err
+		return err
 	}
-	if err := json.Unmarshal(text, &s); err != nil {
-		return s, fmt.Errorf("%s: %w", file, err)
+	if err := json.Unmarshal(text, into); err != nil {
+		return fmt.Errorf("%s: %w", file, err)
 	}
-	return s, nil
+	return nil
+}
+
+func (s System) open(ctx context.Context, clone string) (*judge.Checkout, error) {
+	return judge.OpenCheckout(ctx, clone, fact.Commits{Base: s.Commit, Head: s.Commit})
 }
 
 // Clone finds the system's clone in a folder, by its repository's name in any case.
@@ -84,15 +91,15 @@ type Result struct {
 }
 
 // Measure finds the graph of a clone, given the nodes and none of the edges.
-func (s System) Measure(ctx context.Context, clone string) (Result, error) {
-	checkout, err := judge.OpenCheckout(ctx, clone, fact.Commits{Base: s.Commit, Head: s.Commit})
+func (s System) Measure(ctx context.Context, j *judge.Judge, clone string) (Result, error) {
+	checkout, err := s.open(ctx, clone)
 	if err != nil {
 		return Result{}, err
 	}
 	defer checkout.Close()
 	whole := checkout.Whole(observe.Calls)
 	whole.Policy = (&adopt.Draft{Nodes: s.Nodes, Ignored: s.Ignore}).Tree()
-	snapshot, err := judge.New(lang.InProcess{}).Observe(ctx, whole)
+	snapshot, err := j.Observe(ctx, whole)
 	if err != nil {
 		return Result{}, err
 	}
