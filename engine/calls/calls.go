@@ -18,7 +18,6 @@ import (
 type Finder struct {
 	*flow.Program
 	Deployment *deploy.Deployment
-	nodes      []guess.Node
 
 	sinks     index.Query[[]link.ID]
 	more      []*index.Query[[]link.ID]
@@ -33,9 +32,6 @@ type Finder struct {
 func New(program *link.Program, more ...*index.Query[[]link.ID]) *Finder {
 	f := &Finder{more: more}
 	program.Mark = markSinks
-	for _, node := range program.Policy.Policy().Nodes {
-		f.nodes = append(f.nodes, guess.Node{ID: node.ID, Hosts: node.Hosts, IsDatabase: program.Policy.IsDatabase(node.ID)})
-	}
 	f.Program = flow.New(reach.New(program, f.allSinks), f.deployed, guess.Hints{})
 	f.Deployment = deploy.New(f.Graph)
 	f.sinks = index.Query[[]link.ID]{Compute: f.findSinks, Roots: f.judgedCode, Labels: ownersLabels[link.ID](f, "sinks")}

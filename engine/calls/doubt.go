@@ -57,40 +57,52 @@ func (e *evaluator) hasBase(s sink) bool {
 // call that supplies it. Further out, the sink says more.
 const maxSuppliers = 3
 
-// unresolved is the endpoint of an address that is not known, unless its name suggests a node.
-func (e *evaluator) unresolved(s sink, v flow.Value, a address.Address) finding {
+// unresolved is the endpoint of an address that is not known, or the node that a name
+// suggests. Where the address may be run-time data, a guess only stands beside the doubt.
+func (e *evaluator) unresolved(s sink, v flow.Value, a address.Address) []finding {
 	t, hasOrigin := v.Trail, len(v.Names) > 1 || v.Configured
 	if !hasOrigin || !guess.MayNameAddress(v.Name()) || len(t.Supplies) > maxSuppliers {
 		t.Supplies = nil
 	}
-	f := e.located(s, t)
-	f.Grade, f.Scheme, f.Client = fact.Unresolved, a.Scheme, cmp.Or(f.Client, a.Client(), fact.Socket)
+	doubt := e.located(s, t)
+	doubt.Grade, doubt.Scheme, doubt.Client = fact.Unresolved, a.Scheme, cmp.Or(doubt.Client, a.Client(), fact.Socket)
 	isData := v.Lacking() == flow.Unknown && !e.Configurable(v)
-	f.Weak = !isData
-	if host := e.hostNamedBy(v.Names); host != "" && (!isData || len(v.Names) == 1) {
-		f.Grade, f.Host, f.Port = fact.Guessed, host, a.Port
-	} else if !isData {
-		f.Endpoint = e.atLikelyStore(f.Endpoint, a, s.library(), settingName(v))
-	}
-	if f.Host == "" && settingName(v) != "" {
-		if f.Host = e.deployment.Example(e.Reader, e.Node, settingName(v)); f.Host != "" {
-			f.Grade = fact.Guessed
-		}
-	}
-	if f.Host == "" && !isStore(f.Client) {
-		if f.Host = e.hostOfClientIn(f.Trace); f.Host != "" {
-			f.Grade = fact.Guessed
-		}
-	}
+	doubt.Weak, doubt.Library = !isData, s.library()
+	guessed, replaces := e.guessAt(doubt, v, a)
 	// It is known by where its address comes from: a field or a key. Neither its
 	// library nor a variable's name is part of that.
-	if f.Host == "" {
-		f.Shape = string(f.Client)
+	if doubt.Shape = string(doubt.Client); hasOrigin {
+		doubt.Shape, guessed.Shape = doubt.Shape+" "+strings.ToLower(v.Name()), guessed.Shape+" "+strings.ToLower(v.Name())
 	}
-	if hasOrigin {
-		f.Shape += " " + strings.ToLower(v.Name())
+	switch {
+	case guessed.Host == "":
+		return []finding{doubt}
+	case replaces:
+		return []finding{guessed}
 	}
-	return f
+	return []finding{doubt, guessed}
+}
+
+// guessAt gives a doubt the host that some name suggests, if any does, and reports whether that settles it.
+func (e *evaluator) guessAt(f finding, v flow.Value, a address.Address) (_ finding, settles bool) {
+	isData := !f.Weak
+	if host := e.hostNamedBy(v.Names); host != "" && (!isData || len(v.Names) == 1) {
+		f.Grade, f.Host, f.Port = fact.Guessed, host, a.Port
+		return f, true
+	}
+	if !isData || !guess.SpeaksSQL(f.Library) { // many a program runs SQL on databases that its users name
+		f.Endpoint = e.atLikelyStore(f.Endpoint, a, f.Library, settingName(v))
+	}
+	if f.Host != "" {
+		return f, !isData
+	}
+	if f.Grade, f.Host = fact.Guessed, e.deployment.Example(e.Reader, e.Node, settingName(v)); f.Host != "" {
+		return f, true
+	}
+	if !isStore(f.Client) {
+		f.Host = e.hostOfClientIn(f.Trace)
+	}
+	return f, !isData
 }
 
 // hostNamedBy is the node that the name of a setting suggests, if it is another.
@@ -131,8 +143,8 @@ func isStore(c fact.Client) bool { return c == fact.Database || c == fact.Cache 
 // atLikelyStore guesses which node a store is whose address is a developer's
 // machine, or is set outside the repository, unless the setting's name says otherwise.
 func (e *evaluator) atLikelyStore(endpoint fact.Endpoint, a address.Address, library, setting string) fact.Endpoint {
-	node := guess.LikelyStore(e.nodes, e.Node, endpoint.Client, a.Port, a.Scheme+" "+endpoint.Shape+" "+library)
-	if node != "" && !guess.NamesOtherStore(setting, e.Node, node) {
+	node := guess.LikelyStore(e.deployment.Stores(e.Reader), e.Node, endpoint.Client, a.Port, a.Scheme+" "+endpoint.Shape+" "+library)
+	if node != "" && !guess.NamesOtherStore(setting, e.Node, node, e.deployment.Prefixes(e.Reader, e.Node)) {
 		endpoint.Grade, endpoint.Scheme, endpoint.Host, endpoint.Port = fact.Guessed, "", strings.ToLower(node), 0
 	}
 	return endpoint

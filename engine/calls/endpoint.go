@@ -9,6 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
 	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 const hole = address.Hole
@@ -60,9 +61,19 @@ func (e *evaluator) findingsFor(s sink, v flow.Value) (found []finding) {
 		if label, rest, _ := strings.Cut(a.Host, "."); strings.HasPrefix(rest, hole) && e.Named(label) != "" {
 			a.Host = label
 		}
+		if e.isKeyName(v, a) {
+			a = address.Address{Host: hole}
+		}
 		found = append(found, e.findingsAt(s, v, a)...)
 	}
 	return found
+}
+
+// isKeyName reports a word such as ldap_url, which is the key of a setting that a
+// getter was taken to hand back, and no host.
+func (e *evaluator) isKeyName(v flow.Value, a address.Address) bool {
+	isWord := a.Known() && !strings.Contains(a.Host, ".") && e.Named(a.Host) == ""
+	return isWord && !v.Configured && len(spell.Words(a.Host)) > 1 && guess.NamesAddress(a.Host)
 }
 
 // anyInterface is where a server listens.
@@ -81,7 +92,7 @@ func (e *evaluator) findingsAt(s sink, v flow.Value, a address.Address) []findin
 	case a.Known() && isHost:
 		return []finding{e.reaching(s, v, a)}
 	case !a.Known() && e.doubts(s, v, a):
-		return []finding{e.unresolved(s, v, a)}
+		return e.unresolved(s, v, a)
 	}
 	return nil
 }
@@ -110,6 +121,10 @@ func (e *evaluator) at(endpoint fact.Endpoint, a address.Address, library, setti
 	if e.Named(a.Host) == "" {
 		callee, steps := e.deployment.Callee(e.Reader, e.Node, a.Host, a.Port)
 		endpoint.Callee, endpoint.Trace = callee, slices.Concat(endpoint.Trace, steps)
+	}
+	// A vendor's own host is only the default of a library that a stand-in, such as MinIO, also serves.
+	if isDefault := endpoint.Client == fact.SDK && e.Named(a.Host) == ""; isDefault && endpoint.Callee == nil {
+		return e.atLikelyStore(endpoint, address.Address{}, a.Host, "")
 	}
 	if a.Local() && endpoint.Callee == nil {
 		return e.atLikelyStore(endpoint, a, library, setting)

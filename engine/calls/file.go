@@ -8,7 +8,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/deploy"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
-	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/reach"
@@ -36,6 +35,8 @@ type finding struct {
 	Start int
 	// Weak marks one that gives way to any better one at its site, and Configured one whose address is a setting.
 	Weak, Configured bool
+	// Library is the client's, for an address that is not known.
+	Library string
 	// Replaces is the call that opened a generated client's channel.
 	Replaces fact.Site
 }
@@ -45,11 +46,10 @@ type evaluator struct {
 	*flow.Evaluator
 	graph      *reach.Graph
 	deployment *deploy.Deployment
-	nodes      []guess.Node
 }
 
 func (f *Finder) evaluator(r *index.Reader, node string) *evaluator {
-	return &evaluator{f.Evaluator(f.Linker(r), node), f.Graph, f.Deployment, f.nodes}
+	return &evaluator{f.Evaluator(f.Linker(r), node), f.Graph, f.Deployment}
 }
 
 func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {

@@ -9,6 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/link"
 )
 
 // addGuesses adds the addresses, in settings or in the code, that are handed to
@@ -20,6 +21,7 @@ func (g *gathering) addGuesses() {
 		reached[destination(f)], isLost = true, isLost || f.Grade == fact.Unresolved && !f.Configured
 	}
 	first := len(g.found)
+	g.addOwnDatabase()
 	for _, c := range g.deployment.Guesses(g.Reader, g.Node) {
 		for _, f := range g.configured(c) {
 			if f.Host != "" && !reached[destination(f)] && (c.Key == "" || g.handsOn(c.Key)) {
@@ -34,6 +36,24 @@ func (g *gathering) addGuesses() {
 	for _, path := range g.finder.spelled.Having(g.Reader, index.KeyOf("spelled", g.Node)) {
 		for _, loose := range g.finder.spelled.Ask(g.Reader, path) {
 			g.addStray(loose, reached, isLost)
+		}
+	}
+}
+
+// addOwnDatabase takes the few calls of a SQL library whose addresses are lost to lead to
+// the node's database. A program that has many reaches databases that its users name.
+func (g *gathering) addOwnDatabase() {
+	const few = 2
+	var lost []finding
+	sinks := map[link.ID]bool{}
+	for _, f := range g.found {
+		if f.Client == fact.Database && f.Grade == fact.Unresolved && !f.Weak && guess.SpeaksSQL(f.Library) {
+			lost, sinks[f.Sink] = append(lost, f), true
+		}
+	}
+	if len(lost) > 0 && len(sinks) <= few {
+		if lost[0].Endpoint = g.atLikelyStore(lost[0].Endpoint, address.Address{}, lost[0].Library, ""); lost[0].Host != "" {
+			g.found = append(g.found, lost[0])
 		}
 	}
 }

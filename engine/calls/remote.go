@@ -32,7 +32,7 @@ func (s *scanner) remote(ref link.Ref) []sink {
 	return []sink{{Use: &flow.Use{Frame: flow.FrameOf(ref), Call: call, Callee: []string{s.file.Name(call.Callee)}}, kind: remote, ref: ref}}
 }
 
-// implementers guesses that the call goes to the nodes which implement its
+// implementers takes the call to go to the nodes which implement its
 // interface, if the caller runs no implementation itself.
 func (e *evaluator) implementers(s sink) (found []finding) {
 	asked := e.AskedFor(s.ref)
@@ -51,6 +51,9 @@ func (e *evaluator) implementers(s sink) (found []finding) {
 			return nil
 		}
 		f := finding{Endpoint: fact.Endpoint{Client: fact.Socket, Grade: fact.Guessed, Host: strings.ToLower(server)}}.builtAt(s)
+		if len(t.Scope().Annotations) > 0 && e.owns(f.Site) { // as one is that a framework makes proxies of
+			f.Grade = fact.Resolved
+		}
 		f.Callee = &fact.Party{Path: path, Names: []string{server}}
 		f.Trace = append(f.Trace, fact.Step{Site: fact.Site{Path: path, Line: 1}, Note: "implements " + t.Scope().Name})
 		found = append(found, f)

@@ -83,8 +83,8 @@ func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
 	return found
 }
 
-// library is the whole name that the sink is bound to.
-func (s sink) library() string { return strings.Join(s.Callee, ".") }
+// library is the whole name that the sink is bound to, and the protocol that it speaks.
+func (s sink) library() string { return strings.Join(s.Callee, ".") + " " + s.Scheme }
 
 func (s sink) declaration() (link.ID, string) { return s.File.Declaration(s.Call.Scope, s.Call.Start) }
 

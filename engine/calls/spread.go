@@ -56,7 +56,7 @@ func (s *spread) namesSection(path, section string) bool {
 }
 
 func (s *spread) carry(name string) {
-	if name != "" && !s.carries(name) && !guess.NamesShownAddress(name) {
+	if name != "" && !guess.NamesAnything(name) && !s.carries(name) && !guess.NamesShownAddress(name) {
 		s.carriers = append(s.carriers, name)
 	}
 }

@@ -20,6 +20,8 @@ type Boot struct {
 	Declares string
 	// Words, if set, are those of which a process's source has one. Launchers are the commands that start one.
 	Words, Launchers string
+	// CallsMethods is set where it also runs the methods of the classes in those files.
+	CallsMethods bool
 }
 
 // Boots are those of Rails, Django and Laravel.
@@ -32,7 +34,7 @@ var Boots = [...]Boot{
 		Extension: ".py", Builds: "pyproject.toml requirements.txt Pipfile setup.py", Launchers: "celery gunicorn uwsgi daphne manage.py",
 		Files: []string{"*settings*.py", "settings/*.py"}, Declares: "INSTALLED_APPS", Words: "django celery rest_framework",
 	},
-	{Extension: ".php", Builds: "artisan", Launchers: "artisan", Files: []string{"config/*.php", "app/Providers/*.php"}},
+	{Extension: ".php", Builds: "artisan", Launchers: "artisan", Files: []string{"config/*.php", "app/Providers/*.php"}, CallsMethods: true},
 }
 
 // Loads reports whether a file lies where the framework loads one.

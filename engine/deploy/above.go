@@ -45,15 +45,20 @@ func (p *program) codebaseOf(root string) string {
 }
 
 // shareEnvironment gives a process that nothing deploys by itself the variables of the other
-// processes of its application, since it then runs in their container or is set up as they are.
+// processes of its application, or of the node that it lies in, since it then runs in their container or is set up as they are.
 func (p *program) shareEnvironment() {
-	codebase := p.codebase()
-	if len(p.workloads) > 0 || codebase == "" {
+	roots := p.Policy.Roots(p.component)
+	if len(p.workloads) > 0 || len(roots) == 0 {
+		return
+	}
+	codebase, enclosing := p.codebase(), p.Owner(path.Join(path.Dir(roots[0]), "_"))
+	if codebase == "" && enclosing == "" {
 		return
 	}
 	for _, node := range p.Nodes() {
 		sibling := &program{state: p.state, component: node}
-		if node == p.component || sibling.codebase() != codebase && !slices.Contains(p.Policy.Roots(node), codebase) {
+		isSibling := codebase != "" && (sibling.codebase() == codebase || slices.Contains(p.Policy.Roots(node), codebase))
+		if node == p.component || !isSibling && node != enclosing {
 			continue
 		}
 		for _, u := range p.unitsOf(node) {

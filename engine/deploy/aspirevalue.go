@@ -92,7 +92,7 @@ func (h *appHost) added(f *hostFile, call *summary.Call) *resource {
 		if len(call.TypeArgs) > 0 {
 			r.component = cmp.Or(r.component, h.names().folded[spell.Fold(strings.TrimPrefix(call.TypeArgs[0], "Projects."))])
 		} else if source := literalAt(call, 1); strings.HasPrefix(source, ".") {
-			r.component = cmp.Or(r.component, h.Owner(path.Join(path.Dir(f.path), source)))
+			r.component = cmp.Or(h.Owner(path.Join(path.Dir(f.path), source, "_")), r.component)
 		}
 		if parents := h.receiver(f, call); len(parents) > 0 && parents[0] != r {
 			r.parent, r.kind = parents[0], parents[0].kind

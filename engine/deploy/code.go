@@ -17,6 +17,8 @@ import (
 type use struct {
 	Word string
 	Step fact.Step
+	// Node is the one that serves the service, where shared code registers it.
+	Node string
 }
 
 // spelling lists the files that the program runs and that have a word.
@@ -82,7 +84,7 @@ func (s *state) usesIn(name string) []use {
 		if catalog.IsSignWord(word) {
 			at := step(name, summary.Span{Line: span.Line, EndLine: span.Line}, "uses "+word)
 			at.Symbol = file.Symbol(scope)
-			uses = append(uses, use{word, at})
+			uses = append(uses, use{Word: word, Step: at})
 		}
 	}
 	for _, call := range file.Calls {

@@ -33,7 +33,7 @@ func connection(s Setting, client fact.Client, shape string) Connection {
 func (s *state) connectionsOf(component string) []Connection {
 	p := s.program(component)
 	found := slices.Concat(p.routed(), p.discovered(), p.conventional(), p.commanded(), p.redirected(), p.pastLimits())
-	if !p.isCodeless() {
+	if !p.isCodeless() || p.isProxy {
 		return found
 	}
 	// A gateway's table says which of the services that it is told of it calls.

@@ -59,7 +59,7 @@ func (s *state) choicesIn(name string) (choices []use) {
 		}
 		for v := range file.Walk(summary.Value{Kind: summary.Result, Ref: i}) {
 			if v.Kind == summary.Literal {
-				choices = append(choices, use{v.Text, step(name, call.Span, "picks the database "+v.Text)})
+				choices = append(choices, use{Word: v.Text, Step: step(name, call.Span, "picks the database "+v.Text)})
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/infra"
 	"github.com/plumbgate/plumbgate/engine/reach"
@@ -19,16 +20,17 @@ type Deployment struct {
 	denoted sync.Map // word -> []string
 
 	// These answer for one file or one node, and spare the others its edits.
-	outlines              index.Query[outline]
-	uses, served, choices index.Query[[]use]
-	quotes, hasCode       index.Query[bool]
-	declaring             index.Query[bool]
-	functions             index.Query[[]function]
-	functionEnv           index.Query[[]infra.Setting]
-	literals              index.Query[[]Setting]
-	forwards              index.Query[[]forward]
-	builtWith, fronts     index.Query[[]string]
-	listening             index.Query[[]listener]
+	outlines                    index.Query[outline]
+	uses, served, choices       index.Query[[]use]
+	quotes, hasCode             index.Query[bool]
+	declaring                   index.Query[bool]
+	functions                   index.Query[[]function]
+	functionEnv                 index.Query[[]infra.Setting]
+	literals                    index.Query[[]Setting]
+	forwards                    index.Query[[]forward]
+	stores                      index.Query[[]guess.Node]
+	builtWith, fronts, prefixes index.Query[[]string]
+	listening                   index.Query[[]listener]
 
 	variables, properties, flags, routed index.Query[[]Setting]
 	callees, servers                     index.Query[callee]
@@ -59,6 +61,8 @@ func New(graph *reach.Graph) *Deployment {
 	d.choices.Compute = compute(d, (*state).choicesIn)
 	d.literals.Compute = computeOfTwo(d, (*state).literalsNamed)
 	d.builtWith.Compute = compute(d, (*state).nodesBuiltWith)
+	d.stores.Compute = computeOnce(d, (*state).findStores)
+	d.prefixes.Compute = compute(d, (*state).prefixesOf)
 	d.forwards.Compute = compute(d, (*state).forwardsOf)
 	d.fronts.Compute = compute(d, (*state).frontsOf)
 	d.quotes.Compute = computeOfTwo(d, (*state).fileQuotes)
@@ -87,7 +91,7 @@ func (d *Deployment) Queries() []index.AnyQuery {
 	return []index.AnyQuery{
 		&d.outlines, &d.declaring, &d.functions, &d.functionEnv,
 		&d.uses, &d.served, &d.choices, &d.literals, &d.quotes, &d.hasCode, &d.builtWith, &d.listening,
-		&d.forwards, &d.fronts, &d.variables, &d.properties, &d.flags, &d.routed,
+		&d.stores, &d.prefixes, &d.forwards, &d.fronts, &d.variables, &d.properties, &d.flags, &d.routed,
 		&d.callees, &d.servers, &d.examples, &d.services, &d.connections, &d.guesses, &d.deployments,
 	}
 }
@@ -184,6 +188,12 @@ func (d *Deployment) Connections(r *index.Reader, node string) []Connection {
 func (d *Deployment) Guesses(r *index.Reader, node string) []Connection {
 	return d.guesses.Ask(r, node)
 }
+
+// Stores lists all the nodes, with what shows which product each is.
+func (d *Deployment) Stores(r *index.Reader) []guess.Node { return d.stores.Ask(r, "") }
+
+// Prefixes lists the words that many of a node's variables start with, as its product's name.
+func (d *Deployment) Prefixes(r *index.Reader, node string) []string { return d.prefixes.Ask(r, node) }
 
 // Deployments lists every workload, and every application that names itself.
 func (d *Deployment) Deployments(r *index.Reader) []Deployed { return d.deployments.Ask(r, "") }

@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -22,7 +23,7 @@ func (s *state) guessesOf(component string) []Connection {
 		return !slices.ContainsFunc(address.Parse(c.Address), func(a address.Address) bool { return p.nodeOf(a) != "" })
 	})
 	for i, c := range found {
-		if !p.mentions(c.Key) {
+		if !p.mentions(c.Key) || p.hasDriverFor(c.Address) && p.isHanded(c.Key) {
 			found[i].Key = ""
 		}
 	}
@@ -37,6 +38,8 @@ func (p *program) seemsToRead(e *entry, s Setting) bool {
 		return true
 	case c != nil && (p.isOff(c.Sign) || p.excludes(c.Sign)) || p.secondaryDatabase(spell.Fold(e.key)) != "":
 		return false
+	case e.own && e.tier == deployed && p.hasDriverFor(s.Text):
+		return true
 	case !e.own || e.tier <= shared:
 		return false
 	case e.variable:
@@ -46,6 +49,41 @@ func (p *program) seemsToRead(e *entry, s Setting) bool {
 	}
 	// A framework may open the stores in a program's own file. A list of services' URLs calls none of them.
 	return len(p.dependencies) > 0 && p.isStore(s)
+}
+
+// hasDriverFor reports an address of a store that one of the program's libraries speaks to.
+func (p *program) hasDriverFor(text string) bool {
+	stores, id := p.d.Stores(p.r), p.nodeIn(text)
+	at := slices.IndexFunc(stores, func(node guess.Node) bool { return node.ID == id && !node.HasCode })
+	return at >= 0 && slices.ContainsFunc(p.dependencies, func(d dependency) bool { return !d.local && stores[at].Speaks(d.Name) })
+}
+
+func (s *state) findStores() (nodes []guess.Node) {
+	for _, declared := range s.Policy.Policy().Nodes {
+		node := guess.Node{ID: declared.ID, IsDatabase: s.Policy.IsDatabase(declared.ID), HasCode: s.d.hasCode.Ask(s.r, declared.ID)}
+		if !node.HasCode {
+			node.Names = slices.Clone(declared.Hosts)
+			for _, image := range s.program(node.ID).images {
+				node.Names = append(node.Names, path.Base(image))
+			}
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
+func (s *state) prefixesOf(node string) (prefixes []string) {
+	const many = 4
+	p, counts := s.program(node), map[string]int{}
+	for _, key := range p.keys {
+		if e := p.entries[key][0]; e.variable {
+			word := spell.FirstWord(e.key)
+			if counts[word]++; counts[word] == many {
+				prefixes = append(prefixes, word)
+			}
+		}
+	}
+	return prefixes
 }
 
 // isResource reports the key of a named connection, which a deployment gives to those that use it.

@@ -22,7 +22,9 @@ func (p *program) mount(name string, input summary.Input) {
 		p.loadGiven(name, input, isOwn(name))
 	case tree.Dir:
 		for _, file := range p.files().under(name) {
-			if p.Owner(file) == "" && isInUse(file) && p.receiver(file, "") == "" {
+			// Several programs may share one folder of settings, and only a proxy reads its routes.
+			isOthersRoutes := p.config(file).Format == summary.Proxy && !isProxyFolder(input.Target) && !p.isAlone(name)
+			if p.Owner(file) == "" && isInUse(file) && p.receiver(file, "") == "" && !isOthersRoutes {
 				p.load(file, isOwn(file))
 			}
 		}

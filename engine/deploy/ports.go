@@ -51,6 +51,13 @@ func (s *state) findListeners() (found []listener) {
 			found = append(found, listenersIn(node, file, s.config(file))...)
 		}
 	}
+	for _, u := range s.withCompose(nil) {
+		for _, w := range u.workloads {
+			if i := slices.IndexFunc(w.Env, func(b summary.Binding) bool { return b.Key == "PORT" }); i >= 0 && w.component != "" {
+				found = append(found, listener{Node: w.component, Port: plain(w.Env[i].Value, u.symbols), Step: step(w.file, w.Env[i].Span, "listens on the port")})
+			}
+		}
+	}
 	return found
 }
 

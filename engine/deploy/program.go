@@ -26,6 +26,8 @@ type program struct {
 	// images are those that it runs or is built on.
 	images []string
 	routes []route
+	// isProxy is set where it loads a proxy's own file, which names all that it connects to.
+	isProxy bool
 	// development are the routes of the server that developers run its pages on.
 	development  []route
 	upstreams    map[string][]located
@@ -118,6 +120,7 @@ func (p *program) take(config *summary.Config, like entry, file string) {
 	case summary.Dockerfile:
 		p.image(file, &config.Workloads[0])
 	case summary.Proxy:
+		p.isProxy = true
 		p.takeRoutes(config, like, file)
 	}
 	for _, r := range config.DevelopmentRoutes {

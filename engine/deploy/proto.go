@@ -10,6 +10,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/inventory"
+	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -31,7 +32,7 @@ func (s *state) server(service string) answer {
 	servers := map[string]answer{}
 	for _, file := range s.mayServe(service) {
 		for _, served := range s.d.served.Ask(s.r, file) {
-			node := s.Owner(file)
+			node := cmp.Or(s.Owner(file), served.Node)
 			if _, known := servers[node]; !known && node != "" && (served.Word == service || served.Word == service+"Service") {
 				servers[node] = answer{component: node, trace: []fact.Step{served.Step}}
 			}
@@ -69,10 +70,11 @@ func (s *state) servedIn(name string) (served []use) {
 	}
 	add := func(service string, span summary.Span) {
 		if service != "" {
-			served = append(served, use{service, step(name, summary.Span{Line: span.Line, EndLine: span.Line}, "serves "+service)})
+			served = append(served, use{Word: service, Step: step(name, summary.Span{Line: span.Line, EndLine: span.Line}, "serves "+service)})
 		}
 	}
-	for _, call := range file.Calls {
+	for i, call := range file.Calls {
+		before := len(served)
 		switch owner, function := lastTwo(file.Dotted(call.Callee)); {
 		case function == "addService" && len(call.Args) > 0:
 			_, service := lastTwo(strings.TrimSuffix(file.Dotted(call.Args[0]), ".service"))
@@ -81,6 +83,9 @@ func (s *state) servedIn(name string) (served []use) {
 			add(between(owner, "", "Server"), call.Span)
 		case ext == ".go" || ext == ".py":
 			add(cmp.Or(between(function, "Register", "Server"), between(function, "add_", "Servicer_to_server")), call.Span)
+		}
+		if len(served) > before && s.Owner(name) == "" {
+			served[before].Node = s.ownerOfServer(name, i)
 		}
 	}
 	for _, scope := range file.Scopes {
@@ -96,6 +101,19 @@ func (s *state) servedIn(name string) (served []use) {
 		return nil
 	}
 	return served
+}
+
+// ownerOfServer is the node whose type a call in shared code registers as a server, or "".
+func (s *state) ownerOfServer(name string, call int) string {
+	l, f := s.LinkerOf(s.r, name)
+	for _, arg := range slices.Backward(f.Calls[call].Args) {
+		for _, e := range l.Bind(f, f.Calls[call].Scope, arg) {
+			if e.Kind == link.Instance && s.Owner(e.File.Path) != "" {
+				return s.Owner(e.File.Path)
+			}
+		}
+	}
+	return ""
 }
 
 // lastTwo are the last two parts of a dotted name.

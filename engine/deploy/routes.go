@@ -13,13 +13,20 @@ func (p *program) routed() []Connection {
 	var found []Connection
 	for _, r := range p.routes {
 		for _, s := range p.targets(r) {
-			// In a container, localhost is the proxy's own program.
-			if s.isRemote() || len(p.images) == 0 || strings.Contains(s.Text, address.Hole) {
+			// In a container, localhost is the proxy's own program, unless another node has that port.
+			if s.isRemote() || len(p.images) == 0 || p.isCodeless() && p.hasOtherOnPort(s.Text) || strings.Contains(s.Text, address.Hole) {
 				found = append(found, connection(s, fact.HTTP, routeShape))
 			}
 		}
 	}
 	return found
+}
+
+func (p *program) hasOtherOnPort(text string) bool {
+	return slices.ContainsFunc(address.Parse(text), func(a address.Address) bool {
+		listener := p.onPort(p.component, a.Port).component
+		return listener != "" && listener != p.component
+	})
 }
 
 // targets are a route's addresses, with upstream names replaced by their servers.

@@ -81,8 +81,11 @@ func (e *Evaluator) Concat(pieces ...Piece) []Value {
 			return Each(joined, func(v Value) []Value { v.Text += hole; return []Value{v} })
 		}
 		rights := Each(next(), e.Texts)
-		if len(rights) == 0 {
+		switch {
+		case len(rights) == 0:
 			rights = []Value{{}}
+		case isOptionalSlash(rights):
+			rights = Literal("/")
 		}
 		if e.left -= len(joined)*len(rights)/2 + 1; e.left < 0 && len(joined)*len(rights) > 1 {
 			e.cuts++
@@ -97,6 +100,11 @@ func (e *Evaluator) Concat(pieces ...Piece) []Value {
 		joined = distinct(longer)
 	}
 	return joined
+}
+
+// isOptionalSlash reports the slash that is added to a base which lacks one.
+func isOptionalSlash(values []Value) bool {
+	return len(values) == 2 && values[0].Form == Text && values[1].Form == Text && values[0].Text+values[1].Text == "/"
 }
 
 // complete reports a text that is known well enough, whatever is added to it.
@@ -128,6 +136,9 @@ func (e *Evaluator) appendText(left, right Value) Value {
 			left.Text += right.Text[:min(len(right.Text), maxAddress)]
 			return left
 		}
+	}
+	if left.Text == "/" && strings.HasPrefix(right.Text, "/") {
+		left.Text = "" // two slashes would begin a host
 	}
 	if left.Text != "" && !strings.HasSuffix(left.Text, ":") && right.Text != HostMark {
 		right.Text = strings.TrimPrefix(right.Text, HostMark)

@@ -61,6 +61,11 @@ func NamesShownAddress(name string) bool {
 	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(shownWords, word) })
 }
 
+// NamesAnything reports a name such as value, which so much has that it ties nothing together.
+func NamesAnything(name string) bool {
+	return spell.Among(" value values val data result res item items name key default text str s v x ", strings.ToLower(name))
+}
+
 // NamesSettings reports a name such as appConfig or config_json.
 func NamesSettings(name string) bool {
 	return slices.ContainsFunc(spell.Words(name), func(word string) bool { return spell.Among(settingsWords, word) })

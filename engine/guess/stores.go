@@ -59,11 +59,12 @@ type product struct {
 }
 
 var products = [...]product{
-	{5432, "postgres pgsql pgx psycopg asyncpg", true}, {3306, "mysql mariadb trilogy", true}, {1433, "sqlserver mssql", true}, {1521, "oracle", true},
-	{27017, "mongo", false}, {6379, "redis valkey jedis lettuce", false}, {11211, "memcache dalli", false}, {5672, "rabbit amqp pika bunny", false},
+	{5432, "postgres pgsql pgx psycopg asyncpg postgis pgvector timescale", true}, {3306, "mysql mariadb trilogy", true}, {1433, "sqlserver mssql", true}, {1521, "oracle", true},
+	{27017, "mongo", false}, {6379, "redis valkey keydb dragonfly jedis lettuce redigo sidekiq bullmq", false}, {11211, "memcache dalli", false}, {5672, "rabbit amqp pika bunny", false},
 	{9092, "kafka sarama", false}, {4222, "nats", false}, {9200, "elastic opensearch", false}, {9042, "cassandra gocql", false},
 	{8123, "clickhouse", false}, {7687, "neo4j", false}, {8086, "influx", false}, {7700, "meili", false}, {6333, "qdrant", false},
-	{2379, "etcd", false}, {2181, "zookeeper curator", false}, {8500, "consul", false}, {-1, "minio", false}, {-1, "dynamo", false},
+	{2379, "etcd", false}, {2181, "zookeeper curator", false}, {8500, "consul", false}, {-1, "dynamo", false},
+	{-1, "minio s3 seaweed objectstor localstack", false}, {10000, "azurite azurestorage blobcorewindows", false}, {25, "smtp mailhog mailpit maildev mailcatcher postfix", false},
 }
 
 // LikelyStore is the node that a client of a store probably means, or "": the
@@ -74,16 +75,16 @@ func LikelyStore(nodes []Node, caller string, client fact.Client, port int, hint
 	product := productOf(port, hint)
 	var own, named, general []string
 	for _, node := range nodes {
-		if node.ID == caller || isTool(node.ID) {
+		if node.ID == caller || isTool(node.ID) || node.HasCode {
 			continue
 		}
-		isProduct := hasPart(node.ID, product.words) || slices.ContainsFunc(node.Hosts, func(host string) bool { return hasPart(host, product.words) })
+		isProduct := node.is(product)
 		switch owner := ownerOf(node.ID, nodes, isProduct, client); {
 		case owner == caller:
 			own = append(own, node.ID)
 		case isProduct:
 			named = append(named, node.ID)
-		case owner == "" && node.IsDatabase && client == fact.Database && product.couldBe(node.ID):
+		case owner == "" && node.IsDatabase && client == fact.Database && product.couldBe(node):
 			general = append(general, node.ID)
 		}
 	}
@@ -100,10 +101,28 @@ func LikelyStore(nodes []Node, caller string, client fact.Client, port int, hint
 
 // A Node is one of an architecture, as far as a guess goes by it.
 type Node struct {
-	ID         string
-	Hosts      []string
-	IsDatabase bool
+	ID string
+	// Names are its hosts, and the images that it runs.
+	Names               []string
+	IsDatabase, HasCode bool
 }
+
+func (n Node) is(p product) bool {
+	return hasPart(n.ID, p.words) || slices.ContainsFunc(n.Names, func(name string) bool { return hasPart(name, p.words) })
+}
+
+// Speaks reports whether a library's name shows a client of a product that a node is.
+func (n Node) Speaks(library string) bool {
+	return slices.ContainsFunc(products[:], func(p product) bool {
+		return n.is(p) && (hasPart(library, p.words) || p.speaksSQL && spell.HasWord(sqlLibraries, library))
+	})
+}
+
+// sqlLibraries are words in the names of those that speak to several products.
+const sqlLibraries = " pg pq prisma typeorm sequelize knex drizzle kysely mikro sqlalchemy django gorm xorm sqlx jdbc jpa hibernate mybatis jooq activerecord rails doctrine laravel diesel ecto "
+
+// SpeaksSQL reports a hint that shows a client of SQL, or no product at all.
+func SpeaksSQL(hint string) bool { return productOf(0, hint).speaksSQL }
 
 // ownerOf is the node that a store such as orders-db or orders-redis is named for, or "".
 func ownerOf(store string, nodes []Node, isProduct bool, client fact.Client) (owner string) {
@@ -127,11 +146,11 @@ func productOf(port int, hint string) product {
 }
 
 // couldBe reports whether a client of the product could mean a node that is not named after it.
-func (p product) couldBe(node string) bool {
-	if StoreImage(node) == "" {
-		return p.speaksSQL && !spell.HasWord(" cache queue broker bus search index storage bucket blob s3 files ", node)
+func (p product) couldBe(node Node) bool {
+	if i := slices.IndexFunc(products[:], node.is); i >= 0 {
+		return p.words == "" && products[i].speaksSQL
 	}
-	return p.words == "" && productOf(0, node).words != "" && productOf(0, node).speaksSQL
+	return p.speaksSQL && StoreImage(node.ID) == "" && !spell.HasWord(" cache queue broker bus search index storage store bucket blob files ", node.ID)
 }
 
 // LikelyServer is the caller's own node that is named after one of some products, or else the only one, or "".
@@ -147,10 +166,15 @@ func LikelyServer(nodes []string, caller, products string) string {
 }
 
 // NamesOtherStore reports a setting, such as WAREHOUSE_DSN, that says whose store
-// it is and names neither the caller nor that store's node.
-func NamesOtherStore(setting, caller, store string) bool {
-	return slices.ContainsFunc(subject(setting), func(word string) bool {
-		return !hasPart(word, storeRoleWords) && StoreImage(word) == "" && !hasPart(caller+store, strings.TrimSuffix(word, "s"))
+// it is and names neither the caller nor that store's node. The prefixes are the
+// words that many of the caller's settings start with.
+func NamesOtherStore(setting, caller, store string, prefixes []string) bool {
+	words := subject(setting)
+	if i := slices.IndexFunc(words, func(word string) bool { return StoreImage(word) != "" }); i >= 0 {
+		words = words[:i] // what follows the product, as in REDIS_URL_JOBS, says what it is used for
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		return !slices.Contains(prefixes, word) && !hasPart(word, storeRoleWords) && StoreImage(word) == "" && !hasPart(caller+store, strings.TrimSuffix(word, "s"))
 	})
 }
 

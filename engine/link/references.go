@@ -26,6 +26,8 @@ type References struct {
 type Declaration struct {
 	ID     ID
 	Symbol string
+	// IsFunction marks one that runs only when it is called.
+	IsFunction bool
 }
 
 // A Reference is one use of a declaration, or of a slot.

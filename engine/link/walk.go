@@ -72,7 +72,7 @@ func (w *walker) declare(id ID, symbol string) int32 {
 	at, known := w.declarations[id]
 	if !known {
 		at = int32(len(w.found.Declarations))
-		w.declarations[id], w.found.Declarations = at, append(w.found.Declarations, Declaration{id, symbol})
+		w.declarations[id], w.found.Declarations = at, append(w.found.Declarations, Declaration{ID: id, Symbol: symbol})
 	}
 	return at
 }
@@ -144,6 +144,9 @@ func (w *walker) scope(i int) {
 	if s.Kind == summary.TypeScope {
 		w.typeScope(Ref{f, i})
 		return
+	}
+	if own := &w.found.Declarations[at.from]; s.Name != "" && own.ID == f.ScopeID(i) {
+		own.IsFunction = true
 	}
 	w.typeNames(at, s.Type, s.TypeArgs)
 	w.values(s.Returns, at)

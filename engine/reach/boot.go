@@ -100,3 +100,12 @@ func applicationRoot(r *index.Reader, boot *catalog.Boot, file string) (root str
 	}
 	return "", false
 }
+
+// boot enters what loading a file runs, and all of it if the framework then calls its methods.
+func (t *traversal) boot(f *file) {
+	for _, d := range t.References(t.r, f.path).Declarations {
+		if !d.IsFunction || bootOf(f.path).CallsMethods {
+			t.enter(0, f, d.ID, Sure)
+		}
+	}
+}

@@ -29,6 +29,12 @@ type traversal struct {
 	slots  map[link.ID]*caller
 	// waiting are the methods that lack an object of their type, or a call of their slot.
 	waiting map[link.ID][]method
+
+	// These are for [traversal.guessWiring]: the slots that it has yet to look at, those that
+	// lead to a method, the methods of the Go files that are loaded, and the types that it has made.
+	unexamined          []link.ID
+	filled, guessedMade map[link.ID]bool
+	goMethods           []method
 }
 
 // A file is one that some reference leads into.
@@ -71,13 +77,14 @@ func (g *Graph) traverse(r *index.Reader, node string) reached {
 	t := &traversal{
 		Graph: g, r: r, node: node, files: map[string]*file{}, vertices: map[link.ID]*vertex{},
 		called: map[link.ID]bool{}, slots: map[link.ID]*caller{}, waiting: map[link.ID][]method{},
+		filled: map[link.ID]bool{}, guessedMade: map[link.ID]bool{},
 	}
 	for _, name := range g.booted.Ask(r, node) {
 		t.file(name).isBooted = true
 	}
 	t.addRoots()
 	for t.mode = Sure; t.mode < Unreached; t.mode++ {
-		for i := 0; i < len(t.queues[t.mode]); i++ {
+		for i := 0; i < len(t.queues[t.mode]) || t.mode == Guess && t.guessWiring(); i++ {
 			t.visit(t.queues[t.mode][i])
 		}
 	}
@@ -87,7 +94,7 @@ func (g *Graph) traverse(r *index.Reader, node string) reached {
 func (t *traversal) addRoots() {
 	for _, e := range t.nodeExits.Ask(t.r, t.node) {
 		if e.Path == "" {
-			t.called[e.To] = true
+			t.called[e.To], t.unexamined = true, append(t.unexamined, e.To)
 		} else {
 			t.enter(e.To, t.file(e.Path), e.To, Sure)
 		}
@@ -100,7 +107,7 @@ func (t *traversal) addRoots() {
 		}
 	}
 	for _, name := range t.booted.Ask(t.r, t.node) {
-		t.enterWhole(t.file(name))
+		t.boot(t.file(name))
 	}
 	for _, symlink := range t.Symlinks(t.r, t.node) {
 		for _, name := range t.linkedFiles(t.r, symlink) {
@@ -168,16 +175,15 @@ func (t *traversal) visit(v *vertex) {
 	if v.mode != Unreached {
 		return
 	}
-	if v.mode, f.reached = t.mode, append(f.reached, v); f.edges == nil {
-		f.edges = new(t.edges.Ask(t.r, f.path))
-	}
-	for _, e := range f.edges.from(v.id) {
+	v.mode, f.reached = t.mode, append(f.reached, v)
+	for _, e := range t.edgesOf(f).from(v.id) {
 		if e.File != slotFile {
 			t.add(v, t.target(f, e), e.To, t.mode)
 			continue
 		}
 		others := t.slots[e.To]
 		if t.slots[e.To] = (&caller{v, others}); others == nil {
+			t.unexamined = append(t.unexamined, e.To)
 			t.wake(e.To)
 		}
 	}
@@ -187,6 +193,13 @@ func (t *traversal) visit(v *vertex) {
 		t.load(v)
 	}
 	t.wake(v.id)
+}
+
+func (t *traversal) edgesOf(f *file) *edges {
+	if f.edges == nil {
+		f.edges = new(t.edges.Ask(t.r, f.path))
+	}
+	return f.edges
 }
 
 // target is the file that an edge leads into. Most have been met, and an ID is cheaper to look up than a path.
@@ -200,10 +213,14 @@ func (t *traversal) target(from *file, e edge) *file {
 // load brings in what comes with a file: its methods, and the rest of a Go package.
 func (t *traversal) load(top *vertex) {
 	f := top.file
+	isGo := path.Ext(f.path) == ".go"
 	for i := range f.edges.Methods {
-		t.dispatch(method{&f.edges.Methods[i], f})
+		m := method{&f.edges.Methods[i], f}
+		if t.dispatch(m); isGo && m.Dispatch == link.Virtual {
+			t.goMethods = append(t.goMethods, m)
+		}
 	}
-	if path.Ext(f.path) == ".go" && t.mode != Foreign {
+	if isGo && t.mode != Foreign {
 		for _, name := range link.GoFiles(t.r, path.Dir(f.path)) {
 			sibling := t.file(name)
 			t.add(top, sibling, sibling.init, t.mode)
@@ -242,6 +259,12 @@ func (t *traversal) dispatch(m method) {
 		t.add(made, m.file, m.Method.Method, mode)
 		return
 	}
+	t.filled[m.Slot] = true
+	t.callThrough(m, mode)
+}
+
+// callThrough reaches a method from all that call its slot.
+func (t *traversal) callThrough(m method, mode Mode) {
 	if t.called[m.Slot] {
 		t.enter(m.Slot, m.file, m.Method.Method, mode)
 	}
