@@ -75,8 +75,8 @@ func (s *Server) assemble(p *Parts) {
 
 // assembleGate makes what takes a change from its first event to its merge.
 func (s *Server) assembleGate(p *Parts) {
-	detector := &gaps.Detector{Ledger: s.ledger, Log: s.Log}
 	p.Results = &results.Store{DB: s.db, Ledger: s.ledger, Inventory: p.Inventory, Log: s.Log, PublicURL: s.publicURL}
+	detector := &gaps.Detector{Ledger: s.ledger, Log: s.Log, OnRestore: p.Results.ForgetPosted}
 	p.Poster = &posting.Poster{DB: s.db, Ledger: s.ledger, Queue: p.Queue, Inventory: p.Inventory, Results: p.Results, Explainer: s.Explainer, Now: s.Now}
 	p.Gate = &gate.Gate{
 		DB: s.db, Ledger: s.ledger, Queue: p.Queue, Inventory: p.Inventory, Judge: p.Judge, Results: p.Results, Poster: p.Poster,

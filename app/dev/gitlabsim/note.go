@@ -46,6 +46,15 @@ func (m *MergeRequest) Notes() (notes []Note) {
 	return notes
 }
 
+func (m *MergeRequest) userNotes() (count int) {
+	for _, n := range m.notes {
+		if !n.system {
+			count++
+		}
+	}
+	return count
+}
+
 func (m *MergeRequest) note(id int64) *Note {
 	return find(m.notes, func(n *Note) bool { return n.ID == id })
 }

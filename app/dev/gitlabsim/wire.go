@@ -94,7 +94,7 @@ func (m *MergeRequest) wireListed() object {
 		"id": m.id, "iid": m.IID, "project_id": m.Project.ID, "title": m.title, "state": m.state, "web_url": m.webURL(),
 		"author": m.author.wire(), "assignees": []object{}, "reviewers": wireAll(m.reviewers, (*User).wire),
 		"source_branch": m.source, "source_project_id": cmp.Or(m.fork, m.Project).ID,
-		"target_branch": m.target, "target_project_id": m.Project.ID, "sha": m.head.SHA,
+		"target_branch": m.target, "target_project_id": m.Project.ID, "sha": m.head.SHA, "user_notes_count": m.userNotes(),
 		"created_at": stamp(m.created), "updated_at": stamp(m.updated), "merged_at": stamp(m.mergedAt),
 		"merge_user": m.mergedBy.wire(), "merge_commit_sha": shaOf(m.mergeCommit), "squash_commit_sha": shaOf(m.squashCommit),
 	}

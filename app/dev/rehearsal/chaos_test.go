@@ -20,6 +20,8 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/mishap"
 	"github.com/plumbgate/plumbgate/app/dev/rehearsal"
+	"github.com/plumbgate/plumbgate/ledger/pgtest"
+	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 var (
@@ -40,6 +42,7 @@ func TestChaos(t *testing.T) {
 }
 
 func runChaos(t *testing.T, forge string) {
+	server(t)                                                    // the build does not count against the deadline
 	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt) // so that Ctrl-C leaves nothing running
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, 8*time.Minute+time.Duration(*chaosEvents)*time.Second)
@@ -84,12 +87,14 @@ func runChaos(t *testing.T, forge string) {
 
 	// Right once is not enough: a job that is still waiting could undo it.
 	calm := time.Now()
-	slowest := people.awaitRest(ctx)
+	ledger := store.New(pgtest.Connect(t, pg.URL), store.Options{})
+	problems := func() []string { return append(people.problems(), people.market.falseRecords(t, ledger)...) }
+	slowest := awaitRest(ctx, problems)
 	t.Logf("waited %.1f s after the last fault, in the end for %q", time.Since(calm).Seconds(), slowest)
 	if err := awaitIdle(ctx, pg.URL); err != nil {
 		t.Errorf("the queue did not drain: %v", err)
 	}
-	for _, problem := range slices.Concat(people.problems(), people.wrongPasses(), people.market.falseRecords(ctx, t, pg.URL)) {
+	for _, problem := range append(problems(), people.wrongPasses()...) {
 		t.Error(problem)
 	}
 	for _, verb := range []string{"verify", "replay"} {
@@ -124,10 +129,10 @@ func threadRoute(sim anyforge.Forge) string {
 
 // awaitRest waits until no problem is left, or none has gone for a minute and a half.
 // It returns the last that it saw.
-func (c *crowd) awaitRest(ctx context.Context) (last []string) {
+func awaitRest(ctx context.Context, problems func() []string) (last []string) {
 	fewest, since := math.MaxInt, time.Now()
 	for ; fewest > 0 && ctx.Err() == nil && time.Since(since) < 90*time.Second; time.Sleep(200 * time.Millisecond) {
-		left := c.problems()
+		left := problems()
 		if len(left) > 0 {
 			last = left
 		}
@@ -138,6 +143,10 @@ func (c *crowd) awaitRest(ctx context.Context) (last []string) {
 	return last
 }
 
+// longestRequest is when a forge cuts a request off. None is carried out after its
+// sender has given up on it and sent another.
+const longestRequest = 10 * time.Second
+
 // killMidJob kills a replica while jobs wait on the forge for a write that will be
 // carried out with nobody to hear of it.
 func killMidJob(ctx context.Context, t *testing.T, people *crowd, victim *rehearsal.Replica) {
@@ -146,7 +155,10 @@ func killMidJob(ctx context.Context, t *testing.T, people *crowd, victim *rehear
 	defer close(killed)
 	defer people.sim.Inject(mishap.Fault{Method: "POST", Path: threadRoute(people.sim), Times: jobs, Before: func() {
 		arrived <- struct{}{}
-		<-killed
+		select {
+		case <-killed:
+		case <-time.After(longestRequest):
+		}
 	}})()
 	for range jobs {
 		people.open(rehearsal.LogTaxID)

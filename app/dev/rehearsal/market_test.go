@@ -6,9 +6,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/githost"
@@ -133,16 +130,10 @@ func (m *market) problems() (problems []string) {
 }
 
 // falseRecords lists the merges that the ledger lacks, has twice, or calls a bypass.
-func (m *market) falseRecords(ctx context.Context, t *testing.T, database string) (problems []string) {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	db, err := pgxpool.New(ctx, database)
-	check(t, err)
-	defer db.Close()
-	ledger := store.New(db, store.Options{})
+func (m *market) falseRecords(t *testing.T, ledger *store.Ledger) (problems []string) {
 	list := func(q store.Query, bodies ...chain.Body) []*chain.Event {
 		q.Tenant, q.Types = rehearsal.Tenants[0], chain.Types(bodies...)
-		events, err := ledger.List(ctx, q)
+		events, err := ledger.List(t.Context(), q)
 		check(t, err)
 		return events
 	}

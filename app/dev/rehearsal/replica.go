@@ -3,6 +3,7 @@ package rehearsal
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -67,14 +68,18 @@ func (s *Stage) launch() (*Replica, error) {
 	return r, nil
 }
 
-// FreePort returns a loopback port on which nothing listens just now.
-func FreePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
+// FreePort returns a loopback port on which nothing listens just now. It lies below
+// those that the system hands out, so no other socket gets it before it is used.
+func FreePort() (port int, err error) {
+	const first, count, tries = 20000, 12000, 20
+	for range tries {
+		var listener net.Listener
+		port = first + rand.IntN(count)
+		if listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			return port, listener.Close()
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
+	return 0, err
 }
 
 func (r *Replica) awaitReady(ctx context.Context) error {

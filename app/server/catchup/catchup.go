@@ -1,5 +1,6 @@
 // Package catchup finds what the webhooks did not bring: failed deliveries, new
-// installations, pull requests without a result, and waivers that have expired.
+// installations, pull requests without a result, waivers that have expired, and
+// jobs that were cut short.
 package catchup
 
 import (
@@ -116,7 +117,15 @@ func (s *Sweeper) sweepInstallation(ctx context.Context, job *river.Job[installa
 	for _, repo := range repos {
 		err = errors.Join(err, s.Queue.Add(ctx, repoJob{Installation: id, Repo: repo.ID, Event: job.Args.Event}), repo.MarkSwept(ctx))
 	}
-	return errors.Join(listErr, err, s.Surveyor.Plan(ctx, id))
+	return errors.Join(listErr, err, s.resumeJobs(ctx, id), s.Surveyor.Plan(ctx, id))
+}
+
+func (s *Sweeper) resumeJobs(ctx context.Context, installation int64) error {
+	repos, err := s.Inventory.Reachable(ctx, installation)
+	if err != nil {
+		return err
+	}
+	return s.Queue.Resume(ctx, repos)
 }
 
 type repoJob struct {

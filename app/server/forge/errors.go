@@ -17,7 +17,7 @@ var (
 	ErrNotFound = fmt.Errorf("%w: not found", ErrUnavailable)
 	// ErrUnauthorized means that the forge did not accept the token.
 	ErrUnauthorized = errors.New("the forge does not accept the token")
-	// ErrUninstalled means that an installation is suspended or gone.
+	// ErrUninstalled means that an installation is suspended or gone, or no longer has a repository.
 	ErrUninstalled = errors.New("the installation is suspended or gone")
 )
 

@@ -105,6 +105,8 @@ type Pull struct {
 	BaseRef string
 	// Commits is how many it has, where [Reader.Commits] may list fewer. Otherwise it is zero.
 	Commits int
+	// Uncommented is true if the reply says that it has no comment or thread, ours or any other.
+	Uncommented bool
 
 	// Closed is true once it is merged or abandoned.
 	Closed   bool

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
@@ -22,6 +23,12 @@ import (
 type Detector struct {
 	Ledger *store.Ledger
 	Log    *slog.Logger
+	// OnRestore is called before the first gap of a restore is recorded, and perhaps for later ones.
+	OnRestore func(context.Context) error
+
+	mu sync.Mutex
+	// announced is when this replica last called OnRestore.
+	announced time.Time
 }
 
 // Witness reads our last check on a pull request's head. If that shows an event which
@@ -59,6 +66,9 @@ func (d *Detector) recordGap(ctx context.Context, about chain.Subject, lost chai
 			return gap.Seq, nil
 		}
 	}
+	if err := d.announceRestore(ctx, shown); err != nil {
+		return 0, err
+	}
 	receipt, err := d.Ledger.Append(ctx, chain.Draft{
 		Tenant: lost.Tenant, Once: lost.Hash.String(), Subject: about, Body: chain.Gap{Checkpoint: lost.String(), Lost: lost.Seq},
 	})
@@ -69,4 +79,18 @@ func (d *Detector) recordGap(ctx context.Context, about chain.Subject, lost chai
 		d.Log.Error("the ledger has lost events, as it does in a restore; recorded a gap", "tenant", lost.Tenant, "lost_seq", lost.Seq, "seq", receipt.Seq)
 	}
 	return receipt.Seq, nil
+}
+
+// announceRestore calls OnRestore, unless that was done after the lost check was shown.
+func (d *Detector) announceRestore(ctx context.Context, shown time.Time) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.announced.After(shown) {
+		return nil
+	}
+	if err := d.OnRestore(ctx); err != nil {
+		return err
+	}
+	d.announced = time.Now()
+	return nil
 }

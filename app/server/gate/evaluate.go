@@ -66,8 +66,8 @@ type attempt struct {
 	snapshot *fact.Snapshot
 	// read says that next's Head and BaseRef come from the forge, not from the job.
 	read bool
-	// title and author are the pull request's.
-	title, author string
+	// pull is zero for a merge group.
+	pull forge.Pull
 }
 
 func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
@@ -78,7 +78,10 @@ func (g *Gate) evaluate(ctx context.Context, job *river.Job[Evaluation]) error {
 		if err := g.drawTicket(ctx, &a.next.Ticket); err != nil {
 			return err
 		}
-		if err := jobs.Guard(job.JobRow, func() error { return a.decide(ctx) }); err != nil {
+		switch err := jobs.Guard(job.JobRow, func() error { return a.decide(ctx) }); {
+		case errors.Is(err, errCheckIsEvidence):
+			return nil
+		case err != nil:
 			return errors.Join(err, a.fail(ctx, err))
 		}
 		return a.publish(ctx)
@@ -133,14 +136,11 @@ func (a *attempt) decide(ctx context.Context) error {
 	if !a.next.Open {
 		return a.close(ctx)
 	}
-	// Before the checkpoint of a result that a restore has lost is written over.
-	if told := a.job.Args; told.Cause == sweepCause || told.Rerun {
-		if _, _, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head); err != nil {
-			return err
-		}
-	}
 	result, err := a.Judge.Judge(ctx, a.repo, commits)
 	if err != nil {
+		return err
+	}
+	if err := a.witness(ctx, result.Snapshot); err != nil {
 		return err
 	}
 	a.snapshot, a.next.MergeBase = result.Snapshot, commits.MergeBase
@@ -148,6 +148,24 @@ func (a *attempt) decide(ctx context.Context) error {
 		return err
 	}
 	return a.record(ctx, result)
+}
+
+// errCheckIsEvidence ends an evaluation that must leave the check as it is.
+var errCheckIsEvidence = errors.New("the check is all that is left of the verdict on a change that has landed")
+
+// witness reads the check before the checkpoint of a result that a restore has lost is
+// written over. An empty change may be a merge that the forge has yet to show. If its
+// pass was lost, only the check can keep that merge from being recorded as a bypass.
+func (a *attempt) witness(ctx context.Context, snapshot *fact.Snapshot) error {
+	told, mayHaveLanded := a.job.Args, isEmpty(snapshot)
+	if told.Cause != sweepCause && !told.Rerun && !mayHaveLanded {
+		return nil
+	}
+	gap, ended, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head)
+	if lostPass := gap != 0 && ended.Passes(); lostPass && mayHaveLanded {
+		return errCheckIsEvidence
+	}
+	return err
 }
 
 func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error) {
@@ -162,7 +180,7 @@ func (a *attempt) findPull(ctx context.Context) (commits fact.Commits, err error
 	if pull.Closed {
 		return commits, nil
 	}
-	a.title, a.author = pull.Title, pull.Author.Login
+	a.pull = pull
 	branch, err := a.repo.Branch(ctx, a.next.BaseRef)
 	if err != nil {
 		return commits, err

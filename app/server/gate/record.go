@@ -73,12 +73,16 @@ func (a *attempt) followUp(ctx context.Context, tx pgx.Tx, last results.Standing
 	return nil
 }
 
-// mayHaveLostThreads is true unless this head follows on from the last that we know
-// of. A restore forgets the heads in between, and a thread that one of them left open would block the merge for ever.
+// mayHaveLostThreads is true for a pull request with comments, unless this head follows
+// on from the last verdict that we know of. A restore forgets the heads in between, and
+// a thread that one of them left open could block the merge for ever.
 func (a *attempt) mayHaveLostThreads(last results.Standing) bool {
-	followsOn := last.Head != "" && (last.Head == a.next.Head || last.Head == a.job.Args.Was)
-	mayBeNew := last.Head == "" && a.job.Args.Cause == "" && a.job.Args.Was == ""
-	return !followsOn && (a.repo.Site.ResolvesThreads || !mayBeNew)
+	told := a.job.Args
+	isSameHead := last.Head == a.next.Head
+	isNextHead := last.Head == told.Was && a.next.Head == told.Head
+	hadVerdict := last.Open && last.VerdictSeq != 0
+	followsOn := hadVerdict && (isSameHead || isNextHead)
+	return !a.pull.Uncommented && !followsOn
 }
 
 // record appends a verdict, unless the pull request already stands on the same one.
@@ -88,7 +92,7 @@ func (a *attempt) record(ctx context.Context, result judge.Result) error {
 	if err != nil {
 		return err
 	}
-	body.Trigger, body.Title, body.Author = a.job.Args.trigger(), a.Scrubber.Text(a.title), a.author
+	body.Trigger, body.Title, body.Author = a.job.Args.trigger(), a.Scrubber.Text(a.pull.Title), a.pull.Author.Login
 	a.next.Digest = fmt.Sprintf("%x", sha256.Sum256(encoded))
 	for _, input := range result.Snapshot.Inputs {
 		a.next.Inputs = append(a.next.Inputs, strings.ToLower(input.Repo))

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
@@ -12,6 +14,13 @@ import (
 func (inv *Inventory) Unswept(ctx context.Context, installation int64, n int) ([]*Repo, error) {
 	return inv.all(ctx, `i.id = $1 AND r.active AND (r.swept_at IS NULL OR r.id IN (
 		SELECT id FROM repository WHERE installation_id = $1 AND active ORDER BY swept_at LIMIT $2))`, installation, n)
+}
+
+// Reachable lists the ids of an installation's repositories, or none while it is suspended.
+func (inv *Inventory) Reachable(ctx context.Context, installation int64) ([]int64, error) {
+	rows, _ := inv.DB.Query(ctx, `
+		SELECT r.id FROM repository r JOIN installation i ON i.id = r.installation_id WHERE i.id = $1 AND i.active AND r.active`, installation)
+	return pgx.CollectRows(rows, pgx.RowTo[int64])
 }
 
 // MarkSwept sends the repository to the back of the line for [Inventory.Unswept].

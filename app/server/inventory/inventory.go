@@ -111,7 +111,7 @@ func (inv *Inventory) all(ctx context.Context, where string, args ...any) ([]*Re
 
 // Work runs a job's work on a repository. It takes the forge's refusal as a sign
 // that the repository has moved or gone: the next attempt has the new name, and
-// work on one that has gone is dropped.
+// work on one that has gone ends with [forge.ErrUninstalled].
 func (inv *Inventory) Work(ctx context.Context, id int64, work func(*Repo) error) error {
 	repo, err := inv.Repo(ctx, id)
 	if errors.Is(err, ErrUnknown) {
@@ -126,7 +126,7 @@ func (inv *Inventory) Work(ctx context.Context, id int64, work func(*Repo) error
 	case !errors.Is(err, forge.ErrUnavailable):
 		return err
 	case !repo.Active:
-		return nil
+		return errors.Join(forge.ErrUninstalled, err)
 	}
 	if listErr := inv.Relist(ctx, repo.Installation.ID, briefly); listErr != nil {
 		inv.Log.Warn("cannot list repositories", "installation", repo.Installation.ID, "error", listErr)

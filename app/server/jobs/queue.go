@@ -58,17 +58,18 @@ func New(db *pgxpool.Pool, m *metrics.Metrics, log *slog.Logger) (*Queue, error)
 		// An insert wakes the workers through NOTIFY. River drops the notices
 		// that fall within the cooldown, and our one poll for all queues catches
 		// those. River's own costs a transaction for each queue, idle or not.
-		FetchCooldown:        river.FetchCooldownMin,
-		FetchPollInterval:    10 * time.Minute,
-		FetchOnlyKnownKinds:  true,
-		JobTimeout:           jobTimeout,
-		RescueStuckJobsAfter: jobTimeout + time.Minute,
-		SoftStopTimeout:      drainTimeout,
-		MaxAttempts:          maxAttempts,
-		ReindexerSchedule:    river.NeverSchedule(), // only a table's owner may reindex it
-		RetryPolicy:          backoff{},
-		Middleware:           []rivertype.Middleware{river.WorkerMiddlewareFunc(q.supervise)},
-		Logger:               slog.New(warningsOnly{log.Handler()}),
+		FetchCooldown:               river.FetchCooldownMin,
+		FetchPollInterval:           10 * time.Minute,
+		FetchOnlyKnownKinds:         true,
+		JobTimeout:                  jobTimeout,
+		RescueStuckJobsAfter:        jobTimeout + time.Minute,
+		SoftStopTimeout:             drainTimeout,
+		MaxAttempts:                 maxAttempts,
+		CancelledJobRetentionPeriod: suspendedRetention,
+		ReindexerSchedule:           river.NeverSchedule(), // only a table's owner may reindex it
+		RetryPolicy:                 backoff{},
+		Middleware:                  []rivertype.Middleware{river.WorkerMiddlewareFunc(q.supervise)},
+		Logger:                      slog.New(warningsOnly{log.Handler()}),
 	})
 	return q, err
 }

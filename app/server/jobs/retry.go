@@ -98,7 +98,7 @@ func (q *Queue) supervise(ctx context.Context, job *rivertype.JobRow, work func(
 	case errors.Is(err, &river.JobSnoozeError{}):
 		outcome = "waiting"
 	case errors.Is(err, forge.ErrUninstalled):
-		// Should the App return, its installation event starts the work again.
+		// It waits for [Queue.Resume].
 		outcome, err = "dropped", river.JobCancel(err)
 	default:
 		q.log.Warn("job failed", "kind", job.Kind, "job", job.ID, "attempt", job.Attempt, "error", err)

@@ -203,3 +203,12 @@ func (r *Store) QueuedBehind(ctx context.Context, tx pgx.Tx, repo int64) ([]Chec
 	rows, _ := tx.Query(ctx, `SELECT head, check_name FROM standing WHERE repo_id = $1 AND open AND behind`, repo)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Check])
 }
+
+// ForgetPosted is for a restored database, which cannot know what was posted after
+// its backup. The next sweep then brings every open check and comment up to date.
+func (r *Store) ForgetPosted(ctx context.Context) error {
+	_, err := r.DB.Exec(ctx, `
+		WITH forgotten AS (UPDATE standing SET shown = '', passing = true, flagged = true WHERE open RETURNING repo_id)
+		UPDATE repository SET swept_at = NULL WHERE id IN (SELECT repo_id FROM forgotten)`)
+	return err
+}

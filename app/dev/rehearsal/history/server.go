@@ -84,13 +84,14 @@ func settingsOf(env []string) settings.Settings {
 	}
 }
 
-// settle waits until the server has nothing to do in the next few seconds.
+// settle waits until the server has nothing left to do.
 func (p *pastServer) settle(ctx context.Context) error {
 	return anyforge.Await(ctx, func() bool {
 		p.forge.Quiesce()
+		delivered := len(p.forge.Deliveries())
 		var busy bool
-		err := p.Inventory.DB.QueryRow(ctx, `
-			SELECT EXISTS (SELECT FROM river_job WHERE finalized_at IS NULL AND scheduled_at < now() + interval '5 seconds')`).Scan(&busy)
-		return err == nil && !busy
+		err := p.Inventory.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM river_job WHERE finalized_at IS NULL)`).Scan(&busy)
+		p.forge.Quiesce() // the last job may have raised an event
+		return err == nil && !busy && len(p.forge.Deliveries()) == delivered
 	})
 }

@@ -64,6 +64,10 @@ type pull struct {
 	Commits   int       `json:"commits"`
 	CreatedAt time.Time `json:"created_at"`
 
+	// A listing has neither count.
+	Comments       *int `json:"comments"`
+	ReviewComments *int `json:"review_comments"`
+
 	// A listing has only the time of a merge.
 	Merged      bool      `json:"merged"`
 	MergedAt    time.Time `json:"merged_at"`
@@ -87,6 +91,9 @@ func (p pull) neutral() forge.Pull {
 	}
 	if p.Head.Repo.ID == p.Base.Repo.ID {
 		neutral.HeadRef = p.Head.Ref
+	}
+	if p.Comments != nil && p.ReviewComments != nil {
+		neutral.Uncommented = *p.Comments+*p.ReviewComments == 0
 	}
 	if neutral.Merged { // until then it names a trial merge
 		neutral.MergeCommit = p.MergeCommit

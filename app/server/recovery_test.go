@@ -1,0 +1,116 @@
+package server_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/plumbgate/plumbgate/app/dev/mishap"
+	"github.com/plumbgate/plumbgate/app/server/servertest"
+	"github.com/plumbgate/plumbgate/ledger/chain"
+)
+
+// listThreads is the first request of a job that comments.
+const listThreads = "/pulls/1/comments"
+
+func TestWorkThatLostItsAccessIsResumed(t *testing.T) {
+	t.Parallel()
+	type access struct{ lose, regain func(*servertest.Rig) }
+	for name, access := range map[string]access{
+		"suspended": {
+			func(r *servertest.Rig) { r.Installation.Suspend() },
+			func(r *servertest.Rig) { r.Installation.Unsuspend() },
+		},
+		"removed": {
+			func(r *servertest.Rig) { r.Installation.Remove(r.Shop) },
+			func(r *servertest.Rig) { r.Installation.Add(r.Shop) },
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := servertest.New(t)
+			r.GitHub.Inject(mishap.Fault{Path: listThreads, Status: http.StatusBadGateway, Before: func() { access.lose(r) }})
+			pull := r.Open(r.Leak())
+			r.Expect(pull, "failure")
+			if len(pull.ReviewComments()) > 0 {
+				t.Fatal("a comment was posted with no access")
+			}
+			access.regain(r)
+			r.Settle()
+			only(t, pull.ReviewComments())
+		})
+	}
+}
+
+func TestWorkThatAnOutageOutlastedIsResumed(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	end := r.GitHub.Inject(mishap.Fault{Path: listThreads, Status: http.StatusBadGateway, Times: -1})
+	pull := r.Open(r.Leak())
+	r.Await("the comment's job to be given up", func() bool {
+		discarded, err := r.DB.Exec(r.Context(), `
+			UPDATE river_job SET state = 'discarded', attempt = max_attempts, finalized_at = now() - interval '2 hours'
+			WHERE kind = 'comment' AND state <> 'running'`)
+		return err == nil && discarded.RowsAffected() > 0
+	})
+	end()
+	r.Sweep()
+	r.Await("the comment", func() bool { return len(pull.ReviewComments()) == 1 })
+}
+
+// The backup has a refusal, and so does the present. What was posted in between is unknown to it.
+func TestARestoreTrustsNothingThatItBelievesPosted(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Leak())
+	r.Expect(pull, "failure")
+	restore := r.Backup()
+	r.Configure("mode: observe\n").Expect(pull, "neutral")
+	r.GitHub.Lose(func() {
+		r.Configure("")
+		for range 4 { // an audit looks only at the latest
+			r.Open(r.Clean())
+		}
+	})
+	r.Expect(r.Open(r.Clean()), "success")
+	restore()
+	r.Settle()
+	r.Sweep()
+	r.Expect(pull, "failure")
+}
+
+func TestAThreadThatNoStandingKnowsOfIsMarkedFixed(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Leak())
+	r.Expect(pull, "failure")
+	r.GitHub.Lose(func() {
+		pull.Push(r.Clean())
+		pull.Close()
+	})
+	_, err := r.DB.Exec(r.Context(), `DELETE FROM standing`)
+	r.Must(err)
+	pull.Reopen()
+	r.Expect(pull, "success")
+	wantIn(t, only(t, pull.ReviewComments()).Body, "**Fixed.**")
+}
+
+func TestAMergeThatShowsOnlyAfterARestoreIsNoBypass(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	restore := r.Backup()
+	pull := r.Open(r.Clean())
+	r.Expect(pull, "success")
+	show := r.GitHub.LagMerges()
+	r.GitHub.Lose(func() { pull.Squash(r.Bob) })
+	restore()
+	r.Await("the pull request to be evaluated", func() bool {
+		var done bool
+		err := r.DB.QueryRow(r.Context(), `SELECT coalesce(bool_and(state = 'completed'), false) FROM river_job WHERE kind = 'evaluate'`).Scan(&done)
+		return err == nil && done
+	})
+	show()
+	r.Settle()
+	if merge := only(t, servertest.Entries[chain.Merge](r)); merge.Body.Gap == 0 {
+		t.Errorf("the merge names no gap: %+v", merge.Body)
+	}
+}
