@@ -11,6 +11,8 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
 	"github.com/plumbgate/plumbgate/app/server/clientreports"
 	"github.com/plumbgate/plumbgate/app/server/console"
+	"github.com/plumbgate/plumbgate/app/server/expiry"
+	"github.com/plumbgate/plumbgate/app/server/feed"
 	"github.com/plumbgate/plumbgate/app/server/gaps"
 	"github.com/plumbgate/plumbgate/app/server/gate"
 	"github.com/plumbgate/plumbgate/app/server/integrity"
@@ -45,13 +47,15 @@ type Parts struct {
 	Gate      *gate.Gate
 	Merges    *merges.Recorder
 	Approval  *approval.Service
-	Keys      *keys.Door
+	Keys      *keys.Authenticator
 	Agents    *agents.Endpoint
 	Claims    *claimcheck.Checker
 	Surveyor  *branchscan.Surveyor
 	Sweeper   *catchup.Sweeper
 	Integrity *integrity.Monitor
 	Rollups   *rollup.Rollups
+	Expiry    *expiry.Watcher
+	Feed      *feed.Feed
 }
 
 // assemble hands each feature what it needs, given the parts that [Server.openParts]
@@ -98,7 +102,7 @@ func (s *Server) assembleGate(p *Parts) {
 
 // assembleAgents makes what coding agents and review bots talk to.
 func (s *Server) assembleAgents(p *Parts) {
-	p.Keys = &keys.Door{Ring: keys.Ring{DB: s.db, Ledger: s.ledger}, Estate: p.Inventory, Log: s.Log}
+	p.Keys = &keys.Authenticator{Ring: keys.Ring{DB: s.db, Ledger: s.ledger, Now: s.Now}, Inventory: p.Inventory, Log: s.Log}
 	reports := &clientreports.Registry{Ledger: s.ledger, Results: p.Results, Poster: p.Poster, Scrubber: p.Scrubber, Metrics: s.metrics, Log: s.Log}
 	p.Agents = &agents.Endpoint{Engine: p.Judge.Engine, Scrubber: p.Scrubber, Log: s.Log, Registry: reports}
 	p.Claims = &claimcheck.Checker{
@@ -123,7 +127,21 @@ func (s *Server) assembleUpkeep(p *Parts) {
 	}
 	p.Integrity = integrity.New(s.db, s.ledger, s.metrics, s.Log)
 	p.Rollups = &rollup.Rollups{DB: s.db, Ledger: s.ledger, Log: s.Log}
+	p.Expiry = &expiry.Watcher{Ledger: s.ledger, Rollups: p.Rollups, Keys: &p.Keys.Ring, Log: s.Log, Now: s.Now, Interval: s.Settings.SweepInterval}
+	p.Feed = &feed.Feed{DB: s.db, Ledger: s.ledger, Metrics: s.metrics, Log: s.Log, Sinks: s.sinks(), Interval: feed.DefaultInterval}
 	p.Surveyor.Register()
 	redactor.Register()
 	p.Sweeper.Register(p.Hooks)
+}
+
+// sinks are the receivers of events that the settings name.
+func (s *Server) sinks() (sinks []feed.Sink) {
+	set := s.Settings.Feed
+	if set.URL != "" {
+		sinks = append(sinks, feed.Webhook{URL: string(set.URL), Keys: set.Keys, Ledger: s.ledger, PublicURL: s.publicURL})
+	}
+	if set.SlackURL != "" {
+		sinks = append(sinks, feed.NewSlack(string(set.SlackURL), s.publicURL))
+	}
+	return sinks
 }

@@ -105,5 +105,7 @@ func (p *Parts) run(ctx context.Context) error {
 	defer stop()
 	background.Go(func() { p.Integrity.Run(ctx) })
 	background.Go(func() { p.Rollups.Run(ctx) })
+	background.Go(func() { p.Expiry.Run(ctx) })
+	background.Go(func() { p.Feed.Run(ctx) })
 	return p.Queue.Run(ctx)
 }

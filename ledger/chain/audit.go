@@ -1,5 +1,7 @@
 package chain
 
+import "fmt"
+
 // The events that answer an auditor's questions about the others.
 
 // A Break is the alarm that a chain failed verification. It goes into that
@@ -18,6 +20,8 @@ func (Break) Type() Type { return Type{KindPlatform, "chain.broken"} }
 
 // Labels gives the chain.
 func (b Break) Labels() []Label { return []Label{{LabelChain, b.Tenant}} }
+
+func (b Break) String() string { return fmt.Sprintf("At event %d of %s: %s", b.Seq, b.Tenant, b.Cause) }
 
 // A Verification records that a chain held up to a seq: because the Subject's
 // Actor asked, or for the first time since a [Break].

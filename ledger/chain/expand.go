@@ -19,6 +19,10 @@ func (e *Event) Data() ([]byte, error) {
 	return e.attached.expand(e.data, maxNesting)
 }
 
+// SignedData returns the event's body as it was signed, with only the digests of
+// its parts and excerpts. The caller must not change it.
+func (e *Event) SignedData() []byte { return e.data }
+
 // weigh is about the size of content once it is expanded. It stops counting past limit.
 func (a *Attachments) weigh(content []byte, nesting, limit int) int {
 	weight := len(content)

@@ -1,6 +1,10 @@
 package chain
 
-import "github.com/plumbgate/plumbgate/engine/fact"
+import (
+	"fmt"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+)
 
 // The events that tell what happened on GitHub around a verdict. Each one's
 // Subject names the repository and, where there is one, the verdict it refers to.
@@ -171,6 +175,10 @@ type Gap struct {
 
 // Type implements [Body].
 func (Gap) Type() Type { return Type{KindPlatform, "ledger.gap"} }
+
+func (g Gap) String() string {
+	return fmt.Sprintf("Events were lost, as in a restore: a signed checkpoint names seq %d, which the chain no longer has", g.Lost)
+}
 
 // A Redaction says what became of the posted copies of an erased excerpt. It
 // refers to the [Erasure].

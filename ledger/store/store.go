@@ -78,17 +78,18 @@ func (l *Ledger) Length(ctx context.Context, tenant string) (seq int64, err erro
 	return seq, err
 }
 
+// selectTenants skips from each tenant to the next in the index, rather than reading every row.
+const selectTenants = `WITH RECURSIVE t (tenant) AS (
+		SELECT least((SELECT min(tenant) FROM evidence), (SELECT min(tenant) FROM listing_event))
+		UNION ALL
+		SELECT least((SELECT min(tenant) FROM evidence WHERE tenant > t.tenant),
+		             (SELECT min(tenant) FROM listing_event WHERE tenant > t.tenant))
+		FROM t WHERE tenant IS NOT NULL)
+	SELECT tenant FROM t WHERE tenant IS NOT NULL`
+
 // Tenants lists the chains by name, including any of which only a listing remains.
 func (l *Ledger) Tenants(ctx context.Context) ([]string, error) {
-	// Each step skips to the next tenant in the index, rather than reading every row.
-	rows, _ := l.pool.Query(ctx, `
-		WITH RECURSIVE t (tenant) AS (
-			SELECT least((SELECT min(tenant) FROM evidence), (SELECT min(tenant) FROM listing_event))
-			UNION ALL
-			SELECT least((SELECT min(tenant) FROM evidence WHERE tenant > t.tenant),
-			             (SELECT min(tenant) FROM listing_event WHERE tenant > t.tenant))
-			FROM t WHERE tenant IS NOT NULL)
-		SELECT tenant FROM t WHERE tenant IS NOT NULL`)
+	rows, _ := l.pool.Query(ctx, selectTenants)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 

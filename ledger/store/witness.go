@@ -11,8 +11,7 @@ import (
 // HasLost reports whether a checkpoint that this ledger signed names an event
 // that its chain no longer has.
 func (l *Ledger) HasLost(ctx context.Context, c chain.Checkpoint) (bool, error) {
-	var held bool
-	err := l.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM evidence WHERE (tenant, seq, hash) = ($1, $2, $3))", c.Tenant, c.Seq, c.Hash[:]).Scan(&held)
+	held, err := l.Holds(ctx, c.Tenant, Position{c.Seq, c.Hash})
 	if held || err != nil {
 		return false, err
 	}

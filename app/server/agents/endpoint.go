@@ -41,7 +41,7 @@ type Endpoint struct {
 }
 
 // Register adds /mcp to mux. It keeps no sessions, so any replica can take any call.
-func (e *Endpoint) Register(mux *http.ServeMux, door *keys.Door) {
+func (e *Endpoint) Register(mux *http.ServeMux, authenticator *keys.Authenticator) {
 	e.slots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	e.server = (&mcp.Tools{Judge: e.Engine, Open: e.open}).Server()
 	e.server.AddReceivingMiddleware(e.contain)
@@ -51,7 +51,7 @@ func (e *Endpoint) Register(mux *http.ServeMux, door *keys.Door) {
 		DisableLocalhostProtection: true,
 	})
 	for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodDelete} {
-		mux.Handle(method+" /mcp", door.Guard(callsPerSecond, callBurst, handler))
+		mux.Handle(method+" /mcp", authenticator.Guard(callsPerSecond, callBurst, handler))
 	}
 }
 

@@ -48,14 +48,14 @@ type Registry struct {
 }
 
 // Register adds the route for reports.
-func (r *Registry) Register(mux *http.ServeMux, door *keys.Door) {
+func (r *Registry) Register(mux *http.ServeMux, authenticator *keys.Authenticator) {
 	r.slots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	r.reports = r.Metrics.Counter("attestations_total", "Verdicts that clients reported, by what became of them.", "outcome")
 	r.alarms = r.Metrics.Counter("divergences_total", "Reported verdicts that the server decided differently.", "cause")
 	// An alert on an increase needs the zero before the first alarm.
 	r.alarms.WithLabelValues(string(chain.Diverged))
 	r.alarms.WithLabelValues(string(chain.OtherEngine))
-	mux.Handle("POST "+outbox.Route, door.Guard(reportsPerSecond, reportBurst, r))
+	mux.Handle("POST "+outbox.Route, authenticator.Guard(reportsPerSecond, reportBurst, r))
 }
 
 // ServeHTTP answers 201 for a report that is recorded, now or earlier. After

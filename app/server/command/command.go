@@ -21,6 +21,7 @@ type commands struct {
 	GitLab   gitlabCommands  `cmd:"" name:"gitlab" help:"Connect the server to GitLab."`
 	Ledger   ledgerCommands  `cmd:"" help:"Verify, replay, export and look after the evidence."`
 	Keys     keysCommands    `cmd:"" help:"Issue, list and revoke the keys of agents."`
+	Feed     feedCommands    `cmd:"" help:"Look after the feed of events."`
 	Incident incidentCommand `cmd:"" help:"Report an incident against the agents that vouched for a merged pull request."`
 
 	Version kong.VersionFlag `help:"Print the engine's version."`
@@ -49,7 +50,8 @@ func Main(s *Session, args []string) int {
 		Name: "plumbgate-server",
 		Description: "Judges pull requests as a GitHub App, and keeps the verdicts in a ledger.\n\n" +
 			"Secrets are read from the environment only: DATABASE_URL, PLUMBGATE_WEBHOOK_SECRET, PLUMBGATE_CLIENT_SECRET, " +
-			"PLUMBGATE_GITLAB_TOKEN, PLUMBGATE_GITLAB_WEBHOOK_SECRET and PLUMBGATE_GITLAB_CLIENT_SECRET.",
+			"PLUMBGATE_GITLAB_TOKEN, PLUMBGATE_GITLAB_WEBHOOK_SECRET, PLUMBGATE_GITLAB_CLIENT_SECRET, " +
+			"PLUMBGATE_FEED_URL, PLUMBGATE_FEED_SECRET and PLUMBGATE_SLACK_WEBHOOK_URL.",
 		Commands: &commands{}, Out: s.Out, Err: s.Err,
 	}.Main(s, args)
 }

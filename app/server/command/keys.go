@@ -23,21 +23,22 @@ type namedKey struct {
 	Name   string `arg:"" help:"The key's name, by which the ledger and the policy know the agent."`
 }
 
-func (l *openLedger) ring() *keys.Ring { return &keys.Ring{DB: l.db, Ledger: l.Ledger} }
+func (l *openLedger) ring() *keys.Ring { return &keys.Ring{DB: l.db, Ledger: l.Ledger, Now: time.Now} }
 
 type createKeyCommand struct {
 	namedKey `embed:""`
 
 	Repo     []string `help:"A repository that the key is for. Repeat it for several."`
 	AllRepos bool     `help:"Make the key for all of the tenant's repositories, now and later."`
+	Days     int      `default:"90" help:"How many days it lasts, up to 730."`
 }
 
 func (c *createKeyCommand) Run(s *Session) error {
 	return c.signing(s, func(l *openLedger) error {
-		secret, err := l.ring().Issue(l.Context, keys.Order{Tenant: strings.ToLower(c.Tenant), Name: c.Name, Repos: c.Repo, All: c.AllRepos, By: operator()})
+		secret, err := l.ring().Issue(l.Context, keys.Order{Tenant: strings.ToLower(c.Tenant), Name: c.Name, Repos: c.Repo, All: c.AllRepos, Days: c.Days, By: operator()})
 		if err == nil {
 			fmt.Fprintln(l.Out, secret)
-			fmt.Fprintln(l.Err, "Keep this key now: it is not stored, and cannot be shown again.")
+			fmt.Fprintf(l.Err, "Keep this key now: it is not stored, and cannot be shown again. It expires on %s.\n", time.Now().UTC().AddDate(0, 0, c.Days).Format(time.DateOnly))
 		}
 		return err
 	})
@@ -73,9 +74,13 @@ func (c *listKeysCommand) Run(s *Session) error {
 			return err
 		}
 		table := tabwriter.NewWriter(l.Out, 0, 0, 2, ' ', 0)
-		fmt.Fprintln(table, "TENANT\tNAME\tISSUED\tLAST USED\tREVOKED\tREPOSITORIES")
+		fmt.Fprintln(table, "TENANT\tNAME\tISSUED\tLAST USED\tREVOKED\tEXPIRES\tREPOSITORIES")
 		for _, key := range all {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", key.Tenant, key.Name, moment(&key.IssuedAt), moment(key.UsedAt), moment(key.RevokedAt), key.Scope())
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n",
+				key.Tenant, key.Name, moment(&key.IssuedAt), moment(key.UsedAt), moment(key.RevokedAt), moment(key.ExpiresAt), key.Scope())
+			if state := key.State(time.Now()); state == keys.StateExpiring || state == keys.StateExpired {
+				fmt.Fprintf(l.Err, "The key %s of %s is %s.\n", key.Name, key.Tenant, state)
+			}
 		}
 		return table.Flush()
 	})

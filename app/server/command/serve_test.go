@@ -34,16 +34,19 @@ func TestBuildWithNoKernelDoesNotServe(t *testing.T) {
 func TestWrongSettingIsNamed(t *testing.T) {
 	database := pgtest.URL(t)
 	for name, value := range map[string]string{
-		"PLUMBGATE_LISTEN":           "8080",
-		"PLUMBGATE_GITHUB_URL":       "git.example.com",
-		"PLUMBGATE_PUBLIC_URL":       "plumbgate",
-		"PLUMBGATE_APP_ID":           "12",
-		"PLUMBGATE_WEBHOOK_SECRET":   "hunter2",
-		"PLUMBGATE_SWEEP_INTERVAL":   "0s",
-		"PLUMBGATE_CACHE_MB":         "lots",
-		"PLUMBGATE_BEDROCK_MODEL":    "acme=",
-		"PLUMBGATE_SIGNING_KEY_FILE": filepath.Join(t.TempDir(), "unmounted", "key.pem"),
-		"DATABASE_URL":               "postgres://user:hunter2@127.0.0.1:port",
+		"PLUMBGATE_LISTEN":            "8080",
+		"PLUMBGATE_GITHUB_URL":        "git.example.com",
+		"PLUMBGATE_PUBLIC_URL":        "plumbgate",
+		"PLUMBGATE_APP_ID":            "12",
+		"PLUMBGATE_WEBHOOK_SECRET":    "hunter2",
+		"PLUMBGATE_SWEEP_INTERVAL":    "0s",
+		"PLUMBGATE_CACHE_MB":          "lots",
+		"PLUMBGATE_BEDROCK_MODEL":     "acme=",
+		"PLUMBGATE_SIGNING_KEY_FILE":  filepath.Join(t.TempDir(), "unmounted", "key.pem"),
+		"PLUMBGATE_FEED_URL":          "http://127.0.0.1:1/hunter2",
+		"PLUMBGATE_FEED_SECRET":       "whsec_hunter2",
+		"PLUMBGATE_SLACK_WEBHOOK_URL": "127.0.0.1/services/hunter2",
+		"DATABASE_URL":                "postgres://user:hunter2@127.0.0.1:port",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("PLUMBGATE_DATA_DIR", t.TempDir())

@@ -1,24 +1,33 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/keys"
 )
+
+type keysPage struct {
+	Keys                  []*keys.Key
+	Now                   time.Time
+	DefaultDays, MostDays int
+}
 
 func (c *console) keys(r *request) error {
 	all, err := c.Keys.List(r.Context(), r.Tenant)
 	if err != nil {
 		return err
 	}
-	return r.show("keys", "Agents' keys", all)
+	return r.show("keys", "Agents' keys", keysPage{all, c.Now(), keys.DefaultDays, keys.MostDays})
 }
 
 func (c *console) issue(r *request) (outcome, error) {
 	order := keys.Order{Tenant: r.Tenant, Name: r.Field("name"), All: r.Field("scope") == "all", By: r.Viewer.Account.Login}
 	order.Repos = strings.Fields(strings.ReplaceAll(r.Field("repos"), ",", " "))
+	order.Days, _ = strconv.Atoi(cmp.Or(r.Field("days"), strconv.Itoa(keys.DefaultDays))) // what is no number is refused as 0
 	secret, err := c.Keys.Issue(r.Context(), order)
 	if err != nil {
 		return outcome{}, r.refuseFor(err)

@@ -42,12 +42,12 @@ var tones = map[tone][]string{
 		"enforcing throughout", "findings accepted", "fixed", "intact", "pass", "passed", "qualified", "required", "sound",
 	},
 	warn: {
-		"any source", "borderline", "exception", "interrupted", "merged in observe mode", "no controls", "not approved", "not required",
+		"any source", "borderline", "exception", "expiring", "interrupted", "merged in observe mode", "no controls", "not approved", "not required",
 		"nothing to enforce", "observe", "observe mode", "open", "other engine", "review", "review required", "self-approved",
 		"ungoverned", "waived", "warning only", "check not required",
 	},
 	bad: {
-		"alarm", "below threshold", "broken", "bypass", "bypassed", "chain broken", "diverged", "divergence", "error", "evaluation failed",
+		"alarm", "below threshold", "broken", "bypass", "bypassed", "chain broken", "diverged", "divergence", "error", "evaluation failed", "expired",
 		"failed", "flagged", "ledger gap", "never enforcing", "no access", "off", "quality failed", "refused", "undeclared", "violation",
 	},
 	info: {"began in the period", "bootstrap", "in force", "merge", "merged"},

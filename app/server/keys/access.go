@@ -41,46 +41,46 @@ func (r *Ring) Find(ctx context.Context, key *Key, name string) (int64, error) {
 // A Caller is an agent whose key has been checked.
 type Caller struct {
 	*Key
-	door *Door
+	authenticator *Authenticator
 }
 
 type callerKey struct{}
 
-// From returns the caller of a request that came through [Door.Guard].
+// From returns the caller of a request that came through [Authenticator.Guard].
 func From(ctx context.Context) Caller { return ctx.Value(callerKey{}).(Caller) }
 
 // Repo returns one of the caller's repositories, named as for [Ring.Find].
 func (c Caller) Repo(ctx context.Context, name string) (*inventory.Repo, error) {
-	id, err := c.door.Find(ctx, c.Key, strings.TrimSpace(name))
+	id, err := c.authenticator.Find(ctx, c.Key, strings.TrimSpace(name))
 	if err != nil {
 		return nil, err
 	}
-	repo, err := c.door.Estate.Repo(ctx, id)
+	repo, err := c.authenticator.Inventory.Repo(ctx, id)
 	if errors.Is(err, inventory.ErrUnknown) {
 		return nil, ErrNoRepo
 	}
 	return repo, err
 }
 
-// A Door admits requests that bring a key.
-type Door struct {
+// An Authenticator admits requests that bring a key.
+type Authenticator struct {
 	Ring
-	Estate *inventory.Inventory
-	Log    *slog.Logger
+	Inventory *inventory.Inventory
+	Log       *slog.Logger
 }
 
 // Guard passes on requests that have a key in force, up to a rate for each key
 // on this replica. Nothing about a key is remembered, so revoking takes effect at once.
-func (d *Door) Guard(perSecond rate.Limit, burst int, next http.Handler) http.Handler {
+func (a *Authenticator) Guard(perSecond rate.Limit, burst int, next http.Handler) http.Handler {
 	var limiters sync.Map // by key id
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		key, err := d.bearer(r)
-		if errors.Is(err, errNoKey) {
+		key, err := a.bearer(r)
+		if refusal, refused := errors.AsType[Refusal](err); refused {
 			w.Header().Set("WWW-Authenticate", `Bearer realm="plumbgate"`)
-			http.Error(w, "this needs an agent key that is in force, as Authorization: Bearer KEY", http.StatusUnauthorized)
+			http.Error(w, refusal.Error(), http.StatusUnauthorized)
 			return
 		} else if err != nil {
-			d.Log.Error("cannot check an agent key", "error", err)
+			a.Log.Error("cannot check an agent key", "error", err)
 			http.Error(w, "the key could not be checked: try again", http.StatusServiceUnavailable)
 			return
 		}
@@ -90,18 +90,32 @@ func (d *Door) Guard(perSecond rate.Limit, burst int, next http.Handler) http.Ha
 			http.Error(w, "this key is over its rate: try again in a second", http.StatusTooManyRequests)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, Caller{key, d})))
+		if key.ExpiresAt != nil {
+			w.Header().Set("Plumbgate-Key-Expires", key.ExpiresAt.UTC().Format(time.RFC3339))
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, Caller{key, a})))
 	})
 }
 
-func (d *Door) bearer(r *http.Request) (*Key, error) {
+const errNotInForce = Refusal("this needs an agent key that is in force, as Authorization: Bearer KEY")
+
+// bearer returns the request's key, or a [Refusal] if it has none that works.
+func (a *Authenticator) bearer(r *http.Request) (*Key, error) {
 	words := strings.Fields(r.Header.Get("Authorization"))
-	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") || !strings.HasPrefix(words[1], prefix) {
-		return nil, errNoKey
+	isBearer := len(words) == 2 && strings.EqualFold(words[0], "Bearer")
+	if !isBearer || !strings.HasPrefix(words[1], prefix) {
+		return nil, errNotInForce
 	}
-	key, err := one(d.DB.Query(r.Context(), `SELECT `+columns+` FROM agent_key WHERE digest = $1 AND revoked_at IS NULL`, digest(words[1])))
-	if err == nil && (key.UsedAt == nil || time.Since(*key.UsedAt) > time.Minute) {
-		_, err = d.DB.Exec(r.Context(), `UPDATE agent_key SET used_at = now() WHERE id = $1`, key.ID)
+	key, err := one(a.DB.Query(r.Context(), `SELECT `+columns+` FROM agent_key WHERE digest = $1 AND revoked_at IS NULL`, digest(words[1])))
+	switch {
+	case errors.Is(err, errNoKey):
+		return nil, errNotInForce
+	case err != nil:
+		return nil, err
+	case key.State(a.Now()) == StateExpired:
+		return nil, refuse("the key %s expired on %s: ask an admin for a new one", key.Name, key.ExpiresAt.UTC().Format(time.DateOnly))
+	case key.UsedAt == nil || time.Since(*key.UsedAt) > time.Minute:
+		_, err = a.DB.Exec(r.Context(), `UPDATE agent_key SET used_at = now() WHERE id = $1`, key.ID)
 	}
 	return key, err
 }

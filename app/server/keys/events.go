@@ -1,6 +1,10 @@
 package keys
 
-import "github.com/plumbgate/plumbgate/ledger/chain"
+import (
+	"time"
+
+	"github.com/plumbgate/plumbgate/ledger/chain"
+)
 
 // Issued records a new key. The Subject's Actor issued it.
 type Issued struct {
@@ -8,6 +12,8 @@ type Issued struct {
 	Name  string   `json:"name"`
 	All   bool     `json:"all_repos,omitempty"`
 	Repos []string `json:"repos,omitempty"`
+	// Expires is zero for a key that release 1.0.0 issued.
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // Type implements [chain.Body].

@@ -56,10 +56,12 @@ type Key struct {
 	IssuedBy          string
 	IssuedAt          time.Time
 	UsedAt, RevokedAt *time.Time
+	// ExpiresAt is nil for a key that release 1.0.0 issued.
+	ExpiresAt *time.Time
 }
 
 const columns = `id, tenant, name, repos, ARRAY(SELECT full_name FROM repository r WHERE r.id = ANY (repos) ORDER BY 1),
-	issued_by, issued_at, used_at, revoked_at`
+	issued_by, issued_at, used_at, revoked_at, expires_at`
 
 // Actor names the key in the ledger. No login has a colon.
 func (k *Key) Actor() string { return "key:" + k.Name }
@@ -76,6 +78,8 @@ func (k *Key) Scope() string {
 type Ring struct {
 	DB     *pgxpool.Pool
 	Ledger *store.Ledger
+	// Now is the clock by which keys expire.
+	Now func() time.Time
 }
 
 // An Order asks for a key.
@@ -84,6 +88,8 @@ type Order struct {
 	// Repos are names, with or without their owner. Give them or All.
 	Repos []string
 	All   bool
+	// Days is how long it lasts.
+	Days int
 	// By is who asks.
 	By string
 }
@@ -96,21 +102,40 @@ func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error
 	if !validName.MatchString(order.Name) {
 		return "", RefuseField("name", "a key's name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit")
 	}
+	if order.Days < 1 || order.Days > MostDays {
+		return "", RefuseField("days", "a key lasts from 1 to %d days", MostDays)
+	}
 	repos, err := r.scope(ctx, order)
 	if err != nil {
 		return "", err
 	}
-	secret = prefix + rand.Text()
+	if err := r.freeName(ctx, order); err != nil {
+		return "", err
+	}
+	secret, now := prefix+rand.Text(), r.Now()
 	return secret, pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error {
-		key, err := one(tx.Query(ctx, `INSERT INTO agent_key (tenant, name, digest, repos, issued_by) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT DO NOTHING RETURNING `+columns, order.Tenant, order.Name, digest(secret), repos, order.By))
+		key, err := one(tx.Query(ctx, `INSERT INTO agent_key (tenant, name, digest, repos, issued_by, issued_at, expires_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING `+columns,
+			order.Tenant, order.Name, digest(secret), repos, order.By, now, now.Add(time.Duration(order.Days)*day)))
 		if errors.Is(err, errNoKey) {
 			return RefuseField("name", "%s already has a key named %q: revoke it first", order.Tenant, order.Name)
 		} else if err != nil {
 			return err
 		}
-		return r.record(ctx, key, order.By, Issued{ID: key.ID, Name: key.Name, All: order.All, Repos: key.RepoNames})
+		return r.record(ctx, key, order.By, Issued{ID: key.ID, Name: key.Name, All: order.All, Repos: key.RepoNames, Expires: key.ExpiresAt.UTC()})
 	})
+}
+
+// freeName revokes the key that has an order's name, if it has expired.
+func (r *Ring) freeName(ctx context.Context, order Order) error {
+	last, err := r.latest(ctx, order.Tenant, order.Name)
+	switch {
+	case errors.Is(err, errNoKey):
+		return nil
+	case err != nil || last.State(r.Now()) != StateExpired:
+		return err
+	}
+	return r.Revoke(ctx, last, order.By)
 }
 
 // scope returns the ids of an order's repositories, which outlive their names.
@@ -123,7 +148,7 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 		return nil, err
 	}
 	if !installed {
-		return nil, refuse("the App is not installed on an account whose tenant is %q", order.Tenant)
+		return nil, refuse("plumbgate is not installed on an account or group whose tenant is %q", order.Tenant)
 	}
 	for _, name := range order.Repos {
 		if name == "" {
@@ -131,7 +156,7 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 		}
 		id, err := r.Find(ctx, &Key{Tenant: order.Tenant}, name)
 		if errors.Is(err, ErrNoRepo) {
-			return nil, RefuseField("repos", "the App is not installed on a repository of %s named %q", order.Tenant, name)
+			return nil, RefuseField("repos", "%s has no repository named %q that plumbgate can see", order.Tenant, name)
 		} else if err != nil {
 			return nil, err
 		}
@@ -143,11 +168,15 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 
 // Named returns the latest of a tenant's keys with a name.
 func (r *Ring) Named(ctx context.Context, tenant, name string) (*Key, error) {
-	key, err := one(r.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE tenant = $1 AND name = $2 ORDER BY id DESC LIMIT 1`, tenant, storable(name)))
+	key, err := r.latest(ctx, tenant, name)
 	if errors.Is(err, errNoKey) {
 		return nil, refuse("%s has no key named %q", tenant, name)
 	}
 	return key, err
+}
+
+func (r *Ring) latest(ctx context.Context, tenant, name string) (*Key, error) {
+	return one(r.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE tenant = $1 AND name = $2 ORDER BY id DESC LIMIT 1`, tenant, storable(name)))
 }
 
 // Revoke ends a key on every replica at once. A ledger that is down does not keep
@@ -162,7 +191,7 @@ func (r *Ring) Revoke(ctx context.Context, key *Key, by string) error {
 	return nil
 }
 
-// List returns a tenant's keys, or everyone's. Those still in force come first.
+// List returns a tenant's keys, or everyone's. Those that are not revoked come first.
 func (r *Ring) List(ctx context.Context, tenant string) ([]*Key, error) {
 	rows, _ := r.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE $1 IN ('', tenant) ORDER BY tenant, revoked_at DESC, name`, tenant)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Key])

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/plumbgate/plumbgate/app/server/command"
 	"github.com/plumbgate/plumbgate/app/server/keys"
@@ -48,6 +49,7 @@ func TestTheLifeOfAKeyOnTheCommandLine(t *testing.T) {
 	run("create other TENANT --repo absent", 2, `"absent"`)
 	run("create other --tenant nobody --all-repos", 2, "not installed")
 	run("create a/b TENANT --all-repos", 2, "letters, digits")
+	run("create other TENANT --all-repos --days 0", 2, "from 1 to 730 days")
 	run("revoke absent TENANT", 2, "no key named")
 	run("revoke coder --tenant nobody", 2, "no key named")
 
@@ -90,5 +92,39 @@ func TestOnlyAdminsIssueAndRevokeInTheConsole(t *testing.T) {
 	admin.Post(page+"/1/revoke", order)
 	if revoked := servertest.Entries[keys.Revoked](r); admits(r, r.Replica, secret) || len(revoked) != 1 || revoked[0].Subject.Actor != r.Dana.Login {
 		t.Errorf("after revoking: %+v", revoked)
+	}
+}
+
+func TestAKeyExpiresAfterAWarning(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	const day = 24 * time.Hour
+	order := keys.Order{Tenant: r.Org.Login, Name: "coder", All: true, Days: 30}
+	secret, err := r.Keys.Issue(r.Context(), order)
+	r.Must(err)
+	released := r.IssueKey("released")
+	_, err = r.DB.Exec(r.Context(), "UPDATE agent_key SET expires_at = NULL WHERE name = 'released'")
+	r.Must(err)
+
+	for _, step := range []struct {
+		wait  time.Duration
+		state keys.State
+	}{{15 * day, keys.StateActive}, {2 * day, keys.StateExpiring}, {14 * day, keys.StateExpired}} {
+		r.Advance(step.wait)
+		_, page := r.SignIn(r.Dana).Get("/keys/" + r.Org.Login)
+		row, _, _ := strings.Cut(page[strings.Index(page, ">coder<"):], "</tr>")
+		if !strings.Contains(row, ">"+string(step.state)+"<") || admits(r, r.Replica, secret) == (step.state == keys.StateExpired) {
+			t.Errorf("a key that should be %s is shown as %s", step.state, row)
+		}
+	}
+	request, err := http.NewRequest(http.MethodGet, r.URL+"/mcp", nil)
+	r.Must(err)
+	request.Header.Set("Authorization", "Bearer "+secret)
+	if _, body := r.Do(request); !strings.Contains(body, "the key coder expired on") {
+		t.Errorf("an expired key is told %q", body)
+	}
+	next, err := r.Keys.Issue(r.Context(), order)
+	if err != nil || !admits(r, r.Replica, next) || !admits(r, r.Replica, released) {
+		t.Errorf("the name's next key, and one from before keys expired, must work: %v", err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/server/claimcheck"
+	"github.com/plumbgate/plumbgate/app/server/expiry"
 	"github.com/plumbgate/plumbgate/app/server/keys"
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/ledger/canon"
@@ -38,17 +39,15 @@ var describers = []func(*chain.Event) string{
 	describer(func(b chain.Redaction) string {
 		return fmt.Sprintf("Posted copies replaced: %d. Out of reach: %s", len(b.Replaced), strings.Join(b.Unreached, "; "))
 	}),
-	describer(func(b chain.Gap) string {
-		return fmt.Sprintf("Events were lost, as in a restore: a signed checkpoint names seq %d, which the chain no longer has", b.Lost)
-	}),
+	describer(chain.Gap.String),
 	describer(exported),
 	describer(func(b chain.Reason) string { return b.Text }),
 	describer(func(b chain.Commits) string { return fmt.Sprintf("Commits: %d", len(b.IDs)) }),
-	describer(func(b chain.Break) string { return fmt.Sprintf("At event %d of %s: %s", b.Seq, b.Tenant, b.Cause) }),
+	describer(chain.Break.String),
 	describer(verified),
-	describer(func(b keys.Issued) string {
-		return b.Name + ", for " + cmp.Or(listed(b.Repos, ", "), "all repositories")
-	}),
+	describer(issued),
+	describer(expiry.Key.String),
+	describer(expiry.Waiver.String),
 	describer(func(b keys.Revoked) string { return b.Name }),
 	describer(func(b claimcheck.Shown) string { return b.Title }),
 	describer(func(b claimcheck.Claim) string {
@@ -81,6 +80,14 @@ func describer[B chain.Body](describe func(B) string) func(*chain.Event) string 
 		}
 		return describe(body)
 	}
+}
+
+func issued(key keys.Issued) string {
+	text := key.Name + ", for " + cmp.Or(listed(key.Repos, ", "), "all repositories")
+	if !key.Expires.IsZero() {
+		text += ", until " + day(key.Expires)
+	}
+	return text
 }
 
 func exported(e chain.Export) string {

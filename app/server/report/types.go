@@ -9,6 +9,7 @@ import (
 // typeNames has plain words for each type of event.
 var typeNames = map[string]string{
 	"acceptance.explained": "Reason given",
+	"agent_key.expiring":   "Key about to expire",
 	"agent_key.issued":     "Key issued",
 	"agent_key.revoked":    "Key revoked",
 	"attestation":          "Client's verdict",
@@ -42,6 +43,7 @@ var typeNames = map[string]string{
 	"self_check":           "Self-check",
 	"survey":               "Survey",
 	"verdict":              "Verdict",
+	"waiver.expiring":      "Waiver about to expire",
 }
 
 // TypeName is a type of event in plain words.

@@ -43,7 +43,7 @@ const (
 func (s *Settings) AfterApply() error {
 	s.WebhookSecret = Secret(os.Getenv("PLUMBGATE_WEBHOOK_SECRET"))
 	s.ClientSecret = Secret(os.Getenv("PLUMBGATE_CLIENT_SECRET"))
-	return errors.Join(s.GitLab.Load(), s.Storage.AfterApply())
+	return errors.Join(s.GitLab.Load(), s.Feed.Load(), s.Storage.AfterApply())
 }
 
 // Credentials are those that the settings name, or else those that set-up left

@@ -30,6 +30,7 @@ type Settings struct {
 	ClientSecret  Secret `kong:"-"` // PLUMBGATE_CLIENT_SECRET
 
 	GitLab GitLab `embed:""`
+	Feed   Feed   `kong:"-"`
 
 	BedrockModel string `env:"PLUMBGATE_BEDROCK_MODEL" help:"The Bedrock model that explains findings, then any TENANT=MODEL, comma-separated. Unset: no prose."`
 

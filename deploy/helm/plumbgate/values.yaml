@@ -29,6 +29,8 @@ gitlab:
 # For GitLab:
 #   gitlab-token, gitlab-webhook-secret
 #   gitlab-client-id, gitlab-client-secret    only for signing in to the console
+# Optional, for the feed of events and for Slack:
+#   feed-url, feed-secret, slack-webhook-url
 secret: plumbgate
 
 migrate:

@@ -66,6 +66,11 @@ spec:
               valueFrom:
                 secretKeyRef: {name: {{ quote $.Values.secret }}, key: {{ $key }}, optional: {{ hasPrefix "gitlab-client-" $key }}}
             {{- end }}
+            {{- range $name := list "PLUMBGATE_FEED_URL" "PLUMBGATE_FEED_SECRET" "PLUMBGATE_SLACK_WEBHOOK_URL" }}
+            - name: {{ $name }}
+              valueFrom:
+                secretKeyRef: {name: {{ quote $.Values.secret }}, key: {{ $name | lower | trimPrefix "plumbgate_" | replace "_" "-" }}, optional: true}
+            {{- end }}
             {{- range .Values.env }}
             - {{ toJson . }}
             {{- end }}
