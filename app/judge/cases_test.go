@@ -19,6 +19,8 @@ func TestDataCases(t *testing.T) {
 	runCases(t, judgetest.Load(t, filepath.Join(judgetest.Root(t), "testdata", "data")))
 }
 
+func TestIdioms(t *testing.T) { runCases(t, judgetest.Idioms(t)) }
+
 func TestSharedCases(t *testing.T) {
 	for _, folder := range []string{"cases", "field-cases/binding", "field-cases/reports", "field-cases/data"} {
 		t.Run(path.Base(folder), func(t *testing.T) {

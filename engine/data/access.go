@@ -30,11 +30,13 @@ func (e *evaluator) follow(s sink) *effect {
 	e.effects[s.call] = e.now
 	if s.model != nil {
 		e.useModel(s, s.model, verbOf(s.method()), false)
-		return e.now
+		e.useAssociations(s)
+		s.rows = flow.Without(rowsOf(s.method()), func(r *row) bool { return r.kind != sqlKind || r.libraries != nil })
+		s.callees = [][]string{{s.method()}}
 	}
 	callees := e.calleesOf(s)
 	for _, r := range s.rows {
-		if p := proofOf(s, r, callees); p != unfit && e.apply(s, r, p) {
+		if p := proofOf(s, r, callees); p != unfit && e.apply(s, r, p) && !r.also {
 			e.now.isGuess = p == guessed
 			break
 		}
@@ -55,8 +57,8 @@ func (e *evaluator) calleesOf(s sink) [][]string {
 			callees = append(callees, v.Qualified)
 		}
 	}
-	isOurs := len(values) > 0 && !slices.ContainsFunc(values, func(v flow.Value) bool { return v.Form != flow.Function && v.Form != flow.Text })
-	if isOurs {
+	mayBeLibrary := func(v flow.Value) bool { return v.Form != flow.Function && v.Form != flow.Text }
+	if len(values) > 0 && !s.isOfInterface && !slices.ContainsFunc(values, mayBeLibrary) {
 		return nil
 	}
 	return callees
@@ -66,9 +68,9 @@ func proofOf(s sink, r *row, callees [][]string) proof {
 	switch {
 	case callees == nil:
 		return unfit
-	case r.libraries == nil, slices.ContainsFunc(callees, func(callee []string) bool { return !isUnknown(callee) && r.isFor(callee) }):
+	case slices.ContainsFunc(callees, func(callee []string) bool { return r.isFor(s.file, callee) }):
 		return bound
-	case slices.ContainsFunc(callees, r.isOnResult):
+	case slices.ContainsFunc(callees, func(callee []string) bool { return r.isOnResult(s.file, callee) }):
 		return unfit
 	case r.keyed:
 		return byKeys
@@ -83,23 +85,34 @@ func (e *evaluator) apply(s sink, r *row, p proof) bool {
 	args := e.argumentsOf(s.frame(), s.call)
 	switch r.kind {
 	case sqlKind:
-		return e.useSQL(s, r, args)
+		return e.useSQL(s, r, args, p)
+	case bindKind:
+		return e.bindParameters(s, args)
 	case sessionKind:
 		return e.useSession(s, r, args, p)
 	case cacheKind:
 		e.keep(expressions(args, r.keeps), "a cache")
 		return true
 	}
-	names, kind := e.namesOf(s, r, args, p), r.kind.asset()
+	kind, evaluate := r.kind.asset(), func(at flow.Frame) []flow.Value { return e.namesOf(s, r, arguments{at, args.list}, p) }
+	names := evaluate(args.at)
 	if r.queue != nil && slices.ContainsFunc(names, func(v flow.Value) bool { return v.Text == "" }) {
-		names, kind = e.texts(e.first(args, r.queue, anywhere)), fact.Queue
+		kind, evaluate = fact.Queue, func(at flow.Frame) []flow.Value { return e.texts(e.first(arguments{at, args.list}, r.queue, anywhere)) }
+		names = evaluate(args.at)
+	}
+	names = e.forCalledObjects(s, r.verb, names, evaluate)
+	switch kind {
+	case fact.Table:
+		names = inSchema(s.file, s.call, names)
+	case fact.Topic, fact.Queue, fact.TopicOrQueue:
+		names = flow.Each(names, splitAtCommas)
 	}
 	accesses := e.accessesTo(s, r, kind, names, p)
 	if r.verb != neither {
-		e.now.accesses = accesses
-	}
-	if len(accesses) == 0 && r.verb != neither {
-		return false
+		if len(accesses) == 0 {
+			return false
+		}
+		e.now.accesses = append(e.now.accesses, accesses...)
 	}
 	in := ""
 	if len(accesses) > 0 && !strings.Contains(accesses[0].Name, fact.Hole) {
@@ -114,11 +127,17 @@ func (e *evaluator) apply(s sink, r *row, p proof) bool {
 
 // namesOf evaluates the names of the assets that a call acts on.
 func (e *evaluator) namesOf(s sink, r *row, args arguments, p proof) []flow.Value {
+	if r.prisma {
+		return e.prismaTables(s, args, p)
+	}
+	if r.generated {
+		return generatedNames(s, r, args)
+	}
 	if found := e.first(args, r.at, func(where string) bool { return !isPosition(where) }); found != nil {
 		return e.expanded(s, e.texts(found))
 	}
-	if r.of != nil || r.member || r.prisma {
-		if names := flow.Each(e.Eval(s.frame(), s.call.Callee.Owner()), func(v flow.Value) []flow.Value { return e.handleNames(s, r, v) }); len(names) > 0 {
+	if r.of != nil || r.member {
+		if names := flow.Each(e.Eval(args.at, s.call.Callee.Owner()), func(v flow.Value) []flow.Value { return e.handleNames(s, r, v) }); len(names) > 0 {
 			return names
 		}
 	}
@@ -126,7 +145,7 @@ func (e *evaluator) namesOf(s sink, r *row, args arguments, p proof) []flow.Valu
 		return nil
 	}
 	positional := e.first(args, r.at, isPosition)
-	if isOnHandle := slices.ContainsFunc(s.callees, r.passesHandle); isOnHandle {
+	if slices.ContainsFunc(s.callees, r.passesHandle) {
 		positional = []flow.Value{{Names: []string{s.file.Name(s.call.Callee.Owner())}}} // one whose name was lost
 	}
 	return e.expanded(s, e.texts(positional))
@@ -136,23 +155,70 @@ func (e *evaluator) namesOf(s sink, r *row, args arguments, p proof) []flow.Valu
 // Of several such calls in its chain, the first that has a name gives it: the call that
 // makes a client may be named like a handle, as knex's is.
 func (e *evaluator) handleNames(s sink, r *row, receiver flow.Value) (names []flow.Value) {
+	if receiver.Form == flow.Module { // one that exports the handle as a whole
+		return flow.Each(e.Member(receiver, s.method()), func(method flow.Value) []flow.Value {
+			if method.Chain == nil {
+				return nil
+			}
+			return e.handleNames(s, r, flow.Value{Chain: method.Chain.From})
+		})
+	}
 	for step := range receiver.Chain.All() {
 		if given := e.namesGivenTo(step, r); len(given) > 0 {
 			names = given
 		}
 	}
-	switch isMember := receiver.Chain != nil && !receiver.Chain.IsCall(); {
-	case names == nil && isMember && r.prisma:
-		return flow.Literal(e.prismaTable(s.file.Path, receiver.Chain.Name))
-	case names == nil && isMember && r.member:
-		return flow.Literal(receiver.Chain.Name)
+	last := receiver.Chain
+	for r.chains && last != nil && last.IsCall() {
+		last = last.From
+	}
+	if names != nil || last == nil || last.IsCall() {
+		return names
+	}
+	switch member := last.Name; {
+	case r.member && r.plural:
+		return flow.Literal(plural(snake(member)))
+	case r.member:
+		return flow.Literal(member)
+	}
+	return nil
+}
+
+// generatedNames returns the tables that a call names by identifiers: VISITS.as("v") in
+// jOOQ, and visits::table.find(id) in Diesel. A row with no place means the receiver.
+func generatedNames(s sink, r *row, args arguments) (names []flow.Value) {
+	written := expressions(args, r.at)
+	if r.at == nil {
+		written = s.call.Callee.Parts
+	}
+	for _, v := range written {
+		for range maxDepth {
+			if v.Kind == summary.Local {
+				v = flow.MadeBy(s.file, v)
+			}
+			if v.Kind == summary.Result && verbOf(s.file.Name(s.file.Calls[v.Ref].Callee)) != writes {
+				v = s.file.Calls[v.Ref].Callee.Owner()
+			} else if v.Kind == summary.Member && v.Text == "table" {
+				v = v.Owner()
+			}
+		}
+		if v.Kind == summary.Symbol || v.Kind == summary.Member {
+			names = append(names, flow.Literal(strings.ToLower(v.Text))...)
+		}
 	}
 	return names
 }
 
 func (e *evaluator) namesGivenTo(step *flow.Chain, r *row) []flow.Value {
-	places := r.of[spell.Fold(step.Name)]
-	if places == nil || !step.IsCall() {
+	if !step.IsCall() {
+		return nil
+	}
+	call, maker := step.Call.Call(), step.Name
+	if maker == link.Construct {
+		maker = step.Call.File.Name(call.Callee.Owner()) // Topic.new(arn), Topic::new(arn)
+	}
+	places := r.of[spell.Fold(maker)]
+	if places == nil {
 		return nil
 	}
 	args, last := e.argumentsAt(step), len(places)-1
@@ -165,58 +231,106 @@ func (e *evaluator) namesGivenTo(step *flow.Chain, r *row) []flow.Value {
 			}
 		}
 	}
-	call := step.Call.Call()
 	return flow.Through(flow.StepAt(step.Call.File, call.Span, call.Scope, "calls", step.Name), names)
 }
 
-// expanded fills in the ${properties} of an annotation, which may list several names.
+// expanded fills in the settings of an annotation: Spring's ${key}, and the %key% of Azure Functions.
 func (e *evaluator) expanded(s sink, names []flow.Value) []flow.Value {
-	if s.call.Form != summary.Annotation || s.file.Family != catalog.JVM {
+	if s.call.Form != summary.Annotation {
 		return names
 	}
 	return flow.Each(names, func(written flow.Value) []flow.Value {
-		return flow.Each(e.texts(e.Expand(written.Text)), func(v flow.Value) (all []flow.Value) {
-			for name := range strings.SplitSeq(v.Text, ",") {
-				v.Text = strings.TrimSpace(name)
-				all = append(all, v)
-			}
-			return all
-		})
+		if key := strings.Trim(written.Text, "%"); written.Text == "%"+key+"%" {
+			return e.expandedList("${" + strings.ReplaceAll(key, ":", ".") + "}")
+		}
+		if s.file.Family == catalog.JVM {
+			return e.expandedList(written.Text)
+		}
+		return []flow.Value{written}
 	})
+}
+
+// expandedList fills in the ${properties} of a text, which may list several names.
+func (e *evaluator) expandedList(text string) []flow.Value {
+	return flow.Each(e.texts(e.Expand(text)), splitAtCommas)
+}
+
+// splitAtCommas takes apart a setting that lists topics or queues, whose names have no commas.
+func splitAtCommas(list flow.Value) (names []flow.Value) {
+	for name := range strings.SplitSeq(list.Text, ",") {
+		names = append(names, flow.Value{Form: flow.Text, Text: strings.TrimSpace(name), Names: list.Names})
+	}
+	return names
+}
+
+// inSchema qualifies the names of tables by the schema that their call is given, or that one before it in its chain is.
+func inSchema(f *link.File, call *summary.Call, names []flow.Value) []flow.Value {
+	schema, _ := flow.Argument(call.Args, "schema")
+	for v := flow.MadeBy(f, call.Callee.Owner()); v.Kind == summary.Result; v = f.Calls[v.Ref].Callee.Owner() {
+		if earlier := f.Calls[v.Ref]; spell.Among(" withSchema pgSchema mysqlSchema schema ", f.Name(earlier.Callee)) {
+			schema = firstWritten(earlier.Args...)
+		}
+	}
+	if schema.LiteralText() == "" {
+		return names
+	}
+	names = slices.Clone(names)
+	for i := range names {
+		names[i].Text = schema.Text + "." + names[i].Text
+	}
+	return names
 }
 
 // accessesTo makes an access of each name. A guess that names nothing is left out.
 func (e *evaluator) accessesTo(s sink, r *row, kind fact.AssetKind, names []flow.Value, p proof) (accesses []fact.Access) {
 	for _, v := range names {
-		written := strings.ReplaceAll(strings.TrimPrefix(v.Text, flow.HostMark), address.Hole, fact.Hole)
-		if kind == fact.Table {
-			written, _, _ = strings.Cut(written, " ") // a builder takes "orders as o"
-		}
-		if kind == fact.Topic && strings.HasSuffix(written, ">") { // NATS's wildcard for the rest of a subject
-			written = strings.TrimSuffix(written, ">") + "*"
+		if namesNoAsset(r, kind, v) {
+			continue
 		}
 		a := e.located(s, v.Trail)
-		a.Kind, a.Direction, a.Name, a.Guessed = kind, r.verb.direction(), fact.AssetName(kind, written), a.Guessed || p == guessed
+		a.Kind, a.Direction, a.Name, a.Guessed = kind, r.verb.direction(), assetName(kind, v), a.Guessed || p == guessed
 		if strings.Contains(a.Name, fact.Hole) {
 			a.Origin = strings.Join(v.Names, ".")
 		}
 		isUnlisted := r.listed && !e.isAssets(a)
 		isEmptyGuess := a.Guessed && a.Name == fact.Hole
-		if !isUnlisted && !isEmptyGuess && !isPositionInStream(r, written) {
+		if !isUnlisted && !isEmptyGuess {
 			accesses = append(accesses, a)
 		}
 	}
 	return accesses
 }
 
-func (e *evaluator) isAssets(a fact.Access) bool {
-	return len(e.Policy.MatchAsset(a.Kind, a.Name).Owners) > 0
+func assetName(kind fact.AssetKind, v flow.Value) string {
+	written := strings.ReplaceAll(strings.TrimPrefix(v.Text, flow.HostMark), address.Hole, fact.Hole)
+	switch {
+	case kind == fact.Table:
+		written, _, _ = strings.Cut(written, " ") // a builder takes "orders as o"
+	case kind == fact.Bucket:
+		written = strings.TrimPrefix(written, "/") // as the source of a copy may start
+	case strings.HasSuffix(written, ">"): // NATS's wildcard for the rest of a subject
+		written = strings.TrimSuffix(written, ">") + "*"
+	}
+	return fact.AssetName(kind, written)
 }
 
-// isPositionInStream tells the ids that Redis takes after the names of streams from
-// those names. An unknown one is most likely the last id that was read.
-func isPositionInStream(r *row, written string) bool {
-	return slices.Contains(r.at, "marked") && strings.Trim(written, "0123456789-$*{}") == ""
+// namesNoAsset reports a text that stands where a name might, and is something else.
+func namesNoAsset(r *row, kind fact.AssetKind, v flow.Value) bool {
+	switch scheme, _, _ := strings.Cut(v.Text, "://"); {
+	case r.url:
+		return !spell.Among(" s3 s3a gs abfs abfss wasbs ", scheme)
+	case slices.Contains(r.at, "marked"):
+		// Redis takes ids after the names of streams. An unknown one is most likely the last that was read.
+		return strings.Trim(v.Text, "0123456789-$>*"+address.Hole) == ""
+	case v.Text == "":
+		return kind == fact.Queue // the broker names it, for this connection alone
+	}
+	// An answer goes to the address that its request gave.
+	return v.Text == address.Hole && spell.Among(" reply replyto getreplyto ", spell.Fold(v.Name()))
+}
+
+func (e *evaluator) isAssets(a fact.Access) bool {
+	return len(e.Policy.MatchAsset(a.Kind, a.Name).Owners) > 0
 }
 
 // located begins an access at the call that supplies its name, or at the sink itself.

@@ -2,7 +2,6 @@ package data
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/address"
@@ -63,14 +62,22 @@ func anywhere(string) bool { return true }
 func (e *evaluator) argument(args arguments, where string) []flow.Value {
 	path := strings.Split(where, ".")
 	found := e.topArgument(args, path[0])
-	for _, key := range path[1:] {
-		found = flow.Each(found, func(v flow.Value) []flow.Value { return e.field(v, key) })
+	for _, keys := range path[1:] {
+		found = flow.Each(found, func(v flow.Value) (fields []flow.Value) {
+			for key := range strings.SplitSeq(keys, "|") {
+				fields = append(fields, e.field(v, key)...)
+			}
+			return fields
+		})
 	}
 	return found
 }
 
 func (e *evaluator) topArgument(args arguments, where string) (found []flow.Value) {
-	if arg, ok := flow.Argument(args.list, where); ok {
+	if where == "0of2" && len(args.list) != 2 {
+		return nil
+	}
+	if arg, ok := flow.Argument(args.list, strings.TrimSuffix(where, "of2")); ok {
 		return e.Eval(args.at, arg)
 	}
 	if isPosition(where) {
@@ -89,13 +96,7 @@ func (e *evaluator) topArgument(args arguments, where string) (found []flow.Valu
 		case where == "marked":
 			isMarked = strings.EqualFold(arg.LiteralText(), "STREAMS")
 		case arg.Kind != summary.Literal:
-			key := map[bool]string{true: "keys", false: where}[where == "maps"]
-			found = append(found, flow.Each(e.Eval(args.at, arg), func(v flow.Value) []flow.Value {
-				if where == "maps" && v.Form != flow.Record {
-					return nil
-				}
-				return e.field(v, key)
-			})...)
+			found = append(found, flow.Each(e.Eval(args.at, arg), func(v flow.Value) []flow.Value { return e.field(v, where) })...)
 		}
 	}
 	return found
@@ -109,16 +110,19 @@ func isTextual(v flow.Value) bool {
 func (e *evaluator) field(v flow.Value, key string) []flow.Value {
 	within := func(inner flow.Value) []flow.Value { return e.field(inner, key) }
 	switch {
+	case v.Form != flow.Record && key == "maps":
+		return nil
 	case v.Form == flow.List && key == "keys":
 		return []flow.Value{v} // the names themselves, as Go's clients take them
 	case v.Form == flow.List:
 		return flow.Each(flow.Without(e.Items(v), func(item flow.Value) bool { return item.Form == flow.List }), within)
 	case v.Form == flow.Function:
+		if assigned := e.assignedIn(v.Scope, key); assigned != nil {
+			return assigned
+		}
 		return flow.Each(flow.Without(e.Returns(v), func(result flow.Value) bool { return result.Form == flow.Function }), within)
-	case v.Form == flow.Record && key == "keys":
+	case v.Form == flow.Record && (key == "keys" || key == "maps"):
 		return e.Keys(v)
-	case v.Form == flow.Record && key == "any":
-		return e.Items(v)
 	case v.Form == flow.Record:
 		return flow.Without(e.Member(v, key), func(member flow.Value) bool { return member.Form == flow.Unset && !member.Configured })
 	case v.Form == flow.Library:
@@ -127,18 +131,56 @@ func (e *evaluator) field(v flow.Value, key string) []flow.Value {
 	return nil
 }
 
-// libraryField looks for a setter in a builder's chain, and then for a field that was
-// given to a constructor or set afterwards.
+// assignedIn evaluates what a closure that fills a builder assigns to a key, as
+// PublishRequest { topicArn = arn } does in Kotlin.
+func (e *evaluator) assignedIn(closure link.Ref, key string) (found []flow.Value) {
+	for _, def := range closure.File.Defs {
+		if def.Scope == closure.Index && def.Kind != summary.Param && spell.Same(def.Name, key) {
+			found = append(found, e.Eval(flow.Frame{File: closure.File, Scope: def.Scope}, def.Value)...)
+		}
+	}
+	return found
+}
+
+// libraryField looks for a setter in a builder's chain or its closure, and then for a
+// field that was given to a constructor or set afterwards.
 func (e *evaluator) libraryField(v flow.Value, key string) []flow.Value {
 	for step := range v.Chain.All() {
-		isSetter := slices.Contains([]string{key, "with" + key, "set" + key}, spell.Fold(step.Name))
-		if isSetter && step.IsCall() {
+		if !step.IsCall() {
+			continue
+		}
+		if slices.Contains([]string{key, "with" + key, "set" + key}, spell.Fold(step.Name)) {
 			return e.topArgument(e.argumentsAt(step), "all")
+		}
+		if found := e.fieldGivenTo(step, key); found != nil {
+			return found
 		}
 	}
 	return flow.Without(e.Member(v, key), func(member flow.Value) bool {
 		return member.Form == flow.Library && (member.Chain == v.Chain || member.Chain != nil && member.Chain.Name == key && member.Chain.From == v.Chain)
 	})
+}
+
+// fieldGivenTo looks for a key in what one call was given: a closure that fills a builder,
+// a closure that maps items to requests, the options of a constructor, or an annotation's values.
+func (e *evaluator) fieldGivenTo(step *flow.Chain, key string) (found []flow.Value) {
+	call := step.Call.Call()
+	isMapping := spell.Among(" map flatmap select collect ", spell.Fold(step.Name))
+	for _, arg := range call.Args {
+		switch {
+		case call.Form == summary.Annotation && spell.Same(arg.Key, key):
+			found = append(found, e.Eval(step.At, arg)...)
+		case arg.Kind == summary.Function && !isMapping:
+			found = append(found, e.assignedIn(link.Ref{File: step.Call.File, Index: arg.Ref}, key)...)
+		case arg.Kind == summary.Function, call.Form == summary.Construct && arg.Key == "" && isObjectLiteral(step.Call.File, arg):
+			found = append(found, flow.Each(e.Eval(step.At, arg), func(v flow.Value) []flow.Value { return e.field(v, key) })...)
+		}
+	}
+	return found
+}
+
+func isObjectLiteral(f *link.File, v summary.Value) bool {
+	return v.Kind == summary.Record || v.Kind == summary.Result && f.Calls[v.Ref].Form == summary.Construct
 }
 
 // texts turns values into texts, with a hole for whatever is unknown. A request or a
@@ -154,7 +196,9 @@ func (e *evaluator) texts(values []flow.Value) []flow.Value {
 			return []flow.Value{v}
 		case flow.List:
 			return e.texts(e.Items(v))
-		case flow.Record, flow.Function, flow.Class, flow.Instance, flow.Module:
+		case flow.Function: // a default that is given lazily, or else a callback
+			return flow.Without(e.Returns(v), func(result flow.Value) bool { return result.Form != flow.Text })
+		case flow.Record, flow.Class, flow.Instance, flow.Module:
 			return nil
 		case flow.Library:
 			return e.libraryTexts(v)
@@ -178,8 +222,14 @@ func (e *evaluator) libraryTexts(v flow.Value) []flow.Value {
 			continue
 		}
 		for _, r := range rowsOf(step.Name) {
-			if r.kind == nameKind && slices.ContainsFunc(e.Callees(step.Call), func(callee link.Entity) bool { return r.isFor(callee.Name) }) {
-				return e.texts(e.first(e.argumentsAt(step), r.at, anywhere))
+			isOfLibrary := func(callee link.Entity) bool { return r.isFor(step.Call.File, callee.Name) }
+			if r.kind != nameKind || !r.accepts(step.Call.File, step.Call.Call()) {
+				continue
+			}
+			if r.isFor(step.Call.File, v.Qualified) || slices.ContainsFunc(e.Callees(step.Call), isOfLibrary) {
+				if names := e.texts(e.first(e.argumentsAt(step), r.at, anywhere)); names != nil {
+					return inSchema(step.Call.File, step.Call.Call(), names)
+				}
 			}
 		}
 		isLast := step == v.Chain
@@ -214,7 +264,7 @@ func expressions(args arguments, places []string) (found []summary.Value) {
 		}
 		if arg, ok := flow.Argument(args.list, where); ok {
 			found = append(found, arg)
-		} else if _, err := strconv.Atoi(where); err != nil {
+		} else if !isPosition(where) {
 			found = append(found, nestedExpressions(args, where)...)
 		}
 	}

@@ -58,6 +58,8 @@ func (e *evaluator) define(s sink, written []summary.Value, as fact.Storage, in 
 		case len(call.Args) == 0, spell.Among(" drop remove index unique foreign primary references comment ", verb):
 		case verb == "rename":
 			note(call.Args[len(call.Args)-1].LiteralText(), call.Span)
+		case call.Args[0].Kind == summary.Record:
+			visit(call.Args[0], call.Span)
 		default:
 			note(call.Args[0].LiteralText(), call.Span)
 		}
@@ -80,6 +82,9 @@ func (e *evaluator) define(s sink, written []summary.Value, as fact.Storage, in 
 					visitCall(&f.Calls[part.Ref])
 				}
 				note(part.Key, span)
+				if part.Key == "name" && part.Kind == summary.Literal || part.Key == "columns" {
+					visit(part, span)
+				}
 			}
 		case summary.Function:
 			for i := range f.Calls {

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -85,11 +84,6 @@ func (f *Finder) searchedNodes() []string {
 	return f.owners()
 }
 
-// isSchema reports a file that only describes or changes a database.
-func isSchema(file string) bool {
-	return strings.EqualFold(path.Ext(file), ".sql") || path.Ext(file) == ".prisma"
-}
-
 // ownFiles makes each node's own files roots. Code of no node counts for those that
 // reach it; but nothing reaches a schema, which answers to the root's controls.
 func (f *Finder) ownFiles(paths []string) (keys []string) {
@@ -98,7 +92,8 @@ func (f *Finder) ownFiles(paths []string) (keys []string) {
 	}
 	for _, file := range paths {
 		isJudgedSchema := isSchema(file) && f.Of(file).IsJudged()
-		if !isJudgedSchema && !f.MayBeJudgedCode(file) {
+		isJudgedConfig := f.Of(file).Role == fact.Manifest && f.Of(file).IsJudged()
+		if !isJudgedSchema && !isJudgedConfig && !f.MayBeJudgedCode(file) {
 			continue
 		}
 		for _, owner := range slices.Compact(slices.Sorted(slices.Values(f.Owners(file)))) {

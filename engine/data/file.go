@@ -1,7 +1,6 @@
 package data
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/reach"
-	"github.com/plumbgate/plumbgate/engine/sql"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -57,6 +55,8 @@ type evaluator struct {
 	effects map[*summary.Call]*effect
 	now     *effect
 	depth   int
+	// prismaSchemas are those read so far, by path.
+	prismaSchemas map[string][]*prismaModel
 }
 
 // findSinks answers with the declarations of a file that have any.
@@ -80,9 +80,13 @@ func (f *Finder) findSinks(r *index.Reader, name string) (ids []link.ID) {
 func (f *Finder) findInFile(r *index.Reader, key string) findings {
 	node, name, _ := strings.Cut(key, "\x00")
 	e := &evaluator{Evaluator: f.calls.Evaluator(r, node), trackers: f.trackers[node], graph: f.calls.Graph, effects: map[*summary.Call]*effect{}}
-	e.WholeTexts, e.Chains = true, true
+	e.WholeTexts, e.Chains, e.prismaSchemas = true, true, map[string][]*prismaModel{}
 	if isSchema(name) {
 		e.readSchema(name)
+		return e.found
+	}
+	if f.Of(name).Role == fact.Manifest {
+		e.readBindings(name)
 		return e.found
 	}
 	// A file with no sink of its own can still hand a field to one.
@@ -119,8 +123,7 @@ func (e *evaluator) effectOf(call link.Ref) *effect {
 	if known := e.effects[call.Call()]; known != nil {
 		return known
 	}
-	s, _ := sinkAt(e.Linker, call)
-	return e.follow(s)
+	return e.follow(sinkAt(e.Linker, call))
 }
 
 func (e *evaluator) record(s sink, done *effect) {
@@ -153,45 +156,6 @@ func (e *evaluator) recordInChain(next found[fact.Access]) {
 }
 
 func isSameLine(a, b fact.Site) bool { return a.Path == b.Path && a.Line == b.Line }
-
-// readSchema reads a file of SQL, or Prisma's schema.
-func (e *evaluator) readSchema(name string) {
-	text := string(e.Reader.Text(name))
-	keep := func(line int, column string, as fact.Storage, table string) {
-		for _, field := range e.stored.Named(column) {
-			at := fact.Classified{Site: fact.Site{Path: name, Line: line}, Field: field, Shape: strings.ToLower(table)}
-			e.found.Stored = append(e.found.Stored, found[fact.Stored]{Fact: fact.Stored{Classified: at, As: as, In: table}})
-		}
-	}
-	if path.Ext(name) == ".prisma" {
-		for _, m := range readPrisma(text) {
-			for _, field := range m.fields {
-				keep(field.line, field.name, fact.AsAttribute, m.table)
-				keep(field.line, field.column, fact.AsAttribute, m.table)
-			}
-		}
-		return
-	}
-	usage := sql.Read(text)
-	e.found.TooDeep = usage.TooDeep
-	for _, a := range usage.Accesses(name, text) {
-		e.found.Accesses = append(e.found.Accesses, found[fact.Access]{Fact: a})
-	}
-	if isRollback(name) {
-		return
-	}
-	line, counted := 1, 0
-	for _, column := range usage.Columns {
-		line, counted = line+strings.Count(text[counted:column.Offset], "\n"), column.Offset
-		keep(line, column.Name, column.As, column.Table)
-	}
-}
-
-// isRollback knows the files that undo a migration: golang-migrate's, Diesel's and Flyway's.
-func isRollback(file string) bool {
-	name := path.Base(file)
-	return strings.HasSuffix("."+name, ".down.sql") || strings.HasPrefix(name, "U") && strings.Contains(name, "__")
-}
 
 // undoes reports a call in the function that rolls a migration back, where a column
 // that the migration drops is made again.

@@ -44,7 +44,7 @@ func (m models) of(t link.Ref, w witness) *model {
 	name := t.Scope().Name
 	found := &model{Ref: t}
 	isMarked := m.readAnnotations(found)
-	found.table = firstWritten(found.table, m.declaredTable(t))
+	found.table, found.schema = firstWritten(found.table, m.declaredTable(t)), firstWritten(found.schema, declaredSchema(t))
 	switch base := m.libraryBases(t); {
 	case strings.Contains(base, "djangodb"):
 		found.isActive, found.conventional = true, djangoApp(t.File.Path)+"_"+strings.ToLower(name)
@@ -52,7 +52,7 @@ func (m models) of(t link.Ref, w witness) *model {
 		found.isActive, found.conventional = true, plural(snake(name))
 	case containsAny(base, "sequelize", "mongoiddocument"):
 		found.isActive, found.conventional = true, plural(name)
-	case containsAny(base, "exposed", "peewee", "tortoise", "flasksqlalchemy", "mongoengine", "beanie", "typeormbaseentity", "panacheentity"):
+	case containsAny(base, "exposed", "peewee", "pynamodb", "objection", "tortoise", "flasksqlalchemy", "mongoengine", "beanie", "typeormbaseentity", "panacheentity"):
 		found.isActive, found.conventional = true, snake(strings.TrimSuffix(name, "Table"))
 	case t.File.Family == catalog.Go && (bool(w) || strings.Contains(base, "gorm")):
 		found.conventional = plural(snake(name))
@@ -97,7 +97,7 @@ func (m models) readAnnotations(found *model) (isMarked bool) {
 		call := &f.Calls[i]
 		name := spell.Fold(f.Name(call.Callee))
 		isOurs := slices.ContainsFunc(m.Callees(link.Ref{File: f, Index: i}), link.Entity.IsOurs)
-		if isOurs || !spell.Among(" entity table document tablename dynamodbtable schema mongoentity ", name) {
+		if isOurs || !spell.Among(" entity table document tablename dynamodbtable schema mongoentity seaorm ", name) {
 			continue
 		}
 		if name == "schema" { // NestJS's, for Mongoose. OpenAPI has one too.
@@ -125,16 +125,13 @@ func (m models) readAnnotations(found *model) (isMarked bool) {
 func (m models) declaredTable(t link.Ref) summary.Value {
 	f := t.File
 	for _, def := range f.Defs {
-		isOwn := def.Scope == t.Index || f.Scopes[def.Scope].Parent == t.Index && f.Scopes[def.Scope].Name == "Meta"
-		if isOwn && spell.Among(" __tablename__ db_table table_name ", def.Name) || def.Scope == t.Index && def.Name == "table" && f.Family == catalog.PHP {
+		if namesTable(t, def) {
 			return def.Value
 		}
 	}
-	if f.Family == catalog.Go {
-		for _, method := range m.OwnMembers(t, "TableName") {
-			if method.Kind == link.Function && method.File == f && len(method.Scope().Returns) == 1 {
-				return method.Scope().Returns[0]
-			}
+	for _, method := range slices.Concat(m.OwnMembers(t, "TableName"), m.OwnMembers(t, "tableName")) {
+		if method.Kind == link.Function && method.File == f && len(method.Scope().Returns) == 1 {
+			return method.Scope().Returns[0]
 		}
 	}
 	for _, call := range f.Calls {
@@ -142,11 +139,47 @@ func (m models) declaredTable(t link.Ref) summary.Value {
 		if isBase && strings.HasSuffix(f.Name(call.Callee), "Table") && len(call.Args) > 0 {
 			return call.Args[0]
 		}
+		if tag := firstWritten(call.Args...).LiteralText(); f.Name(call.Callee) == "bun" && t.Scope().Holds(call.Start) && strings.HasPrefix(tag, "table:") {
+			table, _, _ := strings.Cut(strings.TrimPrefix(tag, "table:"), ",")
+			return summary.Value{Kind: summary.Literal, Text: table}
+		}
+		if call.Scope == t.Index && f.Name(call.Callee) == "store_in" { // Mongoid's
+			return firstWritten(expressions(arguments{flow.Frame{File: f}, call.Args}, []string{"collection"})...)
+		}
 		if f.Dotted(call.Callee) == t.Scope().Name+".init" {
 			return firstWritten(nestedExpressions(arguments{flow.Frame{File: f}, call.Args}, "tablename")...)
 		}
 	}
 	return summary.Value{}
+}
+
+// declaredSchema finds the schema among SQLAlchemy's arguments of a table.
+func declaredSchema(t link.Ref) summary.Value {
+	for _, def := range t.File.Defs {
+		if def.Scope != t.Index || def.Name != "__table_args__" {
+			continue
+		}
+		for v := range t.File.Walk(def.Value) {
+			if v.Key == "schema" {
+				return v
+			}
+		}
+	}
+	return summary.Value{}
+}
+
+// namesTable reports a field that gives a type its table.
+func namesTable(t link.Ref, def summary.Def) bool {
+	holder := t.File.Scopes[def.Scope]
+	switch {
+	case def.Scope == t.Index && t.File.Family == catalog.PHP:
+		return def.Name == "table"
+	case def.Scope == t.Index:
+		return spell.Among(" __tablename__ table_name ", def.Name)
+	case holder.Parent == t.Index && holder.Name == "Meta":
+		return spell.Among(" db_table table_name table ", def.Name)
+	}
+	return holder.Parent == t.Index && holder.Name == "Settings" && def.Name == "name" // Beanie's
 }
 
 // djangoApp is the folder that holds models.py, or the package of that name.

@@ -1,9 +1,6 @@
 package data
 
 import (
-	"strings"
-
-	"github.com/plumbgate/plumbgate/engine/address"
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/flow"
@@ -30,12 +27,7 @@ func (e *evaluator) tableOf(m *model) []flow.Value {
 // useModel records a read or a write of a model's table, and what the write stores.
 func (e *evaluator) useModel(s sink, m *model, does verb, isGuess bool) {
 	names := e.tableOf(m)
-	for _, v := range names {
-		a := e.located(s, v.Trail)
-		a.Kind, a.Direction, a.Guessed = fact.Table, does.direction(), a.Guessed || isGuess
-		a.Name = fact.AssetName(fact.Table, strings.ReplaceAll(v.Text, address.Hole, fact.Hole))
-		e.now.accesses = append(e.now.accesses, a)
-	}
+	e.addTables(s, names, does, isGuess)
 	if does != writes || isGuess || spell.Among(" delete destroy remove ", spell.FirstWord(s.method())) {
 		return
 	}
@@ -46,6 +38,14 @@ func (e *evaluator) useModel(s sink, m *model, does verb, isGuess bool) {
 		return given != nil && given.Ref == m.Ref
 	})
 	e.keep(values, names[0].Text)
+}
+
+func (e *evaluator) addTables(s sink, names []flow.Value, does verb, isGuess bool) {
+	for _, v := range names {
+		a := e.located(s, v.Trail)
+		a.Kind, a.Name, a.Direction, a.Guessed = fact.Table, assetName(fact.Table, v), does.direction(), a.Guessed || isGuess
+		e.now.accesses = append(e.now.accesses, a)
+	}
 }
 
 // useSession records a call that is given a model. A class is proof enough, whatever

@@ -91,17 +91,37 @@ func (e *evaluator) sentBy(call link.Ref) []taint.Write {
 }
 
 func (e *evaluator) isRequest(call link.Ref) bool {
-	return slices.ContainsFunc(e.CallRows(call, catalog.Connect), func(use *flow.Use) bool { return use.Client == fact.HTTP })
+	return len(e.declaredClients(call)) > 0 || slices.ContainsFunc(e.CallRows(call, catalog.Connect), func(use *flow.Use) bool { return use.Client == fact.HTTP })
 }
 
-// sendersOf returns the place of a call, and then those of the calls that made its receiver.
+// declaredClients returns the annotations that make a client of the interface which a call is
+// to, as @FeignClient does. The library writes the methods.
+func (e *evaluator) declaredClients(call link.Ref) (sites []fact.Site) {
+	for _, callee := range e.Callees(call) {
+		if callee.Kind != link.Function {
+			continue
+		}
+		for _, i := range callee.File.Scopes[callee.Scope().Parent].Annotations {
+			if annotation := (link.Ref{File: callee.File, Index: i}); len(e.CallRows(annotation, catalog.Connect)) > 0 {
+				sites = append(sites, siteOfCall(annotation))
+			}
+		}
+	}
+	return sites
+}
+
+// sendersOf returns the place of a call, and then those of the calls that made its request and its receiver.
 func (e *evaluator) sendersOf(call link.Ref) []fact.Site {
 	e.Begin(flow.Budget)
-	sites, receiver := []fact.Site{siteOfCall(call)}, call.Call().Callee.Owner()
+	sites, receiver := append([]fact.Site{siteOfCall(call)}, e.declaredClients(call)...), call.Call().Callee.Owner()
 	for receiver.Kind == summary.Result && call.File.Calls[receiver.Ref].Callee.Kind == summary.Member {
 		receiver = call.File.Calls[receiver.Ref].Callee.Owner() // the rest of the chain starts on the same line
 	}
-	for _, client := range e.Eval(flow.FrameOf(call), receiver) {
+	made := e.Eval(flow.FrameOf(call), receiver)
+	if args := call.Call().Args; len(args) > 0 {
+		made = slices.Concat(e.Peek(flow.FrameOf(call), args[0]), made)
+	}
+	for _, client := range made {
 		for step := range client.Chain.All() {
 			// What a request returns is a response, and no client.
 			if step.IsCall() && spell.Among(" get post put patch delete request fetch send ", spell.Fold(step.Name)) {

@@ -2,10 +2,10 @@ package data
 
 import (
 	"path"
-	"slices"
 	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/tree"
+	"github.com/plumbgate/plumbgate/engine/flow"
+	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 // A prismaModel is one block of a schema.prisma.
@@ -17,7 +17,7 @@ type prismaModel struct {
 // A prismaField has a column if it is mapped to one of another name.
 type prismaField struct {
 	line         int
-	name, column string
+	name, typeName, column string
 }
 
 func readPrisma(text string) (all []*prismaModel) {
@@ -38,26 +38,72 @@ func readPrisma(text string) (all []*prismaModel) {
 			current = nil
 		case strings.HasPrefix(words[0], "@@map"):
 			current.table = mapped
-		case !strings.HasPrefix(words[0], "@@"):
-			current.fields = append(current.fields, prismaField{i + 1, words[0], mapped})
+		case len(words) > 1 && !strings.HasPrefix(words[0], "@@"):
+			current.fields = append(current.fields, prismaField{i + 1, words[0], strings.TrimRight(words[1], "[]?"), mapped})
 		}
 	}
 	return all
 }
 
-// prismaTable returns the table of a client's member, by the nearest schema above a file that has that model.
-func (e *evaluator) prismaTable(file, member string) string {
-	for dir := file; dir != ""; {
-		dir = tree.Parent(dir)
-		for _, schema := range []string{"prisma/schema.prisma", "schema.prisma"} {
-			if schema = path.Join(dir, schema); e.Reader.Stat(schema) != tree.File {
+// prismaTables returns the table of the model that a call's receiver is named for, and
+// records a read of each relation that the call includes. On a receiver that nothing binds,
+// such as a transaction's, only a model of the schema counts.
+func (e *evaluator) prismaTables(s sink, args arguments, p proof) []flow.Value {
+	member := s.call.Callee.Owner()
+	if member = flow.MadeBy(s.file, member); member.Kind != summary.Member {
+		return nil
+	}
+	hasKeywords := len(expressions(args, []string{"where", "data"})) > 0
+	if isPrismas := p == bound || hasKeywords || strings.HasSuffix(s.method(), "Many"); !isPrismas {
+		return nil
+	}
+	m := e.prismaModel(s.file.Path, member.Text)
+	switch {
+	case m == nil && p == bound:
+		return flow.Literal(member.Text)
+	case m == nil:
+		return nil
+	}
+	for _, included := range expressions(args, []string{"include", "select"}) {
+		for _, field := range m.fields {
+			if _, isIncluded := flow.Argument(included.Parts, field.name); !isIncluded {
 				continue
 			}
-			all := readPrisma(string(e.Reader.Text(schema)))
-			if i := slices.IndexFunc(all, func(m *prismaModel) bool { return strings.EqualFold(m.name, member) }); i >= 0 {
-				return all[i].table
+			if related := e.prismaModel(s.file.Path, field.typeName); related != nil {
+				e.addTables(s, flow.Literal(related.table), reads, false)
 			}
 		}
 	}
-	return member
+	return flow.Literal(m.table)
+}
+
+// prismaModel finds a model in the schema nearest to a file that has it, or returns nil.
+func (e *evaluator) prismaModel(file, name string) (found *prismaModel) {
+	nearest := -1
+	for _, schema := range e.Manifests(e.Reader) {
+		if path.Ext(schema) != ".prisma" || commonFolders(schema, file) <= nearest {
+			continue
+		}
+		for _, m := range e.prismaSchema(schema) {
+			if strings.EqualFold(m.name, name) {
+				found, nearest = m, commonFolders(schema, file)
+			}
+		}
+	}
+	return found
+}
+
+func (e *evaluator) prismaSchema(file string) []*prismaModel {
+	if _, isRead := e.prismaSchemas[file]; !isRead {
+		e.prismaSchemas[file] = readPrisma(string(e.Reader.Text(file)))
+	}
+	return e.prismaSchemas[file]
+}
+
+func commonFolders(a, b string) int {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	return strings.Count(a[:same], "/")
 }

@@ -2,7 +2,6 @@ package data
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/address"
@@ -18,26 +17,40 @@ import (
 // useSQL reads the text that a call is given, twice. What the call's own file spells
 // out is the call's, whoever fills in the rest. A table that only evaluation shows
 // belongs to the caller that supplies it.
-func (e *evaluator) useSQL(s sink, r *row, args arguments) bool {
-	written := expressions(args, r.at)
-	if len(written) == 0 {
+func (e *evaluator) useSQL(s sink, r *row, args arguments, p proof) bool {
+	written, own := statementOf(args, r)
+	if written.IsBlank() {
 		return false
 	}
-	own := sketch(s.file, written[0], maxDepth)
-	spelled := e.addSQL(s, own, definitionOf(s.file, written[0]), nil)
+	spelled := e.addSQL(s, own, definitionOf(s.file, written), nil)
 	found := len(spelled) > 0
-	e.keepParameters(s, own, args, written[0])
-	if !strings.Contains(own, fact.Hole) {
+	e.keepParameters(s, own, args, written)
+	if isKnown := !strings.Contains(own, fact.Hole); isKnown || p == byKeys && !found {
 		return found
 	}
-	for _, v := range e.texts(e.Eval(args.at, written[0])) {
+	for _, v := range e.texts(e.Eval(args.at, written)) {
 		text := strings.ReplaceAll(v.Text, address.Hole, fact.Hole)
 		if len(e.addSQL(s, text, v.Trail, spelled)) > 0 && len(spelled) == 0 {
 			found = true
-			e.keepParameters(s, text, args, written[0])
+			e.keepParameters(s, text, args, written)
 		}
 	}
 	return found
+}
+
+// statementOf returns the argument that holds a call's SQL, and its sketch. Some calls take
+// a connection first, so it is the first that spells several words, or else the first of all.
+func statementOf(args arguments, r *row) (written summary.Value, text string) {
+	for i, arg := range expressions(args, r.at) {
+		own := sketch(args.at.File, arg, maxDepth)
+		if strings.ContainsAny(own, " \n") && (i == 0 || len(sql.Read(own).Tables) > 0) {
+			return arg, own
+		}
+		if i == 0 {
+			written, text = arg, own
+		}
+	}
+	return written, text
 }
 
 // sketch is a text as far as its own file spells it, with a hole for the rest.
@@ -112,49 +125,4 @@ func (e *evaluator) entityTable(s sink, name string) string {
 		return e.tableOf(m)[0].Text
 	}
 	return name
-}
-
-// keepParameters notes the values that a statement stores: those that it has in its
-// text, and its parameters. Neither counts once its WHERE has begun.
-func (e *evaluator) keepParameters(s sink, text string, args arguments, written summary.Value) {
-	columns := sql.Read(text).Columns
-	if len(columns) == 0 || columns[0].As != fact.AsWrite {
-		return
-	}
-	var parameters []summary.Value
-	if made := flow.MadeBy(s.file, written); made.Kind == summary.Concat {
-		parameters = flow.Without(made.Parts, func(part summary.Value) bool { return part.Kind == summary.Literal })
-	}
-	isText := func(arg summary.Value) bool { return s.file.Shape(arg) == s.file.Shape(written) }
-	for _, arg := range args.list[slices.IndexFunc(args.list, isText)+1:] {
-		if made := flow.MadeBy(s.file, arg); made.Kind == summary.List {
-			parameters = append(parameters, made.Parts...)
-		} else {
-			parameters = append(parameters, arg)
-		}
-	}
-	if before, _, hasCondition := strings.Cut(strings.ToUpper(text), "WHERE"); hasCondition {
-		parameters = storedBefore(before, parameters)
-	}
-	e.keep(parameters, columns[0].Table)
-}
-
-// storedBefore picks the parameters that the start of a statement has a placeholder
-// for: by number, by name, or else by their order.
-func storedBefore(start string, parameters []summary.Value) (stored []summary.Value) {
-	inOrder := strings.Count(start, "?") + strings.Count(start, "%S") + strings.Count(start, fact.Hole)
-	for i, parameter := range parameters {
-		if i < inOrder || strings.Contains(start, "$"+strconv.Itoa(i+1)) {
-			stored = append(stored, parameter)
-			continue
-		}
-		for _, named := range append([]summary.Value{parameter}, parameter.Parts...) {
-			key := strings.ToUpper(named.Key)
-			if key != "" && slices.ContainsFunc([]string{":", "@", "%("}, func(mark string) bool { return strings.Contains(start, mark+key) }) {
-				named.Key = ""
-				stored = append(stored, named)
-			}
-		}
-	}
-	return stored
 }

@@ -31,6 +31,28 @@ func (m models) ofReceiver(f *link.File, call *summary.Call) *model {
 	return found
 }
 
+// loadedInto returns the model of the object that a query gives a variable, or nil.
+func (m models) loadedInto(f *link.File, variable summary.Def) *model {
+	for v := variable.Value; v.Kind == summary.Result; v = f.Calls[v.Ref].Callee.Owner() {
+		call := &f.Calls[v.Ref]
+		if verbOf(f.Name(call.Callee)) != fetches {
+			continue
+		}
+		if found := m.ofReceiver(f, call); found != nil {
+			return found
+		}
+		for inner := range f.Walk(v) { // session.execute(select(Visit)).scalar_one()
+			if inner.Kind != summary.Result {
+				continue
+			}
+			if found := m.given(f, inner.Ref); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
 // A source is what an expression holds of a model.
 type source uint8
 
@@ -55,7 +77,10 @@ func (m models) behind(f *link.File, scope int, v summary.Value, depth int) (*mo
 	case summary.Result:
 		call := &f.Calls[v.Ref]
 		if found := m.given(f, v.Ref); found != nil {
-			return found, map[bool]source{true: fromQuery, false: fromObject}[verbOf(f.Name(call.Callee)) != fetches || isRepositoryName(f.Name(call.Callee))]
+			if name := f.Name(call.Callee); verbOf(name) == fetches && !isRepositoryName(name) {
+				return found, fromObject
+			}
+			return found, fromQuery
 		}
 		method, owner = f.Name(call.Callee), call.Callee.Owner()
 	case summary.Member:
@@ -71,9 +96,13 @@ func (m models) behind(f *link.File, scope int, v summary.Value, depth int) (*mo
 	}
 	found, from := m.behind(f, scope, owner, depth-1)
 	switch {
-	case found == nil || from == fromObject || from == fromClass && !found.isActive:
+	case found == nil, from == fromClass && !found.isActive:
 		return nil, 0
-	case does == refines:
+	case from == fromObject && found.isActive:
+		return m.associated(found, method), fromQuery
+	case from == fromObject:
+		return nil, 0
+	case does == refines, m.hasScope(found, method):
 		return found, fromQuery
 	case does == fetches && !strings.Contains(spell.Fold(method), "all"):
 		return found, fromObject
@@ -90,9 +119,16 @@ func (m models) bound(f *link.File, scope int, v summary.Value) (*model, source)
 		if found := m.ofRepository(entity.Ref); found != nil {
 			return found, fromQuery
 		}
-		if found := m.of(entity.Ref, byDeclaration); found != nil {
-			return found, map[link.Kind]source{link.Type: fromClass, link.Instance: fromObject}[entity.Kind]
+		switch found := m.of(entity.Ref, byDeclaration); {
+		case found != nil && entity.Kind == link.Type:
+			return found, fromClass
+		case found != nil:
+			return found, fromObject
 		}
+	}
+	// SeaORM generates both of these beside a Model.
+	if f.Family == catalog.Rust && v.Kind == summary.Member && spell.Among(" Entity ActiveModel ", v.Text) {
+		return m.named(f, scope, f.Dotted(v.Owner())+".Model", byDeclaration), fromQuery
 	}
 	return nil, 0
 }
@@ -104,6 +140,9 @@ func (m models) behindVariable(f *link.File, scope int, v summary.Value, depth i
 			continue
 		}
 		def := declared.Def()
+		if injected := m.injected(declared.Ref); injected != nil {
+			return injected, fromQuery
+		}
 		switch holder := def.Type[strings.LastIndexByte(def.Type, '.')+1:]; {
 		case len(def.TypeArgs) > 0 && holder == "DbSet":
 			return m.inContext(declared.Ref), fromQuery
@@ -116,8 +155,19 @@ func (m models) behindVariable(f *link.File, scope int, v summary.Value, depth i
 	return nil, 0
 }
 
+// injected returns the model that NestJS is asked for, as by @InjectModel(Visit.name).
+func (m models) injected(variable link.Ref) *model {
+	f := variable.File
+	for _, i := range variable.Def().Annotations {
+		if call := f.Calls[i]; spell.Among(" InjectModel InjectRepository ", f.Name(call.Callee)) && len(call.Args) > 0 {
+			return m.named(f, call.Scope, f.Name(call.Args[0].Root()), byDeclaration)
+		}
+	}
+	return nil
+}
+
 // inContext returns the model of a DbSet, whose table has the set's name unless the
-// context or the type says otherwise.
+// type, the context or a class that configures the type says otherwise.
 func (m models) inContext(set link.Ref) *model {
 	f, def := m.Open(set.File.Path), set.Def()
 	found := m.named(f, def.Scope, def.TypeArgs[0], byUse)
@@ -125,18 +175,27 @@ func (m models) inContext(set link.Ref) *model {
 		return nil
 	}
 	found.conventional = def.Name
-	for _, call := range f.Calls {
-		if call.Callee.Text == "ToTable" && len(call.Args) > 0 && slices.Equal(configured(f, call), def.TypeArgs) {
-			found.table, found.conventional = summary.Value{}, call.Args[0].LiteralText()
+	for _, path := range m.Mentioning(m.Reader, "ToTable") {
+		other := m.Open(path)
+		for _, call := range other.Calls {
+			if call.Callee.Text == "ToTable" && len(call.Args) > 0 && slices.Equal(configured(other, call), def.TypeArgs) {
+				args := arguments{list: call.Args}
+				found.table, found.conventional = summary.Value{}, firstWritten(expressions(args, []string{"name", "0"})...).LiteralText()
+				found.schema = firstWritten(expressions(args, []string{"schema", "1"})...)
+			}
 		}
 	}
 	return found
 }
 
-// configured returns the type argument of the Entity<T> that a call follows, or lies in a closure of.
+// configured returns the T of the EntityTypeBuilder<T> that a call is made on, or of the
+// Entity<T> that it follows or lies in a closure of.
 func configured(f *link.File, call summary.Call) []string {
+	if builder := call.Callee.Owner(); builder.Kind == summary.Local && f.Defs[builder.Ref].Type == "EntityTypeBuilder" {
+		return f.Defs[builder.Ref].TypeArgs
+	}
 	for _, other := range f.Calls {
-		if other.Callee.Text == "Entity" && (other.Start == call.Start || other.Holds(call.Start)) {
+		if other.Callee.Text == "Entity" && other.Holds(call.Start) {
 			return other.TypeArgs
 		}
 	}
@@ -146,12 +205,12 @@ func configured(f *link.File, call summary.Call) []string {
 // ofRepository returns the model that a type is declared a library's repository of, as
 // by extends JpaRepository<Visit, Long>.
 func (m models) ofRepository(t link.Ref) *model {
-	if t.File == nil || !slices.ContainsFunc(t.Scope().Bases, isRepositoryName) || !strings.Contains(m.libraryBases(t), "repository") {
+	if t.File == nil || !slices.ContainsFunc(t.Scope().Bases, isRepositoryName) || !containsAny(m.libraryBases(t), "repository", "basemapper") {
 		return nil
 	}
 	words := m.Open(t.File.Path).Words()
 	for i, word := range words[:max(len(words)-1, 0)] {
-		if t.Scope().Holds(int(word.Start)) && isRepositoryName(word.Text) && slices.Contains(t.Scope().Bases, word.Text) {
+		if t.Scope().Holds(int(word.Start)) && isRepositoryName(word.Text) && word.Text != t.Scope().Name {
 			return m.named(t.File, t.Scope().Parent, words[i+1].Text, byDeclaration)
 		}
 	}
@@ -166,7 +225,7 @@ func (m models) given(f *link.File, index int) *model {
 			continue
 		}
 		isBound := slices.ContainsFunc(m.Callees(link.Ref{File: f, Index: index}), func(callee link.Entity) bool {
-			return callee.Kind == link.Library && r.isFor(callee.Name)
+			return callee.Kind == link.Library && r.isFor(f, callee.Name)
 		})
 		if len(call.TypeArgs) == 1 && isBound {
 			return m.named(f, call.Scope, call.TypeArgs[0], byUse)

@@ -20,15 +20,17 @@ var sinksText string
 //
 // An argument is named by its position after any Go context, or by its keyword. A
 // keyword also finds a field of a request and a setter of a builder, and may go on
-// with dots into what it finds: "keys" are a map's, and "any" is each of its values.
-// "all" is every argument, "texts" every one that is plainly a text, "maps" the keys
+// with dots into what it finds: "keys" are a map's, and a|b is either key.
+// "0of2" is the first of exactly two, "all" every argument, "texts" every one that is plainly a text, "maps" the keys
 // of every one that is a map, and "marked" those after the word STREAMS.
 type row struct {
 	kind kind
 	verb verb
 	// libraries are words, of which a callee's bound name must have one; a+b needs
-	// both. With none, the method's name is proof enough. Hints are words that only
-	// suggest the library, in the name of a receiver that nothing binds.
+	// both. A word written import:a is looked for in the file's imports instead, since
+	// a name that a wildcard brings in does not show its library. With no libraries,
+	// the method's name is proof enough. Hints, written ?a, only suggest the library,
+	// in the name of a receiver that nothing binds.
 	libraries, hints []string
 	methods          []string
 
@@ -46,13 +48,18 @@ type row struct {
 	// languages confine the row, and args is the fewest arguments that it needs.
 	languages []string
 	args      int
+	// when are words, one of which must be in the first argument's text or name.
+	when []string
 
-	keyed  bool // the keywords are proof enough, where nothing binds the receiver
-	member bool // the name may be the member that the method is called on
-	prisma bool // that member is a model of schema.prisma
-	plural bool // the name at a handle's last place is a model's, and its table has the plural
-	chains bool // the receiver may be what an earlier read or write returned
-	listed bool // the name counts only if an asset has it
+	keyed     bool // the keywords, or the grammar of SQL, are proof enough where nothing binds the receiver
+	member    bool // the name may be the member that the method is called on
+	prisma    bool // that member is a model of schema.prisma
+	plural    bool // that member, or the name at a handle's last place, is a model's, and its table has the plural
+	chains    bool // the receiver may be what an earlier read or write returned
+	listed    bool // the name counts only if an asset has it
+	generated bool // the argument is an identifier that a tool generates from the table's name
+	url       bool // the name counts only as a URL such as s3://bucket/key, and not as a local path
+	also      bool // the rows after it apply as well
 }
 
 // A kind says what a row's call acts on. The rest are kinds of asset.
@@ -64,6 +71,7 @@ const (
 	sqlKind     kind = "sql"     // the tables in a text
 	modelKind   kind = "model"   // the table of its receiver
 	sessionKind kind = "session" // the table of an argument
+	bindKind    kind = "bind"    // it gives values to the statement that its receiver was made from
 )
 
 func (k kind) asset() fact.AssetKind {
@@ -121,9 +129,12 @@ func parseRow(fields []string) *row {
 	var handles, places []string
 	lists := map[string]*[]string{
 		"at": &r.at, "of": &handles, "ofat": &places, "queue": &r.queue, "body": &r.body, "keeps": &r.keeps,
-		"columns": &r.columns, "attributes": &r.attributes, "in": &r.languages,
+		"columns": &r.columns, "attributes": &r.attributes, "in": &r.languages, "when": &r.when,
 	}
-	flags := map[string]*bool{"keyed": &r.keyed, "member": &r.member, "prisma": &r.prisma, "plural": &r.plural, "listed": &r.listed, "chains": &r.chains}
+	flags := map[string]*bool{
+		"keyed": &r.keyed, "member": &r.member, "prisma": &r.prisma, "plural": &r.plural, "listed": &r.listed,
+		"chains": &r.chains, "generated": &r.generated, "also": &r.also, "url": &r.url,
+	}
 	for _, option := range fields[4:] {
 		switch name, value, _ := strings.Cut(option, "="); {
 		case lists[name] != nil:
@@ -141,7 +152,7 @@ func parseRow(fields []string) *row {
 			r.of = map[string][]string{}
 		}
 		if name, place, hasOwn := strings.Cut(handle, ":"); hasOwn {
-			r.of[name] = []string{place}
+			r.of[name] = strings.Split(place, "|")
 		} else {
 			r.of[name] = places
 		}
@@ -173,60 +184,6 @@ func rowsOf(written string) []*row {
 
 func (r *row) has(method string) bool {
 	return slices.ContainsFunc(r.methods, func(pattern string) bool { return fact.MatchName(pattern, method) })
-}
-
-// isFor reports whether a callee's bound name is of one of the row's libraries.
-func (r *row) isFor(callee []string) bool { return r.hasLibraryOf(callee) && !r.isOnResult(callee) }
-
-// isOnResult reports a method of what a read or a write returned. That is data, which
-// may well have a get or an update of its own.
-func (r *row) isOnResult(callee []string) bool {
-	if r.chains || r.libraries == nil || r.kind.asset() != fact.Table && r.kind.asset() != fact.Bucket {
-		return false
-	}
-	for i := 1; i < len(callee)-1; i++ {
-		isOperation := func(other *row) bool {
-			return other.kind == r.kind && other.libraries != nil && other.hasLibraryOf(callee[:i+1])
-		}
-		if slices.ContainsFunc(rowsOf(callee[i]), isOperation) {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *row) hasLibraryOf(callee []string) bool {
-	owner := spell.Fold(strings.Join(callee[:max(len(callee)-1, 0)], ""))
-	return r.libraries == nil || slices.ContainsFunc(r.libraries, func(words string) bool {
-		for word := range strings.SplitSeq(words, "+") {
-			if !strings.Contains(owner, word) {
-				return false
-			}
-		}
-		return true
-	})
-}
-
-// isSuggestedBy reports whether the project's own name for a receiver suggests one of the row's libraries.
-func (r *row) isSuggestedBy(receiver string) bool {
-	return slices.ContainsFunc(spell.Words(receiver), func(word string) bool {
-		return slices.Contains(r.hints, word) || slices.Contains(r.libraries, word)
-	})
-}
-
-// passesHandle reports whether a callee is a method of one of the row's handles.
-func (r *row) passesHandle(callee []string) bool {
-	for handle := range r.of {
-		isHandle := func(name string) bool { return strings.HasSuffix(spell.Fold(name), strings.TrimPrefix(handle, "get")) }
-		if slices.ContainsFunc(callee[:max(len(callee)-1, 0)], isHandle) {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *row) isIn(language string) bool {
-	return r.languages == nil || slices.Contains(r.languages, language)
 }
 
 // verbOf returns what a method of a model does, or neither.

@@ -21,6 +21,8 @@ type sink struct {
 	rows []*row
 	// model is set for a method of a model or a repository.
 	model *model
+	// isOfInterface marks a method of one of the project's interfaces that a library's client may satisfy.
+	isOfInterface bool
 }
 
 func (s sink) method() string { return s.file.Name(s.call.Callee) }
@@ -31,6 +33,21 @@ func (s sink) site() fact.Site { return s.file.Site(s.call.Span, s.call.Scope) }
 
 func (s sink) declaration() (link.ID, string) { return s.file.Declaration(s.call.Scope, s.call.Start) }
 
+// context is what the class around a call adds to its name. A block in the body of a Ruby
+// class speaks the language of its base, and an annotation that of the class's own.
+func (s sink) context() (names []string) {
+	class := s.file.Scopes[s.file.TypeAround(s.call.Scope)]
+	switch {
+	case s.file.Family == catalog.Ruby && s.call.Callee.Kind == summary.Symbol:
+		return class.Bases
+	case s.file.Family == catalog.JVM && s.call.Form == summary.Annotation:
+		for _, i := range class.Annotations {
+			names = append(names, s.file.Name(s.file.Calls[i].Callee))
+		}
+	}
+	return names
+}
+
 func isUnknown(callee []string) bool { return len(callee) == 0 || callee[0] == link.Opaque }
 
 // sinksIn finds those of a file, by binding alone.
@@ -39,53 +56,68 @@ func sinksIn(l *link.Linker, file *link.File) (sinks []sink) {
 		return nil
 	}
 	for i := range file.Calls {
-		if s, isSink := sinkAt(l, link.Ref{File: file, Index: i}); isSink {
+		if s := sinkAt(l, link.Ref{File: file, Index: i}); s.mayNameAsset() {
 			sinks = append(sinks, s)
 		}
 	}
-	for _, call := range bareCalls(file) {
-		if s, isSink := bindSink(l, sink{file: file, call: call}, l.Bind(file, call.Scope, call.Callee)); isSink {
-			sinks = append(sinks, s)
-		}
-	}
-	return sinks
+	return append(sinks, implicitSinks(l, file)...)
 }
 
-func sinkAt(l *link.Linker, call link.Ref) (sink, bool) {
+// mayNameAsset is false for a call that can only matter for the values that it is given.
+func (s sink) mayNameAsset() bool {
+	return s.model != nil || slices.ContainsFunc(s.rows, func(r *row) bool { return r.kind != bindKind })
+}
+
+func sinkAt(l *link.Linker, call link.Ref) sink {
 	s := sink{file: call.File, call: call.Call()}
 	// A function that is called by another name, as knex often is, is known only once bound.
 	if s.call.Callee.Kind == summary.Member && rowsOf(s.call.Callee.Text) == nil {
-		return s, false
+		return s
 	}
 	return bindSink(l, s, l.Callees(call))
 }
 
-func bindSink(l *link.Linker, s sink, callees []link.Entity) (sink, bool) {
+func bindSink(l *link.Linker, s sink, callees []link.Entity) sink {
 	if verbOf(s.method()) != neither && !slices.ContainsFunc(callees, hasOwnCode) {
 		s.model = models{l}.ofReceiver(s.file, s.call)
 	}
 	for _, callee := range callees {
-		// A library's client can satisfy one of the project's protocols without saying so.
-		if callee.Kind == link.Function && rowsOf(s.method()) != nil && isOfProtocol(callee.Ref) {
-			callee = link.Entity{Kind: link.Library, Name: []string{s.method()}}
+		if callee.Kind == link.Function && rowsOf(s.method()) != nil && isStructural(l, s, callee.Ref) {
+			callee, s.isOfInterface = link.Entity{Kind: link.Unknown, Name: []string{link.Opaque, s.method()}}, true
 		}
-		if callee.Kind != link.Library && callee.Kind != link.Unknown || len(callee.Name) == 0 {
+		isForeign := callee.Kind == link.Library || callee.Kind == link.Unknown
+		if !isForeign || len(callee.Name) == 0 {
 			continue
 		}
+		callee.Name = slices.Concat(s.context(), callee.Name)
 		s.callees = append(s.callees, callee.Name)
 		for _, r := range rowsOf(callee.Name[len(callee.Name)-1]) {
-			isCall := r.kind != nameKind && r.kind != modelKind && r.isIn(s.file.Language) && len(s.call.Args) >= r.args
-			if isCall && (isUnknown(callee.Name) || r.isFor(callee.Name)) && !slices.Contains(s.rows, r) {
+			isCall := r.kind != nameKind && r.kind != modelKind && r.accepts(s.file, s.call)
+			mayFit := isCall && (isUnknown(callee.Name) || r.isFor(s.file, callee.Name))
+			if mayFit && !slices.Contains(s.rows, r) {
 				s.rows = append(s.rows, r)
 			}
 		}
 	}
-	return s, s.model != nil || s.rows != nil
+	return s
 }
 
-func isOfProtocol(method link.Ref) bool {
-	bases := method.File.Scopes[method.Scope().Parent].Bases
-	return slices.Contains(bases, "Protocol") || slices.Contains(bases, "typing.Protocol")
+// isStructural reports a method of an interface that a library's client can satisfy
+// without saying so: one of Go or TypeScript, or a protocol of Python.
+func isStructural(l *link.Linker, s sink, method link.Ref) bool {
+	f, scope := method.File, method.Scope()
+	owner := f.Scopes[scope.Parent]
+	switch f.Family {
+	case catalog.Go:
+		return owner.Kind == summary.TypeScope
+	case catalog.JavaScript:
+		l.Enter(method)
+		isInside := func(call summary.Call) bool { return f.Encloses(method.Index, call.Scope) }
+		isEmpty := owner.Kind == summary.TypeScope && len(scope.Returns) == 0 && !slices.ContainsFunc(f.Calls, isInside)
+		isConstructed := slices.ContainsFunc(l.Bind(s.file, s.call.Scope, s.call.Callee.Owner()), func(e link.Entity) bool { return !e.Declared })
+		return isEmpty && !isConstructed && len(l.Implementing(l.Reader, link.VirtualSlot(method))) == 0
+	}
+	return slices.Contains(owner.Bases, "Protocol") || slices.Contains(owner.Bases, "typing.Protocol")
 }
 
 // hasOwnCode tells a method that the project implements from one that it only
@@ -99,45 +131,6 @@ func hasOwnCode(callee link.Entity) bool {
 	return !isDerived
 }
 
-func isRepositoryName(name string) bool { return strings.HasSuffix(name, "Repository") }
-
-// bareCalls returns, for Ruby, a call for each member that may be a method of a model
-// written without parentheses, as in Visit.delete_all.
-func bareCalls(file *link.File) (calls []*summary.Call) {
-	if file.Family != catalog.Ruby {
-		return nil
-	}
-	var visit func(v summary.Value, scope int, span summary.Span)
-	visit = func(v summary.Value, scope int, span summary.Span) {
-		if v.Kind == summary.Member && verbOf(v.Text) != neither {
-			calls = append(calls, &summary.Call{Callee: v, Scope: scope, Span: startOfChain(file, v, span)})
-		}
-		for _, part := range v.Parts {
-			visit(part, scope, span)
-		}
-	}
-	for _, statement := range file.Statements {
-		visit(statement.Value, statement.Scope, statement.Span)
-	}
-	for _, def := range file.Defs {
-		visit(def.Value, def.Scope, def.Span)
-	}
-	for _, call := range file.Calls {
-		visit(summary.Value{Parts: slices.Concat(call.Callee.Parts, call.Args)}, call.Scope, call.Span)
-	}
-	for i, scope := range file.Scopes {
-		visit(summary.Value{Parts: scope.Returns}, i, scope.Span)
-	}
-	return calls
-}
-
-// startOfChain narrows the span of a statement to the lines of one chain of members.
-func startOfChain(file *link.File, member summary.Value, span summary.Span) summary.Span {
-	span.Line, span.EndLine = int(member.Line), int(member.Line)
-	if root := member.Root(); root.Kind == summary.Result {
-		span.Line = file.Calls[root.Ref].Line
-	} else if root.Line > 0 {
-		span.Line = int(root.Line)
-	}
-	return span
+func isRepositoryName(name string) bool {
+	return strings.HasSuffix(name, "Repository") || strings.HasSuffix(name, "RepositoryBase") || name == "BaseMapper"
 }

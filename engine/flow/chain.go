@@ -3,6 +3,7 @@ package flow
 import (
 	"iter"
 
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -69,6 +70,11 @@ func (e *Evaluator) Items(v Value) []Value { return e.items(v) }
 func (e *Evaluator) Keys(record Value) (keys []Value) {
 	for _, part := range record.parts {
 		switch {
+		case part.Key != "" && record.at.File.Family == catalog.Go: // where a map's key may be a constant's name
+			named := Without(e.Eval(record.at, summary.Value{Kind: summary.Symbol, Text: part.Key}), func(v Value) bool { return v.Form != Text })
+			if keys = append(keys, named...); len(named) == 0 {
+				keys = append(keys, Literal(part.Key)...)
+			}
 		case part.Key != "":
 			keys = append(keys, Literal(part.Key)...)
 		case part.Kind == summary.Unknown && part.Text == ":" && len(part.Parts) > 0:
