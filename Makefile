@@ -17,9 +17,9 @@ install: build
 	install bin/plumbgate bin/plumbgate-server "$(PREFIX)/bin"
 	@case ":$$PATH:" in *":$(PREFIX)/bin:"*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.' ;; esac
 
-# make lint runs all of vet.
+# make lint runs all of vet. The server's tests wait for timers, so more run at once than there are cores.
 test:
-	go test -vet=off ./...
+	go test -vet=off -parallel 4 ./...
 
 # Runs the real coding agents, in a network namespace that has only loopback. Needs Linux, ip and npm.
 test-agents:

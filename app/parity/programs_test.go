@@ -45,8 +45,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestTheRealPrograms(t *testing.T) {
-	bin := t.TempDir()
-	must(t, replaytest.BuildPrograms(t.Context(), bin))
+	bin := replaytest.Programs(t)
 	d := &desk{client: filepath.Join(bin, "plumbgate"), shop: gittest.Read(t, "../../testdata/shop")}
 	var err error
 	d.stage, err = rehearsal.NewStage("github", filepath.Join(bin, "plumbgate-server"), t.TempDir(), "DATABASE_URL="+pgtest.URL(t))

@@ -1,9 +1,13 @@
 package server_test
 
 import (
+	"fmt"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"testing"
 
+	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/dev/mishap"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -113,4 +117,25 @@ func TestAMergeThatShowsOnlyAfterARestoreIsNoBypass(t *testing.T) {
 	if merge := only(t, servertest.Entries[chain.Merge](r)); merge.Body.Gap == 0 {
 		t.Errorf("the merge names no gap: %+v", merge.Body)
 	}
+}
+
+func TestSlowRepositoriesLeaveWorkersForTheRest(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	over := make(chan struct{})
+	defer close(over)
+	var fetching atomic.Int32
+	var repos []*githubsim.Repo
+	for i := range 8 {
+		repos = append(repos, r.NewRepo(r.Org, fmt.Sprint("slow", i), githubsim.Files{"a.md": "a"}))
+	}
+	r.Settle()
+	for _, repo := range repos {
+		count := sync.OnceFunc(func() { fetching.Add(1) })
+		r.GitHub.Inject(mishap.Fault{Path: repo.FullName() + ".git", Times: -1, Before: func() { count(); <-over }})
+		repo.Open(githubsim.Proposal{Change: r.Append("b.md", "b")})
+	}
+	r.Await("each worker to fetch", func() bool { return fetching.Load() == 8 })
+	pull := r.Open(r.Clean())
+	r.Await("the check", func() bool { return pull.Check("plumbgate").Passed() })
 }

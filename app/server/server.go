@@ -64,7 +64,7 @@ func (s *Server) openParts(credentials settings.Credentials) (p *Parts, release 
 	if err != nil {
 		return nil, nil, err
 	}
-	cache.OnLongWait = jobs.StepAside
+	cache.OnLongWait, cache.OnSlowFetch = jobs.StepAside, jobs.MarkSlow
 	parsers := lang.NewPool()
 	p.Judge = &judging.Judge{Engine: judge.Indexed(parsers, filepath.Join(s.Settings.DataDir, "index")), Scrubber: p.Scrubber, Now: s.Now}
 	p.Inventory = &inventory.Inventory{DB: s.db, Ledger: s.ledger, Forges: forges, Mirror: cache, Log: s.Log}

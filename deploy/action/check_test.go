@@ -10,6 +10,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/git/gittest"
+	"github.com/plumbgate/plumbgate/app/replay/replaytest"
 )
 
 // A step is what the runner makes of one run of the script.
@@ -61,10 +62,7 @@ func TestAction(t *testing.T) {
 	if _, err := exec.LookPath("jq"); err != nil && os.Getenv("CI") != "true" {
 		t.Skip("jq is not installed")
 	}
-	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", bin, "../../cmd/plumbgate").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	bin := replaytest.Programs(t)
 	shop, err := githubsim.ReadFiles("../../testdata/shop")
 	check(t, err)
 	const (

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/plumbgate/plumbgate/app/git/gittest"
+	"github.com/plumbgate/plumbgate/app/replay/replaytest"
 )
 
 // script reads the job's commands, from the document after the component's header.
@@ -47,10 +48,7 @@ func reportedRules(t *testing.T, dir string) (rules string) {
 }
 
 func TestComponent(t *testing.T) {
-	bin := t.TempDir()
-	if out, err := exec.Command("go", "build", "-o", bin, "../../cmd/plumbgate").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
+	bin := replaytest.Programs(t)
 	const persist, config = "services/orders-service/src/persist.py", ".plumbgate/config.yaml"
 	shop := gittest.Read(t, "../../testdata/shop")
 	leak := gittest.Files{persist: shop[persist] + "    logger.info(f\"tax_id={trade.tax_id}\")\n"}

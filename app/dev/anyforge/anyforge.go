@@ -161,11 +161,11 @@ type Thread struct {
 	Body string
 }
 
-// Await asks done until it reports true, or ctx ends.
+// Await asks done until it reports true, or ctx ends. It asks less often as the wait grows.
 func Await(ctx context.Context, done func() bool) error {
-	for tick := time.Tick(2 * time.Millisecond); !done(); {
+	for start := time.Now(); !done(); {
 		select {
-		case <-tick:
+		case <-time.After(min(2*time.Millisecond+time.Since(start)/50, 50*time.Millisecond)):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

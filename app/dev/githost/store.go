@@ -74,7 +74,10 @@ func (st *store) writeObject(kind, content string) (id string) {
 	_, err := st.deflate.Write(raw)
 	must(err)
 	must(st.deflate.Close())
-	st.put("objects/"+id[:2]+"/"+id[2:], packed.Bytes())
+	// Git reads no object before a ref leads to it, so this needs no rename.
+	folder := filepath.Join(st.dir, "objects", id[:2])
+	must(os.MkdirAll(folder, 0o755))
+	must(os.WriteFile(filepath.Join(folder, id[2:]), packed.Bytes(), 0o644))
 	st.written[id] = true
 	return id
 }

@@ -33,6 +33,7 @@ var (
 // TestChaos has people work on pull requests while everything else fails, then
 // lets the faults end and expects every pull request to come right by itself.
 func TestChaos(t *testing.T) {
+	t.Parallel()
 	for forge := range strings.SplitSeq(*chaosForges, ",") {
 		t.Run(forge, func(t *testing.T) {
 			t.Parallel()

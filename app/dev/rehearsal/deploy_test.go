@@ -40,6 +40,7 @@ func addServerRole(t *testing.T, pg *postgres, password string) {
 
 // TestComposeSteps takes the steps of deploy/compose.yaml without its containers.
 func TestComposeSteps(t *testing.T) {
+	t.Parallel()
 	need(t, "psql")
 	const password = `it's "odd": 100%@/`
 	pg := startPostgres(t)
@@ -69,6 +70,7 @@ func TestComposeSteps(t *testing.T) {
 }
 
 func TestDeploymentsNameRealSettings(t *testing.T) {
+	t.Parallel()
 	help, err := exec.Command(server(t), "serve", "--help").Output()
 	check(t, err)
 	more, err := exec.Command(server(t), "--help").Output()

@@ -22,7 +22,9 @@ import (
 // TestCommandsInTheDocsRun gives bash every script that is not the client's alone,
 // which app/cli runs. The server that they work on has seen a pull request merged.
 func TestCommandsInTheDocsRun(t *testing.T) {
+	t.Parallel()
 	need(t, "psql", "pg_dump", "jq", "openssl")
+	server(t) // the build does not count against the deadline
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
 	defer cancel()
 	pg := startPostgres(t)
@@ -43,7 +45,7 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 				continue
 			}
 			cmd := exec.CommandContext(ctx, "bash", "-euxo", "pipefail", "-c", script)
-			cmd.Dir, cmd.Env = dir, append(slices.Clone(stage.Env), "PATH="+programs+":"+os.Getenv("PATH"), "ROOT="+root,
+			cmd.Dir, cmd.Env = dir, append(slices.Clone(stage.Env), "PATH="+filepath.Dir(server(t))+":"+os.Getenv("PATH"), "ROOT="+root,
 				"BASH_ENV="+filepath.Join(root, "app/dev/rehearsal/testdata/standins.sh"), "SERVER_DATABASE_URL="+pg.URL, "OWNER_DATABASE_URL="+pg.URL,
 				"EMPTY_DATABASE_URL="+empty)
 			run := cmd.CombinedOutput

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
+	"github.com/plumbgate/plumbgate/ledger/pgtest"
 )
 
 const examplesFile = "../../../testdata/node/node_modules/@octokit/webhooks-examples/api.github.com/index.json"
@@ -18,6 +19,7 @@ const examplesFile = "../../../testdata/node/node_modules/@octokit/webhooks-exam
 // TestGitHubsExamplePayloads sends the server a recorded payload of each event
 // and action, which the simulator had no part in shaping.
 func TestGitHubsExamplePayloads(t *testing.T) {
+	t.Parallel()
 	text, err := os.ReadFile(examplesFile)
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip("GitHub's example payloads are missing: run npm install in testdata/node")
@@ -29,8 +31,8 @@ func TestGitHubsExamplePayloads(t *testing.T) {
 	}
 	check(t, json.Unmarshal(text, &events))
 
-	pg := startPostgres(t)
-	stage, _ := newStage(t, "DATABASE_URL="+pg.URL)
+	database := pgtest.URL(t)
+	stage, _ := newStage(t, "DATABASE_URL="+database)
 	startReplica(t, stage)
 	for _, event := range events {
 		for i, body := range event.Examples {
@@ -45,10 +47,10 @@ func TestGitHubsExamplePayloads(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	if err := awaitIdle(ctx, pg.URL); err != nil {
+	if err := awaitIdle(ctx, database); err != nil {
 		t.Errorf("the queue did not drain: %v", err)
 	}
-	db, err := pgx.Connect(t.Context(), pg.URL)
+	db, err := pgx.Connect(t.Context(), database)
 	check(t, err)
 	defer db.Close(t.Context())
 	var handled, evidence int

@@ -2,12 +2,10 @@ package rehearsal_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/plumbgate/plumbgate/app/dev/githost"
@@ -19,24 +17,12 @@ import (
 
 const shopDir = "../../../testdata/shop"
 
-var programs string
-
 func TestMain(m *testing.M) {
-	var err error
-	if programs, err = os.MkdirTemp("", "plumbgate-rehearsal-"); err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(programs)
+	os.Setenv("DATABASE_URL", "a database that no rehearsal may touch")
 	m.Run()
 }
 
-var buildPrograms = sync.OnceValue(func() error { return replaytest.BuildPrograms(context.Background(), programs) })
-
-func server(t testing.TB) string {
-	t.Helper()
-	check(t, buildPrograms())
-	return filepath.Join(programs, "plumbgate-server")
-}
+func server(t testing.TB) string { return filepath.Join(replaytest.Programs(t), "plumbgate-server") }
 
 func check(t testing.TB, err error) {
 	t.Helper()
@@ -45,7 +31,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// A postgres is a test's own, and comes back on the same port.
+// A postgres is a test's own, and comes back on the same port. Its machine never fails, so it needs no fsync.
 type postgres struct {
 	*localpg.Server
 	dir, backup string
@@ -64,7 +50,7 @@ func startPostgres(t testing.TB) *postgres {
 
 func (pg *postgres) start(t testing.TB) {
 	t.Helper()
-	started, err := localpg.Start(t.Context(), pg.dir, fmt.Sprint("port=", pg.port))
+	started, err := localpg.Start(t.Context(), pg.dir, fmt.Sprint("port=", pg.port), "fsync=off")
 	check(t, err)
 	pg.Server = started
 }
@@ -99,9 +85,10 @@ func startReplica(t testing.TB, stage *rehearsal.Stage) *rehearsal.Replica {
 }
 
 func TestDemo(t *testing.T) {
-	t.Setenv("DATABASE_URL", "a database that the demo must leave alone")
+	t.Parallel()
 	for _, forge := range forges {
 		t.Run(forge, func(t *testing.T) {
+			t.Parallel()
 			var out bytes.Buffer
 			err := demo.Run(t.Context(), demo.Options{Forge: forge, Server: server(t), Shop: shopDir, Once: true}, &out)
 			if err != nil || !strings.Contains(out.String(), `logger.info(f"tax_id={trade.tax_id}")`) {

@@ -16,12 +16,14 @@ func (r rig) press(run githubsim.CheckRun, by *githubsim.Account) {
 }
 
 func TestARequirementHoldsOnlyForItsNodes(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", requireSecurity)
 	r.expect(r.Open(r.Append("services/storefront/src/a.ts", "export const a = 1;\n")).Head(), "success", "No claim is needed")
 	r.expect(r.Open(r.Append("services/orders-service/poetry.lock", "# pinned\n")).Head(), "action_required", "orders-service")
 }
 
 func TestAnIndependentPersonCanAnswerForOneHead(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "security-review", requireSecurity)
 	pull := r.open(r.Clean())
 	r.review(pull) // sound, but with no token while it is new
@@ -45,6 +47,7 @@ func TestAnIndependentPersonCanAnswerForOneHead(t *testing.T) {
 }
 
 func TestAMergeGroupAnswersAsItsPullRequest(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", requireSecurity)
 	pull := r.open(r.Clean())
 	group := pull.Enqueue(r.Bob)
@@ -56,6 +59,7 @@ func TestAMergeGroupAnswersAsItsPullRequest(t *testing.T) {
 }
 
 func TestPullRequestsThatShareAHeadGetTheWorse(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", checkStyle)
 	r.Shop.CreateBranch("release", githubsim.DefaultBranch)
 	r.Shop.Protect("release", "plumbgate")
@@ -70,6 +74,7 @@ func TestPullRequestsThatShareAHeadGetTheWorse(t *testing.T) {
 }
 
 func TestNothingIsStuckWhenSettingsChange(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", requireSecurity)
 	waiting := r.open(r.Clean())
 	r.expect(waiting.Head(), "action_required")
@@ -85,11 +90,13 @@ func TestNothingIsStuckWhenSettingsChange(t *testing.T) {
 }
 
 func TestObserveModeNeverBlocks(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", requireSecurity+"mode: observe\n")
 	r.expect(r.Open(r.Clean()).Head(), "neutral", "needs a sound claim")
 }
 
 func TestEvidenceThatCannotBeReadAsksAPerson(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", "")
 	pull := r.open(r.Clean())
 	r.GitHub.Inject(githubsim.Fault{Method: http.MethodGet, Path: "/pulls/1/comments", Status: http.StatusBadGateway, Times: -1})
@@ -100,6 +107,7 @@ func TestEvidenceThatCannotBeReadAsksAPerson(t *testing.T) {
 }
 
 func TestAPublicRepositoryIsNotToldWhatAPrivatePolicyRequires(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", "")
 	s := r.Split()
 	s.Central.Push("main", s.Central.Append(servertest.Config, requireSecurity))

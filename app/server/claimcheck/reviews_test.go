@@ -15,6 +15,7 @@ import (
 const checkStyle = "claims: {checked_phases: {style-review: [BOOTSTRAP]}, require: [{capability: style-review, nodes: [orders-service]}]}\n"
 
 func TestWhatAnObservedReviewAmountsTo(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", checkStyle)
 	change := r.Clean()
 	change.Files["services/orders-service/src/new.py"] = "A = 1\n"
@@ -61,6 +62,7 @@ func TestWhatAnObservedReviewAmountsTo(t *testing.T) {
 }
 
 func TestAReviewIsOneClaimHoweverItArrives(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review, architecture-review", "")
 	r.Start()
 	r.GitHub.Hold()
@@ -80,6 +82,7 @@ func TestAReviewIsOneClaimHoweverItArrives(t *testing.T) {
 }
 
 func TestOnlyARefusalThatCameFirstCountsAgainstAnApproval(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", checkStyle)
 	late := r.open(r.Leak())
 	r.review(late)
@@ -96,6 +99,7 @@ func TestOnlyARefusalThatCameFirstCountsAgainstAnApproval(t *testing.T) {
 }
 
 func TestAPushOrADismissalVoidsAClaim(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", checkStyle)
 	pull := r.open(r.Clean())
 	pull.RequestReview(r.bot)
@@ -117,6 +121,7 @@ func TestAPushOrADismissalVoidsAClaim(t *testing.T) {
 }
 
 func TestARemarkLeavesABotsDecisionStanding(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", checkStyle)
 	pull := r.open(r.Clean())
 	r.review(pull)
@@ -128,6 +133,7 @@ func TestARemarkLeavesABotsDecisionStanding(t *testing.T) {
 }
 
 func TestSilence(t *testing.T) {
+	t.Parallel()
 	r := rig{Rig: servertest.New(t)}
 	r.bot = r.GitHub.Bot("review")
 	agents := r.Append(servertest.Config, fmt.Sprintf("agents: [{account: %d, capabilities: [style-review]}]\n", r.bot.ID))

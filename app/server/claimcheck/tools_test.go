@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheTokenComesWithTheLastPageFromAnyReplica(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", requireSecurity)
 	key := r.IssueKey("reviewer")
 	here, there := r.Connect(key), r.Start().Connect(key)
@@ -58,6 +59,7 @@ func TestTheTokenComesWithTheLastPageFromAnyReplica(t *testing.T) {
 }
 
 func TestEachCheckFires(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", "")
 	agent := r.Connect(r.IssueKey("reviewer"))
 	honest := r.job(agent, r.open(r.nth(0))).study()
@@ -88,6 +90,7 @@ func TestEachCheckFires(t *testing.T) {
 }
 
 func TestCallsThatAreNoClaim(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", "")
 	pull := r.open(r.Clean())
 	r.job(r.Connect(r.IssueKey("stranger")), pull).refused("begin_review", nil, "does not list the key")
@@ -126,6 +129,7 @@ func TestCallsThatAreNoClaim(t *testing.T) {
 }
 
 func TestAMergeIsCheckedAgainstGitHub(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, "style-review", "")
 	agent := r.Connect(r.IssueKey("merger"))
 	pull := r.open(r.Clean())

@@ -99,7 +99,7 @@ func TestDrainingReplicaKeepsItsJobAndMayAddToANewQueue(t *testing.T) {
 func TestOwnJobIsRescuedOnlyIfNobodyIsRunningIt(t *testing.T) {
 	db := pgtest.Pool(t)
 	q := replica(t, db)
-	q.working.Store(&rivertype.JobRow{ID: 1}, nil)
+	q.attempts.begin(&rivertype.JobRow{ID: 1}, nil)
 	_, err := db.Exec(t.Context(), `
 		INSERT INTO river_job (kind, args, state, attempt, max_attempts, attempted_by, attempted_at)
 		SELECT 'test', '{}', 'running', 1, 1, ARRAY[$1], now() - age FROM unnest('{1m, 1m, 0s}'::interval[]) age`, q.session.replica)

@@ -37,19 +37,19 @@ type Queue struct {
 	metrics *metrics.Metrics
 	log     *slog.Logger
 
-	// news asks the watch to join a new queue now. A job cannot do that itself:
+	// newQueues asks the watch to join a queue now. A job cannot do that itself:
 	// while River drains, it holds the lock that adding a queue needs.
-	news chan struct{}
+	newQueues chan string
 
-	working sync.Map // the rows of the jobs that it is running, or has just run
-	names   sync.Map // the queues that this replica works on
-	turns   sync.Map // the turns that it holds, each with a channel that closes on release
+	attempts attempts
+	names    sync.Map // the queues that this replica works on
+	turns    sync.Map // the turns that it holds, each with a channel that closes on release
 }
 
 // New prepares a queue. Nothing runs before [Queue.Run].
 func New(db *pgxpool.Pool, m *metrics.Metrics, log *slog.Logger) (*Queue, error) {
 	replica := "replica-" + rand.Text()
-	q := &Queue{db: db, workers: river.NewWorkers(), metrics: m, log: log, session: &session{db: db, replica: replica}, news: make(chan struct{}, 1)}
+	q := &Queue{db: db, workers: river.NewWorkers(), metrics: m, log: log, session: &session{db: db, replica: replica}, newQueues: make(chan string, 16)}
 	var err error
 	q.river, err = river.NewClient(riverpgxv5.New(db), &river.Config{
 		ID:      replica,
@@ -91,21 +91,28 @@ func (q *Queue) Add(ctx context.Context, job river.JobArgs) error {
 	if err != nil {
 		return fmt.Errorf("queue a job of kind %s: %w", job.Kind(), err)
 	}
-	if _, known := q.names.Load(stored.Job.Queue); !known {
-		select {
-		case q.news <- struct{}{}:
-		default:
-		}
-	}
+	q.announce(stored.Job.Queue)
 	return nil
 }
 
 // AddTx is like [Queue.Add] for a job that must exist if and only if tx commits.
 func (q *Queue) AddTx(ctx context.Context, tx pgx.Tx, job river.JobArgs) error {
-	if _, err := q.river.InsertTx(ctx, tx, job, nil); err != nil {
+	stored, err := q.river.InsertTx(ctx, tx, job, nil)
+	if err != nil {
 		return fmt.Errorf("queue a job of kind %s: %w", job.Kind(), err)
 	}
+	q.announce(stored.Job.Queue)
 	return nil
+}
+
+func (q *Queue) announce(queue string) {
+	if _, known := q.names.Load(queue); known {
+		return
+	}
+	select {
+	case q.newQueues <- queue:
+	default: // the next survey finds it
+	}
 }
 
 // Run works on jobs until ctx ends, then lets the running ones finish.

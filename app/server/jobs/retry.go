@@ -42,17 +42,6 @@ func Failing(job *rivertype.JobRow, err error) bool {
 // longer it waits, so that a long wait does not use up GitHub's quota.
 var ErrNotYet = errors.New("waiting for another job")
 
-type stepAsideKey struct{}
-
-// StepAside ends the attempt of the job that ctx belongs to, as [ErrNotYet] does,
-// so that its worker can do other work. It is for code too deep to return an
-// error that is sure to be passed on. Outside a job it does nothing.
-func StepAside(ctx context.Context) {
-	if cancel, inJob := ctx.Value(stepAsideKey{}).(context.CancelCauseFunc); inJob {
-		cancel(ErrNotYet)
-	}
-}
-
 func pause(job *rivertype.JobRow) time.Duration {
 	return min(max(time.Since(job.CreatedAt)/4, 250*time.Millisecond), 15*time.Second)
 }
@@ -75,13 +64,14 @@ func Guard(job *rivertype.JobRow, work func() error) (err error) {
 	return work()
 }
 
-// supervise gives every job the same answer to GitHub's refusals.
+// supervise gives every job the same answer to a forge's refusals.
 func (q *Queue) supervise(ctx context.Context, job *rivertype.JobRow, work func(context.Context) error) error {
-	q.working.Store(job, nil)
-	defer time.AfterFunc(handover, func() { q.working.Delete(job) })
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	err := work(context.WithValue(ctx, stepAsideKey{}, cancel))
+	a := q.attempts.begin(job, cancel)
+	succeeded := false // as it stays in a panic
+	defer func() { a.end(succeeded) }()
+	err := work(context.WithValue(ctx, attemptKey{}, a))
 	if cause := context.Cause(ctx); errors.Is(cause, ErrNotYet) {
 		err = cause
 	}
@@ -89,7 +79,7 @@ func (q *Queue) supervise(ctx context.Context, job *rivertype.JobRow, work func(
 	until, limited := forge.DelayedUntil(err)
 	switch {
 	case err == nil:
-		outcome = "done"
+		outcome, succeeded = "done", true
 	case limited:
 		// A snooze spends no attempt and frees the worker.
 		outcome, err = "waiting", river.JobSnooze(max(time.Until(until), firstRetry))

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/rivertype"
 )
 
 const (
@@ -31,7 +30,8 @@ func (q *Queue) watch(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-		case <-q.news:
+		case name := <-q.newQueues:
+			q.workOn(name)
 		}
 	}
 }
@@ -57,10 +57,6 @@ func (q *Queue) poll(ctx context.Context) {
 // would do after their timeout: those of a replica that no longer holds its
 // lock, and our own whose start or end was lost with a connection.
 func (q *Queue) rescue(ctx context.Context) error {
-	working := []int64{}
-	for job := range q.working.Range {
-		working = append(working, job.(*rivertype.JobRow).ID)
-	}
 	rescued, err := q.db.Exec(ctx, `
 		WITH running AS MATERIALIZED (
 			SELECT id, attempt, attempted_at, attempted_by[cardinality(attempted_by)] AS replica
@@ -73,7 +69,7 @@ func (q *Queue) rescue(ctx context.Context) error {
 		UPDATE river_job job
 		SET state = 'available', max_attempts = greatest(max_attempts, job.attempt + 1)
 		FROM orphans WHERE job.id = orphans.id AND job.attempt = orphans.attempt AND job.state = 'running'`,
-		q.session.replica, working, handover)
+		q.session.replica, q.attempts.jobs(func(*attempt) bool { return true }), handover)
 	if rescued.RowsAffected() > 0 {
 		q.log.Warn("took over abandoned jobs", "jobs", rescued.RowsAffected())
 	}

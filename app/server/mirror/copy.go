@@ -42,7 +42,8 @@ type repoCopy struct {
 
 	// Parallel fetches die on shallow.lock, so they take turns.
 	turn          chan struct{}
-	fetches, refs int // guarded by the turn
+	fetches, refs int  // guarded by the turn
+	slow          bool // likewise: a slow download has yet to succeed
 	turnTaken     atomic.Pointer[time.Time]
 
 	mu     sync.Mutex
@@ -190,6 +191,7 @@ func (c *repoCopy) download(ctx context.Context, remote Remote, depth int, commi
 		return err
 	}
 	c.fetches++
+	c.slow = false
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, commit := range commits {
@@ -222,7 +224,8 @@ func (c *repoCopy) prepare(ctx context.Context) (err error) {
 func (c *repoCopy) withinLimit(ctx context.Context, download func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	done := make(chan error, 1)
+	done, started := make(chan error, 1), time.Now()
+	c.reportIfSlow(ctx, started)
 	go func() { done <- download(ctx) }()
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
@@ -232,12 +235,20 @@ func (c *repoCopy) withinLimit(ctx context.Context, download func(context.Contex
 			c.measure()
 			return err
 		case <-ticker.C:
+			c.reportIfSlow(ctx, started)
 			if c.measure() > c.mirror.limit {
 				cancel()
 			} else {
 				c.mirror.makeRoom(reserve)
 			}
 		}
+	}
+}
+
+func (c *repoCopy) reportIfSlow(ctx context.Context, started time.Time) {
+	c.slow = c.slow || time.Since(started) > c.mirror.patience
+	if c.slow && c.mirror.OnSlowFetch != nil {
+		c.mirror.OnSlowFetch(ctx)
 	}
 }
 

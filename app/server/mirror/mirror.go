@@ -34,6 +34,9 @@ type Mirror struct {
 	// OnLongWait, if set, is told of a caller that waits on another's slow fetch.
 	// It may end the caller's context.
 	OnLongWait func(context.Context)
+	// OnSlowFetch, if set, is told of a caller whose own fetch is slow, or was
+	// the last time. It too may end the caller's context.
+	OnSlowFetch func(context.Context)
 
 	dir     string
 	lock    *os.File

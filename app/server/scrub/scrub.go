@@ -6,6 +6,7 @@ package scrub
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/betterleaks/betterleaks/detect"
 
@@ -20,15 +21,17 @@ type Scrubber struct {
 	detector *detect.Detector
 }
 
-// New loads the scanner's built-in rules.
-func New() (*Scrubber, error) {
+// New returns the process's scrubber. The first call loads the scanner's built-in rules.
+func New() (*Scrubber, error) { return shared() }
+
+var shared = sync.OnceValues(func() (*Scrubber, error) {
 	detector, err := detect.NewDetectorDefaultConfig()
 	if err != nil {
 		return nil, fmt.Errorf("load the secret scanner: %w", err)
 	}
 	detector.IgnoreGitleaksAllow = true // no comment in a change exempts it
 	return &Scrubber{detector: detector}, nil
-}
+})
 
 // Text masks every secret in text.
 func (s *Scrubber) Text(text string) string {

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,6 +29,7 @@ import (
 // Main runs a package's tests. The test binary is also the parser's child process.
 func Main(m *testing.M) {
 	lang.ServeIfChild()
+	debug.SetGCPercent(400) // a test's heap is small, and would be collected all the time
 	defer pgtest.Hold()()
 	m.Run()
 }

@@ -1,6 +1,7 @@
 package servertest
 
 import (
+	"context"
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
@@ -12,23 +13,43 @@ import (
 // that wait to be tried again, so that no test sits through a back-off.
 func (r *Rig) Await(what string, done func() bool) {
 	r.T.Helper()
-	for ctx := r.Context(); !done(); time.Sleep(10 * time.Millisecond) {
+	ctx, pause := r.Context(), shortestPoll
+	for hastened := time.Now(); !done(); pause = min(pause+pause/2, longestPoll) {
 		if ctx.Err() != nil {
 			r.T.Fatalf("gave up waiting for %s", what)
 		}
-		// Late attempts keep their time, or a job would use them all up at once.
-		_, _ = r.DB.Exec(ctx, `
-			WITH due AS (
-				UPDATE river_job SET state = 'available', scheduled_at = now()
-				WHERE state IN ('available', 'retryable') AND scheduled_at > now() AND attempt BETWEEN 1 AND 5 RETURNING queue)
-			SELECT pg_notify(current_schema() || '.river_insert', json_build_object('queue', queue)::text) FROM due`)
+		if time.Since(hastened) > hastenInterval {
+			r.hasten(ctx)
+			hastened = time.Now()
+		}
+		time.Sleep(pause)
 	}
+}
+
+const (
+	shortestPoll   = 2 * time.Millisecond
+	longestPoll    = 20 * time.Millisecond
+	hastenInterval = 100 * time.Millisecond
+)
+
+// hasten leaves late attempts their time, or a job would use them all up at once.
+func (r *Rig) hasten(ctx context.Context) {
+	_, _ = r.DB.Exec(ctx, `
+		WITH due AS (
+			UPDATE river_job SET state = 'available', scheduled_at = now()
+			WHERE state IN ('available', 'retryable') AND scheduled_at > now() AND attempt BETWEEN 1 AND 5 RETURNING queue)
+		SELECT pg_notify(current_schema() || '.river_insert', json_build_object('queue', queue)::text) FROM due`)
 }
 
 // Settle waits until no job is left, but for those that have been given up on for now.
 func (r *Rig) Settle() {
 	r.T.Helper()
 	r.Await("the queue to empty", func() bool {
+		for _, replica := range r.replicas {
+			if replica.Parts != nil && (replica.Queue.IsWorking() || replica.Queue.Flush(r.T.Context()) != nil) {
+				return false
+			}
+		}
 		var busy bool
 		err := r.DB.QueryRow(r.T.Context(), `
 			SELECT EXISTS (SELECT FROM river_job WHERE finalized_at IS NULL AND (attempt <= 5 OR state = 'running'))`).Scan(&busy)

@@ -87,6 +87,9 @@ func settingsOf(env []string) settings.Settings {
 // settle waits until the server has nothing left to do.
 func (p *pastServer) settle(ctx context.Context) error {
 	return anyforge.Await(ctx, func() bool {
+		if p.Queue.IsWorking() || p.Queue.Flush(ctx) != nil {
+			return false
+		}
 		p.forge.Quiesce()
 		delivered := len(p.forge.Deliveries())
 		var busy bool
