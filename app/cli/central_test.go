@@ -24,7 +24,7 @@ import (
 
 const ordersCode = "src/persist.py"
 
-// An account is the split shop: checkouts whose remotes lie side by side, none of them pulled.
+// An account is checkouts whose remotes lie side by side, none of them pulled.
 type account struct {
 	dir       string
 	checkouts map[string]*gittest.Repo
@@ -32,9 +32,13 @@ type account struct {
 }
 
 func splitShop(t *testing.T) account {
+	return newAccount(t, judgetest.Split(gittest.Read(t, filepath.Join(judgetest.Root(t), "testdata", "shop"))))
+}
+
+func newAccount(t *testing.T, repos map[string]gittest.Files) account {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	t.Setenv("HOME", t.TempDir())
-	a := account{t.TempDir(), map[string]*gittest.Repo{}, judgetest.Split(gittest.Read(t, filepath.Join(judgetest.Root(t), "testdata", "shop")))}
+	a := account{t.TempDir(), map[string]*gittest.Repo{}, repos}
 	for name, files := range a.files {
 		repo, remote := gittest.New(t, files), filepath.Join(a.dir, name)
 		repo.Git("clone", "--quiet", "--bare", ".", remote)

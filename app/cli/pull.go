@@ -9,8 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/checks/render"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
@@ -65,6 +68,9 @@ func (p *puller) pull(source policy.Source, root string) error {
 			p.failures = append(p.failures, fmt.Errorf("the account has no repository %s", name))
 		}
 	}
+	if source.IsCentral() {
+		p.lookUp(policy.RepoPatterns(loaded))
+	}
 	pull, err := policy.Pin(source, func(address string) ([]byte, error) { return fetch(p.Context, address) })
 	if err != nil {
 		return err
@@ -72,6 +78,33 @@ func (p *puller) pull(source policy.Source, root string) error {
 	p.list(pull.Outcomes)
 	return writeAll(root, pull.Files)
 }
+
+// lookUp finds out which of a central policy's names the account lacks, so that validate can say so too.
+func (p *puller) lookUp(patterns []fact.RepoPattern) {
+	var names []string
+	for _, named := range patterns {
+		if name, ok := policy.NameIn(named); ok && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	errs := make([]error, len(names))
+	var lookUps errgroup.Group
+	lookUps.SetLimit(parallelLookUps)
+	for i, name := range names {
+		lookUps.Go(func() error { errs[i] = p.account.LookUp(name); return nil })
+	}
+	_ = lookUps.Wait() // each error is in errs
+	for i, err := range errs {
+		if name := render.Visible(names[i]); errors.Is(err, fs.ErrNotExist) {
+			fmt.Fprintf(p.Out, "The policy names %s, and your credentials see no such repository.\n", name)
+		} else if err != nil {
+			p.failures = append(p.failures, fmt.Errorf("cannot look up %s: %w", name, err))
+		}
+	}
+}
+
+// parallelLookUps stays below the 10 connections that an SSH server lets start at once by default.
+const parallelLookUps = 8
 
 // open refreshes a repository the first time that it is asked for.
 func (p *puller) open(name string) (tree.Tree, string, error) {

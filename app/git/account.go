@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -122,6 +123,25 @@ func (a *Account) Pull(repo string) (tree.Tree, string, error) {
 	return a.Open(repo)
 }
 
+// LookUp asks whether the account has a repository, and fetches nothing of it. If
+// it has none, the error is fs.ErrNotExist, as [Account.Open]'s is from then on.
+func (a *Account) LookUp(repo string) error {
+	if a.lacksSubgroup(repo) {
+		return fs.ErrNotExist
+	}
+	if err := os.MkdirAll(a.cache, 0o700); err != nil {
+		return err
+	}
+	switch _, err := a.runOnRemote(a.cache, repo, "ls-remote", "account", "HEAD"); {
+	case err == nil:
+		return os.RemoveAll(a.absence(repo))
+	case a.isAbsent(repo, err):
+		return cmp.Or(os.WriteFile(a.absence(repo), nil, 0o600), fs.ErrNotExist)
+	default:
+		return err
+	}
+}
+
 // isAbsent reports whether a fetch failed because there is no such repository.
 func (a *Account) isAbsent(repo string, err error) bool {
 	said := strings.ToLower(err.Error())
@@ -155,10 +175,15 @@ func (a *Account) fetch(repo string) error {
 }
 
 func (a *Account) fetchInto(folder, repo string) error {
-	// The URL may hold a token, which must not show on a command line.
-	_, err := a.runner(folder, "PLUMBGATE_REMOTE="+a.prefix+(&url.URL{Path: a.stored(repo)}).EscapedPath()+a.suffix).Run(
-		"--config-env=remote.account.url=PLUMBGATE_REMOTE", "fetch", "--quiet", "--no-tags", "--depth=1", "account", "+HEAD:"+pulledRef)
+	_, err := a.runOnRemote(folder, repo, "fetch", "--quiet", "--no-tags", "--depth=1", "account", "+HEAD:"+pulledRef)
 	return err
+}
+
+// runOnRemote runs git with a repository of the account as the remote "account".
+func (a *Account) runOnRemote(folder, repo string, args ...string) ([]byte, error) {
+	// The URL may hold a token, which must not show on a command line.
+	remote := "PLUMBGATE_REMOTE=" + a.prefix + (&url.URL{Path: a.stored(repo)}).EscapedPath() + a.suffix
+	return a.runner(folder, remote).Run(append([]string{"--config-env=remote.account.url=PLUMBGATE_REMOTE"}, args...)...)
 }
 
 func (a *Account) runner(folder string, env ...string) *Repo {

@@ -18,6 +18,8 @@ type Impact struct {
 	Repos []fact.Affected
 	// Private counts the repositories that may not be named here.
 	Private int
+	// Unmatched are the names and globs of the proposed policy that match no repository.
+	Unmatched []fact.RepoPattern
 }
 
 func (i *Impact) text() string {
@@ -37,6 +39,23 @@ func (i *Impact) text() string {
 	}
 	if i.Private > 0 {
 		fmt.Fprintf(&b, "\nPrivate repositories that are affected and not named here: %d.\n", i.Private)
+	}
+	return b.String() + unmatchedText(i.Unmatched)
+}
+
+const maxUnmatched = 20
+
+func unmatchedText(unmatched []fact.RepoPattern) string {
+	if len(unmatched) == 0 {
+		return ""
+	}
+	var b strings.Builder
+	b.WriteString("\n**These match no repository** that plumbgate can see, so they have no effect:\n\n")
+	for _, named := range unmatched[:min(len(unmatched), maxUnmatched)] {
+		fmt.Fprintf(&b, "- %s, under %s\n", render.Code(fmt.Sprintf("%.100s", named.Pattern)), render.Code(named.Setting))
+	}
+	if more := len(unmatched) - maxUnmatched; more > 0 {
+		fmt.Fprintf(&b, "- and %d more\n", more)
 	}
 	return b.String()
 }

@@ -28,6 +28,8 @@ type Report struct {
 	Failure string
 	// Accepted gives, by fingerprint, the login of whoever accepted a finding.
 	Accepted map[string]string
+	// Approvers may accept the findings that name none of their own.
+	Approvers []string
 	// Refusals gives, by fingerprint, when an agent was already stopped over a finding.
 	Refusals map[string]Refusal
 	// Queued marks a merge group, which only its pull request can accept for.
@@ -139,6 +141,9 @@ func (r Report) Title() string {
 		return "This change could not be judged"
 	case r.isAccepted():
 		return fmt.Sprintf("Accepted by %.200s", strings.Join(r.Acceptors(), ", "))
+	case r.Conclusion() == forge.ActionRequired && len(r.Acceptors()) > 0:
+		all := len(Objections(r.Verdict))
+		return fmt.Sprintf("Review required: %d of %d findings are accepted", all-len(r.Pending()), all)
 	}
 	return render.Headline(r.Verdict)
 }

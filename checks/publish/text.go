@@ -61,6 +61,7 @@ func (r Report) preface() string {
 	say(r.isAccepted(), "**Accepted** by %s, so the check passes.", render.Code(strings.Join(r.Acceptors(), ", ")))
 	say(r.Blocks() && r.Note != "", "**Not accepted:** %s", render.Inert(r.Note))
 	say(waiting && !r.Queued, "An approver who had no hand in this change can %s.", HowToAccept(r.Site, "plumbgate accept"))
+	b.WriteString(r.awaitedText())
 	say(waiting && r.Queued, "Some of these findings were not accepted on %s. Update it from its base branch to review them there.", r.pull())
 	return b.String()
 }

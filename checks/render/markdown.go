@@ -12,9 +12,10 @@ import (
 // These keep one finding far below the 65,535 characters of a GitHub comment,
 // even where every byte needs an escape.
 const (
-	longestName  = 200
-	longestText  = 1500
-	longestTrace = 8
+	longestName   = 200
+	longestText   = 1500
+	longestTrace  = 8
+	mostApprovers = 10
 )
 
 // Markdown writes the whole verdict.
@@ -88,6 +89,9 @@ func FindingMarkdown(f fact.Finding) string {
 	if f.FixGuidance != "" {
 		blocks = append(blocks, "**Fix:** "+guidanceMarkdown(f.FixGuidance))
 	}
+	if len(f.Approvers) > 0 {
+		blocks = append(blocks, "**Can accept:** "+Approvers(f.Approvers)+"\n")
+	}
 	if f.Waiver != nil {
 		blocks = append(blocks, "**Waived** "+Inert(clip(waiverNote(f.Waiver), longestText))+"\n")
 	}
@@ -95,6 +99,18 @@ func FindingMarkdown(f fact.Finding) string {
 		blocks = append(blocks, "**Urgent?** "+guidanceMarkdown(waiverGuidance(f)))
 	}
 	return strings.Join(blocks, "\n")
+}
+
+// Approvers lists people and teams as code, which notifies none of them.
+func Approvers(who []string) string {
+	var names []string
+	for _, name := range who[:min(len(who), mostApprovers)] {
+		names = append(names, Code(clip(name, longestName)))
+	}
+	if more := len(who) - mostApprovers; more > 0 {
+		names = append(names, Plural(more, "other"))
+	}
+	return strings.Join(names, " or ")
 }
 
 func traceMarkdown(trace []fact.Step) string {

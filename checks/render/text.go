@@ -89,6 +89,7 @@ func (t terminal) finding(f fact.Finding) {
 		t.note(margin, "trace", Visible(place(step.Repo, step.Path, step.Line)+": "+step.Note))
 	}
 	t.note(margin, "fix", visibleLines(f.FixGuidance)...)
+	t.note(margin, "approvers", Visible(strings.Join(f.Approvers, ", ")))
 	if f.Waiver != nil {
 		t.note(margin, "waived", Visible(waiverNote(f.Waiver)))
 	}

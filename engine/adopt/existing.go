@@ -35,6 +35,9 @@ func (s *Survey) Propose(ctx context.Context) (*Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
+	if governing != nil && governing.UnderBaseline.ControlsOnly {
+		governing = nil // a baseline is no architecture
+	}
 	files, err := s.architectures()
 	p := &Proposal{Configured: slices.ContainsFunc(s.files, isConfig) || governing != nil && len(files) == 0}
 	if err != nil || !p.Configured && len(files) == 0 {

@@ -56,7 +56,7 @@ func findings(s *fact.Snapshot) []fact.Finding {
 	violations := slices.Concat(introduced(rules.Code), head.Run(rules.Change), problems)
 	slices.SortStableFunc(violations, byPlace)
 
-	g := grader{snapshot: s, permits: func(rules.Violation) bool { return false }}
+	g := grader{snapshot: s, index: index, permits: func(rules.Violation) bool { return false }}
 	if len(problems) == 0 {
 		g.permits = permitted(s)
 	}

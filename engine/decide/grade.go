@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/rules"
 )
 
 // A grader makes findings of violations.
 type grader struct {
 	snapshot *fact.Snapshot
+	index    *policy.Index
 	// permits reports whether the change's own policy would accept a violation.
 	permits func(rules.Violation) bool
 }
@@ -18,11 +20,11 @@ type grader struct {
 // grade returns the finding for a violation, shown at a site.
 func (g grader) grade(v rules.Violation, at fact.Site) fact.Finding {
 	f := newFinding(v, g.quoted(at))
-	policy := g.snapshot.Base.Policy
-	inDoubt := rules.Fatal(policy) != nil && !g.snapshot.Standing
+	governing := g.snapshot.Base.Policy
+	inDoubt := rules.Fatal(governing) != nil && !g.snapshot.Standing
 	// A broken policy is not trusted to silence the report that it is broken.
 	if !inDoubt || v.Rule != rules.InputID {
-		f.Severity, f.Waiver = severityUnder(policy, v, at, g.snapshot.Date)
+		f.Severity, f.Waiver = severityUnder(governing, v, at, g.snapshot.Date)
 	}
 	switch {
 	case f.Severity != fact.Error:
@@ -34,6 +36,9 @@ func (g grader) grade(v rules.Violation, at fact.Site) fact.Finding {
 		f.FixGuidance = "Have an approver review the policy edit. A change cannot authorise itself."
 	default:
 		f.SuggestedWaiver = suggestWaiver(f, g.snapshot)
+	}
+	if f.Severity == fact.Review {
+		f.Approvers = g.index.Approvers(f, v.Site)
 	}
 	return f
 }
@@ -49,13 +54,13 @@ func (g grader) quoted(at fact.Site) fact.Site {
 }
 
 // severityUnder applies a policy's rules key and waivers.
-func severityUnder(policy *fact.Policy, v rules.Violation, at fact.Site, date string) (fact.Severity, *fact.Waiver) {
-	severity := cmp.Or(policy.Rules[v.Rule], v.Severity)
+func severityUnder(p *fact.Policy, v rules.Violation, at fact.Site, date string) (fact.Severity, *fact.Waiver) {
+	severity := cmp.Or(p.Rules[v.Rule], v.Severity)
 	if v.Unsure && severity == fact.Error {
 		severity = fact.Review
 	}
 	if severity.Rank() > fact.Warning.Rank() {
-		if waiver := waiverFor(policy, v, at, date); waiver != nil {
+		if waiver := waiverFor(p, v, at, date); waiver != nil {
 			return fact.Warning, waiver
 		}
 	}

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,7 +42,11 @@ func suggestWaiver(f fact.Finding, s *fact.Snapshot) string {
 	}
 	// Only the central policy can waive, and without a repository it would for all.
 	var where, repo string
-	if config := s.Base.Policy.Settings[""]; config.Repo != "" {
+	config := s.Base.Policy.Settings[""]
+	if slices.Contains(s.Base.Policy.UnderBaseline.Rules, f.RuleID) {
+		config = s.Base.Policy.Settings["baseline"]
+	}
+	if config.Repo != "" {
 		where, repo = "  # in the repository "+config.Repo, "repo: "+rules.Quote(s.Repo)+", "
 	}
 	return fmt.Sprintf("waivers:%s\n  - {rule: %s, %spath: %s, reason: \"Say why\", expires: %s}",

@@ -20,6 +20,8 @@ type Policy struct {
 	Mode         Mode                `json:"mode"`
 	Approvers    []string            `json:"approvers,omitempty"`
 	SelfApproval bool                `json:"self_approval,omitempty"`
+	// ScopedApprovers take the findings that they match from Approvers.
+	ScopedApprovers []ScopedApprovers `json:"scoped_approvers,omitempty"`
 	// RequireReason turns down an acceptance that gives none.
 	RequireReason bool     `json:"require_reason,omitempty"`
 	Waivers       []Waiver `json:"waivers,omitempty"`
@@ -31,14 +33,47 @@ type Policy struct {
 	AllowTypeImports bool `json:"allow_type_imports,omitempty"`
 	// Deployments are the repositories of the account that hold manifests.
 	Deployments []string `json:"deployments,omitempty"`
-	// Rollout is the mode that a central policy gives each repository that it
-	// names. Mode already holds the one for this repository.
+	// Baseline has the names and globs of the repositories that a central policy binds by its root controls.
+	Baseline []string `json:"baseline,omitempty"`
+	// UnderBaseline is how a baseline bears on this repository, if one does.
+	UnderBaseline UnderBaseline `json:"under_baseline,omitzero"`
+	// Rollout is the mode that a central policy gives each name or glob of
+	// repositories. Mode already holds the one for this repository.
 	Rollout map[string]Mode `json:"rollout,omitempty"`
 	Claims  Claims          `json:"claims,omitzero"`
 	// Settings locates each top-level key of the config, and "" the file.
 	Settings map[string]Site `json:"settings,omitempty"`
 
 	Problems []Problem `json:"problems,omitempty"`
+}
+
+// ScopedApprovers may accept the findings that match one item of each list that is not empty.
+type ScopedApprovers struct {
+	// Who are logins and teams.
+	Who []string `json:"who"`
+	// Nodes include their parts.
+	Nodes []string `json:"nodes,omitempty"`
+	// Rules are the ids of rules and of controls.
+	Rules []string `json:"rules,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+}
+
+// UnderBaseline holds the terms on which a baseline binds a repository.
+type UnderBaseline struct {
+	// ControlsOnly marks a repository with no architecture, where the rules that need one do not run.
+	ControlsOnly bool `json:"controls_only,omitempty"`
+	// Rules are those that a repository with a policy of its own can neither lower nor waive.
+	Rules []string `json:"rules,omitempty"`
+	// Approvers are the central policy's for those rules. They come before the repository's own.
+	Approvers []ScopedApprovers `json:"approvers,omitempty"`
+	// NeedNoNode are the paths that its own policy ignores, and that the baseline has judged all the same.
+	NeedNoNode []string `json:"need_no_node,omitempty"`
+}
+
+// A RepoPattern is a name or a glob of repositories, and the key of the config that has it.
+type RepoPattern struct {
+	Setting string `json:"setting"`
+	Pattern string `json:"pattern"`
 }
 
 // A Document is one file of the policy.
@@ -172,7 +207,8 @@ type Mapping struct {
 // A Waiver makes matching findings warnings until the end of its last day.
 type Waiver struct {
 	Rule string `json:"rule"`
-	// Repo confines a central policy's waiver to another repository than this.
+	// Repo confines a central policy's waiver to other repositories than this. It
+	// has their names or globs, with ", " between them.
 	Repo   string `json:"repo,omitempty"`
 	Path   string `json:"path,omitempty"`
 	Node   string `json:"node,omitempty"`

@@ -84,6 +84,9 @@ type Finding struct {
 	Clauses []Clause `json:"clauses,omitempty"`
 	// Lowered marks an error that the change's own policy edit would permit.
 	Lowered bool `json:"lowered,omitempty"`
+	// Approvers are those of the scoped entries that match a finding which asks for
+	// review. One of them must accept it. With none, the policy's plain approvers do.
+	Approvers []string `json:"approvers,omitempty"`
 	// Waiver is the live waiver that made this finding a warning.
 	Waiver *Waiver `json:"waiver,omitempty"`
 	// SuggestedWaiver is the config text that would lower an error, for an

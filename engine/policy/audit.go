@@ -24,8 +24,9 @@ func Audit(src Source) (*fact.Policy, error) {
 func Validate(src Source) (*fact.Policy, error) {
 	l := load(src, strict)
 	l.audit()
-	if len(l.policy.Nodes) > 0 {
+	if len(l.policy.Nodes)+len(l.policy.Baseline) > 0 {
 		l.checkReach()
+		l.checkRepos()
 	}
 	return l.result()
 }
@@ -118,7 +119,7 @@ func areaOf(p calm.Problem) fact.Area {
 
 // checkRuleNames reports a severity or a waiver for a rule that does not exist.
 func (l *loader) checkRuleNames() {
-	known := slices.Clone(RuleIDs)
+	known := slices.Concat(RuleIDs, l.otherControls)
 	for _, c := range heldControls(l.policy) {
 		known = append(known, c.ID)
 	}
@@ -133,5 +134,10 @@ func (l *loader) checkRuleNames() {
 	}
 	for _, waiver := range l.policy.Waivers {
 		check("waivers", waiver.Rule)
+	}
+	for _, entry := range l.policy.ScopedApprovers {
+		for _, id := range entry.Rules {
+			check("approvers", id)
+		}
 	}
 }

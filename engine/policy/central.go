@@ -11,11 +11,10 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// governor returns the account's central repository, if its policy governs this
-// one or might. The error is why that cannot be told.
-func (l *loader) governor() (*repo, error) {
-	name := l.home.Name
-	if name == "" || strings.EqualFold(name, CentralRepo) {
+// centralConfig returns the account's central repository with its config, or nil
+// if there is none or this is it. The error is why that cannot be told.
+func (l *loader) centralConfig() (*file, error) {
+	if l.home.Name == "" || l.home.IsCentral() {
 		return nil, nil
 	}
 	central, err := l.open(CentralRepo)
@@ -24,11 +23,7 @@ func (l *loader) governor() (*repo, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	f := l.configFile(central)
-	if f == nil || f.fault == nil && !l.namesRepo(f.root, name) {
-		return nil, nil
-	}
-	return central, nil
+	return l.configFile(central), nil
 }
 
 // readInDoubt reads a repository's own policy where a central one may overrule
@@ -37,7 +32,7 @@ func (l *loader) readInDoubt(cause error) {
 	l.reportAt(repoUnavailable, fact.Site{Repo: CentralRepo, Path: ConfigPath}, "the account's central policy cannot be opened: %v", cause)
 	l.readRepo(l.home)
 	p := l.policy
-	p.Mode, p.Ignore, p.Approvers, p.SelfApproval = fact.Enforce, nil, nil, false
+	p.Mode, p.Ignore, p.Approvers, p.ScopedApprovers, p.SelfApproval = fact.Enforce, nil, nil, nil, false
 }
 
 // namesRepo looks for a repository wherever a mapping could be, so that a
@@ -53,22 +48,28 @@ func (l *loader) namesRepo(config *document.Value, name string) bool {
 	}
 	return slices.ContainsFunc(named, func(v *document.Value) bool {
 		_, isRepo := nearest(v.Key, []string{"repo", "repository"})
-		return (isRepo || v.Key == "" || v.Key == "deployments") && strings.EqualFold(l.repoName(v), name)
+		return (isRepo || v.Key == "" || v.Key == "deployments") && strings.EqualFold(l.repoName(v.Scalar()), name)
 	})
 }
 
-// readUnder reads the central policy, and then the repository's own, of which it
-// keeps only what tightens.
-func (l *loader) readUnder(r *repo) {
-	l.readRepo(r)
-	central := l.policy
-	l.central, l.nodes = NewIndex(central, l.home.Name), map[string]int{}
-	local := &fact.Policy{Documents: central.Documents, Problems: central.Problems, Sought: central.Sought}
-	l.policy = local
-	inherited := len(central.Problems)
-	l.readRepo(l.home)
-	containDoubt(local, inherited)
+// readOwn reads the repository's own policy, after the central one whose documents and problems it carries on.
+func (l *loader) readOwn(central *fact.Policy) *fact.Policy {
+	l.policy = &fact.Policy{Documents: central.Documents, Problems: central.Problems, Sought: central.Sought}
 	central.Waivers = slices.DeleteFunc(central.Waivers, func(w fact.Waiver) bool { return w.Repo != "" })
+	l.nodes = map[string]int{}
+	if l.central == nil { // it stands alone, so its ids clash with none of the central ones
+		clear(l.relationships)
+	}
+	l.readRepo(l.home)
+	return l.policy
+}
+
+// readOwnOnTop reads the repository's own policy, and keeps only what tightens the central one.
+func (l *loader) readOwnOnTop(central *fact.Policy) {
+	l.central = NewIndex(central, l.home.Name)
+	inherited := len(central.Problems)
+	local := l.readOwn(central)
+	containDoubt(local, inherited)
 	central.Documents, central.Problems, central.Sought = local.Documents, local.Problems, local.Sought
 	l.policy = central
 	l.tightenSettings(local)
@@ -94,7 +95,7 @@ func (l *loader) overruled(site fact.Site, what string) {
 func (l *loader) tightenSettings(local *fact.Policy) {
 	p := l.policy
 	// Clients are among them because a row can hide the built-in one for the same call.
-	for _, key := range []string{"hosts", "resources", "guards", "type_imports", "clients", "ignore", "waivers", "approvers", "self_approval", "require_reason", "deployments", "rollout", "agents", "claims"} {
+	for _, key := range []string{"hosts", "resources", "guards", "type_imports", "clients", "ignore", "waivers", "approvers", "self_approval", "require_reason", "deployments", "baseline", "rollout", "agents", "claims"} {
 		if site, set := local.Settings[key]; set {
 			l.overruled(site, "'"+key+"'")
 		}
@@ -109,10 +110,7 @@ func (l *loader) tightenSettings(local *fact.Policy) {
 			l.overruled(local.Settings["rules"], "lowering "+id+" to "+string(local.Rules[id]))
 			continue
 		}
-		if p.Rules == nil {
-			p.Rules = map[string]fact.Severity{}
-		}
-		p.Rules[id], p.Settings["rules"] = local.Rules[id], local.Settings["rules"]
+		p.Rules, p.Settings["rules"] = withEntry(p.Rules, id, local.Rules[id]), local.Settings["rules"]
 	}
 }
 

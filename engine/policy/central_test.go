@@ -34,7 +34,9 @@ func TestTheCentralPolicyGovernsTheRepositoriesThatItNames(t *testing.T) {
 	if p := must(t, Load, files{}.in(account(), "site")); p != nil {
 		t.Errorf("an unnamed repository is governed by %+v", p)
 	}
-	if p := must(t, Validate, account()[CentralRepo].in(account(), CentralRepo)); faults(p) != "" {
+	all := account()
+	all["orders"], all["billing"], all["ops"] = files{}, files{}, files{}
+	if p := must(t, Validate, all[CentralRepo].in(all, CentralRepo)); faults(p) != "" {
 		t.Errorf("the central repository itself: %+v", p.Problems)
 	}
 }

@@ -23,7 +23,7 @@ type prefix struct{ url, folder string }
 var configKeys = []string{
 	"version", "governance", "mapping", "hosts", "references", "ignore", "rules", "mode", "approvers",
 	"self_approval", "require_reason", "waivers", "clients", "deployments", "rollout", "agents", "claims", "$schema",
-	"resources", "guards", "type_imports",
+	"resources", "guards", "type_imports", "baseline",
 	"review", "scopes", "integrations", "default_architecture",
 }
 
@@ -33,6 +33,7 @@ var (
 	sourceKeys     = []string{"id", "file", "pattern", "paths", "repo", "owned_by", "enforce_governance", "provider"}
 	mappingKeys    = []string{"path", "paths", "node", "repo", "source"}
 	waiverKeys     = []string{"rule", "repo", "path", "node", "reason", "expires", "owner", "ticket"}
+	approverKeys   = []string{"who", "nodes", "rules", "paths"}
 	clientKeys     = []string{"call", "argument", "host", "client"}
 	claimsKeys     = []string{"checked_phases", "require"}
 	agentKeys      = []string{"account", "key", "name", "mode", "capabilities"}
@@ -153,35 +154,4 @@ func (l *loader) flag(setting *document.Value) (value, set bool) {
 		l.report(configInvalid, setting, "'%s' must be true or false", setting.Key)
 	}
 	return false, false
-}
-
-// repoName reads the name of a repository. On GitHub, account/name is name. On
-// GitLab, subgroup/name is a project of its own; whether there is one is looked
-// up only if it could be taken for the repository under judgement.
-func (l *loader) repoName(v *document.Value) string {
-	return l.placeRepo(v, func(last string) bool { return strings.EqualFold(last, l.home.Name) })
-}
-
-// repoToOpen is [loader.repoName] for a repository that is going to be read anyway.
-func (l *loader) repoToOpen(v *document.Value) string {
-	return l.placeRepo(v, func(string) bool { return true })
-}
-
-func (l *loader) placeRepo(v *document.Value, worthLookingUp func(last string) bool) string {
-	name := strings.TrimSuffix(strings.TrimSuffix(v.Scalar(), "/"), ".git")
-	last := name[strings.LastIndex(name, "/")+1:]
-	inSubgroup, isURL := strings.Contains(l.home.Name, "/"), strings.Contains(name, ":")
-	switch {
-	case inSubgroup && strings.HasSuffix(strings.ToLower(name), "/"+strings.ToLower(l.home.Name)):
-		return l.home.Name // written with its top-level group
-	case name == last || isURL:
-		return last
-	case inSubgroup:
-		return name
-	case l.home.Open != nil && worthLookingUp(last):
-		if _, err := l.home.Open(name); err == nil {
-			return name
-		}
-	}
-	return last
 }

@@ -30,7 +30,7 @@ type Difference struct {
 func Diff(base, head *fact.Policy) []Difference {
 	base, head = cmp.Or(base, &fact.Policy{}), cmp.Or(head, &fact.Policy{})
 	edits := editedDocuments(base, head)
-	if len(base.Nodes) == 0 || len(head.Nodes) == 0 {
+	if isEmpty(base) || isEmpty(head) {
 		return wholesale(base, head, edits)
 	}
 	rules := union(sortedKeys(base.Rules), sortedKeys(head.Rules))
@@ -48,16 +48,21 @@ func (d Difference) rank() int {
 	return 1
 }
 
+// isEmpty reports a policy that enforces nothing. A baseline needs no node.
+func isEmpty(p *fact.Policy) bool {
+	return len(p.Nodes) == 0 && (len(p.Baseline) == 0 || len(p.Controls) == 0)
+}
+
 // wholesale describes a change to or from a policy that enforces nothing.
 func wholesale(base, head *fact.Policy, edits edits) []Difference {
 	if len(edits) == 0 {
 		return nil
 	}
-	d := Difference{Subject: "the policy", Before: describePolicy(base), After: describePolicy(head), Loosens: len(base.Nodes) > 0, Site: edits[0].site()}
+	d := Difference{Subject: "the policy", Before: describePolicy(base), After: describePolicy(head), Loosens: !isEmpty(base), Site: edits[0].site()}
 	switch {
 	case len(head.Documents) == 0:
 		d.Summary = "Deletes the policy, or moves it to where it is not found: nothing would be enforced."
-	case len(head.Nodes) == 0:
+	case isEmpty(head):
 		d.Summary = "Leaves the policy without a readable architecture: nothing would be enforced."
 	default:
 		d.Summary = "Puts in force a policy of " + d.After + "."

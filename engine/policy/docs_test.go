@@ -38,7 +38,7 @@ func TestTheConfigSchemaHasTheKeysThatAreRead(t *testing.T) {
 	root := parse(t, readDoc(t, "config.schema.json"))
 	for path, want := range map[string][]string{
 		"": configKeys, "governance/": governanceKeys, "governance/properties/sources/items/": sourceKeys, "mapping/items/": mappingKeys,
-		"waivers/items/": waiverKeys, "clients/items/": clientKeys, "agents/items/": agentKeys, "claims/": claimsKeys, "claims/properties/require/items/": requireKeys,
+		"waivers/items/": waiverKeys, "approvers/items/": approverKeys, "clients/items/": clientKeys, "agents/items/": agentKeys, "claims/": claimsKeys, "claims/properties/require/items/": requireKeys,
 	} {
 		var got []string
 		for _, property := range root.Select(when(path != "", "properties/") + path + "properties/*") {

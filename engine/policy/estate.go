@@ -8,20 +8,34 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// Governed lists, in lower case, the repositories that versions of a central
-// policy name. One that is in doubt may govern all.
-func Governed(versions ...*fact.Policy) (named []string, all bool) {
-	for _, p := range versions {
-		p = cmp.Or(p, &fact.Policy{})
-		for _, m := range p.Mapping {
-			named = append(named, strings.ToLower(m.Repo))
-		}
-		for _, repo := range p.Deployments {
-			named = append(named, strings.ToLower(repo))
-		}
-		all = all || slices.ContainsFunc(p.Problems, func(problem fact.Problem) bool { return problem.Fatal })
+// NamedRepos lists, in lower case, the repositories that a central policy governs by name.
+func NamedRepos(p *fact.Policy) []string {
+	names := slices.Clone(p.Deployments)
+	for _, m := range p.Mapping {
+		names = append(names, m.Repo)
 	}
-	return union(named), all
+	for i := range names {
+		names[i] = strings.ToLower(names[i])
+	}
+	return without(union(names), []string{""})
+}
+
+// Governs returns a test of whether any version of a central policy governs a
+// repository. One that is in doubt may govern all.
+func Governs(versions ...*fact.Policy) func(repo string) bool {
+	var selectors []selector
+	for _, p := range versions {
+		switch {
+		case p == nil:
+		case slices.ContainsFunc(p.Problems, isFatal):
+			selectors = append(selectors, selector{"*"})
+		default:
+			selectors = append(selectors, NamedRepos(p), p.Baseline)
+		}
+	}
+	return func(repo string) bool {
+		return slices.ContainsFunc(selectors, func(s selector) bool { return s.picks(repo) })
+	}
 }
 
 // Given returns what a policy means for one repository, without where each part
@@ -33,7 +47,7 @@ func Given(src Source) (fact.Policy, error) {
 		return fact.Policy{}, err
 	}
 	p = fact.Side{Policy: p}.MapSites(func(fact.Site) fact.Site { return fact.Site{} }).Policy
-	p.Documents, p.Sought, p.Settings, p.Rollout = nil, nil, nil, nil
+	p.Documents, p.Sought, p.Settings, p.Rollout, p.Baseline = nil, nil, nil, nil, nil
 	p.Mapping = slices.DeleteFunc(p.Mapping, func(m fact.Mapping) bool { return !strings.EqualFold(m.Repo, src.Name) })
 	// An empty list must equal an absent one.
 	p.Waivers = append([]fact.Waiver{}, p.Waivers...)

@@ -43,6 +43,7 @@ var (
 	patternUnmatched = fault{fact.InConfig, "path-matches-no-file", advice}
 	nodeUnmapped     = fault{fact.InConfig, "node-owns-no-code", advice}
 	centralPrevails  = fault{fact.InConfig, "central-policy-prevails", advice}
+	repoUnmatched    = fault{fact.InConfig, "name-matches-no-repository", advice}
 	repoUnavailable  = fault{fact.InConfig, "repository-unavailable", fatal}
 
 	architectureUnreadable = fault{fact.InArchitecture, "architecture-unreadable", fatal}

@@ -33,7 +33,7 @@ func (l *loader) findArchitectures(r *repo) []*architecture {
 
 // readSource reads one architecture that the config names, here or in another repository.
 func (l *loader) readSource(r *repo, source *document.Value) []*architecture {
-	if name := l.repoToOpen(source.Find("repo")); name != "" {
+	if name := l.repoToOpen(source.Find("repo").Scalar()); name != "" {
 		other, err := l.open(name)
 		if err != nil {
 			l.report(repoUnavailable, source, "the repository '%s' holds part of the architecture and cannot be opened: %v", name, err)

@@ -36,6 +36,8 @@ type loader struct {
 	relationships map[string]*calm.Relationship
 	// central is the account's policy, while the repository's own is read on top of it.
 	central *Index
+	// otherControls are the ids of the central controls that a baseline leaves out.
+	otherControls []string
 	// files finds the file that a value came from, by the value's root.
 	files map[*document.Value]*file
 	// architectures are the documents whose nodes are enforced.
@@ -68,11 +70,16 @@ func newLoader(src Source, r rigour) *loader {
 
 func load(src Source, r rigour) *loader {
 	l := newLoader(src, r)
-	switch central, err := l.governor(); {
+	switch central, err := l.centralConfig(); {
 	case err != nil:
 		l.readInDoubt(err)
-	case central != nil:
-		l.readUnder(central)
+	case central == nil:
+		l.readRepo(l.home)
+	case central.fault != nil || l.namesRepo(central.root, l.home.Name):
+		l.readRepo(central.repo)
+		l.readOwnOnTop(l.policy)
+	case l.mayBeInBaseline(central.root):
+		l.readUnderBaseline(central.repo)
 	default:
 		l.readRepo(l.home)
 	}
@@ -98,6 +105,7 @@ func (l *loader) readRepo(r *repo) {
 	l.placeRootControls(r, architectures)
 	l.readNested(r, architectures)
 	l.readMapping(r, architectures)
+	l.checkApproverNodes(c)
 	l.readHosts(c)
 	l.readResources(c)
 	l.readClaims(c.root)

@@ -51,7 +51,10 @@ func mappingEntries(setting *document.Value) []*document.Value {
 
 func (l *loader) readMappingEntry(entry *document.Value) []fact.Mapping {
 	l.checkKeys(entry, mappingKeys, configMisspelt)
-	node, paths, repo := entry.Find("node").Scalar(), pathsOf(entry), l.repoName(entry.Find("repo"))
+	if !l.isOneRepo(entry.Find("repo"), "mapping") {
+		return nil
+	}
+	node, paths, repo := entry.Find("node").Scalar(), pathsOf(entry), l.repoName(entry.Find("repo").Scalar())
 	if entry.Key != "" && entry.Is(document.String) {
 		node, paths = entry.Scalar(), []string{entry.Key}
 	}

@@ -17,6 +17,9 @@ func (l *loader) checkReach() {
 			matched[c.Mapping], coded[c.Node] = true, true
 		}
 	}
+	if l.policy.UnderBaseline.ControlsOnly { // its one node has all the code there will be
+		return
+	}
 	for _, m := range l.policy.Mapping {
 		if m.Repo != "" && !strings.EqualFold(m.Repo, l.home.Name) {
 			coded[m.Node] = true
@@ -64,7 +67,11 @@ func (l *loader) checkControls(x *Index, coded map[string]bool) {
 			binding[[2]string{c.ID, c.Digest}] = true
 		}
 	}
-	if !slices.ContainsFunc(l.policy.Nodes, func(n fact.Node) bool { return coded[n.ID] }) {
+	hasBaseline := len(l.policy.Baseline) > 0
+	for _, c := range l.policy.Controls {
+		binding[[2]string{c.ID, c.Digest}] = binding[[2]string{c.ID, c.Digest}] || hasBaseline
+	}
+	if !hasBaseline && !slices.ContainsFunc(l.policy.Nodes, func(n fact.Node) bool { return coded[n.ID] }) {
 		l.reportAt(nodeUnmapped, l.policy.Nodes[0].Site, "no node owns any file; add a 'mapping' to %s", ConfigPath)
 	}
 	held := heldControls(l.policy)

@@ -18,7 +18,7 @@ func (l *loader) readSettings(c *config) {
 	p.Mode = l.readMode(root)
 	l.readRollout(root.Find("rollout"))
 	p.Rules = l.readRules(root.Find("rules"))
-	p.Approvers = l.texts(root.Find("approvers"))
+	l.readApprovers(root.Find("approvers"))
 	p.SelfApproval, _ = l.flag(root.Find("self_approval"))
 	p.RequireReason, _ = l.flag(root.Find("require_reason"))
 	l.texts(root.Find("ignore"))
@@ -35,10 +35,8 @@ func (l *loader) readSettings(c *config) {
 	for _, item := range root.Find("clients").List() {
 		p.Clients = append(p.Clients, l.readClient(item)...)
 	}
-	l.texts(root.Find("deployments"))
-	for _, item := range root.Find("deployments").List() {
-		p.Deployments = append(p.Deployments, l.repoToOpen(item))
-	}
+	p.Deployments = l.readRepoNames(root.Find("deployments"))
+	p.Baseline = l.readBaseline(root.Find("baseline"))
 	p.Guards = splitEach(l.texts(root.Find("guards")))
 	p.AllowTypeImports = l.readTypeImports(root.Find("type_imports"))
 	l.locateSettings(c)
@@ -100,16 +98,6 @@ func (l *loader) readMode(root *document.Value) fact.Mode {
 	return fact.Enforce
 }
 
-func (l *loader) readRollout(setting *document.Value) {
-	for _, entry := range l.entries(setting, "a repository to its mode") {
-		if l.policy.Rollout == nil {
-			l.policy.Rollout = map[string]fact.Mode{}
-		}
-		l.policy.Rollout[strings.ToLower(entry.Key)] = l.mode(entry)
-	}
-	l.policy.Mode = cmp.Or(l.policy.Rollout[strings.ToLower(l.home.Name)], l.policy.Mode)
-}
-
 func (l *loader) mode(setting *document.Value) fact.Mode {
 	mode := fact.Mode(strings.ToLower(setting.Scalar()))
 	if mode != fact.Enforce && mode != fact.Observe {
@@ -126,8 +114,10 @@ func (l *loader) readWaiver(v *document.Value) (fact.Waiver, bool) {
 		Node:   v.Find("node").Scalar(),
 		Reason: strings.Join(strings.Fields(v.Find("reason").Scalar()), " "),
 	}
-	if repo := l.repoName(v.Find("repo")); !strings.EqualFold(repo, l.home.Name) {
-		w.Repo = repo
+	repos, reposOK := l.readSelector(v.Find("repo"))
+	// In the central repository a glob is about the others, and is kept so that an edit of it shows.
+	if isHome := repos.picks(l.home.Name) && (!l.home.IsCentral() || slices.Equal(repos, selector{CentralRepo})); !isHome {
+		w.Repo = strings.Join(union(repos), patternSeparator)
 	}
 	pathOK := true
 	if path := v.Find("path"); path != nil {
@@ -144,6 +134,8 @@ func (l *loader) readWaiver(v *document.Value) (fact.Waiver, bool) {
 		flaw = "gives no reason"
 	case w.Expires == "":
 		flaw = "needs an 'expires' date such as 2027-06-30"
+	case !reposOK, len(repos) == 0 && v.Find("repo") != nil:
+		flaw = "has a 'repo' that is not " + selectorHint
 	case !pathOK, w.Node == "" && v.Find("node") != nil:
 		flaw = "must name one path and one node at most"
 	default:

@@ -16,10 +16,7 @@ func (l *loader) readRules(setting *document.Value) map[string]fact.Severity {
 			l.report(configInDoubt, entry, "the severity of %s must be error, review, warning or off, and is '%s'", entry.Key, entry.Scalar())
 			continue
 		}
-		if rules == nil {
-			rules = map[string]fact.Severity{}
-		}
-		rules[ruleID(entry.Key)] = severity
+		rules = withEntry(rules, ruleID(entry.Key), severity)
 	}
 	return rules
 }
@@ -32,11 +29,17 @@ func ruleID(written string) string {
 	return written
 }
 
+// The rules that a baseline's controls rest on.
+const (
+	logRule   = "AR-CTRL-SENSITIVE-LOG-001"
+	inputRule = "AR-INPUT-001"
+)
+
 // RuleIDs are the built-in rules, which the config may name beside controls.
 var RuleIDs = []string{
-	"AR-CTRL-SENSITIVE-LOG-001", "AR-CTRL-DB-BOUNDARY-001", "AR-CTRL-AUTHZ-001", "AR-CTRL-001",
+	logRule, "AR-CTRL-DB-BOUNDARY-001", "AR-CTRL-AUTHZ-001", "AR-CTRL-001",
 	"AR-REL-001", "AR-REL-002", "AR-IFACE-001", "AR-FLOW-001", "AR-FLOW-002", "AR-PATTERN-001",
-	"AR-CALM-001", "AR-NET-001", "AR-MAP-001", "AR-MAP-002", "AR-POLICY-001", "AR-INPUT-001",
+	"AR-CALM-001", "AR-NET-001", "AR-MAP-001", "AR-MAP-002", "AR-POLICY-001", inputRule,
 	"AR-DATA-001", "AR-DATA-002",
 }
 
@@ -46,7 +49,7 @@ func SeverityOf(p *fact.Policy, id string) fact.Severity {
 		return severity
 	}
 	switch id {
-	case "AR-FLOW-002", "AR-NET-001", "AR-DATA-002", "AR-MAP-001", "AR-POLICY-001", "AR-INPUT-001":
+	case "AR-FLOW-002", "AR-NET-001", "AR-DATA-002", "AR-MAP-001", "AR-POLICY-001", inputRule:
 		return fact.Review
 	case "AR-MAP-002":
 		return fact.Off

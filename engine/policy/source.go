@@ -23,6 +23,9 @@ type Source struct {
 	Open func(name string) (Source, error)
 }
 
+// IsCentral reports whether the repository holds its account's policy.
+func (s Source) IsCentral() bool { return strings.EqualFold(s.Name, CentralRepo) }
+
 // ErrUnreadable marks a Read error for a file that is there and cannot be used,
 // such as one past a limit. It is a fault of the policy, and not a failure to load.
 var ErrUnreadable = errors.New("the file cannot be read")

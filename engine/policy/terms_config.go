@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -15,7 +16,7 @@ func setting(p *fact.Policy, key, label string, e effect) term {
 
 func (ts terms) addSettings(p *fact.Policy, rules []string) {
 	ts.add(setting(p, "mode", "the mode", ranks), string(p.Mode))
-	for _, pattern := range p.Ignore {
+	for _, pattern := range slices.Concat(p.Ignore, p.UnderBaseline.NeedNoNode) {
 		ts.add(setting(p, "ignore", "the ignored paths", permits), placeOf(fact.Mapping{Path: pattern}))
 	}
 	ts.add(setting(p, "self_approval", "self-approval", permits), when(p.SelfApproval, "allowed"))
@@ -24,12 +25,17 @@ func (ts terms) addSettings(p *fact.Policy, rules []string) {
 	ts.add(setting(p, "type_imports", "the imports of types alone", permits), when(p.AllowTypeImports, "allowed"))
 	// A listed guard is missed when it goes, but can also stand in for one that went.
 	ts.add(setting(p, "guards", "the guards", unknown), p.Guards...)
-	for _, approver := range p.Approvers {
-		ts.add(setting(p, "approvers", "the approvers", confines), "@"+strings.ToLower(strings.TrimPrefix(approver, "@")))
+	ts.add(setting(p, "approvers", "the approvers", confines), Handles(p.Approvers)...)
+	for _, entry := range p.ScopedApprovers {
+		// A new entry takes findings from the plain approvers, and may give them to others.
+		ts.add(setting(p, "approvers", "the approvers of "+ScopeOf(entry), unknown), Handles(entry.Who)...)
 	}
 	for repo, mode := range p.Rollout {
 		ts.add(setting(p, "rollout", "the rollout", unknown), repo+" in "+string(mode))
 	}
+	included, excluded := selector(p.Baseline).split()
+	ts.add(setting(p, "baseline", "the baseline's repositories", restricts), included...)
+	ts.add(setting(p, "baseline", "the exceptions to the baseline", permits), excluded...)
 	for _, id := range rules {
 		ts.add(setting(p, "rules", "the severity of "+id, ranks), string(SeverityOf(p, id)))
 	}

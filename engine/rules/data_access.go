@@ -17,7 +17,8 @@ var dataAccess = &Rule{
 		"A relationship with the broker or the database around it grants nothing.\n\n" +
 		"The access may be in code, in SQL, in a setting that code reads, or in infrastructure: an event source, or an IAM statement that allows it, whose wildcards count for every asset that they cover. " +
 		"Consuming and acknowledging are reading. Publishing, deleting and altering are writing. A model alone is neither.",
-	Fix: "Get at the data through a node that is granted it, or have an architect add the grant.",
+	Fix:           "Get at the data through a node that is granted it, or have an architect add the grant.",
+	Architectural: true,
 	Run: func(p *Pass) {
 		p.reportAccesses(func(use AssetUse) (Violation, bool) {
 			if use.Granted || use.Asset == "" || use.Guess {

@@ -14,7 +14,8 @@ var databaseBoundary = &Rule{
 		"The relationship may be drawn in either direction, but it must name the database itself: " +
 		"a relationship with the system around a database does not open it. A grant on a data asset in the database does.\n\n" +
 		"The rule needs no control. A change to a manifest alone trips it, if code reads the setting that moved.",
-	Fix: "Get the data from the service that owns the database, or have an architect add the relationship.",
+	Fix:           "Get the data from the service that owns the database, or have an architect add the relationship.",
+	Architectural: true,
 	Run: func(p *Pass) {
 		p.reportEdges(func(edge Edge) (Violation, bool) {
 			if !edge.undeclared() || edge.Guess || !edge.Database {

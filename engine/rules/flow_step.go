@@ -14,8 +14,9 @@ var flowStep = &Rule{
 	Doc: "A step is implemented by any call over its relationship. The rule trips when the base has such a call and the whole of the calling node, after the change, has none. " +
 		"A step that no code implemented before is not reported.\n\n" +
 		"Where the call may only have gone out of sight, into an address that cannot be resolved, `AR-NET-001` asks instead.",
-	Fix:   "Keep a call that implements the step, or update the flow in the architecture.",
-	Scope: Change,
+	Fix:           "Keep a call that implements the step, or update the flow in the architecture.",
+	Scope:         Change,
+	Architectural: true,
 	Run: func(p *Pass) {
 		before, after := p.Edges(&p.Snapshot.Base), p.Edges(&p.Snapshot.Head)
 		if len(before) == 0 {

@@ -15,7 +15,8 @@ var foreignImport = &Rule{
 		"A name written in full, such as `com.acme.billing.Vat`, counts as an import. So do an autoloaded constant, an association between models, a name that shared code only passes on, a reference to a project in a build file, and any use of a symbol that a `file#Symbol` mapping gives to another node.\n\n" +
 		"A relationship that allows a call allows an import, unless its `metadata.via` is `call`. With `type_imports: allow` in the config, an import that is only of types needs none. A container may use what it is composed of, and a part its container. " +
 		"Code that belongs to no node may be imported by all. Where a node has a folder or package of the imported name itself, that is the one meant.",
-	Fix: "Move the shared code to a library that belongs to no node, or have an architect add the relationship.",
+	Fix:           "Move the shared code to a library that belongs to no node, or have an architect add the relationship.",
+	Architectural: true,
 	Run: func(p *Pass) {
 		for _, use := range BindImports(p.Policy, p.Side.Imports) {
 			from, to := use.From, use.To

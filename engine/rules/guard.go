@@ -24,8 +24,9 @@ var guardRemoved = &Rule{
 		"a handler drops a 401, a 403 or a call to a check such as `requireAdmin()` from its own code; " +
 		"a guard begins to read a setting such as `SKIP_AUTH`; the program excludes `SecurityAutoConfiguration` or overrides a guard in `dependency_overrides`; or a new `permitAll()` opens a single path that only the catch-all guarded. " +
 		"Such a `permitAll()` is silent if the change adds the path's handler, or the path is usually public, as a health check is.",
-	Fix:   "Put the guard back, or move it to the handler's class or router. If the handler is meant to be public, an architect can add a waiver.",
-	Scope: Change,
+	Fix:           "Put the guard back, or move it to the handler's class or router. If the handler is meant to be public, an architect can add a waiver.",
+	Scope:         Change,
+	Architectural: true,
 	Run: func(p *Pass) {
 		for _, l := range pairHandlers(p).losses() {
 			p.Report(l.Violation)

@@ -19,7 +19,8 @@ var interfaceUse = &Rule{
 		"Plaintext satisfies an encrypted protocol only where the relationship's `metadata.tls` is `mesh`. HTTPS satisfies HTTP. gRPC satisfies HTTP, a native database driver satisfies JDBC, and anything satisfies TCP. " +
 		"What an address does not show proves nothing: with no scheme the protocol is not checked, and with no port the port is not. " +
 		"Neither is a port published on the local machine, which need not be the one that the callee listens on.",
-	Fix: "Use the declared port and protocol, or have an architect change the relationship.",
+	Fix:           "Use the declared port and protocol, or have an architect change the relationship.",
+	Architectural: true,
 	Run: func(p *Pass) {
 		p.reportEdges(func(edge Edge) (Violation, bool) {
 			if edge.Guess || len(edge.Relationships) == 0 {

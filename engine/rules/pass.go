@@ -58,8 +58,9 @@ type Violation struct {
 // Run applies the rules of one scope, and returns their violations in order.
 func (p *Pass) Run(scope Scope) []Violation {
 	p.violations = nil
+	controlsOnly := p.Policy.Policy().UnderBaseline.ControlsOnly
 	for _, rule := range All() {
-		if rule.Scope == scope {
+		if isOff := controlsOnly && rule.Architectural; rule.Scope == scope && !isOff {
 			p.rule = rule
 			rule.Run(p)
 		}

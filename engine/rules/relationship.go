@@ -15,7 +15,8 @@ var relationship = &Rule{
 		"Sharing a container declares nothing, and neither does a relationship whose `metadata.via` is `import`. A grant on a data asset declares the connection to the node that contains it. " +
 		"A broker's client is declared by a relationship in either direction, since consumers are often drawn the way their messages flow.\n\n" +
 		"Only a destination that was followed to an address can trip this rule. A guess from a name is `AR-NET-001`.",
-	Fix: "Call a node that the caller has a relationship with, or have an architect add the relationship.",
+	Fix:           "Call a node that the caller has a relationship with, or have an architect add the relationship.",
+	Architectural: true,
 	Run: func(p *Pass) {
 		p.reportEdges(func(edge Edge) (Violation, bool) {
 			if !edge.undeclared() || edge.Guess || edge.Database {

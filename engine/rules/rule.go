@@ -23,7 +23,9 @@ type Rule struct {
 	// Fix says how to get past it.
 	Fix   string
 	Scope Scope
-	Run   func(*Pass)
+	// Architectural marks a rule that holds with no control, and so not under a baseline alone.
+	Architectural bool
+	Run           func(*Pass)
 }
 
 // A Scope says what a rule looks at.

@@ -12,8 +12,9 @@ var uncontrolled = &Rule{
 	Title:    "touches a node that has no controls",
 	Doc: "For teams that want every node under some control. It reports once for each node whose source the change touches " +
 		"and that takes no control from itself, its containers or the architecture's root. Turn it on under `rules`.",
-	Fix:   "Add a control to the node, to one of its containers or to the architecture's root.",
-	Scope: Change,
+	Fix:           "Add a control to the node, to one of its containers or to the architecture's root.",
+	Scope:         Change,
+	Architectural: true,
 	Run: func(p *Pass) {
 		for _, t := range p.touched(fact.Source) {
 			if t.node != "" && len(p.controlsOf(t.node)) == 0 {

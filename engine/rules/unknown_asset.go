@@ -14,7 +14,8 @@ var unknownAsset = &Rule{
 	Doc: "The rule holds for each kind of which the config's `resources` list any. A table that is no asset asks nothing. " +
 		"A name whose known part fits a granted asset is resolved, and a dead-letter or retry companion of a granted asset is silent.\n\n" +
 		"It also asks about an access that would break `AR-DATA-001` but is not certain: one that is guessed from a name, or that is to a companion of an asset on which the node has no grant.",
-	Fix: "List the name under `resources` for a data asset that the node is granted, or make the name a constant or a setting in the repository.",
+	Fix:           "List the name under `resources` for a data asset that the node is granted, or make the name a constant or a setting in the repository.",
+	Architectural: true,
 	Run: func(p *Pass) {
 		p.reportAccesses(func(use AssetUse) (Violation, bool) {
 			switch {

@@ -15,7 +15,8 @@ var unknownDestination = &Rule{
 		"and one whose destination is only guessed from a name or a local port and would be undeclared if the guess is right. " +
 		"A guess that lands on a declared relationship is silent.\n\n" +
 		"A URL that reaches no call is nothing. Neither is a call to the node itself, or the local default of a call whose deployed address is known.",
-	Fix: "Declare the destination as a node with a relationship, list the host under `hosts`, or make the address a constant or a setting in the repository.",
+	Fix:           "Declare the destination as a node with a relationship, list the host under `hosts`, or make the address a constant or a setting in the repository.",
+	Architectural: true,
 	Run: func(p *Pass) {
 		p.reportEdges(func(edge Edge) (Violation, bool) {
 			switch {

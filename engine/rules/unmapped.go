@@ -2,8 +2,10 @@ package rules
 
 import (
 	"path"
+	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
 var unmapped = &Rule{
@@ -13,14 +15,18 @@ var unmapped = &Rule{
 	Doc: "Source is code in a programming language. Where it belongs to no node, no relationship can be checked for it, so a person is asked. " +
 		"Shared code that a node reaches is judged as that node's and asks nothing, unless the edit is to a function that connects somewhere and that no node runs. " +
 		"Build files, manifests, scripts, documents, tests and ignored paths need no node, and deleting a file asks nothing.",
-	Fix:   "Map the folder to a node in the config, or list it under `ignore`.",
-	Scope: Change,
+	Fix:           "Map the folder to a node in the config, or list it under `ignore`.",
+	Scope:         Change,
+	Architectural: true,
 	Run: func(p *Pass) {
 		if len(p.Snapshot.Base.Policy.Nodes) == 0 && Fatal(p.Snapshot.Base.Policy) != nil {
 			return // no file could have a node, which AR-INPUT-001 says once
 		}
 		for _, change := range p.Snapshot.Changes {
 			if change.Role != fact.Source || change.Deleted() || change.Reached || len(p.ownersOf(change.Path)) > 0 {
+				continue
+			}
+			if slices.ContainsFunc(p.Snapshot.Base.Policy.UnderBaseline.NeedNoNode, func(pattern string) bool { return policy.Match(pattern, change.Path) }) {
 				continue
 			}
 			folder := path.Dir(change.Path)

@@ -26,6 +26,8 @@ type Comments struct {
 	Summary int64 `json:"summary"`
 	// Inline holds the fingerprints of the findings that have a comment on their line.
 	Inline []string `json:"inline,omitempty"`
+	// Asked are all the approvers who have been asked to review the pull request so far.
+	Asked []string `json:"asked,omitempty"`
 }
 
 // Type implements [Body].
@@ -139,6 +141,8 @@ func (PolicyChange) Type() Type { return Type{KindChange, "policy.published"} }
 // An Impact is what a proposed central policy would do to other repositories.
 type Impact struct {
 	Repos []fact.Affected `json:"repos,omitempty"`
+	// Unmatched are the names and globs of the proposed policy that match no repository.
+	Unmatched []fact.RepoPattern `json:"unmatched,omitempty"`
 }
 
 // Type implements [Body].

@@ -24,6 +24,8 @@ type Survey struct {
 	Home    string   `json:"home,omitempty"`
 	Sources []string `json:"sources,omitempty"`
 	Links   []Link   `json:"links,omitempty"`
+	// Named are the names and globs of repositories in a central policy. Only its own survey has them.
+	Named []fact.RepoPattern `json:"named,omitempty"`
 }
 
 // Type implements [Body].

@@ -138,6 +138,8 @@ type Pull interface {
 	// Summaries and Threads are the server's comments on the whole, and on lines.
 	Summaries() []string
 	Threads() []Thread
+	// Asked lists each login and team that the server asked for a review, as often as it did.
+	Asked() []string
 }
 
 // A Group is an entry of a merge queue, or a car of a train.

@@ -215,10 +215,20 @@ func (p GitLabPull) Check(name string) Check {
 	return check
 }
 
+// Asked implements [Pull].
+func (p GitLabPull) Asked() (names []string) {
+	for _, note := range p.Notes() {
+		if note.By == p.forge.bot {
+			names = append(names, note.Mentions...)
+		}
+	}
+	return names
+}
+
 // Summaries implements [Pull].
 func (p GitLabPull) Summaries() (bodies []string) {
 	for _, note := range p.Notes() {
-		if note.By == p.forge.bot && note.Path == "" {
+		if note.By == p.forge.bot && note.Path == "" && note.Mentions == nil {
 			bodies = append(bodies, note.Body)
 		}
 	}

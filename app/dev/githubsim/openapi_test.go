@@ -120,6 +120,7 @@ func TestEveryRouteAnswersAsGitHubDescribes(t *testing.T) {
 	try(w.asInstall, object{"conclusion": "failure"}, "PATCH "+run)
 	try(w.asInstall, object{"body": "y", "event": "COMMENT"}, "POST ~/pulls/1/reviews", "POST ~/issues/1/comments",
 		fmt.Sprintf("PATCH ~/issues/comments/%d", comment.ID), fmt.Sprintf("PATCH ~/pulls/comments/%d", pr.ReviewComments()[0].ID))
+	try(w.asInstall, object{"team_reviewers": []string{"architects"}}, "POST ~/pulls/1/requested_reviewers")
 	try(w.asInstall, nil, "GET ~/commits/"+pr.Head()+"/check-runs",
 		"GET /installation/repositories", "GET /users/alice", "GET /orgs/acme/teams/architects/memberships/alice",
 		"GET ~", "GET ~/collaborators/alice/permission", "GET ~/rules/branches/main", "GET ~/activity", "GET ~/branches/topic/1",

@@ -35,6 +35,7 @@ type Pull struct {
 	title     string
 	assignees []*Account
 	requested []*Account
+	asked     []string
 	draft     bool
 	fork      *Repo
 	forkGone  bool

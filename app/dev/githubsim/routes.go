@@ -55,6 +55,7 @@ func routes() []route {
 		{"GET " + pull + "/commits", anyToken, "pull_requests=read", listPullCommits},
 		{"GET " + pull + "/reviews", anyToken, "pull_requests=read", listReviews},
 		{"POST " + pull + "/reviews", installationToken, "pull_requests=write", createReview},
+		{"POST " + pull + "/requested_reviewers", installationToken, "pull_requests=write", requestReviewers},
 		{"GET " + pull + "/comments", anyToken, "pull_requests=read", listReviewComments},
 		{"PATCH " + repo + "/pulls/comments/{comment_id}", installationToken, "pull_requests=write", editReviewComment},
 		{"DELETE " + repo + "/pulls/comments/{comment_id}", installationToken, "pull_requests=write", deleteComment},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githost"
@@ -131,10 +132,16 @@ func (m *MergeRequest) Retarget(target string) {
 	m.announce("update", m.author, nil, changes)
 }
 
-// Retitle edits the title, which calls for no new verdict.
+// isDraft reads the prefix by which a title marks a draft.
+func isDraft(title string) bool { return strings.HasPrefix(title, "Draft:") }
+
+// Retitle edits the title, and so whether it is a draft.
 func (m *MergeRequest) Retitle(title string) {
 	defer m.act()()
 	changes := object{"title": object{"previous": m.title, "current": title}}
+	if isDraft(title) != isDraft(m.title) {
+		changes["draft"] = object{"previous": isDraft(m.title), "current": isDraft(title)}
+	}
 	m.title = title
 	m.announce("update", m.author, nil, changes)
 }

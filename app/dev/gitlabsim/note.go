@@ -2,6 +2,8 @@ package gitlabsim
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -17,6 +19,8 @@ type Note struct {
 	Resolved      bool
 	// Commands are the quick actions that it ran as its author, over all its edits.
 	Commands []string
+	// Mentions are the users and groups that it notified, over all its edits.
+	Mentions []string
 
 	system           bool
 	version          version
@@ -89,6 +93,17 @@ func (n *Note) write(body string) {
 		}
 	}
 	n.Body = kept.String()
+	for _, found := range mention.FindAllStringSubmatch(code.ReplaceAllString(n.Body, " "), -1) {
+		if !slices.Contains(n.Mentions, found[1]) {
+			n.Mentions = append(n.Mentions, found[1])
+		}
+	}
 }
+
+// GitLab takes @name for a mention anywhere but in code.
+var (
+	code    = regexp.MustCompile("(?s)```.*?```|`[^`]*`")
+	mention = regexp.MustCompile(`(?:^|\s)@(\w[\w./-]*)`)
+)
 
 func (n *Note) discussionID() string { return fmt.Sprintf("%040x", n.ID) }

@@ -91,7 +91,7 @@ func wireCommit(c *commit) object {
 // wireListed has no pipeline, and no diff_refs.
 func (m *MergeRequest) wireListed() object {
 	return object{
-		"id": m.id, "iid": m.IID, "project_id": m.Project.ID, "title": m.title, "state": m.state, "web_url": m.webURL(),
+		"id": m.id, "iid": m.IID, "project_id": m.Project.ID, "title": m.title, "draft": isDraft(m.title), "state": m.state, "web_url": m.webURL(),
 		"author": m.author.wire(), "assignees": []object{}, "reviewers": wireAll(m.reviewers, (*User).wire),
 		"source_branch": m.source, "source_project_id": cmp.Or(m.fork, m.Project).ID,
 		"target_branch": m.target, "target_project_id": m.Project.ID, "sha": m.head.SHA, "user_notes_count": m.userNotes(),

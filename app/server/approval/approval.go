@@ -74,11 +74,14 @@ func (s *Service) Accept(ctx context.Context, request Request) (int64, error) {
 	if p.policy.RequireReason && strings.TrimSpace(request.Reason) == "" {
 		return 0, deny("The policy requires a reason. Comment \"plumbgate accept: REASON\", or accept on the verdict's page in the console.")
 	}
-	acceptance := chain.Acceptance{ActorID: request.Actor.ID, BaseRef: p.baseRef, Via: request.Via, Reason: request.Reason}
-	if acceptance.Exception, acceptance.SelfApproved, err = s.qualify(ctx, p, request.Actor); err != nil {
+	granted, err := s.qualify(ctx, p, request.Actor)
+	if err != nil {
 		return 0, err
 	}
-	for _, f := range p.findings {
+	acceptance := chain.Acceptance{
+		ActorID: request.Actor.ID, BaseRef: p.baseRef, Via: request.Via, Reason: request.Reason, Exception: granted.exception, SelfApproved: granted.self,
+	}
+	for _, f := range granted.findings {
 		acceptance.Findings = append(acceptance.Findings, chain.Accepted{
 			Fingerprint: f.Fingerprint, RuleID: f.RuleID, Path: f.Path, Summary: f.Summary, Lowered: f.Lowered,
 		})
@@ -94,13 +97,15 @@ func (s *Service) Accept(ctx context.Context, request Request) (int64, error) {
 	return receipt.Seq, s.Poster.Refresh(ctx, p.repo, p.pull.Number, "")
 }
 
-// MayAccept returns the [Denial] that [Service.Accept] would give the person, whatever their reason.
-func (s *Service) MayAccept(ctx context.Context, request Request) error {
+// MayAccept counts the waiting findings that the person can accept, or returns the
+// [Denial] that [Service.Accept] would give them, whatever their reason.
+func (s *Service) MayAccept(ctx context.Context, request Request) (int, error) {
 	p, err := s.open(ctx, request)
-	if err == nil {
-		_, _, err = s.qualify(ctx, p, request.Actor)
+	if err != nil {
+		return 0, err
 	}
-	return err
+	granted, err := s.qualify(ctx, p, request.Actor)
+	return len(p.waiting(granted.findings)), err
 }
 
 // A candidate is a verdict that may be accepted, by the right person.
@@ -110,6 +115,8 @@ type candidate struct {
 	head, baseRef string
 	// findings are those that the person saw and that still stand.
 	findings []fact.Finding
+	// accepted gives, by fingerprint, who has accepted a finding already.
+	accepted map[string]string
 	// policy is that of the latest verdict's base.
 	policy fact.Policy
 }
@@ -162,5 +169,14 @@ func (s *Service) narrow(ctx context.Context, p *candidate, seen chain.Verdict) 
 	if p.findings = results.Unchanged(seen, latest); len(p.findings) == 0 {
 		return outdated
 	}
-	return nil
+	approvers := map[string][]string{}
+	for _, f := range latest.Verdict.Findings {
+		approvers[f.Fingerprint] = f.Approvers
+	}
+	for i, f := range p.findings {
+		p.findings[i].Approvers = approvers[f.Fingerprint]
+	}
+	report, err := s.Results.Report(ctx, standing)
+	p.accepted = report.Accepted
+	return err
 }

@@ -12,64 +12,59 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// Qualify is for others who take a person's word on a pull request. It gives a
-// [Denial] to anyone who could not accept findings there, and the terms of the rest.
+// Qualify is for others who take a person's word on a pull request. It gives a [Denial]
+// to anyone who is not one of the policy's plain approvers there, and the terms of the rest.
 func (s *Service) Qualify(ctx context.Context, repo *inventory.Repo, number int, policy fact.Policy, actor forge.Account) (exception, self bool, err error) {
 	pull, err := repo.Pull(ctx, number)
 	if err != nil {
 		return false, false, err
 	}
-	return s.qualify(ctx, &candidate{repo: repo, pull: pull, policy: policy}, actor)
+	unscoped := []fact.Finding{{}}
+	granted, err := s.qualify(ctx, &candidate{repo: repo, pull: pull, policy: policy, findings: unscoped}, actor)
+	return granted.exception, granted.self, err
 }
 
-// qualify denies anyone who may not accept, and says on what terms the rest do.
-func (s *Service) qualify(ctx context.Context, p *candidate, actor forge.Account) (exception, self bool, err error) {
+// A grant is what one person may accept of a verdict, and on what terms.
+type grant struct {
+	findings []fact.Finding
+	// exception marks an admin who is no approver, and self someone with a hand in the change.
+	exception, self bool
+}
+
+// qualify denies anyone who may accept nothing. An approver gets their own findings, even
+// if they are an admin, so that one press never overrides another team unawares.
+func (s *Service) qualify(ctx context.Context, p *candidate, actor forge.Account) (grant, error) {
 	permission, known, err := p.repo.Forge.Permission(ctx, actor)
 	switch {
 	case err != nil:
-		return false, false, err
+		return grant{}, err
 	case actor.Bot, known.Bot, actor.Login == "":
-		return false, false, deny("%s is a bot. Only a person can accept.", actor.Login)
+		return grant{}, deny("%s is a bot. Only a person can accept.", actor.Login)
 	case permission < forge.Write:
-		return false, false, deny("%s has no write access to this repository.", actor.Login)
+		return grant{}, deny("%s has no write access to this repository.", actor.Login)
 	}
 	hand, complete, err := s.involvement(ctx, p, actor)
 	if err != nil {
-		return false, false, err
+		return grant{}, err
 	}
 	if hand != "" && !p.policy.SelfApproval {
-		return false, false, deny("%s %s, so someone else must accept.", actor.Login, hand)
+		return grant{}, deny("%s %s, so someone else must accept.", actor.Login, hand)
 	}
-	approver, err := isApprover(ctx, p, actor)
+	theirs, err := p.share(ctx, actor)
+	isApprover, isIndependent := len(theirs) > 0, complete || p.policy.SelfApproval
 	switch {
 	case err != nil:
-		return false, false, err
-	case approver && (complete || p.policy.SelfApproval):
-		return false, hand != "", nil
+		return grant{}, err
+	case isApprover && len(p.waiting(theirs)) == 0 && len(p.waiting(p.findings)) > 0:
+		return grant{}, deny("The findings that %s can accept are accepted already. The rest need other approvers.", actor.Login)
+	case isApprover && isIndependent:
+		return grant{findings: theirs, self: hand != ""}, nil
 	case permission == forge.Admin:
-		return true, hand != "", nil
-	case approver:
-		return false, false, deny("%s does not list all of this %s's commits, so only a repository admin can accept.", p.repo.Site.Name, p.repo.Site.PullNoun)
+		return grant{findings: p.findings, exception: true, self: hand != ""}, nil
+	case isApprover:
+		return grant{}, deny("%s does not list all of this %s's commits, so only a repository admin can accept.", p.repo.Site.Name, p.repo.Site.PullNoun)
 	}
-	return false, false, deny("%s is not among the policy's approvers, nor an admin of this repository.", actor.Login)
-}
-
-// isApprover reads "@login" and "@org/team". With none named, any writer is one.
-func isApprover(ctx context.Context, p *candidate, actor forge.Account) (bool, error) {
-	for _, approver := range p.policy.Approvers {
-		name := strings.TrimPrefix(strings.TrimSpace(approver), "@")
-		if actor.Is(name) {
-			return true, nil
-		}
-		if strings.Contains(name, "/") {
-			if member, err := p.repo.Forge.InTeam(ctx, name, actor); member || err != nil {
-				return member, err
-			}
-		}
-	}
-	// A config that cannot be read may well have named some.
-	unreadable := slices.ContainsFunc(p.policy.Problems, func(p fact.Problem) bool { return p.Fatal && p.Area == fact.InConfig })
-	return len(p.policy.Approvers) == 0 && !unreadable, nil
+	return grant{}, deny("%s is not among the policy's approvers of these findings, nor an admin of this repository.", actor.Login)
 }
 
 // involvement says what hand someone had in the change, if any, and whether all

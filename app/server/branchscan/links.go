@@ -14,6 +14,9 @@ import (
 // linksOf lists the calls in a repository, and the relationships that it answers
 // for: those that it declares, and those of its nodes that have no call.
 func linksOf(s *fact.Snapshot) []chain.Link {
+	if s.Base.Policy.UnderBaseline.ControlsOnly {
+		return nil // no architecture says what its calls should be
+	}
 	index, graph := policy.NewIndex(s.Base.Policy, s.Repo), adopt.GraphOf(s)
 	end := func(id string) chain.End { return chain.End{Name: id, Type: cmp.Or(index.Node(id), &fact.Node{}).Type} }
 	var links []chain.Link

@@ -10,6 +10,8 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/inventory"
 	"github.com/plumbgate/plumbgate/checks/publish"
+	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
@@ -80,6 +82,19 @@ func (s *Surveyor) conceal(readable []Repository) {
 			r.Partial, r.Home, r.Links, r.Verdict.Findings = true, "", nil, publish.Conceal(r.Verdict.Findings)
 		}
 	}
+}
+
+// Unmatched returns the names and globs of the central policy that match none of a
+// tenant's repositories. It must be given all of them.
+func (s *Surveyor) Unmatched(all []Repository) []fact.RepoPattern {
+	var names []string
+	var named []fact.RepoPattern
+	for _, r := range all {
+		if on := s.Inventory.Forges.Of(r.ID); on != nil {
+			names, named = append(names, inventory.PolicyName(on.Site(), r.FullName)), append(named, r.Named...)
+		}
+	}
+	return policy.Unmatched(named, names)
 }
 
 // Totals count some repositories by what governs them.

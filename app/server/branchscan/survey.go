@@ -51,6 +51,9 @@ func (s *Surveyor) observe(ctx context.Context, repo *inventory.Repo, tip string
 	if p := result.Snapshot.Base.Policy; p != nil {
 		body.Home, body.Links = cmp.Or(p.Settings[""].Repo, repo.Name()), linksOf(result.Snapshot)
 	}
+	if repo.IsCentral() {
+		body.Named = policy.RepoPatterns(result.Snapshot.Base.Policy)
+	}
 	enforcement, err := repo.Forge.Enforcement(ctx, repo.DefaultBranch, forge.RequiredCheck)
 	if err != nil {
 		return body, fmt.Errorf("read the branch's protection: %w", err)
@@ -87,7 +90,7 @@ func (r Record) showsSame(now chain.Survey) bool {
 	sameFinding := func(a, b fact.Finding) bool {
 		return a.Fingerprint == b.Fingerprint && a.Severity == b.Severity && a.Path == b.Path
 	}
-	sameBranch := r.Branch == now.Branch && r.Check == now.Check && slices.Equal(r.Loopholes, now.Loopholes) && slices.Equal(r.Loopholes, now.Loopholes)
+	sameBranch := r.Branch == now.Branch && r.Check == now.Check && slices.Equal(r.Loopholes, now.Loopholes)
 	return sameBranch && slices.Equal(r.Links, now.Links) && slices.EqualFunc(r.Verdict.Findings, now.Verdict.Findings, sameFinding)
 }
 

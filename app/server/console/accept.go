@@ -20,8 +20,8 @@ const askTimeout = 5 * time.Second
 
 // A review is what a verdict still asks of a person.
 type review struct {
-	// Pending counts the findings that wait.
-	Pending int
+	// Pending counts the findings that wait, and Theirs those that the viewer can accept.
+	Pending, Theirs int
 	// Denial says why the viewer cannot accept them, if they cannot.
 	Denial string
 }
@@ -39,7 +39,8 @@ func (r *request) reviewOf(p *verdictPage) (waiting review) {
 	ctx, cancel := context.WithTimeout(r.Context(), askTimeout)
 	defer cancel()
 	waiting.Pending = p.Story.Unresolved()
-	err := r.console.Approvals.MayAccept(ctx, r.acceptRequest(p.Seq))
+	var err error
+	waiting.Theirs, err = r.console.Approvals.MayAccept(ctx, r.acceptRequest(p.Seq))
 	if denial, isDenied := errors.AsType[approval.Denial](err); isDenied {
 		waiting.Denial = denial.Error()
 	} else if err != nil {

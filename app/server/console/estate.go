@@ -7,6 +7,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/branchscan"
 	"github.com/plumbgate/plumbgate/checks/render/diagram"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
@@ -19,6 +20,8 @@ type repositoriesPage struct {
 	Maps   []architectureMap
 	// Undrawn counts the architectures past maxMaps.
 	Undrawn int
+	// Unmatched are the central policy's names and globs that match no repository. Only an admin sees enough to tell.
+	Unmatched []fact.RepoPattern
 }
 
 // An architectureMap is one architecture, with the calls of every repository under it.
@@ -63,6 +66,9 @@ func (c *console) repositories(r *request) error {
 	page.Filters = []filter{choices("policy", "Policy", branchscan.Enforced, branchscan.Observed, branchscan.Ungoverned, branchscan.Unsurveyed), sorting(orders...)}
 	page.Rows, page.Pager = paginate(r, found)
 	page.draw(all)
+	if r.Admin {
+		page.Unmatched = c.Surveys.Unmatched(all)
+	}
 	return r.show("estate", "Repositories", page)
 }
 

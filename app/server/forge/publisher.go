@@ -30,6 +30,10 @@ type Publisher interface {
 	// DeleteComment removes a comment with its earlier versions.
 	DeleteComment(ctx context.Context, pull int, id int64) error
 
+	// AskForReview notifies people and "account/team" teams that their review is wanted.
+	// One whom the forge will not ask, such as a stranger, is left out and is no error.
+	AskForReview(ctx context.Context, pull int, names []string) error
+
 	// Diffs returns those of the paths that the forge shows as changed.
 	Diffs(ctx context.Context, pull int, paths []string) ([]FileDiff, error)
 	// Threads lists the threads that we began on lines.

@@ -95,6 +95,8 @@ type Pull struct {
 	Assignees []Account
 	// Reviewers have been asked for a review.
 	Reviewers []Account
+	// Draft marks one that its author does not want reviewed yet.
+	Draft bool
 
 	// Repository is the target's, where the reply describes it. Its ID is zero otherwise.
 	Repository Repository

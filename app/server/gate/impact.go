@@ -74,6 +74,9 @@ func (g *Gate) assess(ctx context.Context, central *inventory.Repo, s *fact.Snap
 	if err != nil {
 		return impact, err
 	}
+	if impact.Unmatched, err = central.Unmatched(ctx, policy.RepoPatterns(s.Head.Policy)); err != nil {
+		return impact, err
+	}
 	t := &trial{Gate: g, neighbours: central.Neighbours(ctx), left: maxTrials}
 	defer t.neighbours.Close()
 	err = central.Read(ctx, []string{s.Commits.Base, s.Commits.Head, s.Commits.MergeBase}, func(objects *git.Repo) error {

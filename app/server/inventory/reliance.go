@@ -47,13 +47,29 @@ func (r *Repo) Lent(ctx context.Context) ([]fact.Document, error) {
 // Dependents are the other repositories that a change to this one's policy can
 // bear on: those that have read from it, and those that a version of it governs, if it is central.
 func (r *Repo) Dependents(ctx context.Context, versions ...*fact.Policy) ([]*Repo, error) {
-	named, all := []string{}, false
-	if r.IsCentral() {
-		named, all = policy.Governed(versions...)
+	const others = `i.id = $1 AND r.active AND r.id <> $2`
+	dependents, err := r.inventory.all(ctx, others+` AND r.id IN (SELECT repo_id FROM reliance WHERE source = lower($3)) ORDER BY r.full_name`,
+		r.Installation.ID, r.ID, r.Name())
+	if err != nil || !r.IsCentral() {
+		return dependents, err
 	}
-	return r.inventory.all(ctx, `i.id = $1 AND r.active AND r.id <> $2 AND ($3 OR lower(substring(r.full_name FROM '/(.*)')) = ANY($4)
-		OR r.id IN (SELECT repo_id FROM reliance WHERE source = lower($5))) ORDER BY r.full_name`,
-		r.Installation.ID, r.ID, all, named, r.Name())
+	relies := map[int64]bool{}
+	for _, dependent := range dependents {
+		relies[dependent.ID] = true
+	}
+	governs := policy.Governs(versions...)
+	all, err := r.inventory.all(ctx, others+` ORDER BY r.full_name`, r.Installation.ID, r.ID)
+	return slices.DeleteFunc(all, func(other *Repo) bool { return !relies[other.ID] && !governs(other.Name()) }), err
+}
+
+// Unmatched returns the names and globs that match no repository of the installation.
+func (r *Repo) Unmatched(ctx context.Context, patterns []fact.RepoPattern) ([]fact.RepoPattern, error) {
+	repos, err := r.inventory.Repos(ctx, r.Installation.ID)
+	names := make([]string, len(repos))
+	for i, repo := range repos {
+		names[i] = repo.Name()
+	}
+	return policy.Unmatched(patterns, names), err
 }
 
 // MayQuote reports whether what those repositories hold may be shown on this

@@ -69,15 +69,20 @@ func (p *Poster) postComments(ctx context.Context, repo *inventory.Repo, c publi
 	if err != nil || summary == 0 {
 		return errors.Join(reviewErr, err)
 	}
+	asked, err := p.asked(ctx, repo, c.Pull)
+	if err != nil {
+		return errors.Join(reviewErr, err)
+	}
+	asked, askErr := p.askApprovers(ctx, repo, c.Report, asked)
 	slices.Sort(inline)
 	subject := repo.Subject(c.Pull, c.Head)
 	subject.Refers = c.Record.Seq
-	shown := sha256.Sum256(fmt.Append(nil, summary, inline, c.Acceptors(), slices.Sorted(maps.Keys(c.Prose))))
+	shown := sha256.Sum256(fmt.Append(nil, summary, inline, c.Acceptors(), slices.Sorted(maps.Keys(c.Prose)), asked))
 	_, err = p.Ledger.Append(ctx, chain.Draft{
 		Tenant: repo.Tenant(), Once: fmt.Sprintf("%d/%x", c.Record.Seq, shown), Subject: subject,
-		Body: chain.Comments{Summary: summary, Inline: inline},
+		Body: chain.Comments{Summary: summary, Inline: inline, Asked: asked},
 	})
-	return errors.Join(reviewErr, err)
+	return errors.Join(reviewErr, askErr, err)
 }
 
 func (p *Poster) commenter(repo *inventory.Repo) publish.Commenter {

@@ -39,6 +39,7 @@ func (r *Store) Report(ctx context.Context, s Standing) (publish.Report, error) 
 	}
 	report.Record.Checkpoint = r.Ledger.Checkpoint(s.Tenant, event.Seq, event.Hash)
 	if body.Verdict.Decision != fact.Allowed {
+		report.Approvers = cmp.Or(body.Snapshot.Base.Policy, &fact.Policy{}).Approvers
 		report.Refusals = r.Refusals(ctx, event, body.Verdict)
 		if err := r.addAcceptances(ctx, &report, s, body.Snapshot); err != nil {
 			return report, err
@@ -126,7 +127,7 @@ func (r *Store) impactOf(ctx context.Context, central *inventory.Repo, s Standin
 	if len(impacts) == 0 {
 		return nil, err
 	}
-	shown = &publish.Impact{}
+	shown = &publish.Impact{Unmatched: impacts[0].Body.Unmatched}
 	for _, affected := range impacts[0].Body.Repos {
 		switch quotable, err := central.MayQuote(ctx, affected.Repo); {
 		case err != nil:

@@ -78,12 +78,17 @@ func (r *repo) AddThreads(ctx context.Context, pull int, head, heading string, t
 		review.Comments = append(review.Comments, &gogithub.DraftReviewComment{Path: &t.Path, Line: &t.Line, Side: new("RIGHT"), Body: &t.Body})
 	}
 	switch _, err := r.write(ctx, http.MethodPost, r.path("pulls/%d/reviews", pull), review); {
-	case status(err) == http.StatusUnprocessableEntity && !strings.Contains(err.Error(), "too quickly"):
+	case isRejected(err):
 		return nil, nil // the diff moved on since it was listed, and the next head has its own turn
 	case err != nil:
 		return nil, err
 	}
 	return threads, nil
+}
+
+// isRejected tells a request that GitHub will never take from its limit on creating content, which has the same status.
+func isRejected(err error) bool {
+	return status(err) == http.StatusUnprocessableEntity && !strings.Contains(err.Error(), "too quickly")
 }
 
 // EditThread resolves nothing, since that needs permission to write code.

@@ -51,6 +51,7 @@ type pull struct {
 	Number    int       `json:"number"`
 	Title     string    `json:"title"`
 	State     string    `json:"state"`
+	Draft     bool      `json:"draft"`
 	User      account   `json:"user"`
 	Assignees []account `json:"assignees"`
 	Reviewers []account `json:"requested_reviewers"`
@@ -84,7 +85,7 @@ type ref struct {
 
 func (p pull) neutral() forge.Pull {
 	neutral := forge.Pull{
-		Number: p.Number, Title: p.Title, Author: p.User.neutral(), CreatedAt: p.CreatedAt,
+		Number: p.Number, Title: p.Title, Author: p.User.neutral(), CreatedAt: p.CreatedAt, Draft: p.Draft,
 		Assignees: convert(p.Assignees, account.neutral), Reviewers: convert(p.Reviewers, account.neutral),
 		Repository: p.Base.Repo.neutral(), Head: p.Head.SHA, BaseRef: cmp.Or(p.Stack.Base.Ref, p.Base.Ref), Commits: p.Commits,
 		Closed: p.State == "closed", Merged: p.Merged || !p.MergedAt.IsZero(), MergedAt: p.MergedAt, MergedBy: p.MergedBy.neutral(),

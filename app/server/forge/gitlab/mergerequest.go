@@ -39,7 +39,7 @@ func pullOf(mr *api.BasicMergeRequest) forge.Pull {
 	pull := forge.Pull{
 		Number: int(mr.IID), Title: mr.Title, Author: accountOf(mr.Author), CreatedAt: timeOf(mr.CreatedAt),
 		Assignees: convert(mr.Assignees, accountOf), Reviewers: convert(mr.Reviewers, accountOf),
-		Head: mr.SHA, BaseRef: mr.TargetBranch, Uncommented: mr.UserNotesCount == 0,
+		Head: mr.SHA, BaseRef: mr.TargetBranch, Draft: mr.Draft, Uncommented: mr.UserNotesCount == 0,
 		Closed: mr.State == "closed" || mr.State == "merged", Merged: mr.State == "merged",
 	}
 	if !isFromFork(mr) {

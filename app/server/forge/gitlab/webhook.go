@@ -121,7 +121,8 @@ type payload struct {
 		TargetBranch *struct {
 			Previous string `json:"previous"`
 		} `json:"target_branch"`
-		Reviewers json.RawMessage `json:"reviewers"`
+		Draft     *struct{ Current bool } `json:"draft"`
+		Reviewers json.RawMessage         `json:"reviewers"`
 	} `json:"changes"`
 	// StatusCheck is set in the call of an external status check.
 	StatusCheck *struct{} `json:"external_approval_rule"`
@@ -168,6 +169,8 @@ func readMergeRequest(p payload, event *forge.Event) bool {
 		event.Pull = &forge.PullUpdated{PullRef: ref, Action: forge.Pushed, Was: p.Object.OldRev}
 	case action == "update" && p.Changes.TargetBranch != nil:
 		event.Pull = &forge.PullUpdated{PullRef: ref, Action: forge.Retargeted, Was: p.Changes.TargetBranch.Previous}
+	case action == "update" && p.Changes.Draft != nil && !p.Changes.Draft.Current:
+		event.Pull = &forge.PullUpdated{PullRef: ref, Action: forge.Opened}
 	case strings.Contains(action, "approv"), p.Changes.Reviewers != nil:
 		event.Review = &forge.ReviewChanged{Pull: ref.Number}
 	default:
