@@ -41,6 +41,7 @@ mapping:
   - {path: ledger/canon, node: chain}
   - {path: ledger/attest, node: chain}
   - {path: ledger/store, node: store}
+  - {path: ledger/kms, node: store}
   - {path: ledger/localpg, node: store}
   - {path: migrations, node: store}
   - {path: checks/render, node: render}
@@ -77,6 +78,7 @@ ignore:
   - "app/*/*test"
   - engine/link/linktest
   - explain/explaintest
+  - ledger/kms/kmstest
   - ledger/pgtest
 rules:
   # Every address that plumbgate calls is the operator's setting.

@@ -21,6 +21,7 @@ most=("${least[@]}"
 helm lint --quiet --strict "$chart" "${least[@]}"
 helm lint --quiet --strict "$chart" "${most[@]}"
 helm lint --quiet --strict "$chart" "${least[@]}" --set "github.enabled=false,gitlab.groups={acme}"
+helm lint --quiet --strict "$chart" "${least[@]}" --set "github.enabled=false,gitlab.groups={acme},signingKMSKey=alias/plumbgate"
 helm template plumbgate "$chart" "${most[@]}" > /dev/null
 
 PLUMBGATE_DB_OWNER_PASSWORD=a PLUMBGATE_DB_PASSWORD=b PLUMBGATE_PUBLIC_URL=https://plumbgate.example.com \

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -20,7 +19,6 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/metrics"
 	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/app/server/web"
-	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 	"github.com/plumbgate/plumbgate/migrations"
 )
@@ -46,6 +44,7 @@ func (s *Server) Run(ctx context.Context, listener net.Listener) error {
 	group.Go(func() error { return s.serve(running, listener, s.health.greet(s.mux), routed) })
 	group.Go(func() error { return s.serveMetrics(running, routed) })
 	group.Go(func() error { s.health.watch(running); return nil })
+	group.Go(func() error { s.keepKeyFresh(running); return nil })
 	group.Go(func() error { return s.start(running, credentials, routed) })
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
@@ -77,29 +76,12 @@ func (s *Server) open(ctx context.Context, address net.Addr) (disconnect func(),
 	signer, err := s.signer(ctx)
 	if err != nil {
 		disconnect()
-		return nil, fmt.Errorf("PLUMBGATE_SIGNING_KEY_FILE: %w", err)
+		return nil, err
 	}
 	s.ledger = store.New(s.db, store.Options{Signer: signer, Kernel: kernel.Built(), Now: s.LedgerClock})
 	web.Register(s.mux)
 	s.health.start(ctx, s)
 	return disconnect, nil
-}
-
-// signer makes a key that was named only for an empty ledger, and in a folder
-// that is there. Otherwise the path is wrong, or a volume is not mounted.
-func (s *Server) signer(ctx context.Context) (*chain.Signer, error) {
-	path := s.Settings.KeyFile()
-	if s.Settings.SigningKeyFile == "" {
-		return chain.EnsureSigner(path)
-	}
-	length, err := store.New(s.db, store.Options{}).Length(ctx, chain.Platform)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := os.Stat(filepath.Dir(path)); err != nil || length > 0 {
-		return chain.LoadSigner(path)
-	}
-	return chain.EnsureSigner(path)
 }
 
 // start offers to create a GitHub App if no forge is set up, then does its work.

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/plumbgate/plumbgate/ledger/canon"
 	"github.com/plumbgate/plumbgate/ledger/chain"
@@ -29,7 +30,27 @@ func broken(cause string) error { return fmt.Errorf("%w: %s", ErrBroken, cause) 
 
 // A predicate is what a statement says of its subject.
 type predicate interface {
-	signedBy() chain.PublicKey
+	// signedBy also gives a time before which the statement cannot have been signed.
+	signedBy() (credential, time.Time)
+}
+
+// A credential is the key that signed, with its certificate if it is a short-lived one.
+type credential struct {
+	key         chain.PublicKey
+	certificate *chain.Certificate
+}
+
+// authority is the registered key in whose name signer signed, no earlier than a time.
+func (c credential) authority(signer chain.PublicKey, earliest time.Time) (chain.PublicKey, error) {
+	switch {
+	case c.certificate == nil:
+		return signer, nil
+	case !c.certificate.Certifies(signer):
+		return signer, broken("the certificate of its key is not valid")
+	case earliest.After(c.certificate.Expiry()):
+		return signer, broken("its short-lived key had expired")
+	}
+	return c.certificate.Root, nil
 }
 
 type statement[P any] struct {
@@ -74,7 +95,7 @@ func seal[P any](signer *chain.Signer, subject resource, predicateType string, p
 		return nil, err
 	}
 	e := envelope{PayloadType: payloadType, Payload: payload}
-	e.Signatures = []signature{{keyID(signer.Public()), signer.Sign(e.signedBytes())}}
+	e.Signatures = []signature{{keyID(signer.Key()), signer.Sign(e.signedBytes())}}
 	return json.Marshal(e)
 }
 
@@ -94,21 +115,24 @@ func open[P predicate](data []byte, predicateType string, trusted []chain.Public
 		return o, broken("its envelope cannot be read: " + err.Error())
 	}
 	var s statement[P]
-	err = canon.Unmarshal(e.Payload, &s)
-	named := []chain.PublicKey{s.Predicate.signedBy()}
-	var isSigned bool
-	if o.signer, isSigned = e.signer(slices.Concat(trusted, named)); !isSigned {
+	unreadable := canon.Unmarshal(e.Payload, &s)
+	named, earliest := s.Predicate.signedBy()
+	signer, isSigned := e.signer(append(slices.Clip(trusted), named.key))
+	if !isSigned {
 		return o, broken("the signature is not valid under any key given or named")
+	}
+	if o.signer, err = named.authority(signer, earliest); err != nil {
+		return o, err
 	}
 	if len(trusted) > 0 && !slices.Contains(trusted, o.signer) {
 		return o, broken(fmt.Sprintf("it is signed by %s, which is not a trusted key", o.signer))
 	}
 	isOurs := e.PayloadType == payloadType && s.PredicateType == predicateType
-	if err != nil || !isOurs || len(s.Subject) != 1 {
+	if unreadable != nil || !isOurs || len(s.Subject) != 1 {
 		return o, fmt.Errorf("its signature holds, but it is no statement of type %s", predicateType)
 	}
 	o.subject, o.predicate = s.Subject[0], s.Predicate
-	e.Signatures = []signature{{keyID(o.signer), e.Signatures[0].Sig}}
+	e.Signatures = []signature{{keyID(signer), e.Signatures[0].Sig}}
 	written, err := json.Marshal(e)
 	o.isAsWritten = bytes.Equal(written, data)
 	return o, err

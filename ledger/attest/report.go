@@ -41,11 +41,14 @@ type Report struct {
 	Produced time.Time `json:"produced"`
 	// Checkpoint is for the last event that the report could draw on.
 	Checkpoint string `json:"checkpoint"`
-	// Key is set in signing.
-	Key chain.PublicKey `json:"key"`
+	// Key and Certificate are set in signing.
+	Key         chain.PublicKey    `json:"key"`
+	Certificate *chain.Certificate `json:"key_certificate,omitempty"`
 }
 
-func (r Report) signedBy() chain.PublicKey { return r.Key }
+func (r Report) signedBy() (credential, time.Time) {
+	return credential{r.Key, r.Certificate}, r.Produced
+}
 
 // A ReportWriter passes a report's text on, and ends it with a signature. The
 // text must have no carriage return, nor a byte order mark of its own.
@@ -58,7 +61,7 @@ type ReportWriter struct {
 
 // NewReportWriter starts a signed file.
 func NewReportWriter(w io.Writer, signer *chain.Signer, report Report) *ReportWriter {
-	report.Key = signer.Public()
+	report.Key, report.Certificate = signer.Key(), signer.Certificate()
 	return &ReportWriter{w, sha256.New(), signer, report}
 }
 

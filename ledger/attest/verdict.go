@@ -19,15 +19,18 @@ type verdictPredicate struct {
 }
 
 type entry struct {
-	Tenant     string          `json:"tenant"`
-	Seq        int64           `json:"seq"`
-	Hash       chain.Hash      `json:"hash"`
-	Time       time.Time       `json:"time"`
-	Checkpoint string          `json:"checkpoint"`
-	Key        chain.PublicKey `json:"key"`
+	Tenant      string             `json:"tenant"`
+	Seq         int64              `json:"seq"`
+	Hash        chain.Hash         `json:"hash"`
+	Time        time.Time          `json:"time"`
+	Checkpoint  string             `json:"checkpoint"`
+	Key         chain.PublicKey    `json:"key"`
+	Certificate *chain.Certificate `json:"key_certificate,omitempty"`
 }
 
-func (p verdictPredicate) signedBy() chain.PublicKey { return p.Ledger.Key }
+func (p verdictPredicate) signedBy() (credential, time.Time) {
+	return credential{p.Ledger.Key, p.Ledger.Certificate}, p.Ledger.Time
+}
 
 // SignVerdict returns the signed statement, as JSON, for a verdict event that
 // was read whole. Its subject is the commit that was judged.
@@ -41,7 +44,7 @@ func SignVerdict(signer *chain.Signer, e *chain.Event) ([]byte, error) {
 	}
 	return seal(signer, resource{e.Subject.Repo, digest{GitCommit: e.Subject.Commit}}, verdictType, verdictPredicate{
 		PR: e.Subject.PR, BaseRef: body.BaseRef, Commits: body.Snapshot.Commits, Verdict: body.Verdict,
-		Ledger: entry{e.Tenant, e.Seq, e.Hash, e.Time, signer.Checkpoint(e.Tenant, e.Seq, e.Hash), signer.Public()},
+		Ledger: entry{e.Tenant, e.Seq, e.Hash, e.Time, signer.Checkpoint(e.Tenant, e.Seq, e.Hash), signer.Key(), signer.Certificate()},
 	})
 }
 

@@ -62,6 +62,8 @@ func (b *BundleReader) Verify(ctx context.Context, v Verifier) (Summary, error) 
 		return summary, err
 	case b.end.Tenant != v.Tenant || !b.end.SignedByAny(summary.Keys.Active()):
 		return summary, faultf(v.Tenant, summary.Seq, "the closing checkpoint is not signed for this chain by one of its active keys")
+	case summary.hasOutlived(b.end.certificate()):
+		return summary, faultf(v.Tenant, summary.Seq, "the closing checkpoint is signed by a short-lived key that had expired")
 	case b.end.Seq != summary.Seq || b.end.Hash != summary.Hash:
 		return summary, faultf(v.Tenant, summary.Seq+1, "the tail was cut off: the closing checkpoint is for seq %d", b.end.Seq)
 	case v.Tenant == b.Tenants[len(b.Tenants)-1] && b.lines.hasMore():

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,7 @@ const (
 	signatureStart = "— " + noteName + " "
 	// noteLines are the origin, the seq, the hash, an empty line and the signature.
 	noteLines = 5
+	keyIDSize = 4
 )
 
 // A Checkpoint is a signed statement that a chain had a hash at a seq. Kept
@@ -30,8 +32,8 @@ type Checkpoint struct {
 	note string
 }
 
-// Checkpoint returns a signed note (see package note). The same arguments
-// give the same text.
+// Checkpoint returns a signed note (see package note). With the same key, the same
+// arguments give the same text.
 func (s *Signer) Checkpoint(tenant string, seq int64, hash Hash) string {
 	text := fmt.Sprintf("%s%s\n%d\n%s\n", originPrefix, tenant, seq, hash)
 	// Signing fails only for a text or a name that is malformed, and these are not.
@@ -86,21 +88,51 @@ func parseCheckpoint(lines [noteLines]string) (Checkpoint, error) {
 // String is the signed note.
 func (c Checkpoint) String() string { return c.note }
 
-// SignedByAny reports whether one of the keys signed the checkpoint.
-func (c Checkpoint) SignedByAny(keys []PublicKey) bool {
-	for _, key := range keys {
-		if _, err := note.Open([]byte(c.note), note.VerifierList(key.noteVerifier())); err == nil {
-			return true
-		}
+// signature is the note's: a key's id, and then what [noteSigner] wrote.
+func (c Checkpoint) signature() []byte {
+	_, encoded, _ := strings.Cut(strings.TrimSpace(c.note), signatureStart)
+	signature, _ := base64.StdEncoding.DecodeString(encoded) // checked when it was parsed
+	return signature
+}
+
+// certificate is nil unless a short-lived key signed.
+func (c Checkpoint) certificate() *Certificate {
+	signature := c.signature()
+	certificate, err := parseCertificate(signature[min(len(signature), keyIDSize+ed25519.SignatureSize):])
+	if err != nil {
+		return nil
 	}
-	return false
+	return &certificate
+}
+
+// SignedByAny reports whether one of the keys signed the checkpoint, or certified the key that did.
+func (c Checkpoint) SignedByAny(keys []PublicKey) bool {
+	return slices.ContainsFunc(keys, func(key PublicKey) bool {
+		_, err := note.Open([]byte(c.note), note.VerifierList(key.noteVerifier()))
+		return err == nil
+	})
+}
+
+// A noteVerifier takes a registered key's own signature, or a short-lived key's followed by its certificate.
+type noteVerifier struct {
+	note.Verifier
+	key PublicKey
 }
 
 // noteVerifier cannot fail, as the name is valid and the key has the right length.
-func (k PublicKey) noteVerifier() note.Verifier {
+func (k PublicKey) noteVerifier() noteVerifier {
 	text, _ := note.NewEd25519VerifierKey(noteName, ed25519.PublicKey(k[:]))
 	verifier, _ := note.NewVerifier(text)
-	return verifier
+	return noteVerifier{verifier, k}
+}
+
+func (n noteVerifier) Verify(message, signature []byte) bool {
+	if len(signature) <= ed25519.SignatureSize {
+		return n.key.verifies(message, signature)
+	}
+	c, err := parseCertificate(signature[ed25519.SignatureSize:])
+	isCertified := err == nil && c.Root == n.key && c.Certifies(c.Key)
+	return isCertified && c.Key.verifies(message, signature[:ed25519.SignatureSize])
 }
 
 type noteSigner struct {
@@ -108,4 +140,10 @@ type noteSigner struct {
 	signer *Signer
 }
 
-func (n noteSigner) Sign(message []byte) ([]byte, error) { return n.signer.Sign(message), nil }
+func (n noteSigner) Sign(message []byte) ([]byte, error) {
+	signature := n.signer.Sign(message)
+	if c := n.signer.certificate; c != nil {
+		signature = append(signature, c.bytes()...)
+	}
+	return signature, nil
+}

@@ -2,17 +2,34 @@ package chain
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Compact writes the checkpoint on one line that is safe in a URL, for a place
 // with no room for the note: its tenant, its seq, and its hash with its signature.
+//
+// A short-lived key's signature is too long for such a place, so only its root's id
+// is kept: see [Checkpoint.IsAbridgedFromAny].
 func (c Checkpoint) Compact() string {
-	_, encoded, _ := strings.Cut(strings.TrimSpace(c.note), signatureStart)
-	signature, _ := base64.StdEncoding.DecodeString(encoded) // checked when it was parsed
+	signature := c.signature()
+	if c.certificate() != nil {
+		signature = signature[:keyIDSize]
+	}
 	return fmt.Sprintf("%s:%d:%s", c.Tenant, c.Seq, base64.RawURLEncoding.EncodeToString(append(c.Hash[:], signature...)))
+}
+
+// IsAbridgedFromAny reports whether the checkpoint has, in place of a signature, the id
+// of one of the keys. Anyone can write that, so it counts only if it was read back
+// from a place where none but the server can write.
+func (c Checkpoint) IsAbridgedFromAny(keys []PublicKey) bool {
+	id := c.signature()
+	return len(id) == keyIDSize && slices.ContainsFunc(keys, func(key PublicKey) bool {
+		return key.noteVerifier().KeyHash() == binary.BigEndian.Uint32(id)
+	})
 }
 
 // ExpandCheckpoint undoes [Checkpoint.Compact].

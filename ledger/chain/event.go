@@ -14,8 +14,12 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/canon"
 )
 
-// Format is the version of the events that this build writes.
-const Format = 1
+// The versions of events. They differ only in [Header.Certificate]: a verifier that
+// knows nothing of those then asks for an upgrade, and does not call the chain broken.
+const (
+	Format          = 1
+	CertifiedFormat = 2
+)
 
 // Platform is the tenant of the server's own chain, which also says what keys
 // may start a chain. No account's login starts with an underscore.
@@ -27,7 +31,7 @@ type Kind string
 // The kinds of event.
 const (
 	KindVerdict     Kind = "verdict"     // something was judged
-	KindEnforcement Kind = "enforcement" // something was posted to GitHub
+	KindEnforcement Kind = "enforcement" // something was posted to the forge, or a warning was given
 	KindChange      Kind = "change"      // a person changed or approved something
 	KindPlatform    Kind = "platform"    // self-checks, failures and alarms
 	KindAccess      Kind = "access"      // evidence was replayed or exported
@@ -97,16 +101,27 @@ type Header struct {
 	Seq    int64     `json:"seq"`
 	Prev   Hash      `json:"prev"`
 	Time   time.Time `json:"time"`
-	// Key signed the event.
-	Key     PublicKey `json:"key"`
-	Kind    Kind      `json:"kind"`
-	Type    string    `json:"type"`
-	Once    string    `json:"once,omitempty"`
-	Subject Subject   `json:"subject,omitzero"`
-	Labels  []Label   `json:"labels,omitempty"`
+	// Key signed the event. It has a Certificate if it is a short-lived one.
+	Key         PublicKey    `json:"key"`
+	Certificate *Certificate `json:"key_certificate,omitempty"`
+	Kind        Kind         `json:"kind"`
+	Type        string       `json:"type"`
+	Once        string       `json:"once,omitempty"`
+	Subject     Subject      `json:"subject,omitzero"`
+	Labels      []Label      `json:"labels,omitempty"`
 	// Kernel is the digest of the code that decided on the event's snapshot. It
 	// is zero if there is no snapshot, or the build had no kernel.
 	Kernel Hash `json:"kernel,omitzero"`
+}
+
+// Authority is the registered key in whose name the event is signed.
+func (h *Header) Authority() PublicKey { return authority(h.Key, h.Certificate) }
+
+func formatOf(certificate *Certificate) int {
+	if certificate != nil {
+		return CertifiedFormat
+	}
+	return Format
 }
 
 // An Event is a record whose hash and signature hold.

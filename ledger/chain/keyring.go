@@ -38,10 +38,10 @@ func (r *Keyring) authorise(e *Event) error {
 		if at.seq >= e.Seq {
 			continue
 		}
-		if slices.Contains(at.active, e.Key) {
+		if slices.Contains(at.active, e.Authority()) {
 			return nil
 		}
-		return faultf(e.Tenant, e.Seq, "it is signed by %s, which is not a registered key at that point", e.Key)
+		return faultf(e.Tenant, e.Seq, "it is signed by %s, which is not a registered key at that point", e.Authority())
 	}
 	return faultf(e.Tenant, e.Seq, "the chain does not start by naming its keys")
 }
@@ -51,7 +51,12 @@ func (r *Keyring) follow(e *Event) error {
 	if err != nil {
 		return faultf(e.Tenant, e.Seq, "%v", err)
 	}
-	if first := e.Seq == 1 && slices.Contains(keys.Active, e.Key); !first {
+	// Otherwise whoever stole a short-lived key could register a lasting one.
+	namesOnlyItsRoot := e.Seq == 1 && len(keys.Active) == 1
+	if e.Certificate != nil && !namesOnlyItsRoot {
+		return faultf(e.Tenant, e.Seq, "a short-lived key cannot change the keys")
+	}
+	if first := e.Seq == 1 && slices.Contains(keys.Active, e.Authority()); !first {
 		if err := r.authorise(e); err != nil {
 			return err
 		}
@@ -60,7 +65,7 @@ func (r *Keyring) follow(e *Event) error {
 		return outOfLine(e)
 	}
 	// Clipping keeps copies of a ring independent.
-	r.epochs = append(slices.Clip(r.epochs), epoch{e.Seq, e.Hash, e.Key, keys.Active})
+	r.epochs = append(slices.Clip(r.epochs), epoch{e.Seq, e.Hash, e.Authority(), keys.Active})
 	return nil
 }
 

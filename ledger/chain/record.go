@@ -2,6 +2,7 @@ package chain
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"github.com/plumbgate/plumbgate/ledger/canon"
@@ -42,7 +43,7 @@ func faultf(tenant string, seq int64, format string, args ...any) error {
 	return &Fault{Tenant: tenant, Seq: seq, Cause: fmt.Sprintf(format, args...)}
 }
 
-// Open checks all that one record can show by itself: its hash, its signature,
+// Open checks all that one record can show by itself: its hash, its signatures,
 // and that its columns say what its body says. Whether its key had the right
 // to sign is for a [Keyring] to say.
 func (r *Record) Open() (*Event, error) {
@@ -58,10 +59,10 @@ func (r *Record) Open() (*Event, error) {
 	if !event.Key.verifies(signedBytes(hash), r.Signature) {
 		return nil, faultf(r.Tenant, r.Seq, "the signature is not valid")
 	}
-	if event.Format != Format {
+	if event.Format != Format && event.Format != CertifiedFormat {
 		return nil, fmt.Errorf("event %d of %s has format %d, which needs a newer plumbgate", r.Seq, r.Tenant, event.Format)
 	}
-	if cause := r.disagreement(&event.Header); cause != "" {
+	if cause := cmp.Or(event.certificateFlaw(), r.disagreement(&event.Header)); cause != "" {
 		return nil, faultf(r.Tenant, r.Seq, "%s", cause)
 	}
 	return event, nil
@@ -88,6 +89,20 @@ func (r *Record) Kernel() (Hash, bool) {
 	text, _, _ := bytes.Cut(rest, []byte(`"`))
 	digest, err := ParseHash(string(text))
 	return digest, err == nil
+}
+
+func (h *Header) certificateFlaw() string {
+	switch c := h.Certificate; {
+	case h.Format != formatOf(c):
+		return fmt.Sprintf("an event has a certificate if and only if its format is %d", CertifiedFormat)
+	case c == nil:
+		return ""
+	case !c.Certifies(h.Key):
+		return "the certificate of its key is not valid"
+	case !c.Covers(h.Time):
+		return "it is dated outside the life of its key's certificate"
+	}
+	return ""
 }
 
 func (r *Record) disagreement(signed *Header) string {

@@ -2,6 +2,7 @@ package chain
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"reflect"
 	"slices"
@@ -22,6 +23,7 @@ type Pending struct {
 
 	data   []byte
 	signer *Signer
+	sign   func(message []byte) ([]byte, error)
 }
 
 // Prepare encodes a draft, to be signed by s.
@@ -34,14 +36,26 @@ func (s *Signer) Prepare(draft Draft) (*Pending, error) {
 		return nil, fmt.Errorf("%T has the invalid event type %v", draft.Body, of)
 	}
 	p := &Pending{signer: s, Header: Header{
-		Format: Format, Tenant: draft.Tenant, Key: s.Public(), Kind: of.Kind, Type: of.Name,
+		Format: formatOf(s.certificate), Tenant: draft.Tenant, Key: s.Key(), Certificate: s.certificate, Kind: of.Kind, Type: of.Name,
 		Once: draft.Once, Subject: draft.Subject, Labels: labelsOf(draft.Body),
 	}}
+	p.sign = func(message []byte) ([]byte, error) { return s.Sign(message), nil }
 	var err error
 	if p.data, err = canon.Marshal(draft.Body, p.lift); err != nil {
 		return nil, fmt.Errorf("encoding a %s event: %w", of.Name, err)
 	}
 	return p, nil
+}
+
+// PrepareAsRoot is [Signer.Prepare] for an event that the registered key itself must
+// sign. If that is a [Root], sealing the event calls it under ctx.
+func (s *Signer) PrepareAsRoot(ctx context.Context, draft Draft) (*Pending, error) {
+	p, err := s.Prepare(draft)
+	if err == nil && s.root != nil {
+		p.Format, p.Key, p.Certificate = Format, s.root.Public(), nil
+		p.sign = func(message []byte) ([]byte, error) { return rootSign(ctx, s.root, message) }
+	}
+	return p, err
 }
 
 // CheckTenant refuses a name that could not stand in a checkpoint or a URL as it is.
@@ -102,14 +116,18 @@ func (p *Pending) Seal(prev Hash) (Record, error) {
 	}
 	body := slices.Concat([]byte(bodyStart), p.data, []byte(","), header[1:])
 	hash := Sum(body)
+	signature, err := p.sign(signedBytes(hash))
+	if err != nil {
+		return Record{}, err
+	}
 	return Record{
 		Tenant: p.Tenant, Seq: p.Seq, Kind: p.Kind, Type: p.Type,
-		Body: body, Prev: prev[:], Hash: hash[:], Signature: p.signer.Sign(signedBytes(hash)),
+		Body: body, Prev: prev[:], Hash: hash[:], Signature: signature,
 	}, nil
 }
 
-// signedBytes starts with a line that no checkpoint or DSSE message starts
-// with, as one key signs all three.
+// signedBytes starts with a line that no certificate, checkpoint or DSSE
+// message starts with, as one key may sign them all.
 func signedBytes(hash Hash) []byte {
 	return append([]byte("plumbgate event v1\n"), hash[:]...)
 }

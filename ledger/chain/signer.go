@@ -16,12 +16,21 @@ import (
 // A Signer holds the private key that signs events, checkpoints and statements.
 type Signer struct {
 	private ed25519.PrivateKey
+	// saltKey is the secret from which excerpts' salts are derived.
+	saltKey []byte
+	// root and certificate are set if the key is a short-lived one.
+	root        Root
+	certificate *Certificate
+}
+
+func signerOf(private ed25519.PrivateKey) *Signer {
+	return &Signer{private: private, saltKey: private.Seed()}
 }
 
 // NewSigner returns a signer with a new random key.
 func NewSigner() *Signer {
 	_, private, _ := ed25519.GenerateKey(nil) // The system's generator cannot fail.
-	return &Signer{private}
+	return signerOf(private)
 }
 
 // LoadSigner reads an Ed25519 key in PKCS #8 PEM, as written by
@@ -34,7 +43,7 @@ func LoadSigner(path string) (*Signer, error) {
 	if block, _ := pem.Decode([]byte(text)); block != nil {
 		parsed, _ := x509.ParsePKCS8PrivateKey(block.Bytes)
 		if private, ok := parsed.(ed25519.PrivateKey); ok {
-			return &Signer{private}, nil
+			return signerOf(private), nil
 		}
 	}
 	return nil, fmt.Errorf("%s is not an Ed25519 private key in PKCS #8 PEM", path)
@@ -84,8 +93,21 @@ func syncFolder(dir string) error {
 	return errors.Join(folder.Sync(), folder.Close())
 }
 
-// Public is the key that verifies what s signs.
-func (s *Signer) Public() PublicKey { return PublicKey(s.private[ed25519.SeedSize:]) }
+// Public is the registered key in whose name s signs: its own, or its root's.
+func (s *Signer) Public() PublicKey { return authority(s.Key(), s.certificate) }
+
+// Key is the key that verifies s's own signatures.
+func (s *Signer) Key() PublicKey { return PublicKey(s.private[ed25519.SeedSize:]) }
+
+// Certificate is nil unless the key is a short-lived one.
+func (s *Signer) Certificate() *Certificate { return s.certificate }
+
+func authority(key PublicKey, certificate *Certificate) PublicKey {
+	if certificate != nil {
+		return certificate.Root
+	}
+	return key
+}
 
 // String keeps the private key out of logs.
 func (s *Signer) String() string { return "signer " + s.Public().String() }
@@ -97,7 +119,7 @@ func (s *Signer) Sign(message []byte) []byte { return ed25519.Sign(s.private, me
 // text then has the same digest within a tenant, so a policy is stored once, and
 // text that was erased stays erased when it is seen again.
 func (s *Signer) salted(tenant, text string) Excerpt {
-	mac := hmac.New(sha256.New, s.private[:ed25519.SeedSize])
+	mac := hmac.New(sha256.New, s.saltKey)
 	mac.Write([]byte("plumbgate excerpt salt\n" + tenant + "\n" + text))
 	return Excerpt{Salt: mac.Sum(nil), Text: []byte(text)}
 }

@@ -56,7 +56,13 @@ type Summary struct {
 	Erased int
 	// Checkpoints counts those that were met.
 	Checkpoints int
+
+	// lastCertified is the latest start of any event's certificate.
+	lastCertified int64
 }
+
+// hasOutlived reports whether the chain shows that a certificate has expired.
+func (s Summary) hasOutlived(c *Certificate) bool { return c != nil && c.Until < s.lastCertified }
 
 // An openedPage is a page's events up to the first that fails by itself. The page
 // is nil if it could not be read.

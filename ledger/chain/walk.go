@@ -80,11 +80,23 @@ func (w *walk) step(e *Event) error {
 	if !w.kernels[e.Kernel] {
 		return w.faultf(e.Seq, "kernel %s is missing or does not match its digest", e.Kernel.Short())
 	}
-	if err := cmp.Or(w.noteErasure(e), w.meetCheckpoints(e)); err != nil {
+	if err := cmp.Or(w.noteCertificate(e), w.noteErasure(e), w.meetCheckpoints(e)); err != nil {
 		return err
 	}
-	w.trusted = w.trusted || slices.Contains(w.verifier.Trusted, e.Key)
+	w.trusted = w.trusted || slices.Contains(w.verifier.Trusted, e.Authority())
 	w.Seq, w.Hash = e.Seq, e.Hash
+	return nil
+}
+
+// noteCertificate refuses a key that was used after it expired. Its holder can date
+// an event as they like, but only the root can date a certificate.
+func (w *walk) noteCertificate(e *Event) error {
+	if w.hasOutlived(e.Certificate) {
+		return w.faultf(e.Seq, "its short-lived key had expired before the key of an earlier event was certified")
+	}
+	if e.Certificate != nil {
+		w.lastCertified = max(w.lastCertified, e.Certificate.From)
+	}
 	return nil
 }
 

@@ -44,10 +44,10 @@ func (l *Ledger) Append(ctx context.Context, draft chain.Draft) (Receipt, error)
 }
 
 func (l *Ledger) prepare(draft chain.Draft) (*chain.Pending, error) {
-	if l.options.Signer == nil {
+	if l.signer.Load() == nil {
 		return nil, ErrNoKey
 	}
-	pending, err := l.options.Signer.Prepare(draft)
+	pending, err := l.signer.Load().Prepare(draft)
 	if err == nil && pending.HasSnapshot {
 		pending.Kernel = l.kernel
 	}

@@ -31,7 +31,7 @@ func (t *turn) begin(ctx context.Context, expected []*chain.Pending) (err error)
 	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
 	batch.Queue(lockChain, t.tenant)
 	batch.Queue(`
-		SELECT coalesce(e.seq, 0), e.hash, coalesce(l.seq, 0), coalesce(l.time, 'epoch') FROM (SELECT) one
+		SELECT coalesce(e.seq, 0), e.hash, coalesce(l.seq, 0), coalesce(l.time, 'epoch'), clock_timestamp() FROM (SELECT) one
 		LEFT JOIN (SELECT seq, hash FROM evidence WHERE tenant = $1 ORDER BY seq DESC LIMIT 1) e ON true
 		LEFT JOIN (SELECT seq, time FROM listing_event WHERE tenant = $1 ORDER BY seq DESC LIMIT 1) l ON true`,
 		t.tenant).QueryRow(t.scanHead)
@@ -41,8 +41,12 @@ func (t *turn) begin(ctx context.Context, expected []*chain.Pending) (err error)
 	if err := t.conn.SendBatch(ctx, &batch).Close(); err != nil {
 		return err
 	}
+	signer := t.ledger.signer.Load()
+	if err := t.checkCurrent(signer.Certificate()); err != nil {
+		return err
+	}
 	if t.found == 0 {
-		return t.start(ctx)
+		return t.start(ctx, signer)
 	}
 	if t.rings, err = t.ledger.ringsOf(t.tenant, keys); err != nil {
 		return err
@@ -52,13 +56,13 @@ func (t *turn) begin(ctx context.Context, expected []*chain.Pending) (err error)
 			t.seen[onceOf(&e.Header)] = &record
 		}
 	}
-	return t.rings.letSign(t.ledger.options.Signer.Public())
+	return t.rings.letSign(signer.Public())
 }
 
 func (t *turn) scanHead(row pgx.Row) error {
 	var hash []byte
 	var last time.Time
-	err := row.Scan(&t.found, &hash, &t.listed, &last)
+	err := row.Scan(&t.found, &hash, &t.listed, &last, &t.databaseTime)
 	copy(t.prev[:], hash)
 	t.time = t.ledger.options.Now()
 	if last.After(t.time) && last.Sub(t.time) < maxSkew {
@@ -81,25 +85,39 @@ func (t *turn) queueRepeats(batch *pgx.Batch, expected []*chain.Pending, repeats
 		t.tenant, onces).Query(into(repeats))
 }
 
-// start opens a chain with the platform's active keys. It holds the platform's
-// chain meanwhile, so that a change of keys cannot miss the new one.
-func (t *turn) start(ctx context.Context) (err error) {
-	own := t.ledger.options.Signer.Public()
-	if t.tenant == chain.Platform {
-		return t.setKeys([]chain.PublicKey{own}, "")
-	}
-	if _, err := t.conn.Exec(ctx, lockChain, chain.Platform); err != nil {
-		return err
-	}
-	if t.rings, err = t.ledger.loadRings(ctx, t.conn, t.tenant); err != nil {
-		return err
-	}
-	active := t.rings.platform.Active()
-	if len(active) == 0 {
-		return errNoPlatform
+// start opens a chain with the platform's active keys.
+func (t *turn) start(ctx context.Context, signer *chain.Signer) (err error) {
+	own := signer.Public()
+	active := []chain.PublicKey{own}
+	if t.tenant != chain.Platform {
+		if active, err = t.platformKeys(ctx); err != nil {
+			return err
+		}
 	}
 	if !slices.Contains(active, own) {
 		return unregistered(own)
 	}
-	return t.setKeys(active, "")
+	// A short-lived key may name only its root. [Ledger.ShareKeys] adds the others later, so that no append waits for the root.
+	if signer.Certificate() != nil {
+		active = []chain.PublicKey{own}
+	}
+	pending, err := signer.Prepare(t.keysDraft(active, ""))
+	if err != nil {
+		return err
+	}
+	return t.addKeys(pending)
+}
+
+// platformKeys holds the platform's chain for the rest of the turn, so that a change of keys cannot miss a new chain.
+func (t *turn) platformKeys(ctx context.Context) (active []chain.PublicKey, err error) {
+	if _, err := t.conn.Exec(ctx, lockChain, chain.Platform); err != nil {
+		return nil, err
+	}
+	if t.rings, err = t.ledger.loadRings(ctx, t.conn, t.tenant); err != nil {
+		return nil, err
+	}
+	if active = t.rings.platform.Active(); len(active) == 0 {
+		return nil, errNoPlatform
+	}
+	return active, nil
 }

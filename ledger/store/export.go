@@ -46,7 +46,7 @@ func (l *Ledger) exportChain(ctx context.Context, bundle *chain.BundleWriter, te
 // ExportStatement writes one verdict as an in-toto statement in a DSSE envelope,
 // once it has recorded that. The ledger must have a signer.
 func (l *Ledger) ExportStatement(ctx context.Context, w io.Writer, verdict *chain.Event, actor string) error {
-	envelope, err := attest.SignVerdict(l.options.Signer, verdict)
+	envelope, err := attest.SignVerdict(l.signer.Load(), verdict)
 	if err != nil {
 		return err
 	}
@@ -59,5 +59,5 @@ func (l *Ledger) ExportStatement(ctx context.Context, w io.Writer, verdict *chai
 
 // SignReport starts the signed file of a report. The ledger must have a signer.
 func (l *Ledger) SignReport(w io.Writer, report attest.Report) *attest.ReportWriter {
-	return attest.NewReportWriter(w, l.options.Signer, report)
+	return attest.NewReportWriter(w, l.signer.Load(), report)
 }

@@ -19,19 +19,17 @@ func (l *Ledger) Keys(ctx context.Context) (chain.Keyring, error) {
 // key names it, and it then signs too, so that each vouches for the other.
 // After a failure, call it again.
 func (l *Ledger) AddKey(ctx context.Context, next *chain.Signer, actor string) error {
-	successor := New(l.pool, Options{Signer: next, Now: l.options.Now})
 	return l.eachChain(ctx, func(tenant string) error {
 		return l.extend(ctx, tenant, nil, func(t *turn) error {
 			if active := t.rings.tenant.Active(); !slices.Contains(active, next.Public()) {
-				if err := t.setKeys(append(active, next.Public()), actor); err != nil {
+				if err := t.setKeys(ctx, l.signer.Load(), append(active, next.Public()), actor); err != nil {
 					return err
 				}
 			}
 			if t.rings.tenant.EndorsedBy(next.Public()) {
 				return nil
 			}
-			t.ledger = successor
-			return t.setKeys(t.rings.tenant.Active(), actor)
+			return t.setKeys(ctx, next, t.rings.tenant.Active(), actor)
 		})
 	})
 }
@@ -45,30 +43,40 @@ func (l *Ledger) RetireKey(ctx context.Context, key chain.PublicKey, actor strin
 		return err
 	case !slices.Contains(ring.All(), key):
 		return fmt.Errorf("key %s: %w", key, ErrNotFound)
-	case l.options.Signer != nil && key == l.options.Signer.Public():
+	case l.signer.Load() != nil && key == l.signer.Load().Public():
 		return errors.New("a key cannot retire itself: run this with the key that replaces it")
 	}
 	return l.eachChain(ctx, func(tenant string) error {
 		return l.extend(ctx, tenant, nil, func(t *turn) error {
 			active := t.rings.tenant.Active()
 			if i := slices.Index(active, key); i >= 0 {
-				return t.setKeys(slices.Delete(active, i, i+1), actor)
+				return t.setKeys(ctx, l.signer.Load(), slices.Delete(active, i, i+1), actor)
 			}
 			return nil
 		})
 	})
 }
 
-// setKeys seals its event at once, as the next depends on its hash.
-func (t *turn) setKeys(active []chain.PublicKey, actor string) error {
-	added, err := t.addDraft(chain.Subject{Actor: actor}, t.rings.tenant.Next(active))
+// setKeys has a registered key itself, and no short-lived one, sign a change of keys.
+func (t *turn) setKeys(ctx context.Context, signer *chain.Signer, active []chain.PublicKey, actor string) error {
+	pending, err := signer.PrepareAsRoot(ctx, t.keysDraft(active, actor))
 	if err != nil {
 		return err
 	}
+	return t.addKeys(pending)
+}
+
+func (t *turn) keysDraft(active []chain.PublicKey, actor string) chain.Draft {
+	return chain.Draft{Tenant: t.tenant, Subject: chain.Subject{Actor: actor}, Body: t.rings.tenant.Next(active)}
+}
+
+// addKeys seals a change of keys at once, as the next depends on its hash.
+func (t *turn) addKeys(pending *chain.Pending) error {
+	added := t.add(pending)
 	if err := t.seal(); err != nil {
 		return err
 	}
-	_, err = t.rings.open(*added.Record)
+	_, err := t.rings.open(*added.Record)
 	return err
 }
 

@@ -57,6 +57,11 @@ func TestRotation(t *testing.T) {
 
 // forge inserts a well-formed event, as anyone with INSERT and some key could.
 func (f *fixture) forge(signer *chain.Signer, name string, body chain.Body) chain.Record {
+	return f.forgeAs(signer, name, body, func(*chain.Pending) {})
+}
+
+// forgeAs has edit change the event before it is signed.
+func (f *fixture) forgeAs(signer *chain.Signer, name string, body chain.Body, edit func(*chain.Pending)) chain.Record {
 	var seq int64
 	var raw []byte
 	_ = f.pool.QueryRow(f.ctx, "SELECT seq, hash FROM evidence WHERE tenant = $1 ORDER BY seq DESC LIMIT 1", name).Scan(&seq, &raw)
@@ -65,6 +70,7 @@ func (f *fixture) forge(signer *chain.Signer, name string, body chain.Body) chai
 	pending, err := signer.Prepare(chain.Draft{Tenant: name, Body: body})
 	must(f.t, err)
 	pending.Place(seq+1, time.Now())
+	edit(pending)
 	r, err := pending.Seal(prev)
 	must(f.t, err)
 	f.exec("INSERT INTO evidence VALUES ($1, $2, $3, $4, $5, $6, $7, $8)", r.Tenant, r.Seq, r.Kind, r.Type, r.Body, r.Prev, r.Hash, r.Signature)

@@ -43,7 +43,7 @@ func (l *Ledger) ringsOf(tenant string, records []chain.Record) (rings, error) {
 	r.platform = follow(chain.Platform, records, func(chain.PublicKey) bool { return true })
 	vouched := r.platform.All()
 	r.tenant = follow(tenant, records, func(key chain.PublicKey) bool { return slices.Contains(vouched, key) })
-	if signer := l.options.Signer; signer != nil && len(vouched) > 0 && !r.platform.EndorsedBy(signer.Public()) {
+	if signer := l.signer.Load(); signer != nil && len(vouched) > 0 && !r.platform.EndorsedBy(signer.Public()) {
 		return rings{}, unregistered(signer.Public())
 	}
 	if len(r.tenant.Active()) > 0 {
@@ -59,7 +59,7 @@ func follow(tenant string, records []chain.Record, counts func(chain.PublicKey) 
 		if record.Tenant != tenant {
 			continue
 		}
-		if event, err := record.Open(); err == nil && counts(event.Key) {
+		if event, err := record.Open(); err == nil && counts(event.Authority()) {
 			_ = ring.Admit(event)
 		}
 	}
@@ -83,5 +83,5 @@ func (r *rings) letSign(key chain.PublicKey) error {
 }
 
 func unregistered(key chain.PublicKey) error {
-	return fmt.Errorf("%w (%s): give every replica the same key file", ErrUnregisteredKey, key)
+	return fmt.Errorf("%w (%s): give every replica the same key, or register this one with \"ledger add-key\"", ErrUnregisteredKey, key)
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -42,6 +43,8 @@ type Ledger struct {
 	pool    *pgxpool.Pool
 	options Options
 	kernel  chain.Hash
+	// signer is that of the options, until [Ledger.RenewKey] replaces it.
+	signer atomic.Pointer[chain.Signer]
 
 	mu     sync.Mutex
 	queues map[string]*queue // by tenant; a key is present while its committer runs
@@ -54,6 +57,7 @@ type Ledger struct {
 // New returns the ledger in a migrated database. The pool stays the caller's.
 func New(pool *pgxpool.Pool, options Options) *Ledger {
 	l := &Ledger{pool: pool, options: options, queues: map[string]*queue{}, rings: map[string]*rings{}}
+	l.signer.Store(options.Signer)
 	if options.Now == nil {
 		l.options.Now = time.Now
 	}
@@ -63,14 +67,13 @@ func New(pool *pgxpool.Pool, options Options) *Ledger {
 	return l
 }
 
-// Checkpoint returns the signed note for an event of a chain, the same each time.
-// The ledger must have a signer.
+// Checkpoint returns the signed note for an event of a chain. The ledger must have a signer.
 func (l *Ledger) Checkpoint(tenant string, seq int64, hash chain.Hash) string {
-	return l.options.Signer.Checkpoint(tenant, seq, hash)
+	return l.signer.Load().Checkpoint(tenant, seq, hash)
 }
 
 // PublicKey is the key that verifies what this process signs. The ledger must have a signer.
-func (l *Ledger) PublicKey() chain.PublicKey { return l.options.Signer.Public() }
+func (l *Ledger) PublicKey() chain.PublicKey { return l.signer.Load().Public() }
 
 // Length returns the seq of a chain's last row, or zero if it has none.
 func (l *Ledger) Length(ctx context.Context, tenant string) (seq int64, err error) {

@@ -23,9 +23,10 @@ type turn struct {
 	// the last in the listing tables.
 	found, listed int64
 	// prev is the hash of the last event that is sealed.
-	prev  chain.Hash
-	time  time.Time
-	rings rings
+	prev chain.Hash
+	// time dates its events, and databaseTime is what Postgres said as it began.
+	time, databaseTime time.Time
+	rings              rings
 	// seen has the events whose idempotency keys may come up.
 	seen map[pgtype.UUID]*chain.Record
 
@@ -63,7 +64,7 @@ func (l *Ledger) register(ctx context.Context) error {
 }
 
 func (l *Ledger) takeTurn(ctx context.Context, tenant string, expected []*chain.Pending, write func(*turn) error) error {
-	if l.options.Signer == nil {
+	if l.signer.Load() == nil {
 		return ErrNoKey
 	}
 	conn, err := l.pool.Acquire(ctx)
@@ -109,6 +110,9 @@ func (t *turn) seal() (err error) {
 	for _, s := range t.added {
 		if s.Body != nil {
 			continue
+		}
+		if err := t.checkCurrent(s.pending.Certificate); err != nil {
+			return err
 		}
 		if *s.Record, err = s.pending.Seal(t.prev); err != nil {
 			return err

@@ -41,8 +41,8 @@ func (l *Ledger) anchor(ctx context.Context, v *chain.Verifier) error {
 		return nil
 	}
 	v.Trusted = rings.platform.All()
-	if l.options.Signer != nil {
-		v.Trusted = append(v.Trusted, l.options.Signer.Public())
+	if l.signer.Load() != nil {
+		v.Trusted = append(v.Trusted, l.signer.Load().Public())
 	}
 	return nil
 }

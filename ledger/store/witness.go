@@ -8,15 +8,15 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-// HasLost reports whether a checkpoint that this ledger signed names an event
-// that its chain no longer has.
+// HasLost reports whether a checkpoint from one of the server's own checks is
+// this ledger's, and names an event that its chain no longer has.
 func (l *Ledger) HasLost(ctx context.Context, c chain.Checkpoint) (bool, error) {
 	held, err := l.Holds(ctx, c.Tenant, Position{c.Seq, c.Hash})
 	if held || err != nil {
 		return false, err
 	}
 	ring, err := l.Keys(ctx)
-	return c.SignedByAny(ring.All()), err
+	return c.SignedByAny(ring.All()) || c.IsAbridgedFromAny(ring.All()), err
 }
 
 // Quoting lists the seqs of the events that quote any of these excerpts outside

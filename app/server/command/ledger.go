@@ -12,6 +12,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/settings"
 	"github.com/plumbgate/plumbgate/ledger/chain"
+	"github.com/plumbgate/plumbgate/ledger/kms"
 	"github.com/plumbgate/plumbgate/ledger/localpg"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
@@ -46,10 +47,21 @@ type openLedger struct {
 	db     *pgxpool.Pool
 }
 
+func (f *ledgerFlags) loadSigner(s *Session) (*chain.Signer, error) {
+	if f.SigningKMSKey != "" {
+		return kms.NewSigner(s.Context, f.SigningKMSKey)
+	}
+	return chain.LoadSigner(f.KeyFile())
+}
+
 // reading runs use on the ledger, with the signing key if that is at hand.
 func (f *ledgerFlags) reading(s *Session, use func(*openLedger) error) error {
-	signer, err := chain.LoadSigner(f.KeyFile())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+	signer, err := f.loadSigner(s)
+	switch {
+	case err == nil, errors.Is(err, fs.ErrNotExist), errors.Is(err, fs.ErrPermission):
+	case f.SigningKMSKey != "":
+		return fmt.Errorf("%w (to do without the key, unset PLUMBGATE_SIGNING_KMS_KEY)", err)
+	default:
 		return err
 	}
 	return f.open(s, signer, use)
@@ -57,9 +69,9 @@ func (f *ledgerFlags) reading(s *Session, use func(*openLedger) error) error {
 
 // signing runs use on the ledger, for a command that must be recorded.
 func (f *ledgerFlags) signing(s *Session, use func(*openLedger) error) error {
-	signer, err := chain.LoadSigner(f.KeyFile())
+	signer, err := f.loadSigner(s)
 	if err != nil {
-		return fmt.Errorf("%w (this command signs; set PLUMBGATE_SIGNING_KEY_FILE or PLUMBGATE_DATA_DIR as for the server)", err)
+		return fmt.Errorf("%w (this command signs; set PLUMBGATE_SIGNING_KEY_FILE, PLUMBGATE_SIGNING_KMS_KEY or PLUMBGATE_DATA_DIR as for the server)", err)
 	}
 	return f.open(s, signer, use)
 }

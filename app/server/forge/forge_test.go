@@ -51,3 +51,13 @@ func TestAddressesKeepNamesAsText(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestADigestIgnoresWhichKeySignedTheCheckpoint(t *testing.T) {
+	digest := func(checkpoint string) string {
+		return forge.Check{Summary: "Refused.\n" + checkpoint, Checkpoint: checkpoint}.Digest()
+	}
+	first := digest("plumbgate/acme\n7\nab\n\n— plumbgate AAAA\n")
+	if first != digest("plumbgate/acme\n7\nab\n\n— plumbgate BBBB\n") || first == digest("plumbgate/acme\n8\nab\n\n— plumbgate AAAA\n") {
+		t.Error("a check must be posted again for another event, and not for another signature")
+	}
+}

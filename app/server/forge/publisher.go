@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -73,8 +74,12 @@ type Check struct {
 	Button      *Button
 }
 
-// Digest differs between any two checks that look different.
+// Digest differs between any two checks that look different, but for the signature of
+// their checkpoint, since each replica may sign with a key of its own.
 func (c Check) Digest() string {
+	if _, signature, isSigned := strings.Cut(c.Checkpoint, "\n\n"); isSigned {
+		c.Summary = strings.Replace(c.Summary, signature, "", 1)
+	}
 	encoded, _ := json.Marshal(c) // plain data, which always encodes
 	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
 }

@@ -30,10 +30,14 @@ type Storage struct {
 	DatabaseURL    Secret `kong:"-"`
 	DataDir        string `env:"PLUMBGATE_DATA_DIR" help:"The folder for keys, fetched repositories and a private Postgres. Default: ~/.local/share/plumbgate, or /var/lib/plumbgate for root."`
 	SigningKeyFile string `env:"PLUMBGATE_SIGNING_KEY_FILE" help:"The Ed25519 key that signs the ledger, in PEM. It is made if it is missing and the ledger is empty. Default: one in the data folder."`
+	SigningKMSKey  string `name:"signing-kms-key" env:"PLUMBGATE_SIGNING_KMS_KEY" help:"The ARN, id or alias of an Ed25519 key in AWS KMS that signs the ledger, in place of a file."`
 }
 
 // AfterApply is how kong has the secret read and the data folder chosen.
 func (s *Storage) AfterApply() (err error) {
+	if s.SigningKeyFile != "" && s.SigningKMSKey != "" {
+		return errors.New("set PLUMBGATE_SIGNING_KEY_FILE or PLUMBGATE_SIGNING_KMS_KEY, not both")
+	}
 	s.DatabaseURL = Secret(os.Getenv("DATABASE_URL"))
 	s.DataDir, err = filepath.Abs(cmp.Or(s.DataDir, defaultDataDir()))
 	return err

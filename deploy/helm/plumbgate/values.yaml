@@ -21,9 +21,13 @@ gitlab:
   # A self-managed GitLab's root. Empty for gitlab.com.
   url: ""
 
+# The ARN of the ledger's root key in AWS KMS. Empty for the Secret's signing-key.
+# See "A root key in AWS KMS" in docs/ledger.md before you change it.
+signingKMSKey: ""
+
 # The name of a Secret with these keys:
 #   database-url    as a role that does not own the tables
-#   signing-key     the ledger's Ed25519 key, which all replicas share
+#   signing-key     the ledger's Ed25519 key, which all replicas share; not with signingKMSKey
 # For GitHub:
 #   app-id, app-key, webhook-secret, client-id, client-secret
 # For GitLab:
@@ -47,7 +51,7 @@ cacheMB: 10240
 env: []
 
 serviceAccount:
-  # For example eks.amazonaws.com/role-arn, to reach Bedrock.
+  # For example eks.amazonaws.com/role-arn, to reach KMS or Bedrock.
   annotations: {}
 
 ingress:

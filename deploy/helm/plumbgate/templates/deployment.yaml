@@ -4,6 +4,8 @@
 {{- if not (or $github $gitlab.groups) }}
 {{- fail "set gitlab.groups, or leave github.enabled on" }}
 {{- end }}
+{{- /* A volume with no items would hold all of the Secret. */}}
+{{- $mountsKeys := or $github (not .Values.signingKMSKey) }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -40,7 +42,11 @@ spec:
             - {name: PLUMBGATE_PUBLIC_URL, value: {{ quote .Values.publicURL }}}
             - {name: PLUMBGATE_METRICS_LISTEN, value: ":9090"}
             - {name: PLUMBGATE_CACHE_MB, value: {{ .Values.cacheMB | int64 | quote }}}
+            {{- if .Values.signingKMSKey }}
+            - {name: PLUMBGATE_SIGNING_KMS_KEY, value: {{ quote .Values.signingKMSKey }}}
+            {{- else }}
             - {name: PLUMBGATE_SIGNING_KEY_FILE, value: /keys/signing-key}
+            {{- end }}
             {{- $secrets := dict "DATABASE_URL" "database-url" }}
             {{- if $github }}
             {{- $secrets = merge $secrets (dict
@@ -89,10 +95,13 @@ spec:
             preStop:
               exec: {command: [sleep, "5"]}
           volumeMounts:
+            {{- if $mountsKeys }}
             - {name: keys, mountPath: /keys, readOnly: true}
+            {{- end }}
             - {name: data, mountPath: /data}
             - {name: tmp, mountPath: /tmp}
       volumes:
+        {{- if $mountsKeys }}
         - name: keys
           secret:
             secretName: {{ quote .Values.secret }}
@@ -101,7 +110,10 @@ spec:
               {{- if $github }}
               - {key: app-key, path: app-key}
               {{- end }}
+              {{- if not .Values.signingKMSKey }}
               - {key: signing-key, path: signing-key}
+              {{- end }}
+        {{- end }}
         # With the keys in a Secret, the data folder holds only a cache.
         - {name: data, emptyDir: {}}
         - {name: tmp, emptyDir: {}}
