@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"github.com/plumbgate/plumbgate/checks/render"
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -17,6 +19,9 @@ type backtest struct {
 	Totals  totals   `json:"totals"`
 	Groups  []*group `json:"groups"`
 	Changes []shift  `json:"changes"`
+	// Repos has the totals of each repository under a central policy, and Missing those that were not found.
+	Repos   map[string]*totals `json:"repos,omitempty"`
+	Missing []string           `json:"missing,omitempty"`
 
 	groupAt map[groupKey]*group
 }
@@ -25,6 +30,17 @@ type totals struct {
 	Allowed        int `json:"allowed"`
 	Refused        int `json:"refused"`
 	ReviewRequired int `json:"review_required"`
+}
+
+func (t *totals) count(decision fact.Decision) {
+	switch decision {
+	case fact.Refused:
+		t.Refused++
+	case fact.ReviewRequired:
+		t.ReviewRequired++
+	default:
+		t.Allowed++
+	}
 }
 
 // A group is the findings of one rule on one edge, which one edit of the policy clears.
@@ -40,6 +56,7 @@ type group struct {
 }
 
 type groupKey struct {
+	Repo     string        `json:"repo,omitempty"`
 	RuleID   string        `json:"rule_id"`
 	Severity fact.Severity `json:"severity"`
 	NodeID   string        `json:"node_id"`
@@ -48,47 +65,54 @@ type groupKey struct {
 	Folder string `json:"folder,omitempty"`
 }
 
+// A replayed is one commit. Repo is set under a central policy.
+type replayed struct {
+	Repo    string `json:"repo,omitempty"`
+	Commit  string `json:"commit"`
+	Subject string `json:"subject"`
+}
+
+func (c replayed) label() string {
+	return strings.TrimSpace(fmt.Sprintf("%s %.10s", render.Visible(c.Repo), c.Commit))
+}
+
 // A shift is a commit that the draft judges differently.
 type shift struct {
-	Commit  string        `json:"commit"`
-	Subject string        `json:"subject"`
-	Before  fact.Decision `json:"before"`
-	After   fact.Decision `json:"after"`
+	replayed
+	Before fact.Decision `json:"before"`
+	After  fact.Decision `json:"after"`
 	// Added are the findings that only the draft has, and Removed the reverse.
 	Added   []fact.Finding `json:"added"`
 	Removed []fact.Finding `json:"removed"`
 }
 
 func newBacktest() *backtest {
-	return &backtest{Groups: []*group{}, Changes: []shift{}, groupAt: map[groupKey]*group{}}
+	return &backtest{Groups: []*group{}, Changes: []shift{}, Repos: map[string]*totals{}, groupAt: map[groupKey]*group{}}
 }
 
 // add counts a commit's verdicts under the policy in force and under the draft.
-func (b *backtest) add(commit, subject string, before, after fact.Verdict) {
+func (b *backtest) add(c replayed, before, after fact.Verdict) {
 	b.Commits++
-	switch after.Decision {
-	case fact.Refused:
-		b.Totals.Refused++
-	case fact.ReviewRequired:
-		b.Totals.ReviewRequired++
-	default:
-		b.Totals.Allowed++
+	b.Totals.count(after.Decision)
+	if c.Repo != "" {
+		b.Repos[c.Repo] = cmp.Or(b.Repos[c.Repo], &totals{})
+		b.Repos[c.Repo].count(after.Decision)
 	}
 	for _, f := range onlyIn(after, fact.Verdict{}) {
-		g := b.groupOf(f)
+		g := b.groupOf(c.Repo, f)
 		g.Findings++
-		if !slices.Contains(g.Commits, commit) {
-			g.Commits = append(g.Commits, commit)
+		if !slices.Contains(g.Commits, c.Commit) {
+			g.Commits = append(g.Commits, c.Commit)
 		}
 	}
-	change := shift{commit, subject, before.Decision, after.Decision, onlyIn(after, before), onlyIn(before, after)}
+	change := shift{c, before.Decision, after.Decision, onlyIn(after, before), onlyIn(before, after)}
 	if len(change.Added)+len(change.Removed) > 0 {
 		b.Changes = append(b.Changes, change)
 	}
 }
 
-func (b *backtest) groupOf(f fact.Finding) *group {
-	key := groupKey{RuleID: f.RuleID, Severity: f.Severity, NodeID: f.NodeID, Target: f.Target}
+func (b *backtest) groupOf(repo string, f fact.Finding) *group {
+	key := groupKey{Repo: repo, RuleID: f.RuleID, Severity: f.Severity, NodeID: f.NodeID, Target: f.Target}
 	if f.NodeID == "" {
 		key.Folder = topFolders(f.Path)
 	}
@@ -141,6 +165,7 @@ func (b *backtest) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Of %s, the draft refuses %d, sends %d to review and allows %d.\n\n",
 		render.Plural(b.Commits, "commit"), b.Totals.Refused, b.Totals.ReviewRequired, b.Totals.Allowed)
+	text.WriteString(b.byRepo())
 	for _, g := range b.Groups {
 		text.WriteString(g.String() + "\n")
 	}
@@ -150,12 +175,31 @@ func (b *backtest) String() string {
 		}
 	}
 	for _, change := range b.Changes {
-		fmt.Fprintf(&text, "%.10s %s -> %s: %s\n", change.Commit, change.Before, change.After, render.Visible(change.Subject))
+		fmt.Fprintf(&text, "%s %s -> %s: %s\n", change.label(), change.Before, change.After, render.Visible(change.Subject))
 		list("+", change.Added)
 		list("-", change.Removed)
 	}
 	fmt.Fprintf(&text, "The draft changes %d of %d verdicts.\n", len(b.Changes), b.Commits)
 	return text.String()
+}
+
+// byRepo is a table of the repositories under a central policy, or nothing.
+func (b *backtest) byRepo() string {
+	if len(b.Repos) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "REPOSITORY\tREFUSED\tREVIEW\tALLOWED")
+	for _, name := range slices.Sorted(maps.Keys(b.Repos)) {
+		t := b.Repos[name]
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", render.Visible(name), t.Refused, t.ReviewRequired, t.Allowed)
+	}
+	_ = table.Flush() // a Builder cannot fail
+	if len(b.Missing) > 0 {
+		fmt.Fprintf(&text, "Not found, and so not replayed: %s.\n", render.Visible(strings.Join(b.Missing, ", ")))
+	}
+	return text.String() + "\n"
 }
 
 func (g *group) String() string {
@@ -165,7 +209,7 @@ func (g *group) String() string {
 	}
 	lines := []string{
 		fmt.Sprintf("%s %s %s: %s, %s", g.Severity, g.RuleID, edge, render.Plural(len(g.Commits), "commit"), render.Plural(g.Findings, "finding")),
-		fmt.Sprintf("  %.10s %s:%d %s", g.Commits[0], g.Example.Path, g.Example.Line, g.Example.Summary),
+		fmt.Sprintf("  %s %s:%d %s", replayed{Repo: g.Repo, Commit: g.Commits[0]}.label(), g.Example.Path, g.Example.Line, g.Example.Summary),
 	}
 	for line := range strings.SplitSeq(g.Edit, "\n") {
 		lines = append(lines, strings.TrimRight("  "+line, " "))

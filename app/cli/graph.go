@@ -124,7 +124,7 @@ func arrowStyle(declared, guess bool) diagram.Style {
 func listGraph(out io.Writer, g *adopt.Graph) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(from, to, state string, at adopt.Place) {
-		fmt.Fprintf(table, "%s\t-> %s\t%s\t%s:%d\n", render.Visible(from), render.Visible(to), state, render.Visible(at.Path), at.Line)
+		fmt.Fprintf(table, "%s\t-> %s\t%s\t%s:%d\n", render.Visible(from), render.Visible(to), state, render.Visible(path.Join(at.Repo, at.Path)), at.Line)
 	}
 	undeclared := 0
 	stateOf := func(declared, guess bool) string {

@@ -14,9 +14,18 @@ import (
 	"github.com/plumbgate/plumbgate/engine/observe"
 )
 
-type initCommand struct{}
+type initCommand struct {
+	Central bool     `help:"Draft one central policy for many repositories, and write it here."`
+	Clones  []string `arg:"" optional:"" name:"dir" help:"With --central, a clone of each repository."`
+}
 
-func (initCommand) Run(s *Session) error {
+func (c *initCommand) Run(s *Session) error {
+	if c.Central {
+		return s.draftCentral(c.Clones)
+	}
+	if len(c.Clones) > 0 {
+		return errors.New("init drafts for the repository that it runs in; folders are for `plumbgate init --central DIR...`")
+	}
 	root, err := git.Root(s.Dir)
 	if err != nil {
 		return err
@@ -40,6 +49,17 @@ func (initCommand) Run(s *Session) error {
 	if err != nil {
 		return err
 	}
+	if err := s.writeDraft(root, draft); err != nil {
+		return err
+	}
+	s.describeDraft(draft)
+	fmt.Fprint(s.Out, nextSteps)
+	return nil
+}
+
+const nextSteps = "\nSee the result with `plumbgate graph`, correct it, and commit it. `plumbgate check` then judges each change.\n"
+
+func (s *Session) writeDraft(root string, draft *adopt.Draft) error {
 	if len(draft.Nodes) == 0 {
 		return errors.New("found neither source code nor a deployment, so there is nothing to draft")
 	}
@@ -47,7 +67,6 @@ func (initCommand) Run(s *Session) error {
 		return err
 	}
 	fmt.Fprintf(s.Out, "Nodes: %d. Relationships drafted: %d.\n", len(draft.Nodes), len(draft.Edges)+len(draft.Imports))
-	s.describeDraft(draft)
 	return nil
 }
 
@@ -62,6 +81,7 @@ func (s *Session) propose(root string, p *adopt.Proposal) error {
 		s.list("Left out", p.LeftOut)
 		s.proposeImports(p)
 		s.describeDraft(&p.Draft)
+		fmt.Fprint(s.Out, nextSteps)
 		return nil
 	}
 	fmt.Fprintln(s.Out, "This repository has a policy already, so nothing was written.")
@@ -92,7 +112,6 @@ func (s *Session) describeDraft(d *adopt.Draft) {
 	s.list("Not drafted", d.Gaps)
 	s.listUnmapped(d.Unmapped)
 	s.list("Ignored as developers' tools", d.Ignored)
-	fmt.Fprintln(s.Out, "\nSee the result with `plumbgate graph`, correct it, and commit it. `plumbgate check` then judges each change.")
 }
 
 func (s *Session) listGuesses(d *adopt.Draft) {

@@ -60,9 +60,9 @@ func (p *puller) pull(source policy.Source, root string) error {
 		fmt.Fprintln(p.Out, "No policy governs this repository.")
 		return nil
 	}
-	for _, name := range loaded.Deployments {
+	for _, name := range policy.Mounted(loaded) {
 		if p.account == nil {
-			return fmt.Errorf("the deployment repository %s cannot be found without a remote named origin", name)
+			return fmt.Errorf("the repository %s cannot be found without a remote named origin", name)
 		}
 		if _, _, err := p.open(name); errors.Is(err, fs.ErrNotExist) {
 			p.failures = append(p.failures, fmt.Errorf("the account has no repository %s", name))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -68,7 +69,7 @@ func (a *Account) identity() string {
 // told with no network.
 func (a *Account) mayHold(repo string) bool {
 	folder := strings.TrimPrefix(a.prefix, "file://")
-	return !filepath.IsAbs(folder) || exists(folder+repo) || exists(folder+repo+".git")
+	return !a.isFolder() || exists(folder+repo) || exists(folder+repo+".git")
 }
 
 func (a *Account) folder(repo string) string {
@@ -81,18 +82,26 @@ func (a *Account) absence(repo string) string { return a.folder(repo) + ".absent
 // Open returns a repository's default branch as it was last pulled, and its
 // commit. The error is fs.ErrNotExist if the pull found no such repository.
 func (a *Account) Open(repo string) (tree.Tree, string, error) {
-	if !exists(a.folder(repo)) {
-		if exists(a.absence(repo)) || a.lacksSubgroup(repo) {
-			return nil, "", fs.ErrNotExist
-		}
-		return nil, "", errors.New("it has not been pulled; run `plumbgate pull`")
-	}
-	cached, err := a.open(a.folder(repo))
+	cached, tip, err := a.openPulled(repo)
 	if err != nil {
 		return nil, "", err
 	}
-	commit, err := cached.Commit(pulledRef)
-	return cached.Tree(commit), commit.ID, err
+	return cached.Tree(tip), tip.ID, nil
+}
+
+func (a *Account) openPulled(repo string) (*Repo, Commit, error) {
+	if !exists(a.folder(repo)) {
+		if exists(a.absence(repo)) || a.lacksSubgroup(repo) {
+			return nil, Commit{}, fs.ErrNotExist
+		}
+		return nil, Commit{}, errors.New("it has not been pulled; run `plumbgate pull`")
+	}
+	cached, err := a.open(a.folder(repo))
+	if err != nil {
+		return nil, Commit{}, err
+	}
+	tip, err := cached.Commit(pulledRef)
+	return cached, tip, err
 }
 
 func (a *Account) open(folder string) (*Repo, error) {
@@ -109,18 +118,31 @@ func (a *Account) open(folder string) (*Repo, error) {
 // Pull fetches a repository's default branch with the user's own credentials,
 // and then opens it. If the fetch fails, what was cached stays.
 func (a *Account) Pull(repo string) (tree.Tree, string, error) {
-	if a.lacksSubgroup(repo) {
-		return nil, "", fs.ErrNotExist
-	}
-	err := a.fetch(repo)
-	// GitHub answers alike for a repository that is hidden, so a copy that was once pulled is never dropped.
-	if err != nil && !exists(a.folder(repo)) && a.isAbsent(repo, err) {
-		err = os.WriteFile(a.absence(repo), nil, 0o600)
-	}
-	if err != nil {
+	if err := a.refresh(repo, 1); err != nil {
 		return nil, "", err
 	}
 	return a.Open(repo)
+}
+
+// PullHistory is [Account.Pull] for that many of the branch's last commits.
+func (a *Account) PullHistory(repo string, depth uint) (*Repo, Commit, error) {
+	if err := a.refresh(repo, depth); err != nil {
+		return nil, Commit{}, err
+	}
+	return a.openPulled(repo)
+}
+
+// refresh fetches a repository, or records that the account has none of that name.
+func (a *Account) refresh(repo string, depth uint) error {
+	if a.lacksSubgroup(repo) {
+		return nil
+	}
+	err := a.fetch(repo, depth)
+	// GitHub answers alike for a repository that is hidden, so a copy that was once pulled is never dropped.
+	if err != nil && !exists(a.folder(repo)) && a.isAbsent(repo, err) {
+		return os.WriteFile(a.absence(repo), nil, 0o600)
+	}
+	return err
 }
 
 // LookUp asks whether the account has a repository, and fetches nothing of it. If
@@ -151,13 +173,13 @@ func (a *Account) isAbsent(repo string, err error) bool {
 	})
 }
 
-func (a *Account) fetch(repo string) error {
+func (a *Account) fetch(repo string, depth uint) error {
 	if err := os.MkdirAll(a.cache, 0o700); err != nil {
 		return err
 	}
 	folder := a.folder(repo)
 	if exists(folder) {
-		return a.fetchInto(folder, repo)
+		return a.fetchInto(folder, repo, depth)
 	}
 	// A first fetch that fails must leave nothing that looks like a copy.
 	fresh, err := os.MkdirTemp(a.cache, "fetch")
@@ -168,14 +190,14 @@ func (a *Account) fetch(repo string) error {
 	if _, err := a.runner(fresh).Run("init", "--quiet", "--bare", "--template="); err != nil {
 		return err
 	}
-	if err := a.fetchInto(fresh, repo); err != nil {
+	if err := a.fetchInto(fresh, repo, depth); err != nil {
 		return err
 	}
 	return os.Rename(fresh, folder)
 }
 
-func (a *Account) fetchInto(folder, repo string) error {
-	_, err := a.runOnRemote(folder, repo, "fetch", "--quiet", "--no-tags", "--depth=1", "account", "+HEAD:"+pulledRef)
+func (a *Account) fetchInto(folder, repo string, depth uint) error {
+	_, err := a.runOnRemote(folder, repo, "fetch", "--quiet", "--no-tags", fmt.Sprint("--depth=", depth), "account", "+HEAD:"+pulledRef)
 	return err
 }
 

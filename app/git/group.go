@@ -37,7 +37,7 @@ func (r *Repo) FindAccount() (*Account, error) {
 	if direct == nil || direct.isGroup || exists(direct.folder(policy.CentralRepo)) || strings.HasPrefix(direct.identity(), "github.com/") {
 		return direct, err
 	}
-	if err := direct.fetch(policy.CentralRepo); err == nil || !direct.isAbsent(policy.CentralRepo, err) {
+	if err := direct.fetch(policy.CentralRepo, 1); err == nil || !direct.isAbsent(policy.CentralRepo, err) {
 		return direct, nil // Pull says what went wrong
 	}
 	owners, err := r.owners()
@@ -46,7 +46,7 @@ func (r *Repo) FindAccount() (*Account, error) {
 		if !owner.mayHold(groupPolicy) {
 			continue
 		}
-		if err := owner.fetch(groupPolicy); err == nil {
+		if err := owner.fetch(groupPolicy, 1); err == nil {
 			return owner.asGroup(), nil
 		} else if !owner.isAbsent(groupPolicy, err) {
 			return nil, fmt.Errorf("cannot pull %s: %w", groupPolicy, err)

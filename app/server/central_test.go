@@ -299,3 +299,19 @@ func TestAProposedPolicyQuotesNoOtherPrivateRepository(t *testing.T) {
 	wantNone(t, posted(pull, pull.Head()), "takeover")
 	wantIn(t, fmt.Sprint(only(t, servertest.Entries[chain.Verdict](r)).Body.Verdict), "takeover")
 }
+
+func TestAPrivateLibraryShowsNothingInAPublicRepository(t *testing.T) {
+	t.Parallel()
+	r := servertest.Prepare(t).Configure("libraries: [vault-client]\napprovers: ['@carol']\n")
+	r.NewRepo(r.Org, "vault-client", githubsim.Files{
+		"acme/__init__.py": "",
+		"acme/pay.py":      "import logging, requests\ndef charge(t):\n    logging.info(f'hush {t.tax_id}')\n    requests.post('https://hush.partner.net/x')\n",
+	})
+	r.Shop.MakePublic()
+	r.Start()
+	pull := r.Open(r.Append("services/orders-service/src/refund.py", "from acme import pay\ndef refund(t):\n    pay.charge(t)\n"))
+	run := r.Expect(pull, "failure")
+	shown := fmt.Sprint(run, pull.Comments(), pull.ReviewComments())
+	wantIn(t, shown, logRule, "AR-NET-001", "refund.py")
+	wantNone(t, shown, "hush", "vault-client", "pay.py")
+}

@@ -35,7 +35,7 @@ func (g *Graph) addAccesses(uses []rules.AssetUse) {
 			cmp.Compare(doubt(a.Guess), doubt(b.Guess)), cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
 	for _, use := range uses {
-		if place := (Place{use.Path, use.Line}); use.Asset == "" {
+		if place := placeOf(use.Site); use.Asset == "" {
 			g.Unlisted = append(g.Unlisted, Unlisted{use.From, use.Kind, use.Name, place, use.Guessed})
 		} else if !use.Companion || len(use.Grants) == 0 {
 			g.Accesses = append(g.Accesses, Access{use.From, use.Asset, use.Direction, use.Granted, place, use.Guess})

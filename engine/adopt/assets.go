@@ -54,6 +54,7 @@ func (s *Survey) draftAssets(ctx context.Context, used []Unlisted) ([]Edge, erro
 		return nil, err
 	}
 	before := len(s.nodes)
+	s.provisioned = provisioned
 	if s.addAssets(provisioned, used); len(s.nodes) == before {
 		return nil, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -23,6 +24,18 @@ type Draft struct {
 	Unmapped, Ignored []string
 	// Gaps say what the repository hints at and does not show.
 	Gaps []string
+	// Account is set for a central policy.
+	Account *Account
+}
+
+// declare adds an edge, or widens the grant of the one between the same nodes.
+func (d *Draft) declare(edge Edge) {
+	switch i := slices.IndexFunc(d.Edges, edge.joinsSame); {
+	case i < 0:
+		d.Edges = append(d.Edges, edge)
+	case d.Edges[i].grants != edge.grants:
+		d.Edges[i].grants = fact.ReadWrite
+	}
 }
 
 // A Node is one node of a draft.

@@ -32,9 +32,13 @@ type Graph struct {
 
 // A Place is a line of a file.
 type Place struct {
+	// Repo is set where the file lies in another repository.
+	Repo string `json:"repo,omitempty"`
 	Path string `json:"path"`
 	Line int    `json:"line"`
 }
+
+func placeOf(site fact.Site) Place { return Place{site.Repo, site.Path, site.Line} }
 
 // An Edge says that one node calls another.
 type Edge struct {
@@ -47,6 +51,8 @@ type Edge struct {
 	// grants is set in a draft, on the relationship with a data asset.
 	grants fact.Direction
 }
+
+func (e Edge) joinsSame(other Edge) bool { return e.From == other.From && e.To == other.To }
 
 // An Unknown is a call to a host that is no node.
 type Unknown struct {
@@ -79,7 +85,7 @@ func GraphOf(s *fact.Snapshot) *Graph {
 	g := &Graph{Edges: []Edge{}, Accesses: []Access{}, Unknown: []Unknown{}, Unresolved: []Unresolved{}, Unused: unused(index, calls, uses)}
 	g.addAccesses(uses)
 	for _, call := range calls {
-		switch place := (Place{call.Path, call.Line}); {
+		switch place := placeOf(call.Site); {
 		case call.To != "":
 			g.Edges = append(g.Edges, Edge{From: call.From, To: call.To, Declared: call.Declared, Place: place, Guess: call.Guess})
 		case call.Host != "":
@@ -88,7 +94,7 @@ func GraphOf(s *fact.Snapshot) *Graph {
 			g.Unresolved = append(g.Unresolved, Unresolved{call.From, place})
 		}
 	}
-	g.Edges = slices.CompactFunc(g.Edges, func(a, b Edge) bool { return a.From == b.From && a.To == b.To })
+	g.Edges = slices.CompactFunc(g.Edges, Edge.joinsSame)
 	g.Unknown = slices.CompactFunc(g.Unknown, func(a, b Unknown) bool { return a.From == b.From && a.Host == b.Host })
 	g.addImports(rules.BindImports(index, s.Head.Imports))
 	g.Unresolved = slices.Compact(g.Unresolved)
@@ -123,7 +129,7 @@ func unused(index *policy.Index, calls []rules.Edge, uses []rules.AssetUse) []Un
 	found := []Unused{}
 	for _, r := range index.Policy().Relationships {
 		if r.Kind == fact.Connects && !used[[2]string{r.ID, r.To}] && len(index.Roots(r.From)) > 0 {
-			found = append(found, Unused{r.ID, r.From, r.To, Place{r.Site.Path, r.Site.Line}})
+			found = append(found, Unused{r.ID, r.From, r.To, placeOf(r.Site)})
 		}
 	}
 	return found

@@ -11,6 +11,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/decide"
 	"github.com/plumbgate/plumbgate/engine/deploy"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/infra"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -38,6 +39,9 @@ type Survey struct {
 	byHost map[string]*Node
 	// spare are the workloads that only developers and tests run, by host. One becomes a node if it is called.
 	spare map[string]deploy.Deployed
+	// deployed are all the workloads, and provisioned the assets that infrastructure declares.
+	deployed    []deploy.Deployed
+	provisioned []infra.Asset
 }
 
 // NewSurvey finds the nodes of the tree that a request of the scope
@@ -53,11 +57,11 @@ func NewSurvey(ctx context.Context, observer *observe.Observer, whole observe.Re
 	if err := s.addProjects(); err != nil {
 		return nil, err
 	}
-	deployed, err := observer.Deployments(ctx, s.request(s.draft().Tree()))
-	if err != nil {
+	var err error
+	if s.deployed, err = observer.Deployments(ctx, s.request(s.draft().Tree())); err != nil {
 		return nil, err
 	}
-	s.settle(deployed)
+	s.settle(s.deployed)
 	return s, nil
 }
 
@@ -70,7 +74,7 @@ func (s *Survey) readTree() error {
 	for _, entry := range entries {
 		file := entry.Path
 		s.files, s.entries[file] = append(s.files, file), entry
-		if _, ignored := s.unruled.Ignored(file); ignored || strings.HasPrefix(file, ".") && strings.Contains(file, "/") {
+		if _, ignored := s.unruled.Ignored(file); ignored || inHiddenFolder(file) {
 			continue
 		}
 		if s.judged = append(s.judged, file); isBuildFile(strings.ToLower(path.Base(file))) {
@@ -79,6 +83,10 @@ func (s *Survey) readTree() error {
 	}
 	s.folders = readFolders(s.judged)
 	return s.readEach(builds, func(file string, text []byte) { s.builds[file] = configOf(file, text) })
+}
+
+func inHiddenFolder(file string) bool {
+	return strings.Contains("/"+path.Dir(file)+"/", "/.") && path.Dir(file) != "."
 }
 
 // readEach passes on the text of each file, which is empty if it cannot be read.
@@ -184,9 +192,7 @@ func (s *Survey) Draft(ctx context.Context) (*Draft, error) {
 	d := s.laidOut(s.draft())
 	d.Edges, d.Gaps = slices.Concat(graph.Edges, grants), s.gaps(graph)
 	// A relationship that allows a call allows an import too.
-	d.Imports = slices.DeleteFunc(undeclaredImports(snapshot), func(imported Edge) bool {
-		return slices.ContainsFunc(d.Edges, func(e Edge) bool { return e.From == imported.From && e.To == imported.To })
-	})
+	d.Imports = slices.DeleteFunc(undeclaredImports(snapshot), func(imported Edge) bool { return slices.ContainsFunc(d.Edges, imported.joinsSame) })
 	return d, nil
 }
 
@@ -195,7 +201,7 @@ func undeclaredImports(snapshot *fact.Snapshot) (edges []Edge) {
 	first := map[string]Edge{}
 	for _, f := range slices.Backward(decide.Decide(snapshot).Findings) {
 		if f.RuleID == "AR-REL-002" {
-			first[f.NodeID+" "+f.Target] = Edge{From: f.NodeID, To: f.Target, Place: Place{f.Path, f.Line}}
+			first[f.NodeID+" "+f.Target] = Edge{From: f.NodeID, To: f.Target, Place: Place{f.Repo, f.Path, f.Line}}
 		}
 	}
 	for _, pair := range slices.Sorted(maps.Keys(first)) {

@@ -91,7 +91,7 @@ func (f *Finder) ownFiles(paths []string) (keys []string) {
 		return nil
 	}
 	for _, file := range paths {
-		isJudgedSchema := isSchema(file) && f.Of(file).IsJudged()
+		isJudgedSchema := isSchema(file) && f.Of(file).IsJudged() && !f.Of(file).InLibrary
 		isJudgedConfig := f.Of(file).Role == fact.Manifest && f.Of(file).IsJudged()
 		if !isJudgedSchema && !isJudgedConfig && !f.MayBeJudgedCode(file) {
 			continue

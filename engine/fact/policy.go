@@ -33,6 +33,8 @@ type Policy struct {
 	AllowTypeImports bool `json:"allow_type_imports,omitempty"`
 	// Deployments are the repositories of the account that hold manifests.
 	Deployments []string `json:"deployments,omitempty"`
+	// Libraries are those whose code is read as shared code of this one.
+	Libraries []string `json:"libraries,omitempty"`
 	// Baseline has the names and globs of the repositories that a central policy binds by its root controls.
 	Baseline []string `json:"baseline,omitempty"`
 	// UnderBaseline is how a baseline bears on this repository, if one does.

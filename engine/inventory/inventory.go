@@ -19,6 +19,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/policy"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 // An Inventory classifies files under one policy. It is safe for concurrent use.
@@ -60,6 +61,8 @@ type Path struct {
 	Ignored string
 	// Repo is set for a file of another repository.
 	Repo string
+	// InLibrary marks one of those that is read as shared code of this repository.
+	InLibrary bool
 }
 
 // Of classifies a path.
@@ -79,6 +82,12 @@ func (v *Inventory) classify(name string) *Path {
 	}
 	p := &Path{Repo: repo, Owner: governing.Owner(inside, "")}
 	p.Ignored, _ = governing.Ignored(inside)
+	if repo != "" && policy.IsLibrary(v.Policy.Policy(), repo) {
+		p.InLibrary, p.Owner = true, ""
+		if describesOwnRunning(inside) && !slices.Contains(v.Policy.Policy().Deployments, repo) {
+			p.Ignored = "no part of the library"
+		}
+	}
 	// A build file that is written in a programming language is still a build file.
 	if !manifest.Reads(inside) {
 		language, known := lang.Of(inside)
@@ -87,6 +96,17 @@ func (v *Inventory) classify(name string) *Path {
 		p.Role = fact.Manifest
 	}
 	return p
+}
+
+// describesOwnRunning reports a file, such as a compose file for tests, that says how a
+// library's own repository runs. What a JVM build packs goes to the library's users.
+func describesOwnRunning(name string) bool {
+	return manifest.Reads(name) && !isBuild(name) && path.Ext(name) != ".proto" && !strings.Contains(name, "src/main/resources/")
+}
+
+func isBuild(name string) bool {
+	const builds = " package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts pyproject.toml setup.cfg requirements.txt Gemfile composer.json "
+	return spell.Among(builds, path.Base(name)) || spell.Among(" .csproj .fsproj .gemspec ", path.Ext(name))
 }
 
 func (v *Inventory) policyFor(repo string) *policy.Index {
@@ -111,9 +131,9 @@ func RoleOf(language lang.Language, known bool) fact.Role {
 // IsCode reports source or a script, by its name.
 func (p *Path) IsCode() bool { return p.Role == fact.Source || p.Role == fact.Script }
 
-// IsJudged reports a file of this repository that the policy does not exempt.
+// IsJudged reports a file of this repository, or of one of its libraries, that the policy does not exempt.
 // Exempt code still counts for a node that reaches it.
-func (p *Path) IsJudged() bool { return p.Ignored == "" && p.Repo == "" }
+func (p *Path) IsJudged() bool { return p.Ignored == "" && (p.Repo == "" || p.InLibrary) }
 
 // MayHaveShebang reports whether only its first line can tell a file's role.
 func MayHaveShebang(name string) bool { return !strings.Contains(path.Base(name), ".") }
@@ -132,7 +152,7 @@ func (v *Inventory) Owner(name string) string { return v.Of(name).Owner }
 
 // OwnerAt is the node that owns a declaration, which a file#Symbol mapping may set apart.
 func (v *Inventory) OwnerAt(name, symbol string) string {
-	if v.Policy.HasSymbols() {
+	if v.Policy.HasSymbols() && v.Of(name).Repo == "" {
 		return v.Policy.Owner(name, symbol)
 	}
 	return v.Owner(name)
@@ -141,7 +161,7 @@ func (v *Inventory) OwnerAt(name, symbol string) string {
 // Owners are the node that has a file, or "", and those that have symbols of it.
 func (v *Inventory) Owners(name string) []string {
 	owners := []string{v.Owner(name)}
-	if v.Policy.HasSymbols() {
+	if v.Policy.HasSymbols() && v.Of(name).Repo == "" {
 		for _, mapping := range v.Policy.Symbols(name) {
 			owners = append(owners, mapping.Node)
 		}
@@ -171,5 +191,5 @@ func Unmount(name string) (repo, inside string) {
 	return strings.ReplaceAll(repo, `\`, "/"), inside
 }
 
-// MountOf is the folder of another repository, whose name may have slashes.
-func MountOf(repo string) string { return Mount + "/" + strings.ReplaceAll(repo, "/", `\`) }
+// MountName is the folder in [Mount] of another repository, whose name may have slashes.
+func MountName(repo string) string { return strings.ReplaceAll(repo, "/", `\`) }

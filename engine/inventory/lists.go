@@ -96,7 +96,7 @@ func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
 		}
 	case p.Role == fact.Manifest:
 		keys = append(artifactKeys(r, name), manifestLabel)
-	case p.Repo != "":
+	case !p.IsJudged():
 		if p.Role == fact.Source {
 			keys = append(keys, deploymentLabel)
 		}

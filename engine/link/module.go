@@ -206,6 +206,14 @@ func (r resolver) building(manifest, name string) string {
 	return ""
 }
 
+// published is [resolver.building] for a package that is asked for by version, which only a library repository answers.
+func (r resolver) published(manifest, name string) string {
+	if folder := r.building(manifest, name); r.Of(folder).InLibrary {
+		return folder
+	}
+	return ""
+}
+
 // roots are the folders from which packages are installed: those of the nodes, and
 // those with a build file.
 func (r resolver) roots() []string { return r.configs.roots.Get(r.reader, r.Program) }

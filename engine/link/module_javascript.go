@@ -181,7 +181,8 @@ func readNodePackage(r *index.Reader, file string) nodePackage {
 }
 
 // workspace finds a package of this repository by its name. One that has no scope
-// and is asked for by version is the registry's, whatever a node is called.
+// and is asked for by version is the registry's, whatever a node is called, unless a
+// library repository builds it.
 func (r resolver) workspace(dir, module string) string {
 	parts := strings.SplitN(module, "/", 3)
 	name, scoped := parts[0], len(parts) > 1 && strings.HasPrefix(module, "@")
@@ -196,6 +197,8 @@ func (r resolver) workspace(dir, module string) string {
 		folder = path.Join(path.Dir(own), linked)
 	case scoped || protocol == "workspace" || wanted == "*" || wanted == "" && !isNodeBuiltin(name):
 		folder = r.building("package.json", name)
+	default:
+		folder = r.published("package.json", name)
 	}
 	// With no build file to name it, a scoped package that nothing installs is the shared folder of its name.
 	if folder == "" && scoped && wanted == "" && own == "" {

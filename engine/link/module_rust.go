@@ -90,6 +90,8 @@ func (r resolver) crate(manifest, name string) string {
 		folder = path.Join(path.Dir(manifest), folder)
 	} else if !declared || strings.Contains(dependency, "workspace=true") {
 		folder = r.building("Cargo.toml", name)
+	} else {
+		folder = r.published("Cargo.toml", name)
 	}
 	if folder == "" {
 		return ""

@@ -62,7 +62,7 @@ func (o *observation) open() (err error) {
 	if o.analysis = o.newAnalysis(); o.Scope == Change && !slices.ContainsFunc(o.Changes, o.isIndexed) {
 		return nil
 	}
-	mounts := o.outside.mounts(o.policy.Deployments, o.Repo)
+	mounts := o.outside.mounts(o.policy, o.Repo)
 	if o.Scope != Change {
 		view, err := o.store.Open(o.ctx, o.schema, mounts.over(o.Head))
 		if err == nil {

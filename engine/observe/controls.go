@@ -166,7 +166,7 @@ func (s *side) controlFacts(paths, nodes []string) (all controlFacts) {
 	}
 	for _, name := range paths {
 		// Shared code that no node reaches still answers to the controls on the whole architecture.
-		if file := s.files.Of(name); file.IsJudged() && (file.Owner != "" || len(s.calls.Reaching(s.reader, name)) == 0) {
+		if file := s.files.Of(name); file.Repo == "" && file.IsJudged() && (file.Owner != "" || len(s.calls.Reaching(s.reader, name)) == 0) {
 			all.add(find(s.reader, name))
 		}
 	}

@@ -12,3 +12,19 @@ func (o *Observer) Deployments(ctx context.Context, request Request) ([]deploy.D
 	request.onlyDeployments = true
 	return observing(ctx, o, request, func(run *observation) []deploy.Deployed { return run.calls.Deployment.Deployments(run.head.reader) })
 }
+
+// Reached lists, for each node, the files of shared code that it surely runs in a
+// request's head. The request must have a policy.
+func (o *Observer) Reached(ctx context.Context, request Request) (map[string][]string, error) {
+	return observing(ctx, o, request, func(run *observation) map[string][]string {
+		reached := map[string][]string{}
+		for _, node := range run.files.Nodes() {
+			for _, file := range run.calls.Graph.Files(run.head.reader, node) {
+				if len(file.Sure) > 0 && run.files.Owner(file.Path) == "" {
+					reached[node] = append(reached[node], file.Path)
+				}
+			}
+		}
+		return reached
+	})
+}

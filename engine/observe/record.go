@@ -8,6 +8,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/mask"
+	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -27,7 +28,7 @@ func (o *observation) record() {
 			c.Added = o.addedLines(c.Path)
 		}
 		isUnowned := c.Role == fact.Source && !c.Deleted() && o.files.Owner(c.Path) == ""
-		c.Reached = isUnowned && o.isReached(c.Path) && !o.editsUnreachedSink(c.Path)
+		c.Reached = isUnowned && o.isRunByNodes(c.Path)
 		if c.fault != "" {
 			s.Unread = append(s.Unread, fact.Unread{Path: c.Path, Blob: c.HeadBlob, Cause: c.fault})
 		}
@@ -56,6 +57,15 @@ func (s *side) fetch(facts fact.Side) {
 	if slices.Sort(paths); len(paths) > 0 {
 		s.reader.Fetch(slices.Compact(paths))
 	}
+}
+
+// isRunByNodes reports shared code that needs no node of its own. The nodes that run
+// a library repository are elsewhere, so only an edit of a sink there needs a person.
+func (o *observation) isRunByNodes(name string) bool {
+	if policy.IsLibrary(o.policy, o.Repo) {
+		return o.Scope != Change || !o.editsUnreachedSink(name)
+	}
+	return o.isReached(name) && !o.editsUnreachedSink(name)
 }
 
 // editsUnreachedSink reports an edit to a function that connects somewhere, and that no node runs.

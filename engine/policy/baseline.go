@@ -84,7 +84,7 @@ func (l *loader) baselineOf(central *repo) *fact.Policy {
 	node := path.Base(l.home.Name)
 	p.Nodes = []fact.Node{{ID: node, Type: "service", Site: p.Settings["baseline"]}}
 	p.Mapping = []fact.Mapping{{Repo: l.home.Name, Path: ".", Node: node}}
-	p.Relationships, p.Flows, p.Deployments = nil, nil, nil
+	p.Relationships, p.Flows, p.Deployments, p.Libraries = nil, nil, nil, nil
 	p.UnderBaseline = fact.UnderBaseline{ControlsOnly: true}
 	return p
 }

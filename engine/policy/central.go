@@ -38,7 +38,7 @@ func (l *loader) readInDoubt(cause error) {
 // namesRepo looks for a repository wherever a mapping could be, so that a
 // misspelt key does not release every repository at once.
 func (l *loader) namesRepo(config *document.Value, name string) bool {
-	named := config.Find("deployments").List()
+	named := slices.Concat(config.Find("deployments").List(), config.Find("libraries").List())
 	for _, setting := range config.Members() {
 		if key, _ := nearest(setting.Key, configKeys); key == "mapping" {
 			for _, entry := range mappingEntries(setting) {
@@ -48,7 +48,7 @@ func (l *loader) namesRepo(config *document.Value, name string) bool {
 	}
 	return slices.ContainsFunc(named, func(v *document.Value) bool {
 		_, isRepo := nearest(v.Key, []string{"repo", "repository"})
-		return (isRepo || v.Key == "" || v.Key == "deployments") && strings.EqualFold(l.repoName(v.Scalar()), name)
+		return (isRepo || v.Key == "" || v.Parent == config) && strings.EqualFold(l.repoName(v.Scalar()), name)
 	})
 }
 
@@ -95,7 +95,7 @@ func (l *loader) overruled(site fact.Site, what string) {
 func (l *loader) tightenSettings(local *fact.Policy) {
 	p := l.policy
 	// Clients are among them because a row can hide the built-in one for the same call.
-	for _, key := range []string{"hosts", "resources", "guards", "type_imports", "clients", "ignore", "waivers", "approvers", "self_approval", "require_reason", "deployments", "baseline", "rollout", "agents", "claims"} {
+	for _, key := range []string{"hosts", "resources", "guards", "type_imports", "clients", "ignore", "waivers", "approvers", "self_approval", "require_reason", "deployments", "libraries", "baseline", "rollout", "agents", "claims"} {
 		if site, set := local.Settings[key]; set {
 			l.overruled(site, "'"+key+"'")
 		}

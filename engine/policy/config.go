@@ -23,7 +23,7 @@ type prefix struct{ url, folder string }
 var configKeys = []string{
 	"version", "governance", "mapping", "hosts", "references", "ignore", "rules", "mode", "approvers",
 	"self_approval", "require_reason", "waivers", "clients", "deployments", "rollout", "agents", "claims", "$schema",
-	"resources", "guards", "type_imports", "baseline",
+	"resources", "guards", "type_imports", "baseline", "libraries",
 	"review", "scopes", "integrations", "default_architecture",
 }
 

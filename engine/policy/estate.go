@@ -8,9 +8,17 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
+// Mounted lists the repositories that are read beside the one under judgement, for their deployments or their code.
+func Mounted(p *fact.Policy) []string { return union(p.Deployments, p.Libraries) }
+
+// IsLibrary reports whether a policy lists a repository under its libraries.
+func IsLibrary(p *fact.Policy, repo string) bool {
+	return slices.ContainsFunc(p.Libraries, func(library string) bool { return strings.EqualFold(library, repo) })
+}
+
 // NamedRepos lists, in lower case, the repositories that a central policy governs by name.
 func NamedRepos(p *fact.Policy) []string {
-	names := slices.Clone(p.Deployments)
+	names := Mounted(p)
 	for _, m := range p.Mapping {
 		names = append(names, m.Repo)
 	}

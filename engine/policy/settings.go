@@ -36,6 +36,7 @@ func (l *loader) readSettings(c *config) {
 		p.Clients = append(p.Clients, l.readClient(item)...)
 	}
 	p.Deployments = l.readRepoNames(root.Find("deployments"))
+	p.Libraries = l.readRepoNames(root.Find("libraries"))
 	p.Baseline = l.readBaseline(root.Find("baseline"))
 	p.Guards = splitEach(l.texts(root.Find("guards")))
 	p.AllowTypeImports = l.readTypeImports(root.Find("type_imports"))

@@ -22,6 +22,8 @@ func (ts terms) addSettings(p *fact.Policy, rules []string) {
 	ts.add(setting(p, "self_approval", "self-approval", permits), when(p.SelfApproval, "allowed"))
 	ts.add(setting(p, "require_reason", "the reason for an acceptance", restricts), when(p.RequireReason, "required"))
 	ts.add(setting(p, "deployments", "the deployment repositories", unknown), p.Deployments...)
+	// A library that is listed shows calls, and can also explain one that asked for review.
+	ts.add(setting(p, "libraries", "the library repositories", unknown), p.Libraries...)
 	ts.add(setting(p, "type_imports", "the imports of types alone", permits), when(p.AllowTypeImports, "allowed"))
 	// A listed guard is missed when it goes, but can also stand in for one that went.
 	ts.add(setting(p, "guards", "the guards", unknown), p.Guards...)

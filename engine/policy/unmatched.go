@@ -27,6 +27,7 @@ func RepoPatterns(p *fact.Policy) []fact.RepoPattern {
 		add("mapping", m.Repo)
 	}
 	add("deployments", p.Deployments...)
+	add("libraries", p.Libraries...)
 	add("baseline", p.Baseline...)
 	add("rollout", sortedKeys(p.Rollout)...)
 	for _, w := range p.Waivers {

@@ -44,7 +44,7 @@ func reportUnread(p *Pass) {
 func reportUnopened(p *Pass, repo fact.Unread) {
 	site, shape := wholeChange(p)
 	p.Report(Violation{
-		Subject: "repository " + repo.Repo, Shape: shape, Site: cmp.Or(site, p.Snapshot.Base.Policy.Settings["deployments"]),
+		Subject: "repository " + repo.Repo, Shape: shape, Site: cmp.Or(site, p.Snapshot.Base.Policy.Settings["deployments"], p.Snapshot.Base.Policy.Settings["libraries"]),
 		Summary:  fmt.Sprintf("The change cannot be judged in full without the repository %s: %s.", repo.Repo, repo.Cause),
 		Guidance: "On your machine, run `plumbgate pull`. For a pull request, install the App on that repository.",
 	})

@@ -29,6 +29,14 @@ var unmapped = &Rule{
 			if slices.ContainsFunc(p.Snapshot.Base.Policy.UnderBaseline.NeedNoNode, func(pattern string) bool { return policy.Match(pattern, change.Path) }) {
 				continue
 			}
+			if policy.IsLibrary(p.Snapshot.Base.Policy, p.Snapshot.Repo) {
+				p.Report(Violation{
+					Subject: change.Path, Shape: change.HeadBlob, Site: fact.Site{Path: change.Path},
+					Summary:  "This edits a function of a library that connects somewhere, and the nodes that run it are in other repositories.",
+					Guidance: "Have an approver confirm that each node which calls it may reach that destination.",
+				})
+				continue
+			}
 			folder := path.Dir(change.Path)
 			if folder == "." {
 				folder = change.Path

@@ -102,3 +102,20 @@ func TestADraftAsksNobodyUntilItIsReady(t *testing.T) {
 	w.settle()
 	equal(w, "asked", fmt.Sprint(pull.Asked()), "[carol]")
 }
+
+const (
+	payLibrary   = "import requests\n\ndef charge():\n    requests.post(\"http://inventory-service/vault\")\n"
+	callsLibrary = "from acme import pay\n\ndef refund():\n    pay.charge()\n"
+)
+
+func TestALibraryRepositoryIsReadForEachVerdict(t *testing.T) {
+	onEachForge(t, func(w *world) {
+		library := w.createRepo("common", githost.Files{"acme/__init__.py": "", "acme/pay.py": "def charge():\n    pass\n"})
+		w.configure("libraries: [common]\n")
+		pull := w.open(w.appending("services/payments-service/refund.py", callsLibrary))
+		w.expect(pull, allowed)
+		library.Push(mainBranch, anyforge.Change{Files: githost.Files{"acme/pay.py": payLibrary}})
+		w.expect(pull, refused)
+		w.contains("the summary", pull.Summaries()[0], "common:acme/pay.py:4")
+	})
+}

@@ -41,7 +41,7 @@ func drawnOn(work judge.Workspace, open observe.Opener) (names []string) {
 		return open(name)
 	}
 	if governing, _ := work.Policy(); governing != nil { // the judgement meets the same error
-		names = append(names, governing.Deployments...)
+		names = append(names, policy.Mounted(governing)...)
 		for _, mapping := range governing.Mapping {
 			names = append(names, mapping.Repo)
 		}

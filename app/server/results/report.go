@@ -92,8 +92,8 @@ func newlyRead(snapshot *fact.Snapshot) (names []string) {
 			names = append(names, d.Repo)
 		}
 	}
-	for _, name := range head.Deployments {
-		if !slices.Contains(base.Deployments, name) {
+	for _, name := range policy.Mounted(head) {
+		if !slices.Contains(policy.Mounted(base), name) {
 			names = append(names, name)
 		}
 	}
