@@ -64,7 +64,7 @@ func (s *Server) openParts(credentials settings.Credentials) (p *Parts, release 
 	if err != nil {
 		return nil, nil, err
 	}
-	cache.OnLongWait = jobs.StepAside
+	cache.OnLongWait, cache.OnSlowFetch = jobs.StepAside, jobs.MarkSlow
 	parsers := lang.NewPool()
 	p.Judge = &judging.Judge{Engine: judge.Indexed(parsers, filepath.Join(s.Settings.DataDir, "index")), Scrubber: p.Scrubber, Now: s.Now}
 	p.Inventory = &inventory.Inventory{DB: s.db, Ledger: s.ledger, Forges: forges, Mirror: cache, Log: s.Log}
@@ -105,5 +105,7 @@ func (p *Parts) run(ctx context.Context) error {
 	defer stop()
 	background.Go(func() { p.Integrity.Run(ctx) })
 	background.Go(func() { p.Rollups.Run(ctx) })
+	background.Go(func() { p.Expiry.Run(ctx) })
+	background.Go(func() { p.Feed.Run(ctx) })
 	return p.Queue.Run(ctx)
 }

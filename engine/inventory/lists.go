@@ -103,7 +103,7 @@ func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
 		if keys = append(artifactKeys(r, name), manifestLabel); v.isAlwaysRead(name) && faultOf(r, name) != "" {
 			keys = append(keys, faultLabel)
 		}
-	case p.Repo != "":
+	case !p.IsJudged():
 		if p.Role == fact.Source {
 			keys = append(keys, deploymentLabel)
 		}

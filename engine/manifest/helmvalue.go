@@ -112,7 +112,11 @@ func (in scope) pipe(pipe *parse.PipeNode) summary.Value {
 		piped = []summary.Value{value}
 	}
 	for _, declared := range pipe.Decl {
-		in.variables[declared.Ident[0]] = concat(slices.Clone(piped)...)
+		name, value := declared.Ident[0], concat(slices.Clone(piped)...)
+		if earlier := in.variables[name]; pipe.IsAssign && (earlier.Kind != summary.Literal || earlier.Text != "") {
+			value = bounded(oneOf(earlier, value)) // a variable is assigned again under some condition
+		}
+		in.variables[name] = value
 	}
 	return concat(piped...)
 }

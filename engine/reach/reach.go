@@ -126,3 +126,13 @@ func (g *Graph) findIgnored(r *index.Reader, node string) []string {
 
 // Sinks lists those that a node reaches outside its own judged code, by path.
 func (g *Graph) Sinks(r *index.Reader, node string) []Sink { return g.entered.Ask(r, node) }
+
+// SurelyRun lists the files that a node surely runs some of, besides its own. The answer
+// changes often, so no query should ask for it.
+func (g *Graph) SurelyRun(r *index.Reader, node string) []string {
+	all := g.nodes.Ask(r, node)
+	return slices.DeleteFunc(slices.Clone(all.Paths), func(path string) bool {
+		_, isSure := slices.BinarySearch(all.Sure, link.Init(path))
+		return !isSure
+	})
+}

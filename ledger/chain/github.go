@@ -1,6 +1,10 @@
 package chain
 
-import "github.com/plumbgate/plumbgate/engine/fact"
+import (
+	"fmt"
+
+	"github.com/plumbgate/plumbgate/engine/fact"
+)
 
 // The events that tell what happened on GitHub around a verdict. Each one's
 // Subject names the repository and, where there is one, the verdict it refers to.
@@ -22,6 +26,8 @@ type Comments struct {
 	Summary int64 `json:"summary"`
 	// Inline holds the fingerprints of the findings that have a comment on their line.
 	Inline []string `json:"inline,omitempty"`
+	// Asked are all the approvers who have been asked to review the pull request so far.
+	Asked []string `json:"asked,omitempty"`
 }
 
 // Type implements [Body].
@@ -135,6 +141,8 @@ func (PolicyChange) Type() Type { return Type{KindChange, "policy.published"} }
 // An Impact is what a proposed central policy would do to other repositories.
 type Impact struct {
 	Repos []fact.Affected `json:"repos,omitempty"`
+	// Unmatched are the names and globs of the proposed policy that match no repository.
+	Unmatched []fact.RepoPattern `json:"unmatched,omitempty"`
 }
 
 // Type implements [Body].
@@ -171,6 +179,10 @@ type Gap struct {
 
 // Type implements [Body].
 func (Gap) Type() Type { return Type{KindPlatform, "ledger.gap"} }
+
+func (g Gap) String() string {
+	return fmt.Sprintf("Events were lost, as in a restore: a signed checkpoint names seq %d, which the chain no longer has", g.Lost)
+}
 
 // A Redaction says what became of the posted copies of an erased excerpt. It
 // refers to the [Erasure].

@@ -138,6 +138,8 @@ type Pull interface {
 	// Summaries and Threads are the server's comments on the whole, and on lines.
 	Summaries() []string
 	Threads() []Thread
+	// Asked lists each login and team that the server asked for a review, as often as it did.
+	Asked() []string
 }
 
 // A Group is an entry of a merge queue, or a car of a train.
@@ -161,11 +163,11 @@ type Thread struct {
 	Body string
 }
 
-// Await asks done until it reports true, or ctx ends.
+// Await asks done until it reports true, or ctx ends. It asks less often as the wait grows.
 func Await(ctx context.Context, done func() bool) error {
-	for tick := time.Tick(2 * time.Millisecond); !done(); {
+	for start := time.Now(); !done(); {
 		select {
-		case <-tick:
+		case <-time.After(min(2*time.Millisecond+time.Since(start)/50, 50*time.Millisecond)):
 		case <-ctx.Done():
 			return ctx.Err()
 		}

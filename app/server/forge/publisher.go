@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -29,6 +30,10 @@ type Publisher interface {
 	PutComment(ctx context.Context, pull int, c Comment) (int64, error)
 	// DeleteComment removes a comment with its earlier versions.
 	DeleteComment(ctx context.Context, pull int, id int64) error
+
+	// AskForReview notifies people and "account/team" teams that their review is wanted.
+	// One whom the forge will not ask, such as a stranger, is left out and is no error.
+	AskForReview(ctx context.Context, pull int, names []string) error
 
 	// Diffs returns those of the paths that the forge shows as changed.
 	Diffs(ctx context.Context, pull int, paths []string) ([]FileDiff, error)
@@ -69,8 +74,12 @@ type Check struct {
 	Button      *Button
 }
 
-// Digest differs between any two checks that look different.
+// Digest differs between any two checks that look different, but for the signature of
+// their checkpoint, since each replica may sign with a key of its own.
 func (c Check) Digest() string {
+	if _, signature, isSigned := strings.Cut(c.Checkpoint, "\n\n"); isSigned {
+		c.Summary = strings.Replace(c.Summary, signature, "", 1)
+	}
 	encoded, _ := json.Marshal(c) // plain data, which always encodes
 	return fmt.Sprintf("%.12x", sha256.Sum256(encoded))
 }

@@ -95,6 +95,8 @@ type Pull struct {
 	Assignees []Account
 	// Reviewers have been asked for a review.
 	Reviewers []Account
+	// Draft marks one that its author does not want reviewed yet.
+	Draft bool
 
 	// Repository is the target's, where the reply describes it. Its ID is zero otherwise.
 	Repository Repository
@@ -105,6 +107,8 @@ type Pull struct {
 	BaseRef string
 	// Commits is how many it has, where [Reader.Commits] may list fewer. Otherwise it is zero.
 	Commits int
+	// Uncommented is true if the reply says that it has no comment or thread, ours or any other.
+	Uncommented bool
 
 	// Closed is true once it is merged or abandoned.
 	Closed   bool

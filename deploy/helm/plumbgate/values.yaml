@@ -21,14 +21,20 @@ gitlab:
   # A self-managed GitLab's root. Empty for gitlab.com.
   url: ""
 
+# The ARN of the ledger's root key in AWS KMS. Empty for the Secret's signing-key.
+# See "A root key in AWS KMS" in docs/ledger.md before you change it.
+signingKMSKey: ""
+
 # The name of a Secret with these keys:
 #   database-url    as a role that does not own the tables
-#   signing-key     the ledger's Ed25519 key, which all replicas share
+#   signing-key     the ledger's Ed25519 key, which all replicas share; not with signingKMSKey
 # For GitHub:
 #   app-id, app-key, webhook-secret, client-id, client-secret
 # For GitLab:
 #   gitlab-token, gitlab-webhook-secret
 #   gitlab-client-id, gitlab-client-secret    only for signing in to the console
+# Optional, for the feed of events and for Slack:
+#   feed-url, feed-secret, slack-webhook-url
 secret: plumbgate
 
 migrate:
@@ -45,7 +51,7 @@ cacheMB: 10240
 env: []
 
 serviceAccount:
-  # For example eks.amazonaws.com/role-arn, to reach Bedrock.
+  # For example eks.amazonaws.com/role-arn, to reach KMS or Bedrock.
   annotations: {}
 
 ingress:

@@ -51,6 +51,7 @@ type pull struct {
 	Number    int       `json:"number"`
 	Title     string    `json:"title"`
 	State     string    `json:"state"`
+	Draft     bool      `json:"draft"`
 	User      account   `json:"user"`
 	Assignees []account `json:"assignees"`
 	Reviewers []account `json:"requested_reviewers"`
@@ -63,6 +64,10 @@ type pull struct {
 	} `json:"stack"`
 	Commits   int       `json:"commits"`
 	CreatedAt time.Time `json:"created_at"`
+
+	// A listing has neither count.
+	Comments       *int `json:"comments"`
+	ReviewComments *int `json:"review_comments"`
 
 	// A listing has only the time of a merge.
 	Merged      bool      `json:"merged"`
@@ -80,13 +85,16 @@ type ref struct {
 
 func (p pull) neutral() forge.Pull {
 	neutral := forge.Pull{
-		Number: p.Number, Title: p.Title, Author: p.User.neutral(), CreatedAt: p.CreatedAt,
+		Number: p.Number, Title: p.Title, Author: p.User.neutral(), CreatedAt: p.CreatedAt, Draft: p.Draft,
 		Assignees: convert(p.Assignees, account.neutral), Reviewers: convert(p.Reviewers, account.neutral),
 		Repository: p.Base.Repo.neutral(), Head: p.Head.SHA, BaseRef: cmp.Or(p.Stack.Base.Ref, p.Base.Ref), Commits: p.Commits,
 		Closed: p.State == "closed", Merged: p.Merged || !p.MergedAt.IsZero(), MergedAt: p.MergedAt, MergedBy: p.MergedBy.neutral(),
 	}
 	if p.Head.Repo.ID == p.Base.Repo.ID {
 		neutral.HeadRef = p.Head.Ref
+	}
+	if p.Comments != nil && p.ReviewComments != nil {
+		neutral.Uncommented = *p.Comments+*p.ReviewComments == 0
 	}
 	if neutral.Merged { // until then it names a trial merge
 		neutral.MergeCommit = p.MergeCommit
