@@ -155,7 +155,7 @@ func asUnlisted(s sink) sink {
 	use.Callee = []string{name}
 	use.Row = &catalog.Row{Role: catalog.Connect, At: []string{"0", "1", "2"}, Explicit: true, Unlisted: true}
 	for _, arg := range s.Call.Args {
-		if guess.NamesAddress(arg.Key) && catalog.KeyOf(arg.Key) == catalog.OtherKey && !guess.NamesUncalledAddress(arg.Key) {
+		if guess.NamesAddressOf(arg.Key, name) && catalog.KeyOf(arg.Key) == catalog.OtherKey {
 			use.At = append(use.At, arg.Key)
 		}
 	}

@@ -34,7 +34,7 @@ func (s *state) guessesOf(component string) []Connection {
 // library probably reads for it.
 func (p *program) seemsToRead(e *entry, s Setting) bool {
 	switch c := p.conventionOf(spell.Fold(e.key)); {
-	case p.mentions(e.key), e.own && e.tier == deployed && isResource(e.key):
+	case p.mentions(e.key), e.own && e.tier == deployed && isResource(e.key) && p.isStore(s):
 		return true
 	case c != nil && (p.isOff(c.Sign) || p.excludes(c.Sign)) || p.secondaryDatabase(spell.Fold(e.key)) != "":
 		return false

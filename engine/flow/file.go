@@ -130,6 +130,9 @@ var closures = index.Derivation[map[int]int]{Compute: func(f *index.File) map[in
 var tests = index.Derivation[map[string][]*summary.Statement]{Compute: func(f *index.File) map[string][]*summary.Statement {
 	having := map[string][]*summary.Statement{}
 	for i := range f.Statements {
+		if f.Statements[i].Kind != summary.Condition {
+			continue
+		}
 		for v := range f.Walk(f.Statements[i].Value) {
 			if word := f.Name(v) + v.LiteralText(); word != "" {
 				having[word] = append(having[word], &f.Statements[i])

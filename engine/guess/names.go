@@ -45,6 +45,12 @@ func NamesAddress(name string) bool {
 	return endsWithAny(name, endings) && !endsWithAny(name, "emailaddress email_address")
 }
 
+// NamesAddressOf reports the option that says where a client goes, as tika_url does for TikaClient.
+func NamesAddressOf(option, client string) bool {
+	isOther := func(word string) bool { return word == "client" || !slices.Contains(spell.Words(client), word) }
+	return NamesAddress(option) && !slices.ContainsFunc(subject(option), isOther)
+}
+
 // MayNameAddress also accepts looser names, such as ORDERS_API.
 func MayNameAddress(name string) bool {
 	return NamesAddress(name) || spell.Among(looseWords, spell.LastWord(name))

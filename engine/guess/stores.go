@@ -70,10 +70,11 @@ var products = [...]product{
 // LikelyStore is the node that a client of a store probably means, or "": the
 // caller's own, such as orders-db, or else the only one named after the product
 // that a port or a hint, such as a scheme, shows. Failing those, a client of SQL
-// means the one database that could speak it and is no other node's own.
+// means the only database that could speak it, unless that is another node's own.
 func LikelyStore(nodes []Node, caller string, client fact.Client, port int, hint string) string {
 	product := productOf(port, hint)
 	var own, named, general []string
+	isOwned := false
 	for _, node := range nodes {
 		if node.ID == caller || isTool(node.ID) || node.HasCode {
 			continue
@@ -84,8 +85,8 @@ func LikelyStore(nodes []Node, caller string, client fact.Client, port int, hint
 			own = append(own, node.ID)
 		case isProduct:
 			named = append(named, node.ID)
-		case owner == "" && node.IsDatabase && client == fact.Database && product.couldBe(node):
-			general = append(general, node.ID)
+		case node.IsDatabase && client == fact.Database && product.couldBe(node):
+			general, isOwned = append(general, node.ID), isOwned || owner != ""
 		}
 	}
 	for _, candidates := range [][]string{own, named} {
@@ -93,7 +94,7 @@ func LikelyStore(nodes []Node, caller string, client fact.Client, port int, hint
 			return candidates[0]
 		}
 	}
-	if len(general) == 1 && len(named) == 0 {
+	if len(general) == 1 && len(named) == 0 && !isOwned {
 		return general[0]
 	}
 	return ""

@@ -30,7 +30,7 @@ func TestLikelyStore(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
-	nodes = append(nodes, Node{ID: "warehouse", IsDatabase: true})
+	nodes = append(nodes[2:], Node{ID: "warehouse", IsDatabase: true})
 	for hint, want := range map[string]string{"postgres": "warehouse", "": "warehouse", "cassandra": ""} {
 		if got := LikelyStore(nodes, "web", fact.Database, 0, hint); got != want {
 			t.Errorf("the one database that is nobody's own, for %q: got %q, want %q", hint, got, want)
