@@ -28,7 +28,7 @@ func (d *Draft) config(architectures []string) string {
 		fmt.Fprintf(&out, "  - %s\n", scalar(glob))
 	}
 	if len(d.Unmapped) > 0 {
-		out.WriteString("# This source is shared. It counts for each node that runs it, and an edit of the rest asks for review:\n")
+		out.WriteString("# This source is shared. It counts for each node that runs it, and an edit of a call that no node runs asks for review:\n")
 	}
 	for _, folder := range d.Unmapped {
 		fmt.Fprintf(&out, "#   %s\n", scalar(folder))

@@ -158,7 +158,7 @@ func (s *Survey) dropLibraries(runs, divided map[*Node]bool) {
 		if !isProject || runs[node] {
 			return false
 		}
-		return divided[node] || isTooling(p.dir) || !s.folders[p.dir].ships && (!p.starts || p.isUsed)
+		return divided[node] || isTooling(p.dir) || !s.folders[p.dir].ships && (!p.starts || p.isUsed && !p.hasImage)
 	}
 	families := map[string][]*Node{}
 	var kept, libraries []*Node

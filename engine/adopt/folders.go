@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/guess"
+	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/manifest"
 )
@@ -17,6 +18,8 @@ type folder struct {
 	builds, ships bool
 	// hasSource, and starts for a file that is named as an entry point, hold for the folder or any below it.
 	hasSource, starts bool
+	// shipsWithin is set by a Dockerfile in the folder or in any below it.
+	shipsWithin bool
 }
 
 // folders are all those of a repository that hold files, by path.
@@ -33,11 +36,12 @@ func readFolders(files []string) folders {
 				all[dir] = &folder{}
 			}
 			all[dir].hasSource = all[dir].hasSource || source
+			all[dir].shipsWithin = all[dir].shipsWithin || manifest.IsDockerfile(file)
 			all[dir].starts = all[dir].starts || isEntryName(name, ".")
 		}
 		own := all[path.Dir(file)]
-		own.builds = own.builds || isBuildFile(name)
-		own.ships = own.ships || manifest.Reads(file) && (strings.Contains(name, "dockerfile") || name == "containerfile")
+		own.builds = own.builds || inventory.IsBuild(file)
+		own.ships = own.ships || manifest.IsDockerfile(file)
 	}
 	return all
 }
@@ -45,15 +49,6 @@ func readFolders(files []string) folders {
 func isSource(file string) bool {
 	language, known := lang.Of(file)
 	return known && language.Support != lang.Script && !manifest.Reads(file)
-}
-
-func isBuildFile(name string) bool {
-	switch name {
-	case "go.mod", "package.json", "pom.xml", "build.gradle", "build.gradle.kts", "build.sbt", "requirements.txt", "pyproject.toml",
-		"pipfile", "gemfile", "cargo.toml", "composer.json", "mix.exs":
-		return true
-	}
-	return strings.HasSuffix(name, ".csproj") || strings.HasSuffix(name, ".fsproj")
 }
 
 // moduleOf is the nearest folder above a file that has a build file or a Dockerfile, or else the root.

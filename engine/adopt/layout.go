@@ -63,7 +63,7 @@ func (s *Survey) topOfRoot(others map[string]bool) []string {
 	return slices.Sorted(maps.Keys(parts))
 }
 
-// unmapped lists the outermost folders whose source belongs to no node.
+// unmapped lists the outermost folders whose source belongs to no node, and the tooling of each library in them.
 func (s *Survey) unmapped(d *Draft) []string {
 	mapped, above := map[string]bool{}, map[string]bool{".": true}
 	for _, node := range d.Nodes {
@@ -77,6 +77,10 @@ func (s *Survey) unmapped(d *Draft) []string {
 	for _, file := range s.judged {
 		isAtMappedTop := path.Dir(file) == "." && mapped["*"+path.Ext(file)]
 		if isSource(file) && !within(mapped, file) && !isAtMappedTop {
+			if tools := toolingFolder(file); tools != "" && s.folders[path.Dir(tools)].builds && !above[tools] {
+				found[tools] = true
+				continue
+			}
 			for !above[path.Dir(file)] {
 				file = path.Dir(file)
 			}

@@ -17,6 +17,8 @@ type project struct {
 	dir string
 	// starts is set where it has an entry point, and isUsed where another project depends on it.
 	starts, isUsed bool
+	// hasImage is set where a Dockerfile lies in it, at any depth.
+	hasImage bool
 }
 
 // findProjects lists the folders that are built by themselves, and the programs
@@ -56,7 +58,10 @@ func (s *Survey) findProjects() ([]project, error) {
 	slices.Sort(dirs)
 	used, projects := s.usedFolders(), []project{}
 	for _, dir := range slices.Compact(dirs) {
-		projects = append(projects, project{dir, starts[dir], used[dir]})
+		// Tauri keeps the native half of a desktop application there.
+		if isHalf := path.Base(dir) == "src-tauri" && starts[path.Dir(dir)]; !isHalf {
+			projects = append(projects, project{dir, starts[dir], used[dir], s.folders[dir].shipsWithin})
+		}
 	}
 	return projects, nil
 }
@@ -100,7 +105,9 @@ func showsEntry(file string, text []byte) bool {
 	case ".go":
 		return (bytes.HasPrefix(text, []byte("package main")) || has("\npackage main")) && !has("//go:build ignore", "//go:build tools")
 	case ".json":
-		return slices.ContainsFunc(configOf(file, text).Bindings, func(b summary.Binding) bool { return b.Key == "scripts.start" })
+		return slices.ContainsFunc(configOf(file, text).Bindings, func(b summary.Binding) bool {
+			return b.Key == "scripts.start" || b.Key == "bin" || strings.HasPrefix(b.Key, "bin.")
+		})
 	case ".csproj", ".fsproj":
 		return has("Sdk.Web", "Sdk.Worker", "<OutputType>Exe")
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/deploy"
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/infra"
+	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/observe"
 	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -77,7 +78,7 @@ func (s *Survey) readTree() error {
 		if _, ignored := s.unruled.Ignored(file); ignored || inHiddenFolder(file) {
 			continue
 		}
-		if s.judged = append(s.judged, file); isBuildFile(strings.ToLower(path.Base(file))) {
+		if s.judged = append(s.judged, file); inventory.IsBuild(file) {
 			builds = append(builds, file)
 		}
 	}

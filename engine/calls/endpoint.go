@@ -89,6 +89,7 @@ func (e *evaluator) findingsAt(s sink, v flow.Value, a address.Address) []findin
 	case s.Explicit && a.Client() == "" && a.Scheme != "" && e.Named(a.Host) == "": // an application's own scheme, as in a deep link
 	case s.Unlisted && s.Client == fact.HTTP && a.Known() && a.Client() != fact.HTTP: // a key such as order:5
 	case s.kind != listed && v.Guessed && a.Known() && e.Named(a.Host) == "": // a guess upon a guess
+	case v.Guessed && !v.Configured && a.Known() && a.Scheme == "" && !strings.Contains(a.Host, ".") && e.Named(a.Host) == "": // any word
 	case a.Known() && isHost:
 		return []finding{e.reaching(s, v, a)}
 	case !a.Known() && e.doubts(s, v, a):

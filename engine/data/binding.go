@@ -27,7 +27,11 @@ var frameworkKeys = []struct {
 
 // readBindings records the accesses that a file of settings makes through [frameworkKeys].
 func (e *evaluator) readBindings(name string) {
-	for _, binding := range e.Reader.File(name).Bindings {
+	file := e.Reader.File(name)
+	if file == nil {
+		return
+	}
+	for _, binding := range file.Bindings {
 		for _, key := range frameworkKeys {
 			if !fact.MatchName(key.pattern, strings.ToLower(binding.Key)) {
 				continue

@@ -104,8 +104,14 @@ func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dis
 	if c.File.Name(c.Call().Callee) != method.Scope().Name || e.isOtherOverload(method, c.Call().Args) {
 		return c, false
 	}
-	if dispatch != link.ByName || c.Call().Callee.Kind != summary.Member {
+	if dispatch != link.ByName {
 		return c, true
+	}
+	// Only an object can stand behind a receiver that is not known, and a static method has none.
+	mayBeGuessed := !method.Scope().Static
+	if c.Call().Callee.Kind != summary.Member {
+		c.guessed = true
+		return c, mayBeGuessed
 	}
 	if e.depth > nearDepth {
 		e.cuts++
@@ -119,7 +125,7 @@ func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dis
 		return c, true
 	}
 	c.guessed = true
-	return c, !slices.ContainsFunc(callees, Value.telling)
+	return c, mayBeGuessed && !slices.ContainsFunc(callees, Value.telling)
 }
 
 // subtypesWith lists the types that extend one, directly or through each other, in the files that have a word.

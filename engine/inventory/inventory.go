@@ -101,12 +101,13 @@ func (v *Inventory) classify(name string) *Path {
 // describesOwnRunning reports a file, such as a compose file for tests, that says how a
 // library's own repository runs. What a JVM build packs goes to the library's users.
 func describesOwnRunning(name string) bool {
-	return manifest.Reads(name) && !isBuild(name) && path.Ext(name) != ".proto" && !strings.Contains(name, "src/main/resources/")
+	return manifest.Reads(name) && !IsBuild(name) && path.Ext(name) != ".proto" && !strings.Contains(name, "src/main/resources/")
 }
 
-func isBuild(name string) bool {
-	const builds = " package.json go.mod Cargo.toml pom.xml build.gradle build.gradle.kts pyproject.toml setup.cfg requirements.txt Gemfile composer.json "
-	return spell.Among(builds, path.Base(name)) || spell.Among(" .csproj .fsproj .gemspec ", path.Ext(name))
+// IsBuild reports a file that makes its folder a project.
+func IsBuild(name string) bool {
+	const builds = " package.json go.mod cargo.toml pom.xml build.gradle build.gradle.kts build.sbt pyproject.toml setup.cfg requirements.txt pipfile gemfile composer.json mix.exs "
+	return spell.Among(builds, strings.ToLower(path.Base(name))) || spell.Among(" .csproj .fsproj .gemspec ", path.Ext(name))
 }
 
 func (v *Inventory) policyFor(repo string) *policy.Index {

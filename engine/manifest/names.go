@@ -78,7 +78,7 @@ func syntaxByName(name string) syntax {
 		return (*reader).xmlSettings
 	case isRequirements(name):
 		return (*reader).requirements
-	case isDockerfile(name):
+	case IsDockerfile(name):
 		return (*reader).dockerfile
 	case isDotenv(name):
 		return (*reader).dotenv
@@ -143,7 +143,9 @@ func isValuesFile(name string) bool { return isYAML(name) && strings.Contains(na
 
 func isYAML(name string) bool { return hasAnySuffix(name, ".yaml", ".yml") }
 
-func isDockerfile(name string) bool {
+// IsDockerfile goes by the name of a file.
+func IsDockerfile(file string) bool {
+	name := strings.ToLower(path.Base(file))
 	return name == "dockerfile" || name == "containerfile" || strings.HasSuffix(name, ".dockerfile") ||
 		hasAnyPrefix(name, "dockerfile.", "dockerfile-", "dockerfile_", "containerfile.") && !isOtherKind(name)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/mask"
-	"github.com/plumbgate/plumbgate/engine/policy"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -57,23 +56,6 @@ func (s *side) fetch(facts fact.Side) {
 	if slices.Sort(paths); len(paths) > 0 {
 		s.reader.Fetch(slices.Compact(paths))
 	}
-}
-
-// isRunByNodes reports shared code that needs no node of its own. The nodes that run
-// a library repository are elsewhere, so only an edit of a sink there needs a person.
-func (o *observation) isRunByNodes(name string) bool {
-	if policy.IsLibrary(o.policy, o.Repo) {
-		return o.Scope != Change || !o.editsUnreachedSink(name)
-	}
-	return o.isReached(name) && !o.editsUnreachedSink(name)
-}
-
-// editsUnreachedSink reports an edit to a function that connects somewhere, and that no node runs.
-func (o *observation) editsUnreachedSink(name string) bool {
-	unreached := o.calls.Unreached(o.head.reader, name)
-	return len(unreached) > 0 && slices.ContainsFunc(o.hunks(name), func(h tree.Hunk) bool {
-		return slices.ContainsFunc(unreached, func(lines fact.Lines) bool { return h.ReplStart < lines.To && lines.From <= h.ReplEnd })
-	})
 }
 
 func (o *observation) hunks(name string) []tree.Hunk {

@@ -2,7 +2,9 @@
 package parallel
 
 import (
+	"fmt"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -18,12 +20,19 @@ func Each[Item any](items []Item, work func(Item)) {
 	})
 }
 
-// Map returns what work makes of each item, in the order of the items.
+// Map returns what work makes of each item, in the order of the items. A panic in
+// any call is raised again in the caller's goroutine, where it can be recovered.
 func Map[Item, Result any](items []Item, work func(Item) Result) []Result {
 	results := make([]Result, len(items))
 	var next atomic.Int64
+	var failure atomic.Value
 	drain := func() {
-		for i := int(next.Add(1)) - 1; i < len(items); i = int(next.Add(1)) - 1 {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failure.CompareAndSwap(nil, fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+			}
+		}()
+		for i := int(next.Add(1)) - 1; i < len(items) && failure.Load() == nil; i = int(next.Add(1)) - 1 {
 			results[i] = work(items[i])
 		}
 	}
@@ -32,6 +41,8 @@ func Map[Item, Result any](items []Item, work func(Item) Result) []Result {
 		others.Go(drain)
 	}
 	drain()
-	others.Wait()
+	if others.Wait(); failure.Load() != nil {
+		panic(failure.Load())
+	}
 	return results
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
+	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
 // A Graph holds the queries of reach. It is safe for concurrent use.
@@ -135,4 +136,9 @@ func (g *Graph) SurelyRun(r *index.Reader, node string) []string {
 		_, isSure := slices.BinarySearch(all.Sure, link.Init(path))
 		return !isSure
 	})
+}
+
+// ReachedIn lists the files below a folder that a node runs, and that are not its own judged code.
+func (g *Graph) ReachedIn(r *index.Reader, node, folder string) []string {
+	return tree.Below(g.nodes.Ask(r, node).Paths, folder)
 }

@@ -13,7 +13,8 @@ var unmapped = &Rule{
 	Severity: fact.Review,
 	Title:    "touches source that belongs to no node",
 	Doc: "Source is code in a programming language. Where it belongs to no node, no relationship can be checked for it, so a person is asked. " +
-		"Shared code that a node reaches is judged as that node's and asks nothing, unless the edit is to a function that connects somewhere and that no node runs. " +
+		"Shared code that a node reaches is judged as that node's. It asks nothing, and nor does the rest of its library or folder, " +
+		"unless the edit is to a program's entry point, or to a function that connects somewhere and that no node runs. " +
 		"Build files, manifests, scripts, documents, tests and ignored paths need no node, and deleting a file asks nothing.",
 	Fix:           "Map the folder to a node in the config, or list it under `ignore`.",
 	Scope:         Change,

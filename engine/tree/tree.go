@@ -148,3 +148,10 @@ func Upward(name string) iter.Seq[string] {
 		}
 	}
 }
+
+// Below is the part of a sorted list of paths that lies in a folder other than the root.
+func Below(sorted []string, folder string) []string {
+	from, _ := slices.BinarySearch(sorted, folder+"/")
+	to, _ := slices.BinarySearch(sorted, folder+string('/'+1))
+	return sorted[from:to]
+}
