@@ -58,7 +58,7 @@ SOURCES ?= $(shell go env GOROOT)/src $(wildcard /usr/lib/python3.* /usr/lib/nod
 PEER_RULES ?= ../shared/bench/ast-grep-rules.yml,../shared/bench/ast-grep-rules-more.yml
 # CLONES holds a clone of each system that LABELS describes. Without it, no real repository is timed.
 CLONES ?=
-LABELS ?= ../shared/production/systems
+LABELS ?= ../shared/production/systems testdata/production/systems
 
 .cache/policies:
 	$(if $(CLONES),go run ./cmd/plumbgate-score -policies $@ $(CLONES) $(LABELS))
@@ -70,6 +70,7 @@ test-exact:
 test-production: .cache/policies
 	$(if $(CLONES),,$(error CLONES must name a folder of clones))
 	go test ./app/judge -run RealRepositories -timeout 2h -v -clones $(abspath $(CLONES)) -policies $(abspath $<) -commits $(or $(COMMITS),10)
+	go run ./cmd/plumbgate-score -edits $(CLONES) $(LABELS)
 
 bench: bench-client bench-ledger bench-server bench-console
 

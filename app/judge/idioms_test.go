@@ -9,10 +9,12 @@ import (
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/plumbgate/plumbgate/app/git/gittest"
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/judge/judgetest"
 	"github.com/plumbgate/plumbgate/engine/adopt"
 	"github.com/plumbgate/plumbgate/engine/lang"
+	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
 // Each line of the fixtures of package calls that makes a call or names a host is
@@ -68,4 +70,21 @@ func withoutEachCall(path, text string) map[int]string {
 		}
 	}
 	return texts
+}
+
+// The index asks again each query that read a file which is now gone.
+func TestDeletingAnyCasesFilesIsJudgedExactly(t *testing.T) {
+	j := judge.New(lang.InProcess{})
+	for _, c := range slices.Concat(judgetest.Own(t), judgetest.Idioms(t), judgetest.Load(t, filepath.Join(judgetest.Root(t), "testdata", "data"))) {
+		t.Run(c.Name, func(t *testing.T) {
+			t.Parallel()
+			undone := judgetest.Case{Base: maps.Clone(c.Base), Change: gittest.Files{}}
+			for path, text := range c.Change {
+				if text != gittest.Deleted && !policy.MayBePolicy(path) {
+					undone.Base[path], undone.Change[path] = text, gittest.Deleted
+				}
+			}
+			judgetest.CheckExact(t, j, judge.Case{Landing: undone.Landing(t), Date: today})
+		})
+	}
 }

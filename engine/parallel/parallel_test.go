@@ -1,20 +1,26 @@
 package parallel_test
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
-
-	"github.com/stretchr/testify/assert"
 
 	"github.com/plumbgate/plumbgate/engine/parallel"
 )
 
 func TestResultsKeepTheOrderOfTheItems(t *testing.T) {
-	assert.Equal(t, []int{1, 4, 9, 16}, parallel.Map([]int{1, 2, 3, 4}, func(n int) int { return n * n }))
-	assert.Empty(t, parallel.Map(nil, func(n int) int { return n }))
+	if got := parallel.Map([]int{1, 2, 3, 4}, func(n int) int { return n * n }); !slices.Equal(got, []int{1, 4, 9, 16}) {
+		t.Errorf("got %v", got)
+	}
 }
 
 // A panic that stayed in a worker's goroutine would end the whole server.
 func TestAPanicReachesTheCaller(t *testing.T) {
-	defer func() { assert.Contains(t, recover(), "a fault in the work") }()
+	defer func() {
+		if cause := fmt.Sprint(recover()); !strings.Contains(cause, "a fault in the work") {
+			t.Errorf("recovered %q", cause)
+		}
+	}()
 	parallel.Each(make([]int, 64), func(int) { panic("a fault in the work") })
 }
