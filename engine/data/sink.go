@@ -1,6 +1,7 @@
 package data
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 
@@ -109,7 +110,9 @@ func isStructural(l *link.Linker, s sink, method link.Ref) bool {
 	owner := f.Scopes[scope.Parent]
 	switch f.Family {
 	case catalog.Go:
-		return owner.Kind == summary.TypeScope
+		// A name such as Get says nothing of a library, where the project has such a method itself.
+		takesSQL := slices.ContainsFunc(rowsOf(s.method()), func(r *row) bool { return r.kind == sqlKind && r.libraries == nil })
+		return owner.Kind == summary.TypeScope && token.IsExported(scope.Name) && (takesSQL || len(l.Implementing(l.Reader, link.VirtualSlot(method))) == 0)
 	case catalog.JavaScript:
 		l.Enter(method)
 		isInside := func(call summary.Call) bool { return f.Encloses(method.Index, call.Scope) }
