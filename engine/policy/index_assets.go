@@ -11,12 +11,12 @@ import (
 // An assetName is one name of a data asset, in the form in which it is compared.
 type assetName struct {
 	fact.Resource
-	node string
+	node, pattern string
 }
 
 func (x *Index) addResources(node *fact.Node) {
 	for _, r := range node.Resources {
-		x.assetNames = append(x.assetNames, assetName{r, node.ID})
+		x.assetNames = append(x.assetNames, assetName{r, node.ID, patternOf(r.Kind, r.Name)})
 	}
 }
 
@@ -76,7 +76,7 @@ func (x *Index) matchAsset(kind fact.AssetKind, name string) (m AssetMatch, best
 		if !candidate.Kind.Overlaps(kind) {
 			continue
 		}
-		pattern := patternOf(kind, candidate.Name)
+		pattern := candidate.pattern
 		owns := func(name string) bool { return fact.MatchName(pattern, name) }
 		covers := func(name string) bool { return fact.MatchName(name, pattern) }
 		mayBe := func(name string) bool { return hasKnownPart(name) && covers(holesAsWildcards(name)) }
@@ -114,9 +114,9 @@ func hasKnownPart(name string) bool { return spell.Fold(name) != "" }
 // defaultSchemas are those of Postgres, SQL Server and SQLite.
 var defaultSchemas = []string{"public", "dbo", "main"}
 
-func foldTable(name string) string {
-	return strings.ToLower(strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "").Replace(name))
-}
+var unquoter = strings.NewReplacer(`"`, "", "`", "", "[", "", "]", "")
+
+func foldTable(name string) string { return strings.ToLower(unquoter.Replace(name)) }
 
 // PlainTable spells a table without case, quotes or a default schema.
 func PlainTable(name string) string {
