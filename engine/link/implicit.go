@@ -50,11 +50,8 @@ func (l *Linker) visible(f *File, scope int, name string) []Entity {
 			}
 		}
 		return l.throughGlobalUsings(f, name)
-	case catalog.Ruby: // each module around it, then its ancestors' constants: all are autoloaded
-		if found := l.inNamespaces(f, name, outwards(f.Symbol(f.TypeAround(scope)))...); len(found) > 0 || f.TypeAround(scope) == 0 {
-			return found
-		}
-		return each(l.Self(f, scope), func(self Entity) []Entity { return l.declaredMember(self, name, true) })
+	case catalog.Ruby:
+		return l.visibleInRuby(f, scope, name)
 	case catalog.C, catalog.Other: // whatever is linked with it
 		return l.inNamespaces(f, name, "")
 	case catalog.JavaScript: // the globals of the other scripts of its page
@@ -63,6 +60,21 @@ func (l *Linker) visible(f *File, scope int, name string) []Entity {
 		}
 	}
 	return nil
+}
+
+// visibleInRuby looks in each module around a scope, then among its ancestors: all are autoloaded. The
+// variables of another file's top level are its own, and its methods are taken to be for other scripts.
+func (l *Linker) visibleInRuby(f *File, scope int, name string) (found []Entity) {
+	around := f.TypeAround(scope)
+	if isConstant(f, name) || strings.HasPrefix(name, "$") {
+		found = l.inNamespaces(f, name, outwards(f.Symbol(around))...)
+	} else if around == 0 {
+		found = slices.DeleteFunc(l.inNamespaces(f, name, ""), func(e Entity) bool { return e.Kind != Function })
+	}
+	if len(found) > 0 || around == 0 {
+		return found
+	}
+	return each(l.Self(f, scope), func(self Entity) []Entity { return l.declaredMember(self, name, true) })
 }
 
 // outwards lists a namespace and each one around it, ending with the global one.
