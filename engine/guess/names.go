@@ -233,5 +233,10 @@ func Configurable(path []string) bool {
 
 // NamesStore reports a receiver such as cache or headers, which has a get and is no client.
 func NamesStore(name string) bool {
+	// NewClientFromConfig makes a client, and no config.
+	words := spell.Words(name)
+	if at := slices.IndexFunc(words, func(word string) bool { return spell.Among(" from with for ", word) }); at > 0 && spell.Among(webWords, words[at-1]) {
+		return false
+	}
 	return spell.Among(storeWords, spell.LastWord(name)) || NamesSettings(name)
 }
