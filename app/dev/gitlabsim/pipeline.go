@@ -14,8 +14,10 @@ type Pipeline struct {
 	project *Project
 	request *MergeRequest
 	commit  *commit
-	by      *User
-	source  string
+	// merges is the head that a merged result or a car was made from.
+	merges *commit
+	by     *User
+	source string
 	// job is the state of the project's own job.
 	job              string
 	statuses         []*Status
@@ -58,7 +60,7 @@ func (m *MergeRequest) startPipeline(by *User) *Pipeline {
 	case p.settings.CI == BranchPipelines:
 		pipeline.source, pipeline.Ref, pipeline.request = "push", m.source, nil
 	case p.settings.CI == MergedResults && m.fork == nil:
-		pipeline.Ref, pipeline.commit = m.ref("merge"), m.mergeInto(p.tip(m.target), m.head, by)
+		pipeline.Ref, pipeline.commit, pipeline.merges = m.ref("merge"), m.mergeInto(p.tip(m.target), m.head, by), m.head
 		p.git.SetRef(pipeline.Ref, pipeline.commit)
 	}
 	return cmp.Or(m.fork, p).startPipeline(pipeline, by)
@@ -119,8 +121,7 @@ func (m *MergeRequest) headPipeline() *Pipeline {
 func (p *Pipeline) isCar() bool { return p.request != nil && p.Ref == p.request.ref("train") }
 
 func (p *Pipeline) covers(head *commit) bool {
-	isMergeRef := p.request != nil && p.Ref != p.request.ref("head")
-	return p.commit == head || isMergeRef && p.commit.Parents[1] == head
+	return p.commit == head || p.merges != nil && p.merges == head
 }
 
 // Status returns the status of that name that the head's pipeline shows. Its State is empty if there is none.
@@ -246,11 +247,19 @@ func (m *MergeRequest) Enqueue(by *User) *Car {
 			parent = ahead.commit
 		}
 	}
-	car := &Car{Pipeline: &Pipeline{source: "merge_request_event", Ref: m.ref("train"), commit: m.mergeInto(parent, m.head, by), request: m}, by: by}
+	car := &Car{Pipeline: &Pipeline{source: "merge_request_event", Ref: m.ref("train"), commit: m.carOn(parent, by), merges: m.head, request: m}, by: by}
 	p.git.SetRef(car.Ref, car.commit)
 	p.train = append(p.train, car)
 	p.startPipeline(car.Pipeline, by)
 	return car
+}
+
+func (m *MergeRequest) carOn(parent *commit, by *User) *commit {
+	if !m.Project.settings.FastForward {
+		return m.mergeInto(parent, m.head, by)
+	}
+	copies := m.Project.git.Rebase(parent, m.head, by)
+	return copies[len(copies)-1]
 }
 
 // Merge moves the target branch to the car's commit.

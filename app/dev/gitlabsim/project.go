@@ -31,6 +31,8 @@ type Settings struct {
 	SlowCI bool
 	// LateDiffs leaves a new merge request without diff_refs until [MergeRequest.Prepare].
 	LateDiffs bool
+	// FastForward has a train rebase each merge request onto the car ahead, with no merge commit.
+	FastForward bool
 
 	PipelinesMustSucceed, SkippedPipelinesSucceed bool
 	ThreadsMustBeResolved                         bool

@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/plumbgate/plumbgate/app/dev/gitlabsim"
 	"github.com/plumbgate/plumbgate/app/dev/mishap"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
@@ -126,4 +128,44 @@ func TestAPushThatAMergeRequestTookInIsABypassAtOnce(t *testing.T) {
 	pull.UpdateBranch(alice)
 	w.settle()
 	equal(w, "bypasses", len(entries[chain.Bypass](w)), 1)
+}
+
+func TestAFastForwardTrainJudgesEveryCommitOfACar(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Premium, gitlabsim.MergedResults)
+	w.configureProject(func(s *gitlabsim.Settings) { s.FastForward = true })
+	first, bad, behind := w.open(w.appending("a.md", "a\n")), w.open(w.leak()), w.open(w.appending("b.md", "b\n"))
+	first.Push(w.appending("c.md", "c\n"))
+	bad.Push(w.appending("d.md", "d\n")) // so the leak is not in its car's last commit
+	w.settle()
+	ahead, leaking := first.Enqueue(bob), bad.Enqueue(bob)
+	w.settle()
+	var carrying anyforge.Group
+	w.forge.Lose(func() { carrying = behind.Enqueue(bob) })
+	w.sweep()
+	equal(w, "the clean car is blocked", ahead.Blocked(), false)
+	equal(w, "the leak is blocked", leaking.Blocked(), true)
+	equal(w, "the car that holds the leak is blocked", carrying.Blocked(), true)
+	decisions := map[int]fact.Decision{}
+	for _, verdict := range entries[chain.Verdict](w) {
+		if verdict.Body.Trigger == "merge_group" {
+			decisions[verdict.Subject.PR] = verdict.Body.Verdict.Decision
+		}
+	}
+	equal(w, "the cars' own verdicts", fmt.Sprint(decisions), "map[1:allowed 2:refused 3:allowed]")
+
+	ahead.Merge()
+	w.settle()
+	equal(w, "merges", len(entries[chain.Merge](w)), 1)
+	equal(w, "bypasses", len(entries[chain.Bypass](w)), 0)
+}
+
+func TestAPipelinesLaterEventsCostOneRequestEach(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.MergeRequestPipelines)
+	w.configureProject(func(s *gitlabsim.Settings) { s.SlowCI = true })
+	pull := w.open(w.clean())
+	w.settle()
+	before := len(w.forge.Calls())
+	request(pull).HeadPipeline().Finish("success")
+	w.expect(pull, allowed)
+	equal(w, "requests", len(w.forge.Calls())-before, 1)
 }

@@ -110,6 +110,8 @@ type CheckWanted struct {
 	// Rerun marks a person's request, which is for judging again as well.
 	// Otherwise a pipeline has begun that lacks the checks.
 	Rerun bool `json:"rerun,omitempty"`
+	// Pipeline is the forge's id of that pipeline.
+	Pipeline int64 `json:"pipeline,omitempty"`
 }
 
 // AcceptanceAsked tells that the sender pressed a [Button], or wrote a comment

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
+	"github.com/plumbgate/plumbgate/app/server/jobs"
 	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
@@ -71,10 +75,42 @@ func (g *Gate) onCheckWanted(ctx context.Context, event forge.Event) error {
 		if !slices.ContainsFunc(standings, func(s results.Standing) bool { return s.Pull == pull.Number }) {
 			evaluation := pullEvaluation(installation, event.Repository.ID, pull)
 			evaluation.Rerun = wanted.Rerun
-			err = errors.Join(err, g.Queue.Add(ctx, evaluation))
+			var job river.JobArgs = pipelineJob{evaluation}
+			if wanted.Rerun {
+				job = evaluation
+			}
+			err = errors.Join(err, g.Queue.Add(ctx, job))
 		}
 	}
 	return err
+}
+
+// verdictLag is how long a pipeline waits for the verdict that its merge request's own event asks for.
+const verdictLag = time.Second
+
+// A pipelineJob gets the checks into a pipeline that began before its head had a result.
+// A push raises both events together, and judging for each would double the requests.
+type pipelineJob struct{ Evaluation }
+
+func (pipelineJob) Kind() string { return "pipeline" }
+
+func (j pipelineJob) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Urgent(j.Installation)) }
+
+func (g *Gate) followPipeline(ctx context.Context, job *river.Job[pipelineJob]) error {
+	wanted := job.Args.Evaluation
+	standings, err := g.Results.AtHead(ctx, wanted.Repo, wanted.Head)
+	if err != nil {
+		return err
+	}
+	for _, s := range standings {
+		if s.Pull == wanted.Pull && s.Open {
+			return g.repost(ctx, s)
+		}
+	}
+	if time.Since(job.CreatedAt) < verdictLag {
+		return jobs.ErrNotYet
+	}
+	return g.Queue.Add(ctx, wanted)
 }
 
 // repost has a standing's checks posted again as they are, for a pipeline that lacks them.

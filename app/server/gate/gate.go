@@ -52,6 +52,7 @@ type Follower func(context.Context, *inventory.Repo, results.Standing, *fact.Sna
 func (g *Gate) Register(hooks *webhook.Receiver) {
 	hooks.On(g.onEvent)
 	jobs.Handle(g.Queue, g.evaluate)
+	jobs.Handle(g.Queue, g.followPipeline)
 	jobs.Handle(g.Queue, g.followBase)
 	jobs.Handle(g.Queue, g.recheck)
 	jobs.Handle(g.Queue, g.impact)

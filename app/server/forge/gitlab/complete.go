@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,8 @@ func (g *GitLab) Complete(ctx context.Context, event forge.Event) (_ forge.Event
 	switch {
 	case event.Push != nil:
 		event.Push.Forced, err = p.isForced(ctx, *event.Push)
+	case event.Check != nil && p.isEcho(ctx, event):
+		err = forge.ErrIgnored
 	case event.Check != nil && len(event.Check.Pulls) == 0:
 		event.Check.Pulls, err = p.openPullsAt(ctx, event.Check.Head)
 	case event.Check != nil && !event.Check.Rerun:
@@ -37,6 +40,35 @@ func (g *GitLab) Complete(ctx context.Context, event forge.Event) (_ forge.Event
 		err = forge.ErrIgnored
 	}
 	return event, err
+}
+
+// rememberedPipelines is far more than run at once. To forget one costs only requests.
+const rememberedPipelines = 10_000
+
+// isEcho knows an event of a pipeline that has been heard of before, and in which our
+// statuses still show. Each change of a pipeline's state raises one, our own posts included.
+func (p *project) isEcho(ctx context.Context, event forge.Event) bool {
+	wanted := event.Check
+	if wanted.Pipeline == 0 {
+		return false
+	}
+	firstEvent, heard, _ := p.pipelineEvents.PeekOrAdd(wanted.Pipeline, event.Key)
+	if !heard || firstEvent == event.Key {
+		return false
+	}
+	bot, botErr := p.bot(ctx)
+	statuses, err := p.statuses(ctx, place{project: p.id, pipeline: wanted.Pipeline, commit: wanted.Head})
+	if botErr != nil || err != nil {
+		return false
+	}
+	isOurs := map[string]bool{} // of the latest status of each of our names
+	for _, status := range statuses {
+		if strings.HasPrefix(status.Name, forge.RequiredCheck) {
+			isOurs[status.Name] = status.Author.ID == bot
+		}
+	}
+	hasVerdict := isOurs[forge.RequiredCheck] || isOurs[forge.AdvisoryCheck]
+	return hasVerdict && !slices.Contains(slices.Collect(maps.Values(isOurs)), false)
 }
 
 // openPullsAt finds the merge requests that a branch's pipeline counts for.
@@ -59,13 +91,15 @@ func (p *project) completePipeline(ctx context.Context, event *forge.Event) erro
 		return err
 	}
 	pull := pullOf(&mr.BasicMergeRequest)
-	if commit != pull.Head {
+	isMergedResult := mr.HeadPipeline != nil && mr.HeadPipeline.SHA == commit && isMergeRequestRef(mr.HeadPipeline.Ref, "merge")
+	if commit != pull.Head && !isMergedResult {
 		pipelines, err := p.pipelinesOf(ctx, mr)
 		if err != nil {
 			return err
 		}
 		trains := slices.DeleteFunc(pipelines, func(pipeline *api.PipelineInfo) bool { return !isTrain(pipeline) })
 		if at := slices.IndexFunc(trains, func(pipeline *api.PipelineInfo) bool { return pipeline.SHA == commit }); at >= 0 {
+			p.pipelineEvents.Remove(event.Check.Pipeline) // none of a car's is an echo, since any may end it
 			ended := pull.Closed || at > 0 || trains[at].Status == string(api.Canceled)
 			event.Check, event.Group = nil, &forge.MergeGroup{Pull: pull.Number, Head: commit, BaseRef: pull.BaseRef, Ended: ended}
 			return p.findCarBase(ctx, event.Group)
@@ -205,7 +239,7 @@ func (p *project) missedPipelines(ctx context.Context, since time.Time) ([]forge
 		return p.api.Pipelines.ListProjectPipelines(p.id, &api.ListProjectPipelinesOptions{ListOptions: fullPage, UpdatedAfter: &since}, page...)
 	})
 	return convert(pipelines, func(pipeline *api.PipelineInfo) forge.Event {
-		wanted := &forge.CheckWanted{Head: pipeline.SHA}
+		wanted := &forge.CheckWanted{Head: pipeline.SHA, Pipeline: pipeline.ID}
 		digits, _, _ := strings.Cut(strings.TrimPrefix(pipeline.Ref, "refs/merge-requests/"), "/")
 		if iid, err := strconv.Atoi(digits); err == nil && strings.HasPrefix(pipeline.Ref, "refs/") {
 			wanted.Pulls = []forge.PullRef{{Number: iid}}

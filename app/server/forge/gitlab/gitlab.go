@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	api "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
@@ -40,6 +41,8 @@ type GitLab struct {
 	root      *url.URL
 	transport http.RoundTripper
 	api       *api.Client
+	// pipelineEvents holds the key of the first event of each recent pipeline.
+	pipelineEvents *lru.Cache[int64, string]
 
 	mu sync.Mutex
 	// botID is the token's user, and zero until it has been asked for.
@@ -62,6 +65,9 @@ func New(config settings.GitLab, publicURL string, m *metrics.Metrics, log *slog
 	g := &GitLab{
 		config: config, publicURL: publicURL, metrics: m, log: log, root: root, transport: transport,
 		groups: map[string]forge.Installation{}, unlicensed: map[int64]time.Time{},
+	}
+	if g.pipelineEvents, err = lru.New[int64, string](rememberedPipelines); err != nil {
+		return nil, err
 	}
 	g.api, err = g.connect(api.AccessTokenAuthSource{Token: string(config.Token)})
 	return g, err

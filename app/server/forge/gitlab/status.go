@@ -48,6 +48,12 @@ func (p *project) PostCheck(ctx context.Context, c forge.Check, _ bool) (int64, 
 
 // publish returns the id of the first status. With hold, it leaves any status of ours as it is.
 func (p *project) publish(ctx context.Context, c forge.Check, hold bool) (id int64, err error) {
+	// Any status that has not succeeded holds up its pipeline, whatever its name.
+	if c.Name == forge.AdvisoryCheck && hold {
+		return 0, nil
+	} else if c.Name == forge.AdvisoryCheck && !c.Conclusion.Passes() {
+		c.Conclusion, c.Title = forge.Neutral, "Advisory, so not blocking. "+c.Title
+	}
 	if len(c.Pulls) == 0 {
 		return p.publishOnCommit(ctx, c, hold)
 	}
@@ -91,11 +97,15 @@ func (p *project) publishOnMergeRequest(ctx context.Context, pull int, c forge.C
 		// An external status check needs no pipeline, so it does not wait for one.
 		err = p.answerStatusCheck(ctx, pull, c)
 	}
-	id, placeErr := p.publishInPipelines(ctx, mr, pipelines, c, hold)
+	places, placeErr := p.placesFor(ctx, mr, pipelines, c.Head)
+	if placeErr == nil {
+		id, placeErr = p.publishInPipelines(ctx, mr, places, c, hold)
+	}
 	if err = errors.Join(err, placeErr); err != nil || hold || c.Conclusion == forge.Undecided {
 		return id, err
 	}
-	return id, p.endStrayJobs(ctx, mr, pipelines, c)
+	others := slices.DeleteFunc(pipelines, func(pipeline *api.PipelineInfo) bool { return slices.Contains(places, placeOf(pipeline)) })
+	return id, p.endStrayJobs(ctx, mr, others, c)
 }
 
 // pipelinesOf lists a merge request's latest pipelines, newest first.
@@ -115,11 +125,7 @@ func (p *project) pipelinesOf(ctx context.Context, mr *api.MergeRequest) ([]*api
 	return pipelines, nil
 }
 
-func (p *project) publishInPipelines(ctx context.Context, mr *api.MergeRequest, pipelines []*api.PipelineInfo, c forge.Check, hold bool) (id int64, err error) {
-	places, err := p.placesFor(ctx, mr, pipelines, c.Head)
-	if err != nil {
-		return 0, err
-	}
+func (p *project) publishInPipelines(ctx context.Context, mr *api.MergeRequest, places []place, c forge.Check, hold bool) (id int64, err error) {
 	for _, at := range places {
 		posted, err := p.setStatus(ctx, at, c, hold)
 		if closedFork := at.project != p.id && errors.Is(err, forge.ErrUnavailable); err != nil && !closedFork {
@@ -223,13 +229,6 @@ func (p *project) setStatus(ctx context.Context, at place, c forge.Check, hold b
 	if err != nil {
 		return 0, err
 	}
-	// An advisory failure, from when the target was another branch, would go on failing the pipeline.
-	if advisory := ours[forge.AdvisoryCheck]; c.Name == forge.RequiredCheck && !hold && isInTheWay(advisory) {
-		replaced := forge.Check{Name: advisory.Name, Conclusion: forge.Neutral, Title: "Replaced by " + c.Name}
-		if _, err := p.writeStatus(ctx, at, replaced); err != nil {
-			return 0, err
-		}
-	}
 	if shown := ours[c.Name]; shown != nil && (hold || shows(shown, c)) {
 		return shown.ID, nil
 	}
@@ -242,10 +241,6 @@ func (p *project) setStatus(ctx context.Context, at place, c forge.Check, hold b
 		return ours[c.Name].ID, nil
 	}
 	return 0, err
-}
-
-func isInTheWay(status *api.CommitStatus) bool {
-	return status != nil && status.Status != string(api.Success)
 }
 
 // shows ignores the words of a pending status, since GitLab refuses to hear "pending" twice.

@@ -107,14 +107,21 @@ func TestAStatusThatSomeoneHidIsPostedAgain(t *testing.T) {
 	expect(w, "blocked", mr.Blocked(), true)
 }
 
-func TestAnAdvisoryFailureGivesWay(t *testing.T) {
-	w := newWorld(t, free, gitlabsim.MergeRequestPipelines)
+func TestAnAdvisoryCheckNeverBlocks(t *testing.T) {
+	w := newWorld(t, ultimate, gitlabsim.MergeRequestPipelines)
+	w.project.Configure(func(s *gitlabsim.Settings) { s.StatusChecksMustSucceed = true })
 	mr := w.open()
-	advisory := checkOn(mr, forge.ActionRequired)
-	advisory.Name += " (advisory)"
+	advisory := checkOn(mr, forge.Undecided)
+	advisory.Name = forge.AdvisoryCheck
+	must(0, w.repo.HoldCheck(t.Context(), advisory))
+	expect(w, "the pipeline while it is judged", mr.HeadPipeline().State(), "success")
+
+	advisory.Conclusion, advisory.Title = forge.Failure, "Refused"
 	w.post(advisory)
-	w.post(checkOn(mr, forge.Success))
 	expect(w, "blocked", mr.Blocked(), false)
+	expect(w, "description", mr.Status(forge.AdvisoryCheck).Description, "Advisory, so not blocking. Refused")
+	w.post(checkOn(mr, forge.Failure))
+	expect(w, "blocked once the target is guarded", mr.Blocked(), true)
 }
 
 func TestLongTextIsCutToFit(t *testing.T) {

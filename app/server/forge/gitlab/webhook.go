@@ -229,7 +229,7 @@ func describeNote(event *forge.Event, id int64, pull int, written time.Time, tex
 }
 
 func readPipeline(p payload, event *forge.Event) bool {
-	event.Check = &forge.CheckWanted{Head: p.Object.SHA}
+	event.Check = &forge.CheckWanted{Head: p.Object.SHA, Pipeline: p.Object.ID}
 	// A fork's pipeline names a merge request of another project.
 	if mr := p.MergeRequest; mr != nil && (mr.TargetProject == 0 || mr.TargetProject == p.Project.ID) {
 		event.Check.Pulls = []forge.PullRef{{Number: mr.IID}}
