@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -205,5 +207,22 @@ builder.AddProject<Projects.Orders>("orders-service").WithEnvironment("REPORTS_U
 	orders.Write(gittest.Files{"src/more.py": "import os, psycopg\npsycopg.connect(os.environ['REPORTS_URL'])\n"})
 	if verdict := checked(t, orders.Dir); ruleIDs(verdict) != "AR-CTRL-DB-BOUNDARY-001" {
 		t.Errorf("%+v", verdict)
+	}
+}
+
+func TestACentralRepositoryThatCannotBeSeenPassesNothing(t *testing.T) {
+	orders := splitShop(t).checkouts["orders-service"]
+	forge := httptest.NewServer(http.NotFoundHandler()) // as for any private repository
+	defer forge.Close()
+	orders.Git("remote", "set-url", "origin", forge.URL+"/acme/orders-service.git")
+	for _, command := range []string{"pull", "check"} {
+		if run := plumbgate(t, orders.Dir, "", command); run.code != 2 || !strings.Contains(run.err, "pull --no-central") {
+			t.Errorf("%s: %+v", command, run)
+		}
+	}
+	for _, command := range []string{"pull --no-central", "check", "pull"} {
+		if run := plumbgate(t, orders.Dir, "", strings.Fields(command)...); run.code != 0 {
+			t.Errorf("%s: %+v", command, run)
+		}
 	}
 }

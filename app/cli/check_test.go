@@ -184,3 +184,43 @@ func TestCheckSaysWhyItCannotRun(t *testing.T) {
 		t.Errorf("outside a repository: %+v", run)
 	}
 }
+
+func TestAnIgnoredFileBehindASymlinkIsJudgedWhenItIsEdited(t *testing.T) {
+	t.Parallel()
+	const harmless, folder = "def save(trade):\n    pass\n", "services/orders-service/src/"
+	for name, c := range map[string]struct{ link, target, edited, before, after string }{
+		"a file":     {"save.py", "docs/save.py", "docs/save.py", harmless, harmless + leakLine},
+		"a folder":   {"more", "docs/more", "docs/more/save.py", harmless, harmless + leakLine},
+		"a new file": {"more", "docs", "docs/save.py", "", harmless + leakLine},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			repo, _ := shopRepo(t)
+			if err := os.Symlink("../../../"+c.target, filepath.Join(repo.Dir, folder+c.link)); err != nil {
+				t.Fatal(err)
+			}
+			if c.before != "" {
+				repo.Write(gittest.Files{c.edited: c.before})
+			}
+			repo.Commit()
+			repo.Write(gittest.Files{c.edited: c.after})
+			if verdict := checked(t, repo.Dir); verdict.Decision != fact.Refused || len(verdict.Findings) != 1 {
+				t.Errorf("%s: %+v", verdict.Decision, verdict.Findings)
+			}
+		})
+	}
+}
+
+func TestALinkWhoseLaterEditsCannotBeFollowedAsksForReview(t *testing.T) {
+	t.Parallel()
+	for _, target := range []string{"docs/save.md", "docs/absent.txt"} {
+		repo, _ := shopRepo(t)
+		repo.Commit(gittest.Files{"docs/save.md": "LIMIT = 1\n"})
+		if err := os.Symlink("../../../"+target, filepath.Join(repo.Dir, "services/orders-service/src/save.py")); err != nil {
+			t.Fatal(err)
+		}
+		if verdict := checked(t, repo.Dir); len(verdict.Findings) != 1 || verdict.Findings[0].RuleID != "AR-INPUT-001" {
+			t.Errorf("a link to %s: %+v", target, verdict.Findings)
+		}
+	}
+}

@@ -19,7 +19,9 @@ import (
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
-type pullCommand struct{}
+type pullCommand struct {
+	NoCentral bool `help:"Confirm that the account has no central policy. A forge answers alike for one that you cannot read."`
+}
 
 // A puller does all that it can, and keeps the failures for the end.
 type puller struct {
@@ -46,6 +48,9 @@ func (c *pullCommand) Run(s *Session) error {
 	source := observe.Source(repo.WorkTree(), "", nil)
 	if p.account != nil {
 		defer p.account.Close()
+		if c.NoCentral {
+			p.failures = append(p.failures, p.account.ConfirmNoCentral())
+		}
 		source = observe.Source(repo.WorkTree(), p.account.Repo, p.open)
 	}
 	return errors.Join(append([]error{p.pull(source, root)}, p.failures...)...)
@@ -56,7 +61,13 @@ func (p *puller) pull(source policy.Source, root string) error {
 	if err != nil {
 		return err
 	}
-	if loaded == nil {
+	mayHideCentral := p.account != nil && errors.Is(p.tried[policy.CentralRepo], fs.ErrNotExist) && p.account.MayHideCentral()
+	switch {
+	case loaded == nil && mayHideCentral:
+		return git.ErrCentralUnseen
+	case mayHideCentral:
+		fmt.Fprintln(p.Out, "Your git credentials see no central policy, so this repository is judged by its own.")
+	case loaded == nil:
 		fmt.Fprintln(p.Out, "No policy governs this repository.")
 		return nil
 	}

@@ -2,7 +2,9 @@ package git
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,6 +84,28 @@ func (r *Repo) MayHaveCentral() bool {
 	}
 	return owners[len(owners)-1].mayHold(policy.CentralRepo) || slices.ContainsFunc(owners, func(a *Account) bool { return a.mayHold(groupPolicy) })
 }
+
+// ErrCentralUnseen is for a repository that has no policy, unless its account hides a central one.
+var ErrCentralUnseen = errors.New("no policy was found, but a forge answers alike for a central repository that does not exist " +
+	"and one that your git credentials cannot read: get access and run `plumbgate pull`, or, if there is none, `plumbgate pull --no-central`")
+
+// MayHideCentral reports whether a pull found no central repository, on a forge that
+// would answer the same for a private one, and nobody has said that there is none.
+func (a *Account) MayHideCentral() bool {
+	wasSeen := exists(a.folder(policy.CentralRepo))
+	return !wasSeen && !a.isFolder() && !exists(a.noCentralNote())
+}
+
+// ConfirmNoCentral takes the user's word that the account has no central repository.
+// Later pulls still look for one.
+func (a *Account) ConfirmNoCentral() error {
+	if err := os.MkdirAll(a.cache, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(a.noCentralNote(), nil, 0o600)
+}
+
+func (a *Account) noCentralNote() string { return filepath.Join(a.cache, "no-central") }
 
 // owners returns an account for each folder in the path of the remote "origin", the outermost first.
 func (r *Repo) owners() ([]*Account, error) {

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/plumbgate/plumbgate/app/git"
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/observe"
+	"github.com/plumbgate/plumbgate/engine/policy"
 )
 
 // A Checkout is the workspace of a repository on this machine.
@@ -70,13 +73,24 @@ func (c *Checkout) closeAccount() {
 	}
 }
 
-// Unpulled is for a checkout that seems to have no policy. It returns an error
-// if its account may have a central one that was never looked for.
+// Unpulled is for a checkout that seems to have no policy. It returns an error if
+// one may exist all the same: on a base that was never fetched, or centrally.
 func (c *Checkout) Unpulled() error {
-	if c.Account != nil || !c.Repo.MayHaveCentral() {
-		return nil
+	switch {
+	case c.NoBase != nil && !c.startsPolicy():
+		return fmt.Errorf("HEAD declares no architecture, and %w", c.NoBase)
+	case c.Account == nil && c.Repo.MayHaveCentral():
+		return errors.New("the base declares no architecture, and its account's central policy has not been looked for: run `plumbgate pull`, or start one with `plumbgate init`")
+	case c.Account != nil && c.Account.MayHideCentral() && !c.startsPolicy():
+		return git.ErrCentralUnseen
 	}
-	return errors.New("the base declares no architecture, and its account's central policy has not been looked for: run `plumbgate pull`, or start one with `plumbgate init`")
+	return nil
+}
+
+// startsPolicy reports whether the work has a policy of its own, as it does after `plumbgate init`.
+func (c *Checkout) startsPolicy() bool {
+	own, _ := policy.Load(observe.Source(c.Files, "", nil))
+	return own != nil
 }
 
 // Enforced returns a verdict as a hook acts on it. With no base, the mode is the

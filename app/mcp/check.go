@@ -41,6 +41,7 @@ func (t *Tools) checkChange(ctx context.Context, _ *sdk.CallToolRequest, in chec
 			return err
 		}
 		verdict = new(render.Unrecorded(work.Judged(judged)))
+		verdict.Notice = work.Notice
 		return work.confirm(judged.Answer.Governed)
 	})
 	return nil, verdict, err

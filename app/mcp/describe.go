@@ -24,6 +24,7 @@ type describeInput struct {
 // A description is what applies to one path.
 type description struct {
 	Summary  string         `json:"summary"`
+	Notice   string         `json:"notice,omitempty"`
 	Node     *fact.Node     `json:"node,omitempty"`
 	MayCall  []permitted    `json:"may_call,omitempty"`
 	Controls []fact.Control `json:"controls,omitempty"`
@@ -55,6 +56,7 @@ func (t *Tools) describePath(ctx context.Context, _ *sdk.CallToolRequest, in des
 		if governing != nil {
 			d = describe(policy.NewIndex(governing, work.Name), landed.Path)
 		}
+		d.Notice = work.Notice
 		return work.confirm(governing != nil)
 	})
 	return nil, d, err

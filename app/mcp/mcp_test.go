@@ -157,3 +157,30 @@ func TestEachCallSeesTheRepositoryAsItIsNow(t *testing.T) {
 	}
 	check("in a new clone at the same place", "refused")
 }
+
+func TestACloneWithNoBaseSaysSoAndTakesNoModeFromHead(t *testing.T) {
+	const config, name = ".plumbgate/config.yaml", "services/orders-service/src/a.py"
+	files := gittest.Read(t, "../../testdata/shop")
+	remote, dir := gittest.New(t, files), filepath.Join(t.TempDir(), "clone")
+	remote.Branch("work")
+	remote.Commit(gittest.Files{config: files[config] + "mode: observe\n"})
+	remote.Git("checkout", "--quiet", "main")
+	remote.Git("clone", "--quiet", "--depth=1", "--branch=work", "file://"+remote.Dir, dir)
+	call := connect(t, dir)
+	verdict := call("check_change", writing(name, leak))
+	if !strings.Contains(verdict, `"mode":"enforce"`) {
+		t.Errorf("the mode is HEAD's: %s", verdict)
+	}
+	for _, answer := range []string{verdict, call("describe_path", object{"path": name})} {
+		if !strings.Contains(answer, "git fetch") {
+			t.Errorf("no fetch is named: %s", answer)
+		}
+	}
+
+	// The change itself may be what deleted the policy.
+	remote.Git("-C", dir, "rm", "--quiet", config, "docs/shop.calm.json")
+	remote.Git("-C", dir, "commit", "--quiet", "--message=Delete the policy")
+	if answer := call("check_change", writing(name, leak)); !strings.HasPrefix(answer, "error: ") || !strings.Contains(answer, "git fetch") {
+		t.Errorf("with no policy at HEAD: %s", answer)
+	}
+}

@@ -4,6 +4,7 @@ package mcp
 
 import (
 	"context"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -25,6 +26,8 @@ type Work struct {
 	Judged func(judge.Edit) fact.Verdict
 	// Unpulled, if set, is asked before an agent is told that nothing governs the work.
 	Unpulled func() error
+	// Notice goes with each answer, if it is not empty.
+	Notice string
 }
 
 func (w Work) confirm(governed bool) error {
@@ -71,10 +74,11 @@ func Checkout(judging *judge.Judge, dir string, judged func(*judge.Checkout, jud
 	standby := &judge.Standby{Dir: dir}
 	return &Tools{Judge: judging, Open: func(ctx context.Context, _ Place, use func(Work) error) error {
 		return standby.Use(ctx, func(checkout *judge.Checkout) error {
-			return use(Work{Workspace: checkout.Workspace, Unpulled: checkout.Unpulled, Judged: func(edit judge.Edit) fact.Verdict {
+			answer := func(edit judge.Edit) fact.Verdict {
 				judged(checkout, edit)
-				return edit.Answer
-			}})
+				return checkout.Enforced(edit.Answer)
+			}
+			return use(Work{Workspace: checkout.Workspace, Unpulled: checkout.Unpulled, Notice: strings.TrimSpace(checkout.Notice()), Judged: answer})
 		})
 	}}
 }

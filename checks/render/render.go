@@ -22,6 +22,8 @@ type Answer struct {
 	// Ledger is "unrecorded": only a pull request's verdict is evidence by the time it is read.
 	Ledger string `json:"ledger"`
 	Base   *Base  `json:"base,omitempty"`
+	// Notice tells an agent that its clone has no base.
+	Notice string `json:"notice,omitempty"`
 }
 
 // A Base is what a change was judged against.

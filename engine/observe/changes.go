@@ -141,6 +141,10 @@ func (o *observation) judge(c tree.Change, role fact.Role) {
 	case role == fact.PolicyFile:
 	case escapes != nil:
 		judged.fault = escapes.Error()
+	case role == fact.Source && after.Path != c.Path && !o.head.isIndexed(after.Path):
+		judged.fault = "it links to a file that is not named as source, whose later edits would not be judged"
+	case role == fact.Source && after.Kind == tree.Symlink:
+		judged.fault = "it links to a file that is not in the repository"
 	case after.Exists():
 		judged.fault = o.files.Fault(o.head.reader, c.Path)
 	}
