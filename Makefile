@@ -4,7 +4,7 @@ PREFIX ?= $(HOME)/.local
 # The tag embeds the decision code as WebAssembly, on which old verdicts replay.
 BUILD = go build -tags kernel -trimpath
 
-.PHONY: test-exact test-production test-agents fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server lint-deploy
+.PHONY: test-exact test-production test-agents fuzz bench-console bench bench-client stored-ledger bench-ledger refresh build kernel install test lint demo chaos bench-server bench-policy lint-deploy
 
 build: kernel
 	$(BUILD) -o bin/ ./cmd/plumbgate ./cmd/plumbgate-server
@@ -71,7 +71,7 @@ test-production: .cache/policies
 	$(if $(CLONES),,$(error CLONES must name a folder of clones))
 	go test ./app/judge -run RealRepositories -timeout 2h -v -clones $(abspath $(CLONES)) -policies $(abspath $<) -commits $(or $(COMMITS),10)
 
-bench: bench-client bench-ledger bench-server bench-console
+bench: bench-client bench-ledger bench-server bench-policy bench-console
 
 bench-client: build .cache/policies
 	npm ci --silent --no-audit --no-fund --prefix testdata/node
@@ -80,6 +80,9 @@ bench-client: build .cache/policies
 
 bench-server:
 	go test ./app/dev/rehearsal -run '^$$' -bench . -benchtime 1x -timeout 20m
+
+bench-policy:
+	go test ./app/dev/scenarios -run '^$$' -bench . -benchtime 1x -timeout 60m -repos $(or $(REPOS),2000)
 
 # Needs helm, docker compose, actionlint and shellcheck.
 lint-deploy:

@@ -92,7 +92,7 @@ func (s *Server) assembleGate(p *Parts) {
 	}
 	p.Merges = &merges.Recorder{
 		DB: s.db, Ledger: s.ledger, Queue: p.Queue, Inventory: p.Inventory, Judge: p.Judge, Results: p.Results,
-		Gaps: detector, Metrics: s.metrics, Log: s.Log, Reevaluate: p.Gate.Reevaluate,
+		Gaps: detector, Metrics: s.metrics, Log: s.Log, Gate: p.Gate,
 	}
 	p.Poster.Register()
 	p.Gate.Register(p.Hooks)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server"
+	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
@@ -314,4 +315,47 @@ func TestAPrivateLibraryShowsNothingInAPublicRepository(t *testing.T) {
 	shown := fmt.Sprint(run, pull.Comments(), pull.ReviewComments())
 	wantIn(t, shown, logRule, "AR-NET-001", "refund.py")
 	wantNone(t, shown, "hush", "vault-client", "pay.py")
+}
+
+func TestPrivateDeploymentsHideOnlyVerdictsThatQuoteThem(t *testing.T) {
+	r, s := split(t)
+	s.Orders.MakePublic()
+	s.Central.MakePublic()
+	s.Deploy.Push("main", githubsim.Change{Files: githubsim.Files{"compose.yaml": strings.Replace(s.Deploy.Files["compose.yaml"],
+		"      PAYMENTS_URL:", "      REPORTS_URL: postgres://vault.corp.example/x\n      PAYMENTS_URL:", 1)}})
+	r.Settle()
+	pull := s.Orders.Propose(s.Orders.Append(ordersCode, servertest.LeakLine))
+	summary := r.Expect(pull, "failure").Summary
+	wantIn(t, summary, "no-pii-in-logs")
+	wantNone(t, summary, "only in the full record", s.Deploy.Tip("main")[:12])
+
+	pull.Push(s.Orders.Append(ordersCode, reportsCall+servertest.LeakLine))
+	summary = r.Expect(pull, "failure").Summary
+	wantIn(t, summary, "only in the full record")
+	wantNone(t, fmt.Sprint(summary, pull.Comments(), pull.ReviewComments()), "vault.corp", "compose.yaml")
+}
+
+func TestARefusalEndsWithThePolicy(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Leak())
+	r.Expect(pull, "failure")
+	r.Shop.Push("main", githubsim.Change{By: r.Dana, Delete: []string{servertest.Config, "docs/shop.calm.json"}})
+	r.Expect(pull, "neutral")
+}
+
+func TestSurveysLeaveHalfOfTheQuotaForChecks(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	r.GitHub.SetLimits(githubsim.Limits{Requests: 40})
+	repo, err := r.Inventory.Repo(r.Context(), r.Shop.ID)
+	r.Must(err)
+	spent := 0
+	for ; err == nil; spent++ {
+		_, err = repo.Branch(forge.Deferrable(r.Context()), "main")
+	}
+	if _, delayed := forge.DelayedUntil(err); !delayed || spent > 22 {
+		t.Fatalf("after %d requests: %v", spent, err)
+	}
+	r.Expect(r.Open(r.Clean()), "success")
 }

@@ -105,7 +105,7 @@ func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
 	}
 	next := t.fallback
 	failure := s.Inventory.Work(ctx, t.repo, func(repo *inventory.Repo) error {
-		return jobs.Guard(job.JobRow, func() error { return s.take(ctx, repo, t.planned, &next) })
+		return jobs.Guard(job.JobRow, func() error { return s.take(forge.Deferrable(ctx), repo, t.planned, &next) })
 	})
 	if err := s.finish(ctx, t, next, failure); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -57,6 +58,17 @@ type Delay struct {
 func (d *Delay) Error() string {
 	return fmt.Sprintf("%s holds until %s", d.Cause, d.Until.UTC().Format(time.RFC3339))
 }
+
+type deferrableKey struct{}
+
+// Deferrable marks the requests of work that nobody is waiting for. Where a quota lasts
+// an hour, they get a [Delay] once half of it is spent, which leaves the rest for checks.
+func Deferrable(ctx context.Context) context.Context {
+	return context.WithValue(ctx, deferrableKey{}, true)
+}
+
+// IsDeferrable reports whether ctx came from [Deferrable].
+func IsDeferrable(ctx context.Context) bool { return ctx.Value(deferrableKey{}) != nil }
 
 // DelayedUntil reports whether an error is a [Delay], and when that ends.
 func DelayedUntil(err error) (time.Time, bool) {

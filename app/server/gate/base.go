@@ -2,7 +2,7 @@ package gate
 
 // When a base branch moves, each of its pull requests is rechecked: judged again
 // on the new tip from the git cache, which costs no request and records nothing.
-// So are those of other repositories that read it, as services read their deployments.
+// So are those of other repositories that read it, as services read their policy and deployments.
 // Only one whose result would differ is evaluated, and so recorded and posted.
 
 import (
@@ -62,8 +62,7 @@ func (g *Gate) followBase(ctx context.Context, job *river.Job[baseJob]) error {
 		if err != nil {
 			return err
 		}
-		// A new central policy has all that it governs evaluated, which says more than a recheck.
-		if job.Args.Branch == repo.DefaultBranch && !repo.IsCentral() {
+		if job.Args.Branch == repo.DefaultBranch {
 			err = g.recheckReaders(ctx, repo, branch.Tip)
 		}
 		return errors.Join(err, g.recheckAll(ctx, repo, job.Args.Branch, branch.Tip))
@@ -74,7 +73,8 @@ func (g *Gate) recheckReaders(ctx context.Context, repo *inventory.Repo, tip str
 	readers, err := g.Results.Reading(ctx, repo)
 	for _, s := range readers {
 		err = errors.Join(err, g.Queue.Add(ctx, recheckJob{
-			Installation: repo.Installation.ID, Repo: s.RepoID, Pull: s.Pull, Moved: repo.ID, Tip: tip, Passing: s.Passing, SameMergeBase: true,
+			Installation: repo.Installation.ID, Repo: s.RepoID, Pull: s.Pull, Moved: repo.ID, Central: repo.IsCentral(),
+			Tip: tip, Passing: s.Passing, SameMergeBase: true,
 		}))
 	}
 	return err

@@ -27,6 +27,7 @@ type recheckJob struct {
 	// Tip is the base's or, if Moved is set, that of that other repository.
 	Tip           string `json:"tip"`
 	Moved         int64  `json:"moved,omitempty"`
+	Central       bool   `json:"central,omitempty"` // that other one holds the account's policy
 	Passing       bool   `json:"passing,omitempty"`
 	SameMergeBase bool   `json:"same_merge_base,omitempty"`
 }
@@ -39,6 +40,13 @@ func (j recheckJob) InsertOpts() river.InsertOpts {
 		return jobs.Once(jobs.Soon(j.Installation))
 	}
 	return jobs.Once(jobs.Background(j.Installation))
+}
+
+func (j recheckJob) cause() string {
+	if j.Central {
+		return fmt.Sprintf("policy %.12s", j.Tip)
+	}
+	return fmt.Sprintf("base %.12s", j.Tip)
 }
 
 func (g *Gate) recheck(ctx context.Context, job *river.Job[recheckJob]) error {
@@ -62,7 +70,7 @@ func (g *Gate) recheck(ctx context.Context, job *river.Job[recheckJob]) error {
 			return g.Results.MoveBase(ctx, s, base)
 		}
 		evaluation := evaluationFor(repo.Installation.ID, s)
-		evaluation.Cause, evaluation.Withdraws = fmt.Sprintf("base %.12s", args.Tip), s.Passing && outlook == mayBlock
+		evaluation.Cause, evaluation.Withdraws = args.cause(), s.Passing && outlook == mayBlock
 		return g.Queue.Add(ctx, evaluation)
 	})
 }
@@ -147,7 +155,10 @@ func (g *Gate) outlookOf(ctx context.Context, repo *inventory.Repo, s results.St
 	return mayBlock, nil
 }
 
-func isEmpty(s *fact.Snapshot) bool { return len(s.Changes)+len(s.Skipped)+len(s.Unread) == 0 }
+// isEmpty knows a change that changes nothing. With no policy there is no telling, since no file is listed.
+func isEmpty(s *fact.Snapshot) bool {
+	return s.Base.Policy != nil && len(s.Changes)+len(s.Skipped)+len(s.Unread) == 0
+}
 
 // gist is all that is acted on: the verdict, and the policy that says who may accept it.
 func gist(s *fact.Snapshot, verdict fact.Verdict) []byte {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/app/judge"
 	"github.com/plumbgate/plumbgate/app/server/forge"
@@ -32,6 +34,20 @@ func (g *Gate) Reevaluate(ctx context.Context, repo *inventory.Repo, cause strin
 		evaluation := evaluationOf(repo, pull.Ref(), cause)
 		evaluation.Withdraws = believed[pull.Number].Passing
 		err = errors.Join(err, g.Queue.Add(ctx, evaluation))
+	}
+	return err
+}
+
+// ReevaluateUnaware queues an evaluation of each open pull request whose verdict did not
+// read source. It makes no request. The others are rechecked whenever source moves.
+func (g *Gate) ReevaluateUnaware(ctx context.Context, repo, source *inventory.Repo, cause string) error {
+	standings, err := g.Results.OpenPulls(ctx, repo)
+	for _, s := range standings {
+		if !slices.Contains(s.Inputs, strings.ToLower(source.Name())) {
+			evaluation := evaluationFor(repo.Installation.ID, s)
+			evaluation.Cause, evaluation.Withdraws = cause, s.Passing
+			err = errors.Join(err, g.Queue.Add(ctx, evaluation))
+		}
 	}
 	return err
 }

@@ -9,11 +9,15 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/forge"
 )
 
-// Unswept lists the repositories of an installation that were never swept, and
-// the n that were swept longest ago.
+// Unswept lists the repositories of an installation that were never swept, the n that
+// were swept longest ago, and the central one, where a lost push bears on all the others.
 func (inv *Inventory) Unswept(ctx context.Context, installation int64, n int) ([]*Repo, error) {
-	return inv.all(ctx, `i.id = $1 AND r.active AND (r.swept_at IS NULL OR r.id IN (
-		SELECT id FROM repository WHERE installation_id = $1 AND active ORDER BY swept_at LIMIT $2))`, installation, n)
+	on := inv.Forges.Of(installation)
+	if on == nil {
+		return nil, nil
+	}
+	return inv.all(ctx, `i.id = $1 AND r.active AND (r.swept_at IS NULL OR lower(r.full_name) = lower(i.login || '/' || $3) OR r.id IN (
+		SELECT id FROM repository WHERE installation_id = $1 AND active ORDER BY swept_at LIMIT $2))`, installation, n, on.Site().CentralRepo)
 }
 
 // Reachable lists the ids of an installation's repositories, or none while it is suspended.

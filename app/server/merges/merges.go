@@ -34,8 +34,15 @@ type Recorder struct {
 	Gaps      *gaps.Detector
 	Metrics   *metrics.Metrics
 	Log       *slog.Logger
-	// Reevaluate has all of a repository's open pull requests judged again.
-	Reevaluate func(ctx context.Context, repo *inventory.Repo, cause string) error
+	Gate      Reevaluator
+}
+
+// A Reevaluator has a repository's open pull requests judged again.
+type Reevaluator interface {
+	// Reevaluate asks the forge which those are.
+	Reevaluate(ctx context.Context, repo *inventory.Repo, cause string) error
+	// ReevaluateUnaware is for those that will not be rechecked anyway, since they never read source.
+	ReevaluateUnaware(ctx context.Context, repo, source *inventory.Repo, cause string) error
 }
 
 // Register adds the recorder's events and workers.

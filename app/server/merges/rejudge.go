@@ -23,7 +23,15 @@ func (r *Recorder) rejudge(ctx context.Context, m move) error {
 		return nil
 	}
 	dependents, err := m.repo.Dependents(ctx, m.Snapshot.Base.Policy, m.Snapshot.HeadPolicy())
-	return errors.Join(err, m.repo.AskForSurvey(ctx, policyCause), r.revisitAll(ctx, dependents, fmt.Sprintf("policy %.12s", m.After)))
+	cause := fmt.Sprintf("policy %.12s", m.After)
+	err = errors.Join(err, m.repo.AskForSurvey(ctx, policyCause))
+	if !m.compared { // a first push, which even an evaluation that is under way has not read
+		return errors.Join(err, r.revisitAll(ctx, dependents, cause))
+	}
+	for _, repo := range dependents {
+		err = errors.Join(err, repo.AskForSurvey(ctx, policyCause), r.Gate.ReevaluateUnaware(ctx, repo, m.repo, cause))
+	}
+	return err
 }
 
 func (r *Recorder) revisitAll(ctx context.Context, repos []*inventory.Repo, cause string) (err error) {
@@ -46,7 +54,7 @@ func (j revisit) InsertOpts() river.InsertOpts { return jobs.Once(jobs.Soon(j.In
 
 func (r *Recorder) revisit(ctx context.Context, job *river.Job[revisit]) error {
 	return r.Inventory.Work(ctx, job.Args.Repo, func(repo *inventory.Repo) error {
-		return errors.Join(repo.AskForSurvey(ctx, policyCause), r.Reevaluate(ctx, repo, job.Args.Cause))
+		return errors.Join(repo.AskForSurvey(ctx, policyCause), r.Gate.Reevaluate(ctx, repo, job.Args.Cause))
 	})
 }
 

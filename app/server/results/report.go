@@ -62,7 +62,7 @@ func (r *Store) Confidential(ctx context.Context, standings ...Standing) (bool, 
 // addOutside adds what concerns other repositories. Who can see them is asked
 // each time, since that may have changed since the verdict.
 func (r *Store) addOutside(ctx context.Context, report *publish.Report, s Standing, snapshot *fact.Snapshot) error {
-	sources := policy.Sources(snapshot)
+	sources := quotedSources(snapshot, report.Verdict)
 	if len(sources) == 0 && !strings.EqualFold(snapshot.Repo, policy.CentralRepo) {
 		return nil
 	}
@@ -80,6 +80,23 @@ func (r *Store) addOutside(ctx context.Context, report *publish.Report, s Standi
 		report.Impact, err = r.impactOf(ctx, repo, s)
 	}
 	return err
+}
+
+// longTrace is the length from which a trace may have had steps cut out of it.
+const longTrace = 12
+
+// quotedSources names the other repositories of which a verdict may show something.
+// One that holds only deployments is left out, unless a finding was traced through it.
+func quotedSources(snapshot *fact.Snapshot, verdict fact.Verdict) []string {
+	ofPolicy := policy.Sources(&fact.Snapshot{Base: snapshot.Base, Head: snapshot.Head})
+	return slices.DeleteFunc(policy.Sources(snapshot), func(name string) bool {
+		isThere := func(step fact.Step) bool { return strings.EqualFold(step.Repo, name) }
+		quotes := func(f fact.Finding) bool {
+			return strings.EqualFold(f.Repo, name) || slices.ContainsFunc(f.Trace, isThere) || len(f.Trace) >= longTrace
+		}
+		isDeployment := snapshot.Base.Policy != nil && slices.Contains(snapshot.Base.Policy.Deployments, name)
+		return isDeployment && !slices.Contains(ofPolicy, name) && !slices.ContainsFunc(verdict.Findings, quotes)
+	})
 }
 
 // newlyRead names the other repositories of which a change's own policy edit has

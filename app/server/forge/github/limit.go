@@ -25,6 +25,8 @@ type limiter struct {
 	mu sync.Mutex
 	// A limit that only a comment ran into holds up only comments.
 	all, comments hold
+	// lowUntil is when the quota resets, if half of it has been spent.
+	lowUntil time.Time
 }
 
 type hold struct {
@@ -43,7 +45,7 @@ func (l *limiter) holdOn(request *http.Request) *hold {
 var commentPath = regexp.MustCompile(`/(comments(/\d+)?|reviews)$`)
 
 func (l *limiter) RoundTrip(request *http.Request) (*http.Response, error) {
-	if err := l.waiting(l.holdOn(request)); err != nil {
+	if err := l.waiting(request); err != nil {
 		return nil, err
 	}
 	reply, err := l.next.RoundTrip(request)
@@ -55,14 +57,29 @@ func (l *limiter) RoundTrip(request *http.Request) (*http.Response, error) {
 	l.metrics.NoteGitHubClock(reply.Header)
 	if remaining, err := strconv.Atoi(reply.Header.Get("X-Ratelimit-Remaining")); err == nil {
 		l.metrics.GitHubQuota.WithLabelValues(l.identity).Set(float64(remaining))
+		l.noteQuota(remaining, reply.Header)
 	}
 	return l.heed(l.holdOn(request), reply)
 }
 
-func (l *limiter) waiting(own *hold) error {
+func (l *limiter) noteQuota(remaining int, header http.Header) {
+	limit, _ := strconv.Atoi(header.Get("X-Ratelimit-Limit"))
+	reset, _ := strconv.ParseInt(header.Get("X-Ratelimit-Reset"), 10, 64)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, h := range []*hold{&l.all, own} {
+	l.lowUntil = time.Time{}
+	if remaining < limit/2 {
+		l.lowUntil = time.Unix(reset, 0)
+	}
+}
+
+func (l *limiter) waiting(request *http.Request) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if forge.IsDeferrable(request.Context()) && time.Now().Before(l.lowUntil) {
+		return &forge.Delay{Until: l.lowUntil, Cause: "the reserve of GitHub's quota for checks"}
+	}
+	for _, h := range []*hold{&l.all, l.holdOn(request)} {
 		if time.Now().Before(h.until) {
 			return limitedUntil(h.until)
 		}
