@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // The modes of a tree's entries.
@@ -32,7 +33,6 @@ type Tree map[string]Entry
 type store struct {
 	dir     string
 	written map[string]bool
-	deflate *zlib.Writer
 }
 
 const bareConfig = `[core]
@@ -46,10 +46,15 @@ const bareConfig = `[core]
 	window = 0
 `
 
-func newStore(dir string) *store {
+// A deflater takes most of a megabyte, which thousands of repositories cannot each have.
+var deflaters = sync.Pool{New: func() any {
 	deflate, err := zlib.NewWriterLevel(nil, zlib.NoCompression)
 	must(err)
-	st := &store{dir: dir, written: map[string]bool{}, deflate: deflate}
+	return deflate
+}}
+
+func newStore(dir string) *store {
+	st := &store{dir: dir, written: map[string]bool{}}
 	st.put("config", []byte(bareConfig))
 	st.put("HEAD", []byte("ref: refs/heads/"+DefaultBranch+"\n"))
 	return st
@@ -70,10 +75,12 @@ func (st *store) writeObject(kind, content string) (id string) {
 		return id
 	}
 	var packed bytes.Buffer
-	st.deflate.Reset(&packed)
-	_, err := st.deflate.Write(raw)
+	deflate := deflaters.Get().(*zlib.Writer)
+	defer deflaters.Put(deflate)
+	deflate.Reset(&packed)
+	_, err := deflate.Write(raw)
 	must(err)
-	must(st.deflate.Close())
+	must(deflate.Close())
 	// Git reads no object before a ref leads to it, so this needs no rename.
 	folder := filepath.Join(st.dir, "objects", id[:2])
 	must(os.MkdirAll(folder, 0o755))

@@ -5,6 +5,8 @@ import (
 	"flag"
 	"fmt"
 	"net/http"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +26,7 @@ var accountSize = flag.Int("repos", 2000, "how many repositories BenchmarkPolicy
 // The server runs at full speed, with its surveys, until every check is up to date. Its
 // requests are then replayed in order on a simulated clock, under the forge's limits.
 func BenchmarkPolicyChange(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(100)) // as in a server
 	b.Run("github", func(b *testing.B) {
 		rig := servertest.Prepare(b)
 		changePolicy(b, rig, useGitHub(rig)).report(b, map[string][]limit{
@@ -72,16 +75,23 @@ func changePolicy(b *testing.B, rig *servertest.Rig, forge anyforge.Forge) reque
 	b.ReportMetric(time.Since(started).Seconds(), "withdrawn-s-unlimited")
 	awaitEach(b, keeping, func(pull anyforge.Pull) bool { return pull.Check(anyforge.CheckName).DetailsURL != links[pull] })
 	b.ReportMetric(time.Since(started).Seconds(), "all-s-unlimited")
+	var memory runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&memory)
+	b.ReportMetric(float64(memory.HeapAlloc>>20), "heap-MB-with-simulator")
 	return requestLog{apiCalls()[before:], withdrawn}
 }
 
-// policyOf gives each repository a node of its own.
+// policyOf maps the repositories that have a pull request to 50 nodes, and binds the rest by its baseline.
 func policyOf(repos int) githost.Files {
-	config := "version: 1\ngovernance: {file: account.calm.json}\nmapping:\n"
+	const nodeCount = 50
+	config := "version: 1\ngovernance: {file: account.calm.json}\nbaseline: ['*']\nmapping:\n"
+	for i := range repos / 4 {
+		config += fmt.Sprintf("  - {repo: %s, path: ., node: %s}\n", serviceName(i), serviceName(i%nodeCount))
+	}
 	var nodes []map[string]string
-	for i := range repos {
+	for i := range nodeCount {
 		name := serviceName(i)
-		config += fmt.Sprintf("  - {repo: %s, path: ., node: %[1]s}\n", name)
 		nodes = append(nodes, map[string]string{"unique-id": name, "node-type": "service", "name": name, "description": "A service."})
 	}
 	architecture, _ := json.Marshal(map[string]any{"nodes": nodes, "relationships": []any{}})
@@ -114,7 +124,12 @@ func populate(b *testing.B, rig *servertest.Rig, forge anyforge.Forge) (losing, 
 	}
 	awaitEach(b, slices.Concat(losing, keeping), func(pull anyforge.Pull) bool { return pull.Check(anyforge.CheckName).Conclusion == allowed })
 	forge.Quiesce()
-	rig.Settle()
+	err = anyforge.Await(b.Context(), func() bool { // for longer than the rig would
+		var busy bool
+		err := rig.DB.QueryRow(b.Context(), `SELECT EXISTS (SELECT FROM river_job WHERE finalized_at IS NULL)`).Scan(&busy)
+		return err == nil && !busy
+	})
+	rig.Must(err)
 	return losing, keeping
 }
 
