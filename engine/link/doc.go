@@ -27,5 +27,7 @@
 // Each file has an outline: a version for each name that it declares, which
 // digests all that this package can see of those declarations. Looking a name up
 // in another file depends on that one version. So an edit to one function of a
-// much imported file relinks only the files that use that function.
+// much imported file relinks only the files that use that function. For the same
+// reason a linker reads only the abridged summary of another file, which has no
+// function's body.
 package link

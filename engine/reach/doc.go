@@ -1,7 +1,7 @@
 // Package reach says which code outside its own a node runs.
 //
 // All of a node's own declarations are roots, as is a file that its image or
-// workload starts. From there the bound references of package link are followed
+// workload starts, or that its framework loads. From there the bound references of package link are followed
 // into shared code, into ignored code, and a short way into other nodes' code.
 // Whatever a reached declaration does counts for the node.
 //
