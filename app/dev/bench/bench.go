@@ -68,7 +68,7 @@ func (b *Bench) Run(ctx context.Context, out io.Writer) (err error) {
 	if err := cmp.Or(b.build("small", 1), b.build("large", 10)); err != nil {
 		return err
 	}
-	if b.forget, err = b.warm("small", "large"); err != nil {
+	if b.forget, err = b.warm(b.indexing("small"), b.indexing("large")); err != nil {
 		return err
 	}
 	for _, step := range []func(context.Context) error{b.checks, b.uncommitted, b.agents, b.growth} {

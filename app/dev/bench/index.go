@@ -20,11 +20,16 @@ func (b *Bench) cold(work job) job {
 	}
 }
 
-// warm indexes a repository's default branch, and returns what makes the index
-// forget all that it learns later. So each round meets a change that is new.
-func (b *Bench) warm(repos ...string) (forget func() error, err error) {
-	for _, repo := range repos {
-		if _, err := process(b.repo(repo), "", b.Client, "index", "--base", "main")(false); err != nil {
+// indexing is the job that indexes a repository's default branch.
+func (b *Bench) indexing(repo string) job {
+	return process(b.repo(repo), "", b.Client, "index", "--base", "main")
+}
+
+// warm runs some jobs, and returns what makes the index forget all that it learns
+// after them. So each round meets a change that is new.
+func (b *Bench) warm(jobs ...job) (forget func() error, err error) {
+	for _, work := range jobs {
+		if _, err := work(false); err != nil {
 			return nil, err
 		}
 	}

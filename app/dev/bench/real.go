@@ -53,31 +53,33 @@ func (p product) whole() error {
 // commits judges each commit in order, as a server would, so each is new to the index.
 // The peer scans the files that it changed and that the working tree still has.
 func (p product) commits() error {
-	var ours, peers []measure
 	history := p.Commits
-	for back := history; back >= 0; back-- {
-		base, head := fmt.Sprint("HEAD~", back+1), fmt.Sprint("HEAD~", back)
-		own, err := timed(p.client("check", "--base", base, "--head", head, "--format", "json"))
-		peer, peerErr := timed(p.scanChanged(base, head))
+	before := func(back int) string { return fmt.Sprint("HEAD~", back) }
+	forget, err := p.warm(p.cold(p.client("index", "--base", before(history))))
+	if err != nil {
+		return err
+	}
+	var ours, peers []measure
+	var all measure
+	for back := history; back > 0; back-- {
+		own, err := timed(p.client("check", "--base", before(back), "--head", before(back-1), "--format", "json"))
+		peer, peerErr := timed(p.scanChanged(before(back), before(back-1)))
 		if err := cmp.Or(err, peerErr); err != nil {
 			return err
 		}
-		if back < history { // the first only brings the index there
-			ours, peers = append(ours, own), append(peers, peer)
-		}
+		ours, peers, all.time = append(ours, own), append(peers, peer), all.time+peer.time
 	}
 	byTime := func(a, b measure) int { return cmp.Compare(a.time, b.time) }
 	slices.SortFunc(ours, byTime)
 	slices.SortFunc(peers, byTime)
 	p.row(p.name+": `check` of real commits, median", "the peer", []measure{ours[history/2], peers[history/2]})
 	p.row(p.name+": the same, p95", "the peer", []measure{ours[history*95/100], peers[history*95/100]})
-	backtest, err := timed(p.client("backtest", "--ref", "HEAD", "--commits", fmt.Sprint(history)))
-	var all measure
-	for _, peer := range peers {
-		all.time += peer.time
+	if err := forget(); err != nil {
+		return err
 	}
+	backtest, err := timed(p.client("backtest", "--ref", "HEAD", "--commits", fmt.Sprint(history)))
 	if err == nil {
-		p.row(fmt.Sprintf("%s: `backtest` of the same %d commits, again", p.name, history), "the peer on each", []measure{backtest, all})
+		p.row(fmt.Sprintf("%s: `backtest` of the same %d commits", p.name, history), "the peer on each", []measure{backtest, all})
 	}
 	return err
 }
