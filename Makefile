@@ -53,7 +53,7 @@ chaos:
 	go test ./app/dev/rehearsal -run '^TestChaos$$' -count 1 -timeout 0 -v -forges $(or $(FORGE),$(FORGES)) -events $(or $(EVENTS),1000) -seed $(or $(SEED),1)
 
 # Real source to time the client on. More folders, in more languages, make a fairer test.
-SOURCES ?= $(shell go env GOROOT)/src $(wildcard /usr/lib/python3.* /usr/lib/node_modules/npm/node_modules)
+SOURCES ?= $(shell go env GOROOT)/src $(shell go env GOMODCACHE) $(wildcard /usr/lib/python3.* /usr/lib/node_modules/npm/node_modules)
 # The peer's rules, in ast-grep's format. Without them the peer is not run.
 PEER_RULES ?= ../shared/bench/ast-grep-rules.yml,../shared/bench/ast-grep-rules-more.yml
 # CLONES holds a clone of each system that LABELS describes. Without it, no real repository is timed.

@@ -90,7 +90,7 @@ func (c *hookInstallCommand) Run(s *Session) error {
 	if err == nil && !hook.Governed(s.Context, s.Dir) {
 		report = append(report, "The hook stays silent until the default branch has a policy.")
 	} else if err == nil {
-		err = s.judge().Warm(s.Context, checkout.Workspace)
+		err = s.judge().Warm(s.Context, checkout.Workspace, nil)
 	}
 	for _, line := range report {
 		fmt.Fprintln(s.Out, line)

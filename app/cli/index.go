@@ -13,7 +13,8 @@ import (
 )
 
 type indexCommand struct {
-	Base string `placeholder:"REF" help:"The branch to index. By default, the default branch."`
+	Base   string `placeholder:"REF" help:"The branch to index. By default, the default branch."`
+	Policy string `placeholder:"DIR" help:"Take the policy from a folder laid out like a repository, as check does."`
 }
 
 func (c *indexCommand) Run(s *Session) error {
@@ -22,7 +23,11 @@ func (c *indexCommand) Run(s *Session) error {
 		return err
 	}
 	defer checkout.Close()
-	return s.judge().Warm(s.Context, checkout.Workspace)
+	draft, err := s.draft(c.Policy)
+	if err != nil {
+		return err
+	}
+	return s.judge().Warm(s.Context, checkout.Workspace, draft)
 }
 
 // judge returns one that keeps its index for the next command, and shows a terminal how long work goes.

@@ -46,9 +46,10 @@ func UserIndex() string {
 }
 
 // Warm indexes the branch that some work is meant for, so that changes to it are judged quickly.
-func (j *Judge) Warm(ctx context.Context, w *Workspace) error {
+// The policy is the branch's own, unless a draft is given.
+func (j *Judge) Warm(ctx context.Context, w *Workspace, draft tree.Tree) error {
 	c := w.newCase(&tree.Landing{Base: tree.Empty, Head: w.repo.Tree(w.tip)})
-	c.Progress = j.Progress
+	c.Policy, c.Progress = draft, j.Progress
 	return j.observer.Warm(ctx, c)
 }
 
