@@ -25,12 +25,13 @@ func isCentralDraft(draft *fact.Policy, repo string) bool {
 	mapsHere := func(m fact.Mapping) bool { return m.Repo == "" && !m.ByName || strings.EqualFold(m.Repo, repo) }
 	isOwn := draft.Settings[""].Repo == "" && draft.Settings["baseline"].Repo == ""
 	mapsOthers := slices.ContainsFunc(draft.Mapping, func(m fact.Mapping) bool { return m.Repo != "" }) && !slices.ContainsFunc(draft.Mapping, mapsHere)
-	governsOthers := mapsOthers || len(draft.Baseline) > 0
-	return isOwn && (governsOthers || repo == policy.CentralRepo && len(policy.NamedRepos(draft)) > 0)
+	namesOthers := repo == policy.CentralRepo && len(policy.NamedRepos(draft)) > 0
+	governsOthers := mapsOthers || namesOthers || len(draft.Baseline) > 0
+	return isOwn && governsOthers
 }
 
-// An estate finds the repositories that a central policy governs: among some clones, or else at the remote.
-type estate struct {
+// governedRepos finds the repositories that a central policy governs: among some clones, or else at the remote.
+type governedRepos struct {
 	*Session
 	clones clones
 	// account is nil if the central repository has no remote.
@@ -48,7 +49,7 @@ type governed struct {
 
 // replayGoverned replays each repository that the draft governs, or the policy in force does.
 func (c *backtestCommand) replayGoverned(s *Session, checkout *judge.Checkout, draft tree.Tree, drafted *fact.Policy, result *backtest) (err error) {
-	e := &estate{Session: s, depth: c.Commits + 1, opened: map[string]governed{}}
+	e := &governedRepos{Session: s, depth: c.Commits + 1, opened: map[string]governed{}}
 	if e.account, err = checkout.Repo.FindAccount(); err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func clonesBeside(root string) (dirs []string) {
 }
 
 // toReplay names the governed repositories among the clones and, unless only those are wanted, the rest that are known by name.
-func (e *estate) toReplay(onlyClones bool, drafted, inForce *fact.Policy) []string {
+func (e *governedRepos) toReplay(onlyClones bool, drafted, inForce *fact.Policy) []string {
 	names := slices.Collect(maps.Keys(e.clones))
 	for _, named := range slices.Concat(policy.RepoPatterns(drafted), policy.RepoPatterns(inForce)) {
 		if name, isName := policy.NameIn(named); isName && !onlyClones && e.clones.named(name) == nil {
@@ -118,7 +119,7 @@ func (e *estate) toReplay(onlyClones bool, drafted, inForce *fact.Policy) []stri
 }
 
 // open returns a repository at its default branch.
-func (e *estate) open(name string) governed {
+func (e *governedRepos) open(name string) governed {
 	g, known := e.opened[strings.ToLower(name)]
 	if known {
 		return g
@@ -144,7 +145,7 @@ func (e *estate) open(name string) governed {
 }
 
 // with opens the account as it would be with these files in the central repository.
-func (e *estate) with(central tree.Tree) observe.Opener {
+func (e *governedRepos) with(central tree.Tree) observe.Opener {
 	return func(name string) (tree.Tree, string, error) {
 		if strings.EqualFold(name, policy.CentralRepo) {
 			return central, "", nil

@@ -16,9 +16,9 @@ import (
 type backtest struct {
 	Commits int `json:"commits"`
 	// Totals and Groups say what enforcing the draft would have done.
-	Totals  totals   `json:"totals"`
-	Groups  []*group `json:"groups"`
-	Changes []shift  `json:"changes"`
+	Totals  totals           `json:"totals"`
+	Groups  []*group         `json:"groups"`
+	Changes []changedVerdict `json:"changes"`
 	// Repos has the totals of each repository under a central policy, and Missing those that were not found.
 	Repos   map[string]*totals `json:"repos,omitempty"`
 	Missing []string           `json:"missing,omitempty"`
@@ -76,8 +76,8 @@ func (c replayed) label() string {
 	return strings.TrimSpace(fmt.Sprintf("%s %.10s", render.Visible(c.Repo), c.Commit))
 }
 
-// A shift is a commit that the draft judges differently.
-type shift struct {
+// A changedVerdict is a commit that the draft judges differently.
+type changedVerdict struct {
 	replayed
 	Before fact.Decision `json:"before"`
 	After  fact.Decision `json:"after"`
@@ -87,7 +87,7 @@ type shift struct {
 }
 
 func newBacktest() *backtest {
-	return &backtest{Groups: []*group{}, Changes: []shift{}, Repos: map[string]*totals{}, groupAt: map[groupKey]*group{}}
+	return &backtest{Groups: []*group{}, Changes: []changedVerdict{}, Repos: map[string]*totals{}, groupAt: map[groupKey]*group{}}
 }
 
 // add counts a commit's verdicts under the policy in force and under the draft.
@@ -105,7 +105,7 @@ func (b *backtest) add(c replayed, before, after fact.Verdict) {
 			g.Commits = append(g.Commits, c.Commit)
 		}
 	}
-	change := shift{c, before.Decision, after.Decision, onlyIn(after, before), onlyIn(before, after)}
+	change := changedVerdict{c, before.Decision, after.Decision, onlyIn(after, before), onlyIn(before, after)}
 	if len(change.Added)+len(change.Removed) > 0 {
 		b.Changes = append(b.Changes, change)
 	}

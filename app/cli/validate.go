@@ -106,8 +106,8 @@ func validatePolicy(s *Session, root string) ([]fact.Problem, error) {
 }
 
 func (c *validateCommand) validateFiles(s *Session) ([]fact.Problem, error) {
-	shelf := newShelf(s, filepath.Dir(s.path(cmp.Or(c.File, c.Pattern))), filepath.Dir(s.path(cmp.Or(c.Pattern, c.File))))
-	if err := shelf.readMap(c.URLMap); err != nil {
+	loader := newDocumentLoader(s, filepath.Dir(s.path(cmp.Or(c.File, c.Pattern))), filepath.Dir(s.path(cmp.Or(c.Pattern, c.File))))
+	if err := loader.readMap(c.URLMap); err != nil {
 		return nil, err
 	}
 	var roots [2]*document.Value
@@ -116,14 +116,14 @@ func (c *validateCommand) validateFiles(s *Session) ([]fact.Problem, error) {
 			continue
 		}
 		var err error
-		roots[i], err = shelf.read(name)
+		roots[i], err = loader.read(name)
 		if fault, ok := errors.AsType[*document.Error](err); ok {
 			return []fact.Problem{{Rule: "document-unreadable", Message: fault.Cause, Site: fact.Site{Path: name, Line: fault.Line}}}, nil
 		} else if err != nil {
 			return nil, err
 		}
 	}
-	v := calm.NewValidator(shelf.load)
+	v := calm.NewValidator(loader.load)
 	if c.File == "" {
 		v.Pattern(roots[1])
 	} else {
@@ -131,7 +131,7 @@ func (c *validateCommand) validateFiles(s *Session) ([]fact.Problem, error) {
 	}
 	var problems []fact.Problem
 	for _, p := range v.Problems {
-		site := fact.Site{Path: shelf.names[p.At.Root()], Line: p.At.Line}
+		site := fact.Site{Path: loader.names[p.At.Root()], Line: p.At.Line}
 		problems = append(problems, fact.Problem{Rule: p.Rule, Message: p.Message, Warning: p.Warning, Site: site})
 	}
 	return problems, nil

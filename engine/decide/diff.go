@@ -23,16 +23,16 @@ func (d diff) oneSided(path string) bool {
 	return ok && (change.BaseBlob == "" || change.HeadBlob == "")
 }
 
-// A closeness says how near a place is to what the change wrote.
-type closeness int
+// A proximity says how near a place is to what the change wrote.
+type proximity int
 
 const (
-	elsewhere closeness = iota
+	elsewhere proximity = iota
 	inChangedFile
 	onChangedLine
 )
 
-func (d diff) closeness(site fact.Site) closeness {
+func (d diff) proximity(site fact.Site) proximity {
 	change, ok := d[site.Path]
 	switch {
 	case !ok || site.Repo != "":
@@ -62,11 +62,11 @@ func (d diff) hunkAt(site fact.Site, inBase bool) int {
 func (d diff) locate(v rules.Violation) fact.Site {
 	best := v.Site
 	for _, step := range v.Trace {
-		if d.closeness(step.Site) > d.closeness(best) {
+		if d.proximity(step.Site) > d.proximity(best) {
 			best = step.Site
 		}
 	}
 	return best
 }
 
-func (d diff) wrote(v rules.Violation) bool { return d.closeness(d.locate(v)) == onChangedLine }
+func (d diff) wrote(v rules.Violation) bool { return d.proximity(d.locate(v)) == onChangedLine }

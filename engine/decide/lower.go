@@ -8,18 +8,18 @@ import (
 	"github.com/plumbgate/plumbgate/engine/rules"
 )
 
-// A topic is a violation in terms that do not depend on the policy. All the ways
-// in which one call can be wrong are one topic, so that declaring a relationship
+// A violationKey is a violation in terms that do not depend on the policy. All the ways
+// in which one call can be wrong have one key, so that declaring a relationship
 // with the wrong protocol permits nothing.
-type topic struct {
+type violationKey struct {
 	path          string
 	line          int
 	shape         string
 	rule, subject string
 }
 
-func topicOf(v rules.Violation) topic {
-	t := topic{path: v.Site.Path, line: v.Site.Line, shape: v.Shape}
+func keyOf(v rules.Violation) violationKey {
+	t := violationKey{path: v.Site.Path, line: v.Site.Line, shape: v.Shape}
 	if v.Target == "" {
 		t.rule, t.subject = v.Rule, v.Subject
 	}
@@ -34,18 +34,18 @@ func permitted(s *fact.Snapshot) func(rules.Violation) bool {
 	if !s.TouchesPolicy() || rules.Withdrawn(s) || rules.Fatal(proposed) != nil {
 		return func(rules.Violation) bool { return false }
 	}
-	refused := sync.OnceValue(func() map[topic]bool { return refusedUnder(proposed, s) })
-	return func(v rules.Violation) bool { return !refused()[topicOf(v)] }
+	refused := sync.OnceValue(func() map[violationKey]bool { return refusedUnder(proposed, s) })
+	return func(v rules.Violation) bool { return !refused()[keyOf(v)] }
 }
 
-func refusedUnder(proposed *fact.Policy, s *fact.Snapshot) map[topic]bool {
+func refusedUnder(proposed *fact.Policy, s *fact.Snapshot) map[violationKey]bool {
 	before, after := policy.NewIndex(s.Base.Policy, s.Repo), policy.NewIndex(proposed, s.Repo)
 	pass := &rules.Pass{Snapshot: s, Side: &s.Head, Policy: after}
-	d, refused := newDiff(s.Changes), map[topic]bool{}
+	d, refused := newDiff(s.Changes), map[violationKey]bool{}
 	for _, v := range append(pass.Run(rules.Code), pass.Run(rules.Change)...) {
 		severity, _ := severityUnder(proposed, v, d.locate(v), s.Date)
 		if severity == fact.Error && !newlyIgnored(v.Site.Path, before, after) {
-			refused[topicOf(v)] = true
+			refused[keyOf(v)] = true
 		}
 	}
 	return refused

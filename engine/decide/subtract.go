@@ -15,33 +15,33 @@ type identity struct{ rule, node, target, subject string }
 
 func identityOf(v rules.Violation) identity { return identity{v.Rule, v.Node, v.Target, v.Subject} }
 
-// A likeness is an identity and as much else as one round of matching compares.
-type likeness struct {
+// A matchKey is an identity and as much else as one round of matching compares.
+type matchKey struct {
 	identity
 	shape, path, symbol string
 	hunk                int
 }
 
 // subtract returns the head's violations that the base lacks. Each old violation
-// excuses at most one, so a second copy is new. The closest likenesses pair off
+// excuses at most one, so a second copy is new. The closest matches pair off
 // first, which leaves over the copy that the change wrote.
 func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 	slices.SortStableFunc(head, byPlace)
 	slices.SortStableFunc(base, byPlace)
-	inPlace := func(v rules.Violation) likeness {
-		return likeness{identity: identityOf(v), shape: v.Shape, path: v.Site.Path, symbol: v.Site.Symbol}
+	inPlace := func(v rules.Violation) matchKey {
+		return matchKey{identity: identityOf(v), shape: v.Shape, path: v.Site.Path, symbol: v.Site.Symbol}
 	}
-	inFile := func(v rules.Violation) likeness {
-		return likeness{identity: identityOf(v), shape: v.Shape, path: v.Site.Path}
+	inFile := func(v rules.Violation) matchKey {
+		return matchKey{identity: identityOf(v), shape: v.Shape, path: v.Site.Path}
 	}
-	moved := func(v rules.Violation) likeness { return likeness{identity: identityOf(v), shape: v.Shape} }
-	reworded := func(v rules.Violation) likeness {
+	moved := func(v rules.Violation) matchKey { return matchKey{identity: identityOf(v), shape: v.Shape} }
+	reworded := func(v rules.Violation) matchKey {
 		// Files that only one side has may be one file renamed with its class, which
 		// the function's own name then has to confirm.
 		if d.oneSided(v.Site.Path) && v.Site.Symbol != "" {
-			return likeness{identity: identityOf(v), symbol: v.Site.Symbol[strings.LastIndexByte(v.Site.Symbol, '.')+1:]}
+			return matchKey{identity: identityOf(v), symbol: v.Site.Symbol[strings.LastIndexByte(v.Site.Symbol, '.')+1:]}
 		}
-		return likeness{identity: identityOf(v), path: v.Site.Path, symbol: v.Site.Symbol}
+		return matchKey{identity: identityOf(v), path: v.Site.Path, symbol: v.Site.Symbol}
 	}
 
 	var kept, written []rules.Violation
@@ -52,38 +52,38 @@ func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 			kept = append(kept, v)
 		}
 	}
-	kept, base = pairOff(kept, base, inPlace)
-	kept, base = pairOff(kept, base, inFile)
+	kept, base = removeMatches(kept, base, inPlace)
+	kept, base = removeMatches(kept, base, inFile)
 	head = slices.Concat(kept, written)
-	for _, like := range []func(rules.Violation) likeness{inPlace, inFile, moved, reworded} {
-		head, base = pairOff(head, base, like)
+	for _, like := range []func(rules.Violation) matchKey{inPlace, inFile, moved, reworded} {
+		head, base = removeMatches(head, base, like)
 	}
-	head, _ = pairOffBy(head, base, d.rewritten(false), d.rewritten(true))
+	head, _ = removeMatchesBy(head, base, d.rewritten(false), d.rewritten(true))
 	return head
 }
 
 // rewritten likens a violation to one that it is written over, as when its
 // function is renamed and it is reworded at once.
-func (d diff) rewritten(inBase bool) func(rules.Violation) likeness {
-	return func(v rules.Violation) likeness {
+func (d diff) rewritten(inBase bool) func(rules.Violation) matchKey {
+	return func(v rules.Violation) matchKey {
 		hunk := d.hunkAt(v.Site, inBase)
 		if hunk == 0 && inBase {
 			hunk = -1 // outside any hunk, the two sides must not match
 		}
-		return likeness{identity: identityOf(v), path: v.Site.Path, hunk: hunk}
+		return matchKey{identity: identityOf(v), path: v.Site.Path, hunk: hunk}
 	}
 }
 
-// pairOff removes the pairs of a head's and a base's violation that are alike.
-func pairOff(head, base []rules.Violation, like func(rules.Violation) likeness) (restOfHead, restOfBase []rules.Violation) {
-	return pairOffBy(head, base, like, like)
+// removeMatches removes the pairs of a head's and a base's violation that are alike.
+func removeMatches(head, base []rules.Violation, like func(rules.Violation) matchKey) (restOfHead, restOfBase []rules.Violation) {
+	return removeMatchesBy(head, base, like, like)
 }
 
-func pairOffBy(head, base []rules.Violation, ofHead, ofBase func(rules.Violation) likeness) (restOfHead, restOfBase []rules.Violation) {
+func removeMatchesBy(head, base []rules.Violation, ofHead, ofBase func(rules.Violation) matchKey) (restOfHead, restOfBase []rules.Violation) {
 	if len(head) == 0 || len(base) == 0 {
 		return head, base
 	}
-	unpaired := map[likeness]int{}
+	unpaired := map[matchKey]int{}
 	for _, v := range base {
 		unpaired[ofBase(v)]++
 	}
@@ -105,10 +105,10 @@ func pairOffBy(head, base []rules.Violation, ofHead, ofBase func(rules.Violation
 
 // A fingerprinter numbers the copies of each violation within a verdict. Old
 // copies are not counted, as their number depends on how much was read.
-type fingerprinter map[likeness]int
+type fingerprinter map[matchKey]int
 
 func (copies fingerprinter) next(v rules.Violation) string {
-	l := likeness{identity: identityOf(v), shape: v.Shape}
+	l := matchKey{identity: identityOf(v), shape: v.Shape}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%+q %d", []string{v.Rule, v.Node, v.Target, v.Subject, v.Shape}, copies[l]))
 	copies[l]++
 	return hex.EncodeToString(sum[:16])

@@ -19,8 +19,10 @@ const suggestedDays = 14
 // waiver's path may name the call or the place that the finding is shown at.
 func waiverFor(p *fact.Policy, v rules.Violation, at fact.Site, date string) *fact.Waiver {
 	for _, w := range p.Waivers {
-		if w.Rule == v.Rule && w.Repo == "" && (w.Node == "" || w.Node == v.Node) && live(w, date) &&
-			(w.Path == "" || policy.Match(w.Path, v.Site.Path) || policy.Match(w.Path, at.Path)) {
+		inNode := w.Node == "" || w.Node == v.Node
+		inPath := w.Path == "" || policy.Match(w.Path, v.Site.Path) || policy.Match(w.Path, at.Path)
+		inScope := w.Repo == "" && inNode && inPath
+		if w.Rule == v.Rule && inScope && live(w, date) {
 			return &w
 		}
 	}
@@ -32,7 +34,8 @@ func waiverFor(p *fact.Policy, v rules.Violation, at fact.Site, date string) *fa
 func live(w fact.Waiver, date string) bool {
 	last, errLast := time.Parse(time.DateOnly, w.Expires)
 	today, errToday := time.Parse(time.DateOnly, date)
-	return errLast == nil && errToday == nil && !today.After(last) && strings.TrimSpace(w.Reason) != ""
+	isUnexpired := errLast == nil && errToday == nil && !today.After(last)
+	return isUnexpired && strings.TrimSpace(w.Reason) != ""
 }
 
 func suggestWaiver(f fact.Finding, s *fact.Snapshot) string {

@@ -94,7 +94,8 @@ func (x *Index) approversAmong(entries []fact.ScopedApprovers, f fact.Finding, c
 		hasNode := func(id string) bool { return slices.Contains(x.Wholes(f.NodeID), id) }
 		hasRule := func(id string) bool { return id == f.RuleID || id == f.ControlID }
 		hasPath := func(pattern string) bool {
-			return f.Repo == "" && Match(pattern, f.Path) || cause.Repo == "" && Match(pattern, cause.Path)
+			matches := func(repo, file string) bool { return repo == "" && Match(pattern, file) }
+			return matches(f.Repo, f.Path) || matches(cause.Repo, cause.Path)
 		}
 		if allows(entry.Nodes, hasNode) && allows(entry.Rules, hasRule) && allows(entry.Paths, hasPath) {
 			who = append(who, entry.Who...)

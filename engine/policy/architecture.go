@@ -145,10 +145,10 @@ func (l *loader) addNode(n calm.Node, nested bool) {
 // two documents that each describe it in their own way clash.
 func (l *loader) mergeNode(first *fact.Node, second fact.Node, nested bool) {
 	sameFile := first.Site.Repo == second.Site.Repo && first.Site.Path == second.Site.Path
-	if standsIn(*first, second) && !standsIn(second, *first) {
+	if isStandInFor(*first, second) && !isStandInFor(second, *first) {
 		*first, second = second, *first
 	}
-	if !sameFile && !nested && !standsIn(second, *first) {
+	if !sameFile && !nested && !isStandInFor(second, *first) {
 		l.reportAt(idClash, second.Site, "the node '%s' is declared differently in %s and %s; rename one, or make one a stand-in with no interfaces or controls of its own",
 			second.ID, siteName(first.Site), siteName(second.Site))
 	}
@@ -162,8 +162,8 @@ func (l *loader) mergeNode(first *fact.Node, second fact.Node, nested bool) {
 	}
 }
 
-// standsIn reports whether stub says nothing that full does not.
-func standsIn(stub, full fact.Node) bool {
+// isStandInFor reports whether stub says nothing that full does not.
+func isStandInFor(stub, full fact.Node) bool {
 	for _, face := range stub.Interfaces {
 		if !slices.Contains(full.Interfaces, face) {
 			return false
@@ -188,7 +188,7 @@ func (l *loader) addRelationship(r *calm.Relationship, nested bool) {
 	}
 	if first, taken := l.relationships[r.ID]; !taken {
 		l.relationships[r.ID] = r
-	} else if first.At.Root() != r.At.Root() && !nested && (first.From != r.From || !slices.Equal(first.To, r.To)) {
+	} else if sameEnds := first.From == r.From && slices.Equal(first.To, r.To); !sameEnds && !nested && first.At.Root() != r.At.Root() {
 		l.report(relationshipClash, r.At, "the relationship '%s' joins other nodes in %s; rename one", r.ID, siteName(l.site(first.At)))
 	}
 	controls, site := l.readControls(r.At, r.Controls), l.span(r.At)

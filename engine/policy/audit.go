@@ -25,7 +25,7 @@ func Validate(src Source) (*fact.Policy, error) {
 	l := load(src, strict)
 	l.audit()
 	if len(l.policy.Nodes)+len(l.policy.Baseline) > 0 {
-		l.checkReach()
+		l.checkCoverage()
 		l.checkRepos()
 	}
 	return l.result()
@@ -65,10 +65,10 @@ func (l *loader) audit() {
 		}
 	}
 	for _, p := range v.Problems {
-		if !l.metElsewhere(p) {
+		if !l.declaredElsewhere(p) {
 			l.add(fact.Problem{
 				Area: areaOf(p), Rule: p.Rule, Message: p.Message, Subject: subjectOf(p),
-				Warning: p.Warning || p.Harmless && l.rigour != strict, Site: l.site(p.At),
+				Warning: p.Warning || p.Harmless && l.depth != strict, Site: l.site(p.At),
 			})
 		}
 	}
@@ -93,11 +93,12 @@ func subjectOf(p calm.Problem) string {
 	return strings.Replace(p.Message, p.At.Path(), strings.Join(steps, "/"), 1)
 }
 
-// metElsewhere reports whether a problem is a reference to a node that another of
+// declaredElsewhere reports whether a problem is a reference to a node that another of
 // the policy's architectures declares.
-func (l *loader) metElsewhere(p calm.Problem) bool {
+func (l *loader) declaredElsewhere(p calm.Problem) bool {
 	i, known := l.nodes[p.At.Text]
-	declared := known && siteName(l.policy.Nodes[i].Site) != siteName(l.site(p.At)) || l.central != nil && l.central.Node(p.At.Text) != nil
+	inOtherFile := known && siteName(l.policy.Nodes[i].Site) != siteName(l.site(p.At))
+	declared := inOtherFile || l.isCentralNode(p.At.Text)
 	return declared && strings.HasSuffix(p.Rule, "existing-nodes-in-architecture") && l.isEnforced(p.At)
 }
 

@@ -85,6 +85,7 @@ func (l *loader) baselineOf(central *repo) *fact.Policy {
 	p.Nodes = []fact.Node{{ID: node, Type: "service", Site: p.Settings["baseline"]}}
 	p.Mapping = []fact.Mapping{{Repo: l.home.Name, Path: ".", Node: node}}
 	p.Relationships, p.Flows, p.Deployments, p.Libraries = nil, nil, nil, nil
+	p.Baseline, p.Rollout = nil, nil // they are about the other repositories
 	p.UnderBaseline = fact.UnderBaseline{ControlsOnly: true}
 	return p
 }

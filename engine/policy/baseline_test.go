@@ -172,3 +172,11 @@ func TestEachLooseningOfARolloutIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestANameThatNoRepositoryCanHaveIsAFault(t *testing.T) {
+	for _, name := range []string{"ｏｒｄｅｒｓ", "'orders billing'", "'orders, billing'"} {
+		if p := must(t, Load, withBaseline("")[CentralRepo].edit(ConfigPath, "repo: orders", "repo: "+name).source()); faults(p) != "config-invalid" {
+			t.Errorf("%s: got %+v", name, p.Problems)
+		}
+	}
+}

@@ -28,7 +28,7 @@ func (l *loader) readBounds(c *fact.Control, setting *document.Value) []fact.Bou
 			b.OneOf = entry.Scalars()
 		}
 		if b.Key == "" {
-			l.doubt(c, controlInvalid, entry, "an entry of '"+setting.Key+"' names no 'key'")
+			l.markUnloadable(c, controlInvalid, entry, "an entry of '"+setting.Key+"' names no 'key'")
 			continue
 		}
 		bounds = append(bounds, b)
@@ -46,6 +46,20 @@ func holdsBounds(setting *document.Value) bool {
 // readBound requires the key unless told otherwise, or unless all that the bound
 // does is forbid values: removing a minimum lifts it as surely as lowering it.
 func (l *loader) readBound(c *fact.Control, b *fact.Bound, entry *document.Value) {
+	// A limit with no value would admit everything.
+	need := func(member *document.Value, isGiven bool) {
+		if !isGiven {
+			l.markUnloadable(c, controlInvalid, member, "the '"+member.Key+"' of the bound on '"+b.Key+"' needs a value")
+		}
+	}
+	value := func(member *document.Value) string {
+		need(member, member.Scalar() != "")
+		return member.Scalar()
+	}
+	values := func(member *document.Value) []string {
+		need(member, len(member.List()) > 0)
+		return member.Scalars()
+	}
 	for _, member := range entry.Members() {
 		switch plainKey(member.Key) {
 		case "key", "property", "name", "required", "description", "reason", "type":
@@ -54,20 +68,20 @@ func (l *loader) readBound(c *fact.Control, b *fact.Bound, entry *document.Value
 				b.Files = append(b.Files, cleanPath(glob))
 			}
 		case "oneof", "equals", "value", "values", "const", "enum", "expected", "mustbe", "allowed", "allowedvalues":
-			b.OneOf = append(b.OneOf, member.Scalars()...)
+			b.OneOf = append(b.OneOf, values(member)...)
 		case "noneof", "not", "notequals", "forbidden", "forbiddenvalues":
-			b.NoneOf = append(b.NoneOf, member.Scalars()...)
+			b.NoneOf = append(b.NoneOf, values(member)...)
 		case "min", "minimum", "atleast", "minversion":
-			b.Min = member.Scalar()
+			b.Min = value(member)
 		case "max", "maximum", "atmost", "maxversion":
-			b.Max = member.Scalar()
+			b.Max = value(member)
 		case "pattern", "matches", "regex":
-			if l.compiles(c, member, member.Scalar()) {
+			if l.compiles(c, member, value(member)) {
 				b.Pattern = member.Scalar()
 			}
 		default:
 			known := []string{"files", "required", "one_of", "none_of", "equals", "min", "max", "minimum", "maximum", "pattern"}
-			l.doubt(c, controlMisspelt, member, "the bound on '"+b.Key+"' has the unknown key '"+member.Key+"'"+suggestion(member.Key, known))
+			l.markUnloadable(c, controlMisspelt, member, "the bound on '"+b.Key+"' has the unknown key '"+member.Key+"'"+suggestion(member.Key, known))
 		}
 	}
 	b.Required = len(b.NoneOf) == 0 || len(b.OneOf) > 0 || b.Min+b.Max+b.Pattern != ""

@@ -16,7 +16,7 @@ func (l *loader) withID(r *repo, url string, kind fact.DocumentKind) (*file, err
 		l.sought[url] = true
 		l.policy.Sought = append(l.policy.Sought, url)
 	}
-	if l.rigour == quick && (kind == fact.SchemaDocument || kind == fact.PatternDocument) {
+	if l.depth == quick && (kind == fact.SchemaDocument || kind == fact.PatternDocument) {
 		return nil, nil
 	}
 	var found []*file

@@ -47,8 +47,9 @@ func (l *loader) namesRepo(config *document.Value, name string) bool {
 		}
 	}
 	return slices.ContainsFunc(named, func(v *document.Value) bool {
-		_, isRepo := nearest(v.Key, []string{"repo", "repository"})
-		return (isRepo || v.Key == "" || v.Parent == config) && strings.EqualFold(l.repoName(v.Scalar()), name)
+		_, isRepoKey := nearest(v.Key, []string{"repo", "repository"})
+		isListed := v.Key == "" || v.Parent == config // an item of a list, or a lone name in its place
+		return (isRepoKey || isListed) && strings.EqualFold(l.repoName(v.Scalar()), name)
 	})
 }
 
@@ -87,6 +88,9 @@ func containDoubt(local *fact.Policy, inherited int) {
 		}
 	}
 }
+
+// isCentralNode reports a node of the central policy, while the repository's own is read on top of it.
+func (l *loader) isCentralNode(id string) bool { return l.central != nil && l.central.Node(id) != nil }
 
 func (l *loader) overruled(site fact.Site, what string) {
 	l.reportAt(centralPrevails, site, "%s has no effect: under a central policy, a repository may only add and tighten", what)
@@ -157,10 +161,13 @@ func (l *loader) adoptParts(local *fact.Policy) map[string]bool {
 	for _, m := range local.Mapping {
 		owner := l.soleOwner(fixedPart(m.Path))
 		declared, known := l.nodes[m.Node]
+		isNewNode := known && !l.isCentralNode(m.Node)
+		hasOtherOwner := parts[m.Node] && owners[m.Node] != owner
+		inOneNode := owner != "" && m.Repo == "" && !hasOtherOwner
 		switch {
 		case owner == m.Node:
 			continue
-		case owner == "" || !known || m.Repo != "" || l.central.Node(m.Node) != nil || parts[m.Node] && owners[m.Node] != owner:
+		case !isNewNode || !inOneNode:
 			l.overruled(cmp.Or(l.mappingSites[m], fact.Site{Path: ConfigPath}), "mapping '"+placeOf(m)+"' to "+m.Node)
 			continue
 		case !parts[m.Node]:
@@ -179,7 +186,9 @@ func (l *loader) soleOwner(path string) string {
 	owner := l.central.Owner(path, "")
 	for node, mappings := range l.central.byNode {
 		for _, m := range mappings {
-			if fixed := fixedPart(m.Path); node != owner && (within(fixed, path) || isGlob(m.Path) && within(path, fixed)) {
+			fixed := fixedPart(m.Path)
+			overlaps := within(fixed, path) || isGlob(m.Path) && within(path, fixed)
+			if node != owner && overlaps {
 				return ""
 			}
 		}

@@ -100,9 +100,9 @@ func (l *loader) checkRepeats(root *document.Value) {
 }
 
 // checkKeys reports the keys of an object that mean nothing here. One that looks
-// like a slip for a real key, or is a real key at the wrong depth, is
-// reported as slip.
-func (l *loader) checkKeys(object *document.Value, known []string, slip fault) (clean bool) {
+// like a misspelling of a real key, or is a real key at the wrong depth, is
+// reported as misspelt.
+func (l *loader) checkKeys(object *document.Value, known []string, misspelt fault) (clean bool) {
 	clean = true
 	for _, member := range object.Members() {
 		if slices.Contains(known, member.Key) && object.Find(member.Key) == member {
@@ -113,9 +113,9 @@ func (l *loader) checkKeys(object *document.Value, known []string, slip fault) (
 		case near && object.Find(word) == member, strings.HasPrefix(member.Key, "x-"):
 			continue
 		case near && (object.Find(word) == nil || document.Fold(word) == document.Fold(member.Key)):
-			l.report(slip, member, "unknown key '%s'; did you mean '%s'?", member.Key, word)
+			l.report(misspelt, member, "unknown key '%s'; did you mean '%s'?", member.Key, word)
 		case slices.Contains(configKeys, member.Key):
-			l.report(slip, member, "'%s' belongs at the top level of the config: check its indentation", member.Key)
+			l.report(misspelt, member, "'%s' belongs at the top level of the config: check its indentation", member.Key)
 		default:
 			l.report(configUnknownKey, member, "unknown key '%s' has no effect", member.Key)
 		}

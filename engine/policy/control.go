@@ -36,8 +36,8 @@ func (l *loader) readControl(r calm.Requirement) fact.Control {
 		c.Unloadable = err.Error()
 		kind := controlUnloadable
 		// A config that is merely not there asks a person; it does not refuse.
-		if errors.Is(err, errAbsent) && l.rigour != strict {
-			kind.gravity = advice
+		if errors.Is(err, errAbsent) && l.depth != strict {
+			kind.level = advice
 		}
 		l.report(kind, r.At, "%s", calm.UnloadableConfig(c.ID, err))
 		return c
@@ -115,9 +115,9 @@ func (l *loader) readConstraints(c *fact.Control, config *document.Value) {
 	}
 }
 
-// doubt reports a fault that would make a control check less than its author
+// markUnloadable reports a fault that would make a control check less than its author
 // meant. The rest of it is still enforced, and the changes it bears on ask a person.
-func (l *loader) doubt(c *fact.Control, kind fault, at *document.Value, cause string) {
+func (l *loader) markUnloadable(c *fact.Control, kind fault, at *document.Value, cause string) {
 	c.Unloadable = cmp.Or(c.Unloadable, cause)
 	l.report(kind, at, "in the control '%s', %s", c.ID, cause)
 }
@@ -125,13 +125,13 @@ func (l *loader) doubt(c *fact.Control, kind fault, at *document.Value, cause st
 // words reads a list. Names hold no comma, so "ssn, tax_id" is two of them.
 func (l *loader) words(c *fact.Control, list *document.Value, free bool) []string {
 	if list.Repeated {
-		l.doubt(c, controlInvalid, list, "'"+list.Key+"' is set twice, and the second would hide the first")
+		l.markUnloadable(c, controlInvalid, list, "'"+list.Key+"' is set twice, and the second would hide the first")
 	}
 	var words []string
 	for _, item := range list.List() {
 		switch word := cmp.Or(item.Scalar(), item.Find("name", "pattern", "value").Scalar()); {
 		case word == "":
-			l.doubt(c, controlInvalid, item, "'"+list.Key+"' must be a list of texts, none of them empty")
+			l.markUnloadable(c, controlInvalid, item, "'"+list.Key+"' must be a list of texts, none of them empty")
 		case free:
 			words = append(words, word)
 		default:
@@ -157,7 +157,7 @@ func splitNames(text string) (names []string) {
 func (l *loader) compiles(c *fact.Control, at *document.Value, pattern string) bool {
 	_, err := regexp.Compile(pattern)
 	if err != nil {
-		l.doubt(c, controlInvalid, at, "'"+pattern+"' is not a regular expression in RE2 syntax: "+err.Error())
+		l.markUnloadable(c, controlInvalid, at, "'"+pattern+"' is not a regular expression in RE2 syntax: "+err.Error())
 	}
 	return err == nil
 }

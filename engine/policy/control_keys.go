@@ -63,7 +63,7 @@ func isOneOf(plain string, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return name[0] == plain[0] && document.Fold(name) == plain })
 }
 
-// checkSpelling lets other tools' keys be, unless one is a slip for one of ours.
+// checkSpelling lets other tools' keys be, unless one is a misspelling of one of ours.
 // After a well-spelt "forbidden", two letters make another word: files, fields.
 func (l *loader) checkSpelling(c *fact.Control, member *document.Value) {
 	key, known := plainKey(member.Key), []string{"required_properties"}
@@ -76,7 +76,7 @@ func (l *loader) checkSpelling(c *fact.Control, member *document.Value) {
 	forbids := strings.HasPrefix(key, "forbidden")
 	switch {
 	case near && (!forbids || distance(key, document.Fold(word), 2) < 2):
-		l.doubt(c, controlMisspelt, member, "the key '"+member.Key+"' is unknown; did you mean '"+word+"'?")
+		l.markUnloadable(c, controlMisspelt, member, "the key '"+member.Key+"' is unknown; did you mean '"+word+"'?")
 	case forbids:
 		l.report(controlUnknownKey, member, "in the control '%s', nothing enforces the key '%s'%s", c.ID, member.Key, suggestion(key, known))
 	default:

@@ -12,7 +12,7 @@ import (
 
 var noCyclesKeys = []string{"no_cycles", "no_import_cycles", "acyclic"}
 
-// moduleKeysNear returns the key on modules that a member could be a slip for. These
+// moduleKeysNear returns the key on modules that a member could be a misspelling of. These
 // keys are short, so only one wrong letter counts, and only with a value that fits:
 // "layer": "domain" and "public_ip": false are other tools' business.
 func moduleKeysNear(member *document.Value) []string {
@@ -32,7 +32,7 @@ func (l *loader) readNoCycles(c *fact.Control, setting *document.Value) {
 		c.NoCycles = true
 	case "false", "no", "off":
 	default:
-		l.doubt(c, controlInvalid, setting, "'"+setting.Key+"' must be true or false")
+		l.markUnloadable(c, controlInvalid, setting, "'"+setting.Key+"' must be true or false")
 	}
 }
 
@@ -42,7 +42,7 @@ func (l *loader) checkModules(c *fact.Control, config *document.Value) {
 	c.Layers, c.PublicAPI = l.globs(c, config, c.Layers), l.globs(c, config, c.PublicAPI)
 	for i, layer := range c.Layers {
 		if slices.Index(c.Layers, layer) < i {
-			l.doubt(c, controlInvalid, config, "the layer '"+layer+"' is listed twice")
+			l.markUnloadable(c, controlInvalid, config, "the layer '"+layer+"' is listed twice")
 		}
 	}
 }
@@ -53,11 +53,11 @@ func (l *loader) globs(c *fact.Control, config *document.Value, written []string
 		glob := cleanPattern(text)
 		switch {
 		case strings.HasPrefix(glob, "!"):
-			l.doubt(c, controlInvalid, config, "the glob '"+text+"' starts with !, and globs cannot be negated")
+			l.markUnloadable(c, controlInvalid, config, "the glob '"+text+"' starts with !, and globs cannot be negated")
 		case leavesRepo(glob):
-			l.doubt(c, controlInvalid, config, "the glob '"+text+"' leaves the node's folder")
+			l.markUnloadable(c, controlInvalid, config, "the glob '"+text+"' leaves the node's folder")
 		case !doublestar.ValidatePattern(glob) || branches(glob) > maxBranches:
-			l.doubt(c, controlInvalid, config, "'"+text+"' is not a valid glob")
+			l.markUnloadable(c, controlInvalid, config, "'"+text+"' is not a valid glob")
 		default:
 			globs = append(globs, glob)
 		}

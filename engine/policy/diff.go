@@ -90,7 +90,8 @@ func compareAll(before, after terms, edits edits) []Difference {
 		old, now := before[label], after[label]
 		t := cmp.Or(now, old)
 		d, differs := compare(old, now)
-		if !differs || t.parent != "" && (before[t.parent] == nil || after[t.parent] == nil) {
+		goesWithParent := t.parent != "" && (before[t.parent] == nil || after[t.parent] == nil)
+		if !differs || goesWithParent {
 			continue
 		}
 		d.Site = edits.pick(now, old)
@@ -166,10 +167,11 @@ func describeChange(t *term, was, is []string) string {
 	empty := cmp.Or(when(t.effect == confines, "any"), "none")
 	before, after := cmp.Or(listed(was), empty), cmp.Or(listed(is), empty)
 	added, dropped := listed(without(is, was)), listed(without(was, is))
+	isSingle, isSwap := len(was) <= 1 && len(is) <= 1, added != "" && dropped != ""
 	switch {
 	case t.effect == ranks && strictest(is) < strictest(was):
 		return fmt.Sprintf("Lowers %s from %s to %s.", t.label, before, after)
-	case len(was) <= 1 && len(is) <= 1 || added != "" && dropped != "":
+	case isSingle || isSwap:
 		return fmt.Sprintf("Changes %s from %s to %s.", t.label, before, after)
 	case added != "":
 		return fmt.Sprintf("Adds %s to %s (before: %s; after: %s).", added, t.label, before, after)

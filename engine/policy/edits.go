@@ -40,7 +40,8 @@ func editedDocuments(base, head *fact.Policy) edits {
 		}
 	}
 	for i, e := range changed {
-		changed[i].moved = e.before == "" && gone[e.Digest] || e.Digest == "" && come[e.before]
+		movedHere, movedAway := e.before == "" && gone[e.Digest], e.Digest == "" && come[e.before]
+		changed[i].moved = movedHere || movedAway
 	}
 	slices.SortStableFunc(changed, func(a, b edit) int { return a.rank() - b.rank() })
 	return changed
@@ -91,7 +92,10 @@ func (es edits) unexplained(known []Difference, configFaultsDiffer bool) []Diffe
 	for _, e := range es {
 		name := siteName(e.site())
 		binding := e.Kind == fact.SchemaDocument || e.Kind == fact.PatternDocument
-		if e.moved || len(known) > 0 && e.isIncidental() || explained[name] && !binding || e.Kind == fact.ConfigDocument && !configFaultsDiffer {
+		isIncidental := len(known) > 0 && e.isIncidental()
+		isExplained := isIncidental || explained[name] && !binding
+		isAllTerms := e.Kind == fact.ConfigDocument && !configFaultsDiffer
+		if e.moved || isExplained || isAllTerms {
 			continue
 		}
 		differences = append(differences, Difference{
@@ -105,7 +109,8 @@ func (es edits) unexplained(known []Difference, configFaultsDiffer bool) []Diffe
 // isIncidental reports whether an edit is only the means of another difference,
 // as the files of a control come and go with it.
 func (e edit) isIncidental() bool {
-	return e.Kind == fact.PinsDocument || e.Kind != fact.PatternDocument && (e.before == "" || !e.named)
+	comesOrGoes := e.before == "" || !e.named
+	return e.Kind == fact.PinsDocument || e.Kind != fact.PatternDocument && comesOrGoes
 }
 
 func (e edit) describe(name string, binding bool) string {

@@ -8,20 +8,20 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// A gravity says what a problem does to the policy.
-type gravity int
+// A level says what a problem does to the policy.
+type level int
 
 const (
-	advice  gravity = iota // the policy is valid
-	invalid                // it is invalid, and still means one thing
-	fatal                  // its meaning is in doubt
+	advice  level = iota // the policy is valid
+	invalid              // it is invalid, and still means one thing
+	fatal                // its meaning is in doubt
 )
 
 // A fault is a kind of problem.
 type fault struct {
-	area    fact.Area
-	rule    string
-	gravity gravity
+	area  fact.Area
+	rule  string
+	level level
 }
 
 // The problems that are ours to name. Those of CALM itself carry the names that
@@ -72,7 +72,7 @@ func (l *loader) reportAt(kind fault, site fact.Site, format string, args ...any
 	message := fmt.Sprintf(format, args...)
 	l.add(fact.Problem{
 		Area: kind.area, Rule: kind.rule, Message: message, Subject: message,
-		Fatal: kind.gravity == fatal, Warning: kind.gravity == advice, Site: site,
+		Fatal: kind.level == fatal, Warning: kind.level == advice, Site: site,
 	})
 }
 

@@ -26,7 +26,7 @@ func (x *Index) Ignored(file string) (reason string, ignored bool) {
 			return "ignored by the config: " + pattern, true
 		}
 	}
-	owner := x.claim(file, "")
+	owner := x.bestMatch(file, "")
 	if owner.root == file && !isGlob(owner.Path) {
 		return "", false
 	}
@@ -59,8 +59,11 @@ func builtinReason(file, root string, owned bool) string {
 	// Whatever a JVM project keeps under src/main ships, whatever it is called.
 	shipped := strings.Contains("/"+root+"/", "/src/main/")
 	for i := range folders {
-		shipped = shipped || i > 0 && folders[i-1] == "src" && folders[i] == "main"
-		if reason := folderReason(folders, i, name, owned); reason != "" && (!shipped || reason == vendored && folders[i] != "vendor") {
+		isSrcMain := i > 0 && folders[i-1] == "src" && folders[i] == "main"
+		shipped = shipped || isSrcMain
+		reason := folderReason(folders, i, name, owned)
+		isInstalled := reason == vendored && folders[i] != "vendor"
+		if reason != "" && (!shipped || isInstalled) {
 			return reason
 		}
 	}
@@ -100,7 +103,8 @@ func isBuildCode(name string, folders []string) bool {
 	name = strings.ToLower(name)
 	tool, _, _ := strings.Cut(name, ".")
 	if hasAnySuffix(name, ".js", ".cjs", ".mjs", ".ts", ".mts") {
-		if tool == "" || strings.Contains(tools, " "+tool+" ") && (strings.Contains(name, ".conf") || strings.HasSuffix(tool, "file") || tool == "webpack") {
+		isToolConfig := strings.Contains(name, ".conf") || strings.HasSuffix(tool, "file") || tool == "webpack"
+		if isHidden := tool == ""; isHidden || isToolConfig && strings.Contains(tools, " "+tool+" ") {
 			return true
 		}
 	}
@@ -120,7 +124,8 @@ func folderReason(folders []string, i int, name string, owned bool) string {
 	case "node_modules", "bower_components", "site-packages", ".venv", ".yarn", "third_party", "third-party":
 		return when(atTop || !strings.HasPrefix(lower, "third"), vendored)
 	case "vendor", "vendors", "venv":
-		return when(atTop && lower != "vendors" || holdsAssets(parent) || holdsPackages(folders[i+1:]), vendored)
+		isUsual := atTop && lower != "vendors"
+		return when(isUsual || holdsAssets(parent) || holdsPackages(folders[i+1:]), vendored)
 	case "lib":
 		return when(parent == "wwwroot", vendored)
 	case "docs", "doc", "documentation":

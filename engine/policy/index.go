@@ -173,7 +173,9 @@ func (x *Index) components(service string) []string {
 	var parts []string
 	for _, r := range x.from[service] {
 		whole, part := x.nodes[service], x.nodes[r.To]
-		if r.Kind == fact.ComposedOf && whole != nil && whole.Type == "service" && part != nil && len(part.Hosts) <= 1 && !x.IsDatabase(r.To) {
+		inService := r.Kind == fact.ComposedOf && whole != nil && whole.Type == "service"
+		hasNoAddress := part != nil && len(part.Hosts) <= 1 // every node answers to its id
+		if inService && hasNoAddress && !x.IsDatabase(r.To) {
 			parts = append(parts, r.To)
 		}
 	}

@@ -16,7 +16,7 @@ func (x *Index) Wholes(node string) []string { return x.enclosing(node, fact.Com
 // Below returns a file's path from the folder of a node, if it lies under one.
 // A node within that folder may be the file's owner.
 func (x *Index) Below(node, file string) (string, bool) {
-	claims := slices.DeleteFunc(x.claims(file), func(c claim) bool { return c.Node != node })
+	claims := slices.DeleteFunc(x.matches(file), func(c match) bool { return c.Node != node })
 	root, found := "", false
 	if len(claims) > 0 {
 		root, found = slices.MaxFunc(claims, bySpecificity).root, true
@@ -51,7 +51,7 @@ func LayerOf(layers []string, file string) int {
 	return best
 }
 
-func claimOf(glob string) claim { return claim{Mapping: fact.Mapping{Path: glob}} }
+func claimOf(glob string) match { return match{Mapping: fact.Mapping{Path: glob}} }
 
 // WatchesOwnImports reports whether imports between a node's own files can break a control.
 func (x *Index) WatchesOwnImports(node string) bool {

@@ -10,8 +10,8 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// A claim is a mapping that covers a file.
-type claim struct {
+// A match is a mapping that covers a file.
+type match struct {
 	fact.Mapping
 	// root is the folder or file that the mapping's path matched.
 	root string
@@ -32,7 +32,7 @@ func (x *Index) addMapping(m fact.Mapping) {
 // Owner returns the id of the node that owns a file or folder, or "" for none.
 // Symbol is the dotted declaration within the file, and may be empty.
 func (x *Index) Owner(file, symbol string) string {
-	if id := x.claim(file, symbol).Node; x.nodes[id] != nil {
+	if id := x.bestMatch(file, symbol).Node; x.nodes[id] != nil {
 		return id
 	}
 	return ""
@@ -44,7 +44,7 @@ func (x *Index) HasSymbols() bool { return x.hasSymbols }
 // Symbols returns the file#Symbol mappings that cover a file.
 func (x *Index) Symbols(file string) []fact.Mapping {
 	var symbols []fact.Mapping
-	for _, c := range x.claims(file) {
+	for _, c := range x.matches(file) {
 		if c.Symbol != "" {
 			symbols = append(symbols, c.Mapping)
 		}
@@ -72,13 +72,13 @@ func (x *Index) Roots(node string) []string {
 	return outermost
 }
 
-func (x *Index) claims(file string) []claim {
-	var found []claim
+func (x *Index) matches(file string) []match {
+	var found []match
 	for at := path.Clean(file); ; at = at[:max(0, strings.LastIndexByte(at, '/'))] {
 		at = cmp.Or(at, ".")
 		for _, m := range x.mappings[at] {
 			if root, ok := matchRoot(m.Path, file); ok {
-				found = append(found, claim{m, root})
+				found = append(found, match{m, root})
 			}
 		}
 		if at == "." {
@@ -87,20 +87,20 @@ func (x *Index) claims(file string) []claim {
 	}
 }
 
-// claim returns the most specific mapping of a place, or the zero claim.
-func (x *Index) claim(file, symbol string) claim {
-	found := slices.DeleteFunc(x.claims(file), func(c claim) bool {
+// bestMatch returns the most specific mapping of a place, or the zero match.
+func (x *Index) bestMatch(file, symbol string) match {
+	found := slices.DeleteFunc(x.matches(file), func(c match) bool {
 		return c.Symbol != "" && !strings.Contains("."+symbol+".", "."+c.Symbol+".")
 	})
 	if len(found) == 0 {
-		return x.claimByName(file)
+		return x.matchByName(file)
 	}
 	return slices.MaxFunc(found, bySpecificity)
 }
 
 // bySpecificity ranks by symbol, then by how many segments the path spells out,
 // then by how many letters. The order of the config never matters.
-func bySpecificity(a, b claim) int {
+func bySpecificity(a, b match) int {
 	return cmp.Or(
 		cmp.Compare(len(a.Symbol), len(b.Symbol)),
 		cmp.Compare(segments(a.Path), segments(b.Path)),
@@ -123,11 +123,11 @@ func letters(pattern string) int {
 	return len(pattern) - strings.Count(pattern, "*")
 }
 
-// claimByName gives a file to the outermost folder that is named as a node:
+// matchByName gives a file to the outermost folder that is named as a node:
 // billing/clients/orders is billing's code. An inner folder wins only over a
 // node that contains it, or that is a mere grouping.
-func (x *Index) claimByName(file string) claim {
-	var best claim
+func (x *Index) matchByName(file string) match {
+	var best match
 	if len(x.named) == 0 {
 		return best
 	}
@@ -136,7 +136,7 @@ func (x *Index) claimByName(file string) claim {
 		root = path.Join(root, folder)
 		for _, m := range x.named[document.Fold(folder)] {
 			if best.Node == "" || x.IsGrouping(best.Node) || slices.Contains(x.enclosing(m.Node, fact.ComposedOf, fact.DeployedIn)[1:], best.Node) {
-				best = claim{m, root}
+				best = match{m, root}
 			}
 		}
 	}

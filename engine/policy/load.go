@@ -13,12 +13,12 @@ func Load(src Source) (*fact.Policy, error) {
 	return load(src, quick).result()
 }
 
-// A rigour says how much work a load does, and how much it forgives.
-type rigour int
+// A depth says how much work a load does, and how much it forgives.
+type depth int
 
 const (
 	// quick searches the repository only for what rules on code need.
-	quick rigour = iota
+	quick depth = iota
 	// thorough finds every document, and forgives what leaves the meaning clear.
 	thorough
 	strict
@@ -26,7 +26,7 @@ const (
 
 // A loader gathers one policy from the repositories that hold it.
 type loader struct {
-	rigour rigour
+	depth  depth
 	home   *repo
 	others map[string]*repo
 	policy *fact.Policy
@@ -59,16 +59,16 @@ type loader struct {
 	err error
 }
 
-func newLoader(src Source, r rigour) *loader {
+func newLoader(src Source, r depth) *loader {
 	return &loader{
-		rigour: r, home: newRepo(src, ""), others: map[string]*repo{}, policy: &fact.Policy{},
+		depth: r, home: newRepo(src, ""), others: map[string]*repo{}, policy: &fact.Policy{},
 		nodes: map[string]int{}, relationships: map[string]*calm.Relationship{}, mappingSites: map[fact.Mapping]fact.Site{},
 		files: map[*document.Value]*file{}, shared: map[*document.Value]fact.Control{}, configs: map[string]*document.Value{},
 		resolved: map[reference]resolution{}, sought: map[string]bool{}, reported: map[[2]string]bool{},
 	}
 }
 
-func load(src Source, r rigour) *loader {
+func load(src Source, r depth) *loader {
 	l := newLoader(src, r)
 	switch central, err := l.centralConfig(); {
 	case err != nil:

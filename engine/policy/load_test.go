@@ -336,3 +336,12 @@ func BenchmarkLoad(b *testing.B) {
 		}
 	}
 }
+
+func TestABoundWithNoValueIsAFault(t *testing.T) {
+	for _, bound := range []string{`{"min": null}`, `{"max": ""}`, `{"one_of": []}`, `{"pattern": null}`, `{"min": [1]}`} {
+		p := must(t, Load, shop().edit(controlPath, "]}", `], "required_properties": {"tls": `+bound+`}}`).source())
+		if faults(p) != "control-invalid" || p.Nodes[0].Controls[0].Unloadable == "" {
+			t.Errorf("%s: got %+v", bound, p.Problems)
+		}
+	}
+}

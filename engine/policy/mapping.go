@@ -108,7 +108,8 @@ func impliedMappings(r *repo, a *architecture, byName bool) []fact.Mapping {
 			written, symbol := cutSymbol(written)
 			mappings = append(mappings, fact.Mapping{Repo: repo, Path: cleanPattern(written), Symbol: symbol, Node: node.ID})
 		}
-		if byName && len(node.Paths) == 0 && node.Type != "actor" && node.ID != "" {
+		mayHaveCode := node.Type != "actor" && node.ID != ""
+		if byName && mayHaveCode && len(node.Paths) == 0 {
 			mappings = append(mappings, fact.Mapping{Repo: r.label, Path: node.ID, Node: node.ID, ByName: true})
 		}
 	}
@@ -141,7 +142,7 @@ func bareName(name string) string {
 
 // checkNode reports a node that nothing declares. It is true for one of the repository's own.
 func (l *loader) checkNode(at *document.Value, id, setting string) bool {
-	if _, known := l.nodes[id]; known || l.central != nil && l.central.Node(id) != nil {
+	if _, known := l.nodes[id]; known || l.isCentralNode(id) {
 		return known
 	}
 	// Each suggestion costs a pass over the nodes, so only the first few get one.

@@ -80,18 +80,28 @@ func (l *loader) repoPattern(written string) (string, bool) {
 	} else {
 		name = l.repoName(name)
 	}
-	hasStrayComma := strings.Contains(name, ",") && !strings.Contains(name, "{")
-	isValid := name != "" && !hasStrayComma && !strings.ContainsAny(name, " \t\n") && doublestar.ValidatePattern(name)
-	return when(isException, "!") + strings.ToLower(name), isValid && branches(name) <= maxBranches
+	signs := "*?[]^"
+	if strings.Contains(name, "{") {
+		signs += "{,}"
+	}
+	isValid := isSpeltAsRepo(name, signs) && doublestar.ValidatePattern(name) && branches(name) <= maxBranches
+	return when(isException, "!") + strings.ToLower(name), isValid
 }
 
-// isOneRepo reports a glob under a key that takes the name of one repository.
+// isSpeltAsRepo reports a name with only the characters that the forges allow in one, and some other signs.
+func isSpeltAsRepo(name, signs string) bool {
+	return name != "" && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._-+/"+signs) == ""
+}
+
+// isOneRepo checks the value of a key that takes the name of one repository, and may be absent.
 func (l *loader) isOneRepo(name *document.Value, key string) bool {
 	switch {
 	case isRepoPattern(name.Scalar()):
 		l.report(configInvalid, name, "'%s' takes a repository by its name, so the glob '%s' stands for none; only 'baseline', 'rollout' and a waiver's 'repo' take globs", key, name.Scalar())
 	case name != nil && name.Scalar() == "":
 		l.report(configInDoubt, name, "'%s' must name one repository at a time", key)
+	case name != nil && !isSpeltAsRepo(name.Scalar(), ":@~"): // a clone's URL will do
+		l.report(configInvalid, name, "'%s' has '%s', which cannot be the name of a repository", key, name.Scalar())
 	default:
 		return true
 	}

@@ -43,7 +43,7 @@ func withoutProse(plain document.Spelling) document.Spelling {
 	return func(key, text string) (string, string) { return plain(key, when(key != "description", text)) }
 }
 
-// nearest returns the known word that a written one is probably a slip for.
+// nearest returns the known word that a written one is probably a misspelling of.
 func nearest(written string, known []string) (string, bool) {
 	best, bestDistance, written := "", 3, document.Fold(written)
 	for _, word := range known {

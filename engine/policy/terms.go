@@ -150,7 +150,8 @@ func relationshipLabel(r fact.Relationship) string {
 
 // grantedBy lists what a relationship grants on a data asset at either end, as [Index.Grants] reads it.
 func grantedBy(x *Index, r fact.Relationship) (granted []string) {
-	isGrant := (r.Kind == fact.Connects || r.Kind == fact.Interacts) && (x.IsAsset(r.From) || x.IsAsset(r.To))
+	joins := r.Kind == fact.Connects || r.Kind == fact.Interacts
+	isGrant := joins && (x.IsAsset(r.From) || x.IsAsset(r.To))
 	if !x.IsAsset(r.To) {
 		r.Access = cmp.Or(r.Access, fact.Read)
 	}

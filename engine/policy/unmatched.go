@@ -68,7 +68,8 @@ func (l *loader) checkRepos() {
 	for _, named := range RepoPatterns(p) {
 		name, isName := NameIn(named)
 		site := p.Settings[named.Setting]
-		mayBeInBaseline := len(p.Baseline) > 0 && (!isName || named.Setting == "baseline" || selector(p.Baseline).picks(name))
+		mayBePicked := !isName || named.Setting == "baseline" || selector(p.Baseline).picks(name)
+		mayBeInBaseline := len(p.Baseline) > 0 && mayBePicked
 		switch {
 		case isName && l.isAbsent(name):
 			l.reportAt(repoUnmatched, site, "'%s' has '%s', and the account has no such repository", named.Setting, named.Pattern)

@@ -52,7 +52,8 @@ func Bind(x *policy.Index, endpoints []fact.Endpoint) []Edge {
 		}
 	}
 	return slices.DeleteFunc(edges, func(e Edge) bool {
-		return e.Host != "" && fact.IsLocal(e.Host) && (e.To == "" || e.Guess) && deployed[callOf(e)]
+		isLocal, isUnbound := e.Host != "" && fact.IsLocal(e.Host), e.To == "" || e.Guess
+		return isLocal && isUnbound && deployed[callOf(e)]
 	})
 }
 
@@ -80,7 +81,8 @@ func bind(x *policy.Index, endpoint fact.Endpoint) Edge {
 func (e Edge) to(x *policy.Index, node string) Edge {
 	callee := x.Node(node)
 	e.To = node
-	e.Database = x.IsDatabase(node) || e.Client == fact.Database && callee != nil && callee.Type != "service"
+	usedAsDatabase := e.Client == fact.Database && callee != nil && callee.Type != "service"
+	e.Database = x.IsDatabase(node) || usedAsDatabase
 	e.Relationships = x.Between(e.From, node)
 	// Architects often draw a store or a queue the way its data flows.
 	if len(e.Relationships) == 0 && (e.Database || e.Client == fact.Broker) {
@@ -138,7 +140,9 @@ func nodeNamed(x *policy.Index, names []string) string {
 // best read as a node calling itself: it speaks a service's protocol, on a port
 // that the architecture does not rule out. A browser has no server of its own.
 func mayBeSelf(caller *fact.Node, e fact.Endpoint) bool {
-	if e.Host == "" || !fact.IsLocal(e.Host) || e.Callee != nil || caller == nil || e.Client != fact.HTTP && e.Client != fact.GRPC {
+	isLocal := e.Host != "" && fact.IsLocal(e.Host) && e.Callee == nil
+	callsService := e.Client == fact.HTTP || e.Client == fact.GRPC
+	if !isLocal || !callsService || caller == nil {
 		return false
 	}
 	declaresPorts := slices.ContainsFunc(caller.Interfaces, func(i fact.Interface) bool { return i.Port != 0 })

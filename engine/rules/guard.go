@@ -43,13 +43,13 @@ func (c *handlerChange) losses() (all []loss) {
 	}
 	reported, explained := map[finding]bool{}, map[*fact.Handler]bool{}
 	for _, pair := range c.pairs {
-		l, ok := c.exposes(pair)
+		l, ok := c.exposure(pair)
 		if explained[pair.after] = ok; ok && !reported[finding{l.cause, l.Site.Path}] {
 			reported[finding{l.cause, l.Site.Path}], reported[finding{cause: l.cause}], all = true, true, append(all, l)
 		}
 	}
 	// These faults have one cause in one place, however many files they bear on.
-	for _, find := range [...]func(handlerPair) (loss, bool){c.disinherits, c.disarms, c.weakens, c.standsOut} {
+	for _, find := range [...]func(handlerPair) (loss, bool){c.lostInheritedGuard, c.disarms, c.weakens, c.lacksSiblingGuard} {
 		for _, pair := range c.pairs {
 			if explained[pair.after] {
 				continue
@@ -83,8 +83,8 @@ func (pair handlerPair) newLoss() loss {
 	return loss{Violation{Node: pair.node, Subject: after.Name, Site: after.Site, Severity: pair.severity}, causeAt(after.Site, false)}
 }
 
-// exposes says how a handler came to be less guarded, if it did.
-func (c *handlerChange) exposes(pair handlerPair) (loss, bool) {
+// exposure says how a handler came to be less guarded, if it did.
+func (c *handlerChange) exposure(pair handlerPair) (loss, bool) {
 	before, after := pair.before, pair.after
 	l := pair.newLoss()
 	switch {
@@ -157,7 +157,9 @@ func (l *loss) describe(handler *fact.Handler, lost fact.Guard) {
 // retired reports whether a function lost its route, and no other leads to it or to its namesake.
 func (c *handlerChange) retired(pair handlerPair) bool {
 	before, after := pair.before, pair.after
-	if !before.IsFunction() || !before.Serves || after.IsRouted() || before.Conduct != "" && after.Serves {
+	wasEndpoint := before.IsFunction() && before.Serves
+	isMiddleware := before.Conduct != "" && after.Serves
+	if !wasEndpoint || after.IsRouted() || isMiddleware {
 		return false
 	}
 	leads := func(h *fact.Handler) bool { return h != nil && h.Serves && slices.Contains(h.Links, after.Declares()) }

@@ -39,7 +39,8 @@ func (c carriers) guards(node string, user *fact.Handler, names []string) (guard
 	follow = func(user *fact.Handler, names []string, depth int) {
 		for _, name := range names {
 			for _, carrier := range c.named(node, name, user) {
-				if depth < fact.CarrierDepth && carrier.Opener == nil && !seen[carrier] && !refusesOtherwise(name) {
+				mayGuard := carrier.Opener == nil && !refusesOtherwise(name)
+				if depth < fact.CarrierDepth && mayGuard && !seen[carrier] {
 					seen[carrier], guards = true, append(guards, carrier.Guards...)
 					follow(carrier, carrier.Uses, depth+1)
 				}
@@ -60,7 +61,8 @@ func (c carriers) with(node string, h, counterpart *fact.Handler) *fact.Handler 
 	names := slices.DeleteFunc(slices.Clone(h.Uses), func(name string) bool { return slices.Contains(counterpart.Uses, name) })
 	carried := slices.DeleteFunc(c.guards(node, h, names), func(g fact.Guard) bool {
 		// Whether one of the counterpart's own has moved here unchanged is for movedInto to say.
-		return g.Guessed && !g.Inline || slices.ContainsFunc(counterpart.Guards, func(own fact.Guard) bool { return own.Name == g.Name && own.Shape != g.Shape })
+		isAltered := func(own fact.Guard) bool { return own.Name == g.Name && own.Shape != g.Shape }
+		return g.Guessed && !g.Inline || slices.ContainsFunc(counterpart.Guards, isAltered)
 	})
 	if len(carried) == 0 {
 		return h

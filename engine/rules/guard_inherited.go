@@ -11,16 +11,18 @@ import (
 // effective are all the guards that stand before a handler.
 func effective(h *fact.Handler) []fact.Guard { return slices.Concat(h.Guards, h.Inherited) }
 
-// disinherits finds a handler that was guarded from another file and no longer is: its
+// lostInheritedGuard finds a handler that was guarded from another file and no longer is: its
 // base class or its mount gave the guard up, or it moved out from under them.
-func (c *handlerChange) disinherits(pair handlerPair) (loss, bool) {
+func (c *handlerChange) lostInheritedGuard(pair handlerPair) (loss, bool) {
 	before, after, l := pair.before, pair.after, pair.newLoss()
-	if before == nil || !after.Serves || after.Kind != fact.ActionHandler || after.Opener != nil || before.Opener != nil {
+	isOldAction := before != nil && after.Serves && after.Kind == fact.ActionHandler
+	if !isOldAction || after.Opener != nil || before.Opener != nil {
 		return l, false
 	}
 	lost := slices.DeleteFunc(missing(before.Inherited, effective(after)), func(g fact.Guard) bool {
 		isUnknown := !after.Placed && g.Path != after.Path // it may be mounted in a way that is not seen
-		return g.Guessed || g.Conditional || g.Proven && c.isDisarmed(g) || isUnknown
+		isUnsure := g.Guessed || g.Conditional || isUnknown
+		return isUnsure || g.Proven && c.isDisarmed(g)
 	})
 	whole := handlerPair{node: pair.node, before: &fact.Handler{Guards: effective(before)}, after: &fact.Handler{Guards: effective(after)}}
 	if len(lost) == 0 || whole.replaces(lost, true) || c.movedToProgram(pair, lost) || c.movedIntoNew(pair, lost) {
@@ -36,14 +38,14 @@ func (c *handlerChange) disinherits(pair handlerPair) (loss, bool) {
 	return l, true
 }
 
-// keptByHeirs reports whether a mount passed some guards on to routes, and each of those has them all the same.
-func (c *handlerChange) keptByHeirs(mount handlerPair, lost []fact.Guard) bool {
+// keptByRoutes reports whether a mount passed some guards on to routes, and each of those has them all the same.
+func (c *handlerChange) keptByRoutes(mount handlerPair, lost []fact.Guard) bool {
 	isLost := func(g fact.Guard) bool { return g.Path == lost[0].Path && g.Line == lost[0].Line }
-	heirs := slices.DeleteFunc(slices.Clone(c.pairs), func(pair handlerPair) bool {
+	routes := slices.DeleteFunc(slices.Clone(c.pairs), func(pair handlerPair) bool {
 		return pair.before == nil || !slices.ContainsFunc(pair.before.Inherited, isLost)
 	})
-	isExposed := func(heir handlerPair) bool { return len(missing(lost, effective(heir.after))) > 0 }
-	return mount.after.IsMount() && len(heirs) > 0 && !slices.ContainsFunc(heirs, isExposed)
+	isExposed := func(route handlerPair) bool { return len(missing(lost, effective(route.after))) > 0 }
+	return mount.after.IsMount() && len(routes) > 0 && !slices.ContainsFunc(routes, isExposed)
 }
 
 // movedIntoNew reports whether something that a handler newly uses applies what it lost.
@@ -54,7 +56,8 @@ func (c *handlerChange) movedIntoNew(pair handlerPair, lost []fact.Guard) bool {
 // isDisarmed reports whether the code of a proven guard is part of the change, and so answers for itself.
 func (c *handlerChange) isDisarmed(g fact.Guard) bool {
 	return slices.ContainsFunc(c.pairs, func(pair handlerPair) bool {
-		return pair.before != nil && pair.before.Conduct == fact.Refuses && pair.after.Conduct == "" && slices.Contains(pair.after.Links, spell.Fold(g.Name))
+		stopsRefusing := pair.before != nil && pair.before.Conduct == fact.Refuses && pair.after.Conduct == ""
+		return stopsRefusing && slices.Contains(pair.after.Links, spell.Fold(g.Name))
 	})
 }
 

@@ -18,10 +18,16 @@ func (c *handlerChange) lost(pair handlerPair) []fact.Guard {
 	if len(lost) == 0 {
 		lost = slices.DeleteFunc(all, func(g fact.Guard) bool { return !g.Inline || !pair.drops(g) || c.checkedElsewhere(pair, g) })
 	}
-	if len(lost) == 0 || pair.replaces(lost, true) || c.movedFrom(pair, lost) || c.movedDown(pair, lost) || c.movedInto(pair, lost) || c.mountedBehind(pair, lost) {
+	if len(lost) == 0 || pair.replaces(lost, true) || c.appliedElsewhere(pair, lost) {
 		return nil
 	}
 	return lost
+}
+
+// appliedElsewhere reports whether the guards that a handler lost still stand before it, in another place.
+func (c *handlerChange) appliedElsewhere(pair handlerPair, lost []fact.Guard) bool {
+	places := []func(handlerPair, []fact.Guard) bool{c.movedFrom, c.movedDown, c.movedInto, c.mountedBehind}
+	return slices.ContainsFunc(places, func(holds func(handlerPair, []fact.Guard) bool) bool { return holds(pair, lost) })
 }
 
 // stillUses reports whether a handler has what was a guard among its middleware, or its calls.
@@ -29,7 +35,8 @@ func (pair handlerPair) stillUses(g fact.Guard) bool {
 	name := spell.Fold(g.Name)
 	isInert := slices.ContainsFunc(pair.after.Inert, func(inert fact.InertGuard) bool { return inert.Name == g.Name })
 	isThere := slices.ContainsFunc(pair.after.Guards, func(kept fact.Guard) bool { return kept.Name == g.Name && kept.Guessed == g.Guessed })
-	return !isInert && !isThere && (slices.Contains(pair.after.Uses, name) || slices.Contains(pair.after.Calls, name))
+	isUsed := slices.Contains(pair.after.Uses, name) || slices.Contains(pair.after.Calls, name)
+	return isUsed && !isInert && !isThere
 }
 
 // drops reports whether a handler simply does without a check: it calls nothing
@@ -43,13 +50,15 @@ func (pair handlerPair) drops(check fact.Guard) bool {
 		}
 		return (pair.after.Serves || pair.before.Conduct != "") && !slices.ContainsFunc(slices.Concat(pair.after.Guards, pair.after.Inherited), impliesSignIn)
 	}
-	return (pair.after.Serves || pair.after.Conduct != "" || pair.before.Conduct == fact.Refuses) && !slices.ContainsFunc(pair.after.Calls, isNew) && !slices.ContainsFunc(pair.after.Guards, suffices)
+	handlesRequests := pair.after.Serves || pair.after.Conduct != "" || pair.before.Conduct == fact.Refuses
+	return handlesRequests && !slices.ContainsFunc(pair.after.Calls, isNew) && !slices.ContainsFunc(pair.after.Guards, suffices)
 }
 
 // checkedElsewhere reports whether the change writes the same check in other code of the node, such as a handler of errors.
 func (c *handlerChange) checkedElsewhere(loser handlerPair, check fact.Guard) bool {
 	return slices.ContainsFunc(c.pairs, func(other handlerPair) bool {
-		return other.node == loser.node && !other.after.Serves && other.after.Guards != nil && len(missing([]fact.Guard{check}, other.gains())) == 0
+		isGuardingHelper := !other.after.Serves && other.after.Guards != nil
+		return other.node == loser.node && isGuardingHelper && len(missing([]fact.Guard{check}, other.gains())) == 0
 	})
 }
 
@@ -60,7 +69,8 @@ func isFirm(g fact.Guard) bool { return !g.Guessed }
 func missing(guards, from []fact.Guard) []fact.Guard {
 	return slices.DeleteFunc(slices.Clone(guards), func(g fact.Guard) bool {
 		return slices.ContainsFunc(from, func(other fact.Guard) bool {
-			return sameName(other, g) && (g.Shape == "" || other.Shape == g.Shape) && (g.Conditional || !other.Conditional)
+			asksAsMuch, appliesAsOften := g.Shape == "" || other.Shape == g.Shape, g.Conditional || !other.Conditional
+			return sameName(other, g) && asksAsMuch && appliesAsOften
 		})
 	})
 }
@@ -85,7 +95,7 @@ func (c *handlerChange) movedDown(wide handlerPair, lost []fact.Guard) bool {
 	if wide.after.Kind == fact.ActionHandler || wide.after.Kind == fact.MatcherHandler {
 		return false
 	}
-	if isKept := c.keptByHeirs(wide, lost); isKept || wide.after.HandsOver {
+	if isKept := c.keptByRoutes(wide, lost); isKept || wide.after.HandsOver {
 		return isKept
 	}
 	keeps := func(h *fact.Handler) bool {
@@ -110,8 +120,8 @@ func (c *handlerChange) movedInto(loser handlerPair, lost []fact.Guard) bool {
 	return !slices.ContainsFunc(missing(lost, carried), func(g fact.Guard) bool {
 		calls := func(called fact.Guard) bool { return called.Guessed && called.Name == g.Name }
 		renames := func(pair handlerPair) bool {
-			return pair.node == loser.node && pair.before != nil && strings.HasSuffix("."+pair.before.Name, "."+g.Name) && pair.after.Name != pair.before.Name &&
-				slices.Contains(loser.after.Uses, pair.after.Declares())
+			isRenamed := pair.before != nil && strings.HasSuffix("."+pair.before.Name, "."+g.Name) && pair.after.Name != pair.before.Name
+			return pair.node == loser.node && isRenamed && slices.Contains(loser.after.Uses, pair.after.Declares())
 		}
 		return !slices.ContainsFunc(carried, calls) && !slices.ContainsFunc(c.pairs, renames)
 	})
@@ -120,7 +130,9 @@ func (c *handlerChange) movedInto(loser handlerPair, lost []fact.Guard) bool {
 // mountedBehind reports whether a handler's router is mounted behind the lost guards anyway.
 func (c *handlerChange) mountedBehind(loser handlerPair, lost []fact.Guard) bool {
 	return slices.ContainsFunc(c.pairs, func(mount handlerPair) bool {
-		return mount.node == loser.node && mount.after.IsMount() && mount.after.Path != loser.after.Path &&
-			!loser.after.IsMount() && len(mount.after.Links) > 0 && covers(mount.after, loser.after) && len(missing(lost, mount.after.Guards)) == 0
+		inOtherFile := mount.node == loser.node && mount.after.Path != loser.after.Path
+		mountsRouter := mount.after.IsMount() && !loser.after.IsMount() && len(mount.after.Links) > 0
+		mountsIt := inOtherFile && mountsRouter && covers(mount.after, loser.after)
+		return mountsIt && len(missing(lost, mount.after.Guards)) == 0
 	})
 }

@@ -31,7 +31,8 @@ func (pair handlerPair) gains() []fact.Guard {
 func (pair handlerPair) replaces(lost []fact.Guard, own bool) bool {
 	return slices.ContainsFunc(pair.gains(), func(gained fact.Guard) bool {
 		return !slices.ContainsFunc(lost, func(g fact.Guard) bool {
-			return gained.Demand != 0 && g.Demand > gained.Demand || own && gained.Conditional && !g.Conditional
+			asksLess, appliesLess := gained.Demand != 0 && g.Demand > gained.Demand, gained.Conditional && !g.Conditional
+			return asksLess || own && appliesLess
 		})
 	})
 }
@@ -169,17 +170,19 @@ func (c *handlerChange) pairMatchers(p *Pass, base, head []fact.Handler) {
 		}
 		decided := *pair.after
 		decided.Name, decided.Route, pair.after = line.Name, line.Route, &decided
+		opens := i < len(head) && decided.Opener != nil
+		wasCaughtByDefault := pair.before != nil && pair.before.Name != line.Name && pair.before.Route == "/**"
 		switch {
 		case i >= len(head) && c.served(line.Route, false):
 			continue // the line went with its handlers
-		case i < len(head) && decided.Opener != nil && pair.before != nil && pair.before.Name != line.Name && pair.before.Route == "/**":
+		case opens && wasCaughtByDefault:
 			if slices.Contains(line.Links, fact.UsuallyPublic) || c.served(line.Route, true) {
 				continue
 			}
 			if !strings.HasSuffix(line.Route, "/**") {
 				pair.severity = fact.Review
 			}
-		case i < len(head) && decided.Opener != nil && c.served(line.Route, true):
+		case opens && c.served(line.Route, true):
 			continue
 		}
 		c.pairs = append(c.pairs, pair)

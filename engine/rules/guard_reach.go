@@ -38,7 +38,10 @@ func holds(wide, handler *fact.Handler) bool {
 		return slices.Contains(handler.Links, wide.Declares()) || wide.Name == "ApplicationController"
 	}
 	if wide.IsMount() && wide.Path == handler.Path { // its neighbours are not under it
-		return wide.Route != "" && strings.HasPrefix(handler.Route+"/", wide.Route+"/") || !handler.IsMount() && wide.Route == ""
+		if wide.Route == "" {
+			return !handler.IsMount()
+		}
+		return strings.HasPrefix(handler.Route+"/", wide.Route+"/")
 	}
 	return wide.Kind != fact.ActionHandler && (wide.Path == handler.Path || covers(wide, handler))
 }

@@ -7,17 +7,18 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// How many siblings make a custom: two that have the same firm guard, or three that each have some check.
+// How many siblings make a convention: two that have the same firm guard, or three that each have some check.
 const (
 	fewestAlike   = 2
 	fewestChecked = 3
 )
 
-// standsOut finds a handler that lacks what all of its siblings have, because it is
+// lacksSiblingGuard finds a handler that lacks what all of its siblings have, because it is
 // new or because it drops something that only their sharing shows to be a guard.
-func (c *handlerChange) standsOut(pair handlerPair) (loss, bool) {
+func (c *handlerChange) lacksSiblingGuard(pair handlerPair) (loss, bool) {
 	l, h := pair.newLoss(), pair.after
-	if h.Groups == nil || h.Opener != nil || pair.before != nil && !pair.dropsSuspect() {
+	isNewOrDrops := pair.before == nil || pair.dropsSuspect()
+	if h.Groups == nil || h.Opener != nil || !isNewOrDrops {
 		return l, false
 	}
 	siblings := c.siblingsOf(pair)
@@ -82,7 +83,7 @@ func lackedBy(h *fact.Handler, siblings []*fact.Handler) (example fact.Guard, ok
 	if len(siblings) < fewestAlike || slices.ContainsFunc(own, func(g fact.Guard) bool { return !isShared(g) }) {
 		return example, false
 	}
-	// What only may be a check counts where all have it.
+	// A call that is only suspected of being a check counts where every sibling has it.
 	extra := func(sibling *fact.Handler) []fact.Guard {
 		return slices.DeleteFunc(checksOf(sibling), func(g fact.Guard) bool {
 			isSure := (isFirm(g) || g.Inline) && has(effective(sibling), g)
@@ -102,10 +103,12 @@ func (c *handlerChange) isGuardedOtherwise(pair handlerPair) bool {
 	h := pair.after
 	return slices.ContainsFunc(c.pairs, func(other handlerPair) bool {
 		g := other.after
-		if g == h || other.node != pair.node || len(checksOf(g)) == 0 || h.Declares() == "" || !slices.Contains(g.Links, h.Declares()) {
+		isGuardedNeighbour := g != h && other.node == pair.node && len(checksOf(g)) > 0
+		if !isGuardedNeighbour || h.Declares() == "" || !slices.Contains(g.Links, h.Declares()) {
 			return false
 		}
 		isItsMethod := h.Kind == fact.ClassHandler && g.Path == h.Path && len(missing(g.Guards, h.Guards)) > 0
-		return isItsMethod || other.before == nil && g.Serves && g.Declares() == ""
+		isNewRoute := other.before == nil && g.Serves && g.Declares() == ""
+		return isItsMethod || isNewRoute
 	})
 }

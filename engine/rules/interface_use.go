@@ -47,7 +47,8 @@ func entrancesOf(callee *fact.Node, relationships []fact.Relationship) []entranc
 		before := len(entrances)
 		for _, i := range callee.Interfaces {
 			// Unless it is named, an interface such as an image is no way in.
-			if slices.Contains(named, i.ID) || len(named) == 0 && (i.Port != 0 || i.Protocol != "") {
+			listens := i.Port != 0 || i.Protocol != ""
+			if slices.Contains(named, i.ID) || len(named) == 0 && listens {
 				entrances = append(entrances, entrance{r, i})
 			}
 		}
@@ -62,7 +63,8 @@ func entrancesOf(callee *fact.Node, relationships []fact.Relationship) []entranc
 func misuse(edge Edge, entrances []entrance) (Violation, bool) {
 	var nearest *Violation
 	for _, e := range entrances {
-		if e.Port != 0 && edge.Port != 0 && e.Port != edge.Port && !fact.IsLocal(edge.Host) {
+		isOtherPort := e.Port != 0 && edge.Port != 0 && e.Port != edge.Port
+		if isOtherPort && !fact.IsLocal(edge.Host) {
 			continue
 		}
 		v, wrong := wrongProtocol(edge, e)

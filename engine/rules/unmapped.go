@@ -23,10 +23,7 @@ var unmapped = &Rule{
 			return // no file could have a node, which AR-INPUT-001 says once
 		}
 		for _, change := range p.Snapshot.Changes {
-			if change.Role != fact.Source || change.Deleted() || change.Reached || len(p.ownersOf(change.Path)) > 0 {
-				continue
-			}
-			if slices.ContainsFunc(p.Snapshot.Base.Policy.UnderBaseline.NeedNoNode, func(pattern string) bool { return policy.Match(pattern, change.Path) }) {
+			if !needsNode(p.Snapshot.Base.Policy, change) || len(p.ownersOf(change.Path)) > 0 {
 				continue
 			}
 			if policy.IsLibrary(p.Snapshot.Base.Policy, p.Snapshot.Repo) {
@@ -49,4 +46,10 @@ var unmapped = &Rule{
 			})
 		}
 	},
+}
+
+func needsNode(p *fact.Policy, change fact.Change) bool {
+	isSource := change.Role == fact.Source && !change.Deleted()
+	isExempt := slices.ContainsFunc(p.UnderBaseline.NeedNoNode, func(pattern string) bool { return policy.Match(pattern, change.Path) })
+	return isSource && !change.Reached && !isExempt
 }

@@ -131,7 +131,8 @@ func resembles(identity forge.Identity, actor forge.Account, known []forge.Ident
 	mailbox, _, _ := strings.Cut(identity.Email, "@")
 	// GitHub's own addresses are "login@" and "id+login@".
 	id, login, _ := strings.Cut(mailbox, "+")
-	if actor.Is(strings.TrimPrefix(identity.Name, "@")) || actor.Is(id) || actor.Is(login) || login != "" && id == fmt.Sprint(actor.ID) {
+	hasID := login != "" && id == fmt.Sprint(actor.ID)
+	if hasID || slices.ContainsFunc([]string{strings.TrimPrefix(identity.Name, "@"), id, login}, actor.Is) {
 		return true
 	}
 	same := func(a, b string) bool { return a != "" && strings.EqualFold(a, b) }

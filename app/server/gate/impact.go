@@ -104,8 +104,8 @@ func (t *trial) with(central tree.Tree) observe.Opener {
 
 // try returns nothing for a repository to which the change makes no difference.
 func (t *trial) try(ctx context.Context, repo *inventory.Repo) ([]fact.Affected, error) {
-	before, beforeErr := policy.Given(observe.Source(tree.Empty, repo.Name(), t.with(t.Base)))
-	after, afterErr := policy.Given(observe.Source(tree.Empty, repo.Name(), t.with(t.Head)))
+	before, beforeErr := policy.Effective(observe.Source(tree.Empty, repo.Name(), t.with(t.Base)))
+	after, afterErr := policy.Effective(observe.Source(tree.Empty, repo.Name(), t.with(t.Head)))
 	if err := cmp.Or(beforeErr, afterErr); err != nil || reflect.DeepEqual(before, after) {
 		return nil, err
 	}

@@ -133,3 +133,20 @@ func TestFindTakesAnySpellingOfAKey(t *testing.T) {
 		}
 	}
 }
+
+func TestACommonMistakeIsNamedWithItsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"```yaml\na: 1\n```\n":       "on line 1, remove the Markdown fence",
+		"// note\n{\n\"a\": 1\n}":    "on line 1, remove the comment",
+		"{\n\"a\": [1,]\n}":          "on line 2, remove the comma",
+		"a:\n\tb: 1\n":               "on line 2, indent with spaces",
+		"a:\u00a01\nb:\n  c: 2\n":    "on line 1, replace the no-break space",
+		"a: 1\nwho:\n  - @acme/team": "on line 3, put quotes around",
+		"baseline: [*]":              "on line 1, put quotes around",
+		"{\n\u201ca\u201d: 1}":       "on line 2, replace the curly quotes",
+	} {
+		if _, fault := document.Parse("", []byte(text)); fault == nil || !strings.Contains(fault.Cause, want) {
+			t.Errorf("%q: got %v, want %q", text, fault, want)
+		}
+	}
+}

@@ -54,5 +54,5 @@ func jsonError(data []byte) *Error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line += bytes.Count(data[:max(syntax.Offset-1, 0)], []byte("\n"))
 	}
-	return &Error{line, "not valid JSON: " + err.Error()}
+	return syntaxError("JSON", data, line, err.Error())
 }

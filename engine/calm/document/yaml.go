@@ -26,7 +26,7 @@ func parseYAML(data []byte) (*Value, *Error) {
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return nil, yamlError(err)
+			return nil, yamlError(data, err)
 		}
 		switch next := b.fromYAML(node.Content[0], nil, 0); {
 		case next.Kind == Null:
@@ -48,13 +48,13 @@ func valueMarks(data []byte) (count int) {
 }
 
 // yamlError takes the line out of the message, the only place where it is.
-func yamlError(err error) *Error {
+func yamlError(data []byte, err error) *Error {
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
 	where, rest, _ := strings.Cut(cause, ": ")
 	if line, err := strconv.Atoi(strings.TrimPrefix(where, "line ")); err == nil {
-		return &Error{line, "not valid YAML: " + rest}
+		return syntaxError("YAML", data, line, rest)
 	}
-	return &Error{1, "not valid YAML: " + cause}
+	return syntaxError("YAML", data, 1, cause)
 }
 
 func (b *builder) fromYAML(node *yaml.Node, parent *Value, depth int) *Value {

@@ -16,9 +16,9 @@ import (
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
-// A shelf holds the documents that validate reads from disk, and finds those that
+// A documentLoader holds the documents that validate reads from disk, and finds those that
 // they refer to. It never fetches.
-type shelf struct {
+type documentLoader struct {
 	*Session
 	// mapped is the URL map.
 	mapped map[string]string
@@ -31,18 +31,18 @@ type shelf struct {
 	names   map[*document.Value]string
 }
 
-func newShelf(s *Session, fileDir, patternDir string) *shelf {
+func newDocumentLoader(s *Session, fileDir, patternDir string) *documentLoader {
 	repoDir, files := policyRoot(fileDir), tree.Empty
 	if holdsAny(repoDir, configFolders...) {
 		files = tree.Folder(repoDir)
 	}
-	return &shelf{
+	return &documentLoader{
 		Session: s, patternDir: patternDir, repoDir: repoDir, inRepo: policy.Resolver(observe.Source(files, "", nil)),
 		mapped: map[string]string{}, roots: map[string]*document.Value{}, names: map[*document.Value]string{},
 	}
 }
 
-func (s *shelf) read(name string) (*document.Value, error) {
+func (s *documentLoader) read(name string) (*document.Value, error) {
 	if root := s.roots[s.path(name)]; root != nil {
 		return root, nil
 	}
@@ -59,14 +59,14 @@ func (s *shelf) read(name string) (*document.Value, error) {
 }
 
 // shown is a name as the user would write it.
-func (s *shelf) shown(name string) string {
+func (s *documentLoader) shown(name string) string {
 	if relative, err := filepath.Rel(s.Dir, name); err == nil && filepath.IsLocal(relative) {
 		name = relative
 	}
 	return filepath.ToSlash(name)
 }
 
-func (s *shelf) readMap(name string) error {
+func (s *documentLoader) readMap(name string) error {
 	if name == "" {
 		return nil
 	}
@@ -93,7 +93,7 @@ func beside(dir, written string) string {
 
 // load tries the URL map, then paths, then the $id of a document at hand, then
 // the config of the repository that the file is in.
-func (s *shelf) load(ref string, at *document.Value) (*document.Value, error) {
+func (s *documentLoader) load(ref string, at *document.Value) (*document.Value, error) {
 	url := schema.Absolute(ref, at)
 	for _, key := range []string{ref, url} {
 		if name, ok := s.mapped[key]; ok {
@@ -111,7 +111,8 @@ func (s *shelf) load(ref string, at *document.Value) (*document.Value, error) {
 		return root, nil
 	}
 	root, name, err := s.inRepo(url)
-	if err != nil && !holdsAny(s.repoDir, configFolders...) && !isPath(url) && strings.Contains(url, "://") {
+	isRemote := !isPath(url) && strings.Contains(url, "://")
+	if err != nil && isRemote && !holdsAny(s.repoDir, configFolders...) {
 		return nil, fmt.Errorf("nothing is fetched, so map %s to a file with --url-map", url)
 	} else if err == nil {
 		s.names[root] = s.shown(beside(s.repoDir, name))
@@ -123,7 +124,7 @@ func isPath(ref string) bool {
 	return strings.HasPrefix(ref, "file://") || !strings.Contains(ref, ":") || filepath.IsAbs(ref)
 }
 
-func (s *shelf) withID(url string) *document.Value {
+func (s *documentLoader) withID(url string) *document.Value {
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(s.roots)), slices.Sorted(maps.Values(s.mapped))) {
 		if root, err := s.read(name); err == nil && root.Get("$id").Scalar() == url {
 			return root

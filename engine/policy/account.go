@@ -46,10 +46,10 @@ func Governs(versions ...*fact.Policy) func(repo string) bool {
 	}
 }
 
-// Given returns what a policy means for one repository, without where each part
+// Effective returns what a policy means for one repository, without where each part
 // is written or what concerns only others, so that two can be compared. It is
 // empty if none governs the repository.
-func Given(src Source) (fact.Policy, error) {
+func Effective(src Source) (fact.Policy, error) {
 	p, err := Load(src)
 	if p == nil {
 		return fact.Policy{}, err

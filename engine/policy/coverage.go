@@ -8,12 +8,12 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// checkReach reports the parts of a policy that touch nothing in the repository.
-func (l *loader) checkReach() {
+// checkCoverage reports the parts of a policy that touch nothing in the repository.
+func (l *loader) checkCoverage() {
 	x, files := NewIndex(l.policy, l.home.Name), l.walk(l.home)
 	matched, coded := map[fact.Mapping]bool{}, map[string]bool{}
 	for _, file := range files {
-		for _, c := range append(x.claims(file), x.claimByName(file)) {
+		for _, c := range append(x.matches(file), x.matchByName(file)) {
 			matched[c.Mapping], coded[c.Node] = true, true
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// CALM allows keys that it does not know, so a slip in one leaves a document
-// valid and a control switched off. The checks here find such slips.
+// CALM allows keys that it does not know, so a misspelling in one leaves a document
+// valid and a control switched off. The checks here find such misspellings.
 
 // misspeltControls returns a control in doubt for each key that was meant to be "controls".
 func (l *loader) misspeltControls(owner *document.Value) (controls []fact.Control) {
@@ -21,7 +21,7 @@ func (l *loader) misspeltControls(owner *document.Value) (controls []fact.Contro
 		}
 		if _, near := nearest(member.Key, []string{"controls"}); near {
 			c := fact.Control{ID: member.Key, Site: l.site(member)}
-			l.doubt(&c, controlMisspelt, member, "the key '"+member.Key+"' is unknown or repeated; did you mean 'controls'?")
+			l.markUnloadable(&c, controlMisspelt, member, "the key '"+member.Key+"' is unknown or repeated; did you mean 'controls'?")
 			controls = append(controls, c)
 		}
 	}
@@ -32,31 +32,32 @@ func holdsObjects(v *document.Value) bool {
 	return slices.ContainsFunc(v.Children, func(child *document.Value) bool { return child.Is(document.Object) || child.Is(document.Array) })
 }
 
-// checkRequirement doubts a control whose config a slip has cut off.
+// checkRequirement marks as unloadable a control whose config a misspelling has cut off.
 func (l *loader) checkRequirement(c *fact.Control, r calm.Requirement, config *document.Value) {
 	if config != nil && len(config.Members()) == 0 {
-		l.doubt(c, controlEmpty, r.At, "the config is empty")
+		l.markUnloadable(c, controlEmpty, r.At, "the config is empty")
 	}
 	for _, member := range r.Whole.Members() {
 		_, near := nearest(member.Key, []string{"requirements"})
 		if near && member != r.Whole.Find("requirements") && len(member.Children) > 0 {
-			l.doubt(c, controlMisspelt, member, "the key '"+member.Key+"' is unknown or repeated; did you mean 'requirements'?")
+			l.markUnloadable(c, controlMisspelt, member, "the key '"+member.Key+"' is unknown or repeated; did you mean 'requirements'?")
 		}
 	}
 	if config != nil {
 		return
 	}
 	for _, member := range slices.Concat(r.At.Members(), r.Whole.Members()) {
-		if cause := slipIn(member); cause != "" {
-			l.doubt(c, controlMisspelt, member, cause)
+		if cause := misspellingIn(member); cause != "" {
+			l.markUnloadable(c, controlMisspelt, member, cause)
 		}
 	}
 }
 
-// slipIn says how a key of a control with no config was meant to give it one, or returns "".
-func slipIn(member *document.Value) string {
+// misspellingIn says how a key of a control with no config was meant to give it one, or returns "".
+func misspellingIn(member *document.Value) string {
 	key := strings.TrimPrefix(plainKey(member.Key), "control")
 	_, nearConfig := nearest(key, []string{"config", "config-url"})
+	namesReadyControl := strings.HasPrefix(member.Scalar(), readyScheme) && key != "requirementurl"
 	switch {
 	case key == "":
 		return ""
@@ -64,7 +65,7 @@ func slipIn(member *document.Value) string {
 		return "the key '" + member.Key + "' belongs in a requirement's 'config'"
 	case key == "config" || key == "configurl":
 		return "the key '" + member.Key + "' belongs in an entry of 'requirements'"
-	case nearConfig || strings.Contains(key, "config") || strings.HasPrefix(member.Scalar(), readyScheme) && key != "requirementurl":
+	case nearConfig || strings.Contains(key, "config") || namesReadyControl:
 		return "the key '" + member.Key + "' is unknown; did you mean '" + when(member.Is(document.Object), "config") + when(!member.Is(document.Object), "config-url") + "'?"
 	}
 	return ""
