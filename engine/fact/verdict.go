@@ -93,3 +93,10 @@ type Finding struct {
 	// urgent fix.
 	SuggestedWaiver string `json:"suggested_waiver,omitempty"`
 }
+
+// NeedsOthersThan reports whether someone who could accept the finding while it had those
+// Approvers no longer can, as when its code has moved to a path with approvers of its own.
+func (f Finding) NeedsOthersThan(former []string) bool {
+	isDropped := func(who string) bool { return !slices.Contains(f.Approvers, who) }
+	return len(f.Approvers) > 0 && (len(former) == 0 || slices.ContainsFunc(former, isDropped))
+}

@@ -43,6 +43,6 @@ func TestAnAcceptanceDoesNotFollowCodeIntoAnotherTeamsPath(t *testing.T) {
 	moved.Delete = []string{ordersCode + "call.py"}
 	pull.Push(moved)
 	wantDenied(r, pull, r.Bob, "not among")
-	press(r, pull, r.Carol)
+	r.SignIn(r.Carol).Post(strings.TrimPrefix(pull.Check("plumbgate").DetailsURL, r.URL)+"/accept", url.Values{"reason": {"Agreed"}})
 	r.Expect(pull, "success")
 }

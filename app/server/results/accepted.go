@@ -47,19 +47,12 @@ func Unchanged(seen, now chain.Verdict) []fact.Finding {
 	}
 	return slices.DeleteFunc(publish.Objections(seen.Verdict), func(was fact.Finding) bool {
 		is := standing[was.Fingerprint]
-		if is.Severity != fact.Review || needsOthers(was, is) {
+		if is.Severity != fact.Review || is.NeedsOthersThan(was.Approvers) {
 			return true
 		}
 		accepted := transports(seen.Snapshot, was)
 		return slices.ContainsFunc(transports(now.Snapshot, is), func(t string) bool { return !slices.Contains(accepted, t) })
 	})
-}
-
-// needsOthers reports a finding that someone who could accept it no longer can, as when
-// its code has moved to a path with approvers of its own.
-func needsOthers(was, is fact.Finding) bool {
-	isDropped := func(who string) bool { return !slices.Contains(is.Approvers, who) }
-	return len(is.Approvers) > 0 && (len(was.Approvers) == 0 || slices.ContainsFunc(was.Approvers, isDropped))
 }
 
 // transports lists the scheme and port of each call that a finding is about.

@@ -69,7 +69,7 @@ type Change struct {
 	// isUnjudged says that it landed at a commit that had no verdict.
 	isUnjudged bool
 	judgements []judgement
-	accepted   map[acceptedKey]settlement
+	accepted   map[acceptedKey]accepted
 }
 
 // A judgement is a run of verdicts under one policy, which is nil for an ungoverned branch.
@@ -80,6 +80,12 @@ type judgement struct {
 
 // An acceptance holds only for the branch for which it was given.
 type acceptedKey struct{ branch, fingerprint string }
+
+// An accepted has the approvers that its finding had then.
+type accepted struct {
+	settlement
+	approvers []string
+}
 
 func (c *Change) clone() *Change {
 	copied := *c
@@ -154,10 +160,11 @@ func (c *Change) judge(event *chain.Event, verdict chain.Verdict, policy *Policy
 
 func (c *Change) accept(event *chain.Event, acceptance chain.Acceptance) {
 	if c.accepted == nil {
-		c.accepted = map[acceptedKey]settlement{}
+		c.accepted = map[acceptedKey]accepted{}
 	}
 	for _, f := range acceptance.Findings {
-		c.accepted[acceptedKey{acceptance.BaseRef, f.Fingerprint}] = settlement{Accepted, event.Seq, event.Subject.Actor}
+		approvers := cmp.Or(c.Finding(f.Fingerprint), &Finding{}).approvers
+		c.accepted[acceptedKey{acceptance.BaseRef, f.Fingerprint}] = accepted{settlement{Accepted, event.Seq, event.Subject.Actor}, approvers}
 	}
 	for i := range c.Findings {
 		if f := &c.Findings[i]; f.Outcome == Unresolved {

@@ -63,6 +63,7 @@ type Finding struct {
 
 	// fingerprints has each that it has had, the latest last.
 	fingerprints []string
+	approvers    []string
 	isWaived     bool
 }
 
@@ -184,6 +185,7 @@ func (f *Finding) see(verdict *chain.Event, found fact.Finding) {
 	f.Rule, f.Node, f.Path, f.Summary = intern(found.RuleID), intern(found.NodeID), intern(found.Path), intern(found.Summary)
 	f.Line, f.Severity, f.Clauses, f.isWaived = found.Line, found.Severity, found.Clauses, found.Waiver != nil
 	f.Control, f.Last, f.LastSeen = intern(controlOf(found)), verdict.Seq, verdict.Time
+	f.approvers = found.Approvers
 	if len(f.fingerprints) == 0 || f.fingerprint() != found.Fingerprint {
 		f.fingerprints = append(slices.Clip(f.fingerprints), found.Fingerprint)
 	}
@@ -193,8 +195,8 @@ func (f *Finding) see(verdict *chain.Event, found fact.Finding) {
 func (c *Change) grade(f *Finding, event *chain.Event) {
 	acceptance, isAccepted := c.accepted[acceptedKey{c.Branch, f.fingerprint()}]
 	switch {
-	case f.Severity == fact.Review && isAccepted:
-		f.settlement = acceptance
+	case f.Severity == fact.Review && isAccepted && !(fact.Finding{Approvers: f.approvers}).NeedsOthersThan(acceptance.approvers):
+		f.settlement = acceptance.settlement
 	case f.Severity != fact.Warning:
 		f.settlement = settlement{Outcome: Unresolved}
 	case f.isWaived:
