@@ -150,3 +150,51 @@ func TestNoValueOfASettingGetsOut(t *testing.T) {
 		})
 	}
 }
+
+// A log's message is the evidence, so its prose is shown. What is written as data is not.
+func TestNoDataInALogCallGetsOut(t *testing.T) {
+	for name, code := range map[string]string{
+		"a.py":   "import logging\ndef f(p):\n    logging.info('as ¤7x with pin=§ at smtp://¤:§@mail for %s', p.ssn, extra={'login': '§'})  # pin=§\n",
+		"b.py":   "import logging\ndef f(p):\n    line = f'Authorization: Bearer § for {p.ssn}'\n    logging.info(line)\n",
+		"a.ts":   "export const f = (p) => console.log(`db --pass § ${p.ssn} password: §`, { login: '§' });\n",
+		"A.java": "class A { void f(P p) { log.info(\"jdbc:mysql://db/a?user=¤&pass=§ for {}\", p.getSsn()); } }\n",
+		"a.go":   "package a\nimport \"log\"\nfunc f(p P) { log.Printf(\"key=§ %s\", p.SSN) }\n",
+	} {
+		t.Run(name, func(t *testing.T) { requireFindingWithPlanted(t, "AR-CTRL-SENSITIVE-LOG-001", name, "", code) })
+	}
+}
+
+// Each file loses the lines or the parts between « and », which are its guard.
+func TestNoLiteralOfAGuardGetsOut(t *testing.T) {
+	for name, code := range map[string]string{
+		"a.js":   "const app = require('express')();\napp.get('/keys', «basicAuth({users: {admin: '§'}}), requireAuth('§'), »list('§'));\n",
+		"b.js":   "const app = require('express')();\n«app.use(jwt({secret: process.env.KEY || '§'}).unless({path: ['/login']}));\n»app.get('/keys', (req, res) => send(res, '§'));\n",
+		"c.ts":   "export async function GET(request: Request) {\n«  if (request.headers.get('authorization') !== 'Bearer §') return new Response('§', { status: 401 });\n»  return all('§');\n}\n",
+		"a.py":   "@app.get('/keys')\n«@require_api_key('§', secret='§')\n@authorize(key='§')\n»def keys(login='§'):\n    return 1\n",
+		"A.java": "@RestController class A {\n«@PreAuthorize(\"hasRole('ADMIN') and #key == '§'\")\n»@GetMapping(value = \"/keys\", headers = \"X-Key=§\") void keys() {} }\n",
+		"a.go":   "package a\nimport \"github.com/gin-gonic/gin\"\nfunc f(r *gin.Engine) {\n«r.Use(gin.BasicAuth(gin.Accounts{\"admin\": \"§\"}))\n»r.GET(\"/keys\", list(\"§\"))\n}\n",
+		"a.rb":   "class KeysController < ApplicationController\n«  http_basic_authenticate_with name: '§', password: '§'\n»  def index; end\nend\n",
+		"a.php":  "<?php\nRoute::get('/keys', [Keys::class, 'index'])«->middleware('auth.key:§')»;\n",
+		"A.cs":   "public class KeysController : ControllerBase {\n«[Authorize, ApiKeyAuthorize(\"§\")]\n»[HttpGet] public void List() {} }\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			guarded, open := strings.NewReplacer("«", "", "»", "").Replace(code), regexp.MustCompile("(?s)«.*?»").ReplaceAllString(code, "")
+			requireFindingWithPlanted(t, "AR-CTRL-AUTHZ-001", name, guarded, open)
+		})
+	}
+}
+
+func requireFindingWithPlanted(t *testing.T, rule, name, before, after string) {
+	t.Helper()
+	t.Parallel()
+	for seed := range uint64(12) {
+		random, file := rand.New(rand.NewPCG(14, seed)), "services/bookings/"+name
+		verdict := judgePlanted(t, map[string]string{file: plant(before, random)}, map[string]string{file: plant(after, random)})
+		if !slices.ContainsFunc(verdict.Findings, func(f fact.Finding) bool { return f.RuleID == rule }) {
+			t.Fatalf("no finding of %s: %+v", rule, verdict.Findings)
+		}
+		if t.Failed() {
+			return
+		}
+	}
+}

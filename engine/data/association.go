@@ -48,7 +48,9 @@ func (m models) associated(from *model, name string) *model {
 				return m.named(f, call.Scope, f.Name(call.Args[0].Root()), byDeclaration)
 			}
 		case spell.Among(" foreignkey onetoonefield manytomanyfield ", method): // Django's
-			holds := func(def summary.Def) bool { return def.Name == name && def.Value.Kind == summary.Result && def.Value.Ref == i }
+			holds := func(def summary.Def) bool {
+				return def.Name == name && def.Value.Kind == summary.Result && def.Value.Ref == i
+			}
 			if slices.ContainsFunc(f.Defs, holds) {
 				return m.named(f, call.Scope, cmp.Or(call.Args[0].LiteralText(), f.Dotted(call.Args[0])), byDeclaration)
 			}
@@ -89,6 +91,8 @@ func (m models) hasScope(of *model, name string) bool {
 	declares := func(call summary.Call) bool {
 		return call.Scope == of.Index && of.File.Name(call.Callee) == "scope" && len(call.Args) > 0 && call.Args[0].LiteralText() == name
 	}
-	isMethod := func(scope summary.Scope) bool { return scope.Parent == of.Index && spell.Same(scope.Name, "scope"+name) }
+	isMethod := func(scope summary.Scope) bool {
+		return scope.Parent == of.Index && spell.Same(scope.Name, "scope"+name)
+	}
 	return slices.ContainsFunc(of.File.Calls, declares) || slices.ContainsFunc(of.File.Scopes, isMethod)
 }

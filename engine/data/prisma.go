@@ -16,7 +16,7 @@ type prismaModel struct {
 
 // A prismaField has a column if it is mapped to one of another name.
 type prismaField struct {
-	line         int
+	line                   int
 	name, typeName, column string
 }
 

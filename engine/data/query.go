@@ -19,13 +19,13 @@ import (
 // belongs to the caller that supplies it.
 func (e *evaluator) useSQL(s sink, r *row, args arguments, p proof) bool {
 	written, own := statementOf(args, r)
-	if written.IsBlank() {
+	if written.IsBlank() || p == byKeys && !startsStatement(own) {
 		return false
 	}
 	spelled := e.addSQL(s, own, definitionOf(s.file, written), nil)
 	found := len(spelled) > 0
 	e.keepParameters(s, own, args, written)
-	if isKnown := !strings.Contains(own, fact.Hole); isKnown || p == byKeys && !found {
+	if !strings.Contains(own, fact.Hole) {
 		return found
 	}
 	for _, v := range e.texts(e.Eval(args.at, written)) {
@@ -39,11 +39,11 @@ func (e *evaluator) useSQL(s sink, r *row, args arguments, p proof) bool {
 }
 
 // statementOf returns the argument that holds a call's SQL, and its sketch. Some calls take
-// a connection first, so it is the first that spells several words, or else the first of all.
+// a connection first, so a later one counts if it plainly starts a statement.
 func statementOf(args arguments, r *row) (written summary.Value, text string) {
 	for i, arg := range expressions(args, r.at) {
 		own := sketch(args.at.File, arg, maxDepth)
-		if strings.ContainsAny(own, " \n") && (i == 0 || len(sql.Read(own).Tables) > 0) {
+		if strings.ContainsAny(own, " \n") && (i == 0 || startsStatement(own)) {
 			return arg, own
 		}
 		if i == 0 {
@@ -51,6 +51,11 @@ func statementOf(args arguments, r *row) (written summary.Value, text string) {
 		}
 	}
 	return written, text
+}
+
+func startsStatement(text string) bool {
+	verb, _, _ := strings.Cut(strings.Join(strings.Fields(text[:min(len(text), 200)]), " "), " ")
+	return spell.Among(" SELECT INSERT UPDATE DELETE MERGE WITH CREATE ALTER DROP TRUNCATE ", strings.ToUpper(verb))
 }
 
 // sketch is a text as far as its own file spells it, with a hole for the rest.

@@ -74,6 +74,12 @@ func (m models) behind(f *link.File, scope int, v summary.Value, depth int) (*mo
 	switch v.Kind {
 	case summary.Local, summary.Symbol:
 		return m.behindVariable(f, scope, v, depth)
+	case summary.Index: // as a loop takes each row
+		found, from := m.behind(f, scope, v.Parts[0], depth-1)
+		if from == fromClass {
+			return nil, 0
+		}
+		return found, fromObject
 	case summary.Result:
 		call := &f.Calls[v.Ref]
 		if found := m.given(f, v.Ref); found != nil {
@@ -148,11 +154,28 @@ func (m models) behindVariable(f *link.File, scope int, v summary.Value, depth i
 			return m.inContext(declared.Ref), fromQuery
 		case len(def.TypeArgs) > 0 && (isRepositoryName(holder) || holder == "Model"):
 			return m.named(declared.File, def.Scope, def.TypeArgs[0], byDeclaration), fromQuery
+		case def.Kind == summary.Param && declared.File == f && def.Type == "":
+			return m.iterated(f, def.Scope, depth), fromObject
 		case def.Kind != summary.Param && m.Open(declared.File.Path) != nil:
 			return m.behind(declared.File, def.Scope, def.Value, depth/2)
 		}
 	}
 	return nil, 0
+}
+
+// iterated returns the model of the query whose rows a block is given, as in Visit.find_each { |visit| ... }.
+func (m models) iterated(f *link.File, block, depth int) *model {
+	if f.Scopes[block].Name != "" {
+		return nil
+	}
+	for _, call := range f.Calls {
+		takesBlock := len(call.Args) > 0 && call.Args[len(call.Args)-1].Kind == summary.Function && call.Args[len(call.Args)-1].Ref == block
+		if takesBlock && spell.Among(" each find_each map forEach ", call.Callee.Text) {
+			found, _ := m.behind(f, call.Scope, call.Callee.Owner(), depth/2)
+			return found
+		}
+	}
+	return nil
 }
 
 // injected returns the model that NestJS is asked for, as by @InjectModel(Visit.name).

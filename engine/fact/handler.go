@@ -151,6 +151,9 @@ const (
 	AboveRoute Inertia = "above_route" // it decorates the function after the route has taken it
 	Overridden Inertia = "overridden"  // its class is open to anyone
 	Ignored    Inertia = "ignored"     // it reports by its result, which nothing reads
+	AfterView  Inertia = "after_view"  // it is a mixin that comes after the view among a class's bases
+	NotAwaited Inertia = "not_awaited" // it is asynchronous, and nothing waits for it
+	GoesOn     Inertia = "goes_on"     // it writes its answer, and the code after it runs all the same
 )
 
 // A Demand is how much a guard asks of a caller.

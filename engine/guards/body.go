@@ -31,6 +31,11 @@ func (h *handlers) checks(scope int) (p protection) {
 		}
 	}
 	p.guards = append(p.guards, h.refusals(scope)...)
+	for _, r := range h.refusalsIn(scope) {
+		if h.goesOnAfter(r) {
+			p.inert = append(p.inert, fact.InertGuard{Guard: h.guard(r.status(), nil, r.Span), Why: fact.GoesOn})
+		}
+	}
 	if h.redirectsStrangers(scope) {
 		p.guards = append(p.guards, inline(h.guarded("redirect", nil, h.Scopes[scope].Span).guards)...)
 	}
@@ -64,7 +69,9 @@ func (h *handlers) bareCalls(scope int) (p protection) {
 func (h *handlers) wraps(scope int) (p protection) {
 	for _, inner := range h.returnedFunctions(scope) {
 		found, _, _ := h.annotated(&h.Scopes[inner])
-		p.guards = slices.Concat(p.guards, inline(found.guards), h.checks(inner).guards, h.wraps(inner).guards)
+		checks, wraps := h.checks(inner), h.wraps(inner)
+		p.guards = slices.Concat(p.guards, inline(found.guards), checks.guards, wraps.guards)
+		p.inert = slices.Concat(p.inert, checks.inert, wraps.inert)
 	}
 	return p
 }
@@ -116,6 +123,10 @@ func (h *handlers) check(at int) (p protection) {
 	switch {
 	case known.isGuardList: // in a decorator of the project's own
 		return protection{guards: inline(h.called(*call, reading{in: call.Span}).guards)}
+	case name == "verify" && h.Name(call.Callee.Owner()) == "jwt", name == "jwtVerify": // it throws for a forged token
+		guard := h.guard(name, nil, call.Span)
+		guard.Proven, guard.Demand = true, fact.SignIn
+		return protection{guards: inline([]fact.Guard{guard})}
 	case !known.isCheck && !known.isGuard && !known.isSuspect, catalog.RouteRoleOf(h.Language, spell.Fold(name)) != catalog.NoRoute:
 		return p
 	}
@@ -168,10 +179,7 @@ func (h *handlers) refusals(scope int) (guards []fact.Guard) {
 			continue
 		}
 		guard := h.guard(r.name, nil, r.Span)
-		guard.Name, guard.Demand, guard.Guessed, guard.Inline, guard.When = "401", r.demand, true, isCheck, when
-		if r.demand == fact.Privilege {
-			guard.Name = "403"
-		}
+		guard.Name, guard.Demand, guard.Guessed, guard.Inline, guard.When = r.status(), r.demand, true, isCheck, when
 		guards = append(guards, guard)
 	}
 	return guards

@@ -53,17 +53,22 @@ func (h *handlers) addClass(at int) {
 }
 
 func (h *handlers) readBases(scope *summary.Scope, c *class) {
-	mixes := h.Language == "Python"
+	isAfterView := false // a view dispatches without asking the bases after it
 	for _, base := range scope.Bases {
-		base = unqualified(base)
+		base, at := unqualified(base), summary.Span{Line: scope.Line}
 		c.links, c.uses = append(c.links, spell.Fold(base)), append(c.uses, spell.Fold(base))
 		c.serves = c.serves || spell.HasWord(" controller view ", base)
-		if mixes && strings.HasSuffix(base, "Mixin") {
-			c.add(h.named(base, nil, reading{in: summary.Span{Line: scope.Line}}))
-		} else if mixes && !strings.HasSuffix(base, "View") {
-			c.add(h.mixedIn(base, summary.Span{Line: scope.Line}))
+		switch isMixin := strings.HasSuffix(base, "Mixin"); {
+		case h.Language != "Python":
+		case strings.HasSuffix(base, "View"):
+			isAfterView = true
+		case isMixin && isAfterView:
+			c.inert = append(c.inert, inert(h.named(base, nil, reading{in: at}).guards, fact.AfterView)...)
+		case isMixin:
+			c.add(h.named(base, nil, reading{in: at}))
+		case !isAfterView:
+			c.add(h.mixedIn(base, at))
 		}
-		mixes = mixes && !strings.HasSuffix(base, "View") // a view dispatches without asking the bases after it
 	}
 }
 
@@ -123,6 +128,8 @@ func (h *handlers) filter(at int) (f filter) {
 	switch {
 	case spell.Among(" beforeaction prependbeforeaction beforefilter middleware skipbeforeaction ", name):
 		f.protection = h.protections(call.Args, reading{in: call.Span, quoted: true})
+	case name == "before" && h.Language == "Ruby" && endsInBlock(call): // Grape's and Sinatra's
+		f.protection = h.bareCalls(call.Args[len(call.Args)-1].Ref)
 	case name == "include" && len(call.Args) > 0:
 		f.protection = h.mixedIn(h.Name(call.Args[0]), call.Span)
 	case h.Language == "Ruby", name == "authorizeresource":

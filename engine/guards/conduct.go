@@ -18,7 +18,8 @@ func (h *handlers) conduct(at int) fact.Conduct {
 	entry := catalog.IsGuardEntry(spell.Fold(scope.Name))
 	owner := cmp.Or(scope.Owner, h.Scopes[scope.Parent].Name)
 	known := h.finder.nameOf(scope.Name)
-	guards := known.isGuardCode || entry && (h.isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, h.isGuard))
+	isOfGuard := h.isGuard(owner) || strings.HasPrefix(scope.Name, "has_") || slices.ContainsFunc(h.Scopes[scope.Parent].Bases, h.isGuard)
+	guards := known.isGuardCode || entry && isOfGuard || h.isPolicyRule(scope)
 	switch {
 	case !guards && h.ownEffect(at).isGuard() && h.isGuardCode(at):
 		return fact.Refuses
@@ -30,6 +31,26 @@ func (h *handlers) conduct(at int) fact.Conduct {
 		return fact.Switchable
 	}
 	return fact.Checks
+}
+
+// exemptions reads the method by which a guard of Spring's says which requests it lets past.
+func (h *handlers) exemptions(at int) (p protection) {
+	method := &h.Scopes[at]
+	if method.Name != "shouldNotFilter" || len(method.Returns) != 1 {
+		return p
+	}
+	class := h.Scopes[method.Parent].Name
+	if !h.isGuard(class) && !h.ownEffect(method.Parent).isGuard() {
+		return p
+	}
+	p.guards = inline(h.guarded(class, nil, method.Span).guards)
+	return p.sparing(h.casesWhere(method.Returns[0], false, at, 0))
+}
+
+// isPolicyRule reports a method of a policy, where Pundit and Laravel look for those.
+func (h *handlers) isPolicyRule(method *summary.Scope) bool {
+	isRule := h.Language == "PHP" || h.Language == "Ruby" && strings.HasSuffix(method.Name, "?")
+	return isRule && strings.HasSuffix(h.Scopes[method.Parent].Name, "Policy") && strings.Contains(strings.ToLower(h.Path), "/policies/")
 }
 
 // readsSwitch reports a function that reads a setting such as SKIP_AUTH, or tests one such as NODE_ENV.

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -22,7 +23,9 @@ type effect struct {
 	SignIn, Privilege bool
 	// Reports marks a check that tells its caller by its result alone.
 	Reports bool
-	Tests   []fact.Case
+	// Async marks a check that stops its caller only if that waits for it.
+	Async bool
+	Tests []fact.Case
 }
 
 // A form is how much of a declaration's job it is to refuse.
@@ -174,6 +177,7 @@ func (s *source) effectOf(root int, d link.Declaration, refusals []refusal, uses
 	if len(refusals) > 0 {
 		e.Form = max(e.Form, s.formOf(root, refusals, callsCheck))
 		e.Reports = e.Form == check && s.Language == "Go" && s.Scopes[root].Type != ""
+		e.Async = e.Form == check && bytes.HasPrefix(s.text()[s.Scopes[root].Start:], []byte("async "))
 	}
 	if e.Form == mayRefuse {
 		e.Tests = nil

@@ -47,11 +47,15 @@ func (h *handlers) addFunction(at int) {
 	p, route, routed := h.annotated(scope)
 	name := h.Symbol(at)
 	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Links: []string{spell.Fold(scope.Name), h.module()}, Conduct: h.conduct(at)}
-	handler.Serves = routed || h.takesRequest(scope)
+	handler.Serves = routed || h.takesRequest(scope) || h.isServerAction(scope) || h.isLoader(scope)
 	p.add(h.dependencies(scope, handler.Serves))
 	p.add(h.checks(at))
 	p.add(h.wraps(at))
 	p.add(h.wrapped[at])
+	if exemptions := h.exemptions(at); exemptions.guards != nil {
+		p.add(exemptions)
+		handler.Conduct = fact.Checks
+	}
 	if c := h.classes[scope.Parent]; c != nil {
 		route, handler.Links = c.route+route, append(handler.Links, c.links...)
 		if routed || h.isAction(scope) {
@@ -117,11 +121,30 @@ func (h *handlers) takesRequest(scope *summary.Scope) bool {
 			return spell.Among(" State Path Query Json Form Extension ", unqualified(param.Type))
 		case "Go": // go-swagger's take the parameters of their operation
 			return spell.Among(" http.ResponseWriter gin.Context echo.Context fiber.Ctx ", param.Type) ||
-				scope.Type == "middleware.Responder" && strings.HasSuffix(param.Type, "Params")
+				scope.Type == "middleware.Responder" && strings.HasSuffix(param.Type, "Params") || h.isRPC(scope)
 		default:
 			return param.Name == "res" && at != scope.Params[0]
 		}
 	})
+}
+
+// isRPC knows a method of a gRPC server in Go, which takes a context and a generated request.
+func (h *handlers) isRPC(method *summary.Scope) bool {
+	if method.Owner == "" || len(method.Params) != 2 || h.Defs[method.Params[0]].Type != "context.Context" {
+		return false
+	}
+	request := h.Defs[method.Params[1]].Type
+	return strings.HasSuffix(request, "."+method.Name+"Request") || request == "connect.Request"
+}
+
+// isLoader reports a function that Remix, React Router or SvelteKit runs for the route of its file.
+func (h *handlers) isLoader(scope *summary.Scope) bool {
+	return h.Family == catalog.JavaScript && scope.Parent == 0 && spell.Among(" loader action load ", scope.Name) && strings.Contains(h.Path, "/routes/")
+}
+
+// isServerAction reports a function of a file that starts "use server", which any browser can call.
+func (h *handlers) isServerAction(scope *summary.Scope) bool {
+	return h.Family == catalog.JavaScript && scope.Parent == 0 && len(h.words()) > 0 && h.words()[0].Text == "use server"
 }
 
 func (h *handlers) takesVariable(call int) bool {

@@ -96,7 +96,15 @@ func (s *side) effective(u *unit) fact.Handler {
 	h := u.Handler
 	mounted, isMounted := s.fromMounts(u, 0)
 	h.Inherited, h.Placed = slices.Concat(s.fromParents(u), mounted), h.Placed || isMounted
+	if h.IsMount() && s.isGuardedWithin(u.target) {
+		h.Groups = nil // it needs no guard like its siblings'
+	}
 	return h
+}
+
+// isGuardedWithin reports a mount's target that has guards of its own.
+func (s *side) isGuardedWithin(target place) bool {
+	return target.Path != "" && slices.ContainsFunc(s.unitsOf(target.Path), func(u unit) bool { return u.Guards != nil })
 }
 
 // fromParents returns the guards of a class's ancestors, up to one that waives them.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -25,15 +26,26 @@ func (h *handlers) serve(r *router, call summary.Call, verb string) {
 		at := len(args) - 1
 		if _, echo := h.imports["echo"]; echo {
 			at = 0
+		} else if at > 0 && h.isBareGuard(args[at], how) {
+			args, at = args[:at], at-1 // it would run after the handler has answered
 		}
 		handler := args[at]
 		p.add(h.protections(slices.Delete(args, at, at+1), reading{in: call.Span, onRoute: true}))
 		p.add(h.handledBy(r, handler, call))
-		if spell.Among(" use mount route ", verb) {
+		if spell.Among(" use mount route includerouter registerblueprint ", verb) {
 			r.target = h.targetOf(handler, call.Scope)
 		}
 	}
 	r.layers = append(r.layers, layer{protection: p})
+}
+
+// isBareGuard reports a call such as requireRole("admin"), which makes a guard and wraps no handler.
+func (h *handlers) isBareGuard(v summary.Value, how reading) bool {
+	if v.Kind != summary.Result || len(h.Calls[v.Ref].Args) == 0 || !catalog.IsDemand(wordsOf(h.Name(h.Calls[v.Ref].Callee))) {
+		return false
+	}
+	isCode := func(arg summary.Value) bool { return arg.Kind != summary.Literal }
+	return !slices.ContainsFunc(h.Calls[v.Ref].Args, isCode) && h.protection(v, how).guards != nil
 }
 
 func (h *handlers) methodIn(options []summary.Value) string {

@@ -31,7 +31,12 @@ func (h *handlers) addSettings() {
 		}
 	}
 	if h.isNextMiddleware() {
-		add("the middleware", "setting middleware", 0, summary.Span{Line: 1}, h.namedIn(h.Scopes[0].Span).sparing(h.unmatched()))
+		p := h.namedIn(h.Scopes[0].Span).sparing(h.unmatched())
+		add("the middleware", "setting middleware", 0, summary.Span{Line: 1}, p)
+		if p.guards != nil || len(h.proofs.own) > 0 || slices.ContainsFunc(h.Imports, func(i summary.Import) bool { return spell.HasWord(" auth ", i.Module) }) {
+			matcher := fact.Handler{Kind: fact.RouterHandler, Name: "the middleware's matcher", Keys: []string{"setting matcher"}, Conduct: fact.Checks}
+			h.add(matcher, 0, summary.Span{Line: 1}, h.matched())
+		}
 	}
 }
 
@@ -50,6 +55,21 @@ func (h *handlers) djangoSetting(def summary.Def) (p protection) {
 
 func (h *handlers) isNextMiddleware() bool {
 	return strings.HasPrefix(path.Base(h.Path), "middleware.") && h.says("matcher", 0, math.MaxInt)
+}
+
+// matched has a check for each path that a matcher such as ["/admin/:path*"] sends through the middleware.
+func (h *handlers) matched() (p protection) {
+	for _, at := range h.fields[0] {
+		for v := range h.Walk(h.Defs[at].Value) {
+			if v.Key != "matcher" {
+				continue
+			}
+			for _, pattern := range h.stringsIn(v) {
+				p.guards = append(p.guards, inline(h.guarded(pattern, nil, h.Defs[at].Span).guards)...)
+			}
+		}
+	}
+	return p
 }
 
 // unmatched reads the paths that a matcher such as /((?!api|login).*) keeps from the middleware.

@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
@@ -100,9 +101,12 @@ func (h *handlers) provenChecks(scope int) (p protection) {
 		if c.Form == check {
 			guard.When = h.casesAt(scope, c.at.Span, h.isGuardCode(scope)).and(h.rolesOfCall(c.call)).stated()
 		}
-		if c.Reports && h.isDropped(c.call) {
+		switch {
+		case c.Reports && h.isDropped(c.call):
 			p.inert = append(p.inert, fact.InertGuard{Guard: guard, Why: fact.Ignored})
-		} else {
+		case c.Async && h.isDropped(c.call) && !bytes.HasSuffix(bytes.TrimRight(h.text()[:c.at.Start], " \t\r\n("), []byte("await")):
+			p.inert = append(p.inert, fact.InertGuard{Guard: guard, Why: fact.NotAwaited})
+		default:
 			p.guards = append(p.guards, guard)
 		}
 	}

@@ -18,6 +18,43 @@ type refusal struct {
 	summary.Span
 }
 
+func (r refusal) status() string {
+	if r.demand == fact.Privilege {
+		return "403"
+	}
+	return "401"
+}
+
+// goesOnAfter reports a refusal that only writes its answer, in an if that forgets to return.
+func (s *source) goesOnAfter(r refusal) bool {
+	writes := func(at int) bool {
+		call := &s.Calls[at]
+		return call.Span == r.Span && spell.Among(" Error WriteHeader JSON status sendStatus writeHead sendError setStatus ", call.Callee.Text)
+	}
+	around := s.branchesAround(r.scope, r.Start)
+	if len(around) == 0 || !slices.ContainsFunc(s.calls[r.scope], writes) {
+		return false
+	}
+	arm := around[len(around)-1].arm
+	returns := func(at int) bool { return arm.Holds(s.Exits[at].Start) }
+	throws := func(at int) bool { return s.Statements[at].Kind == summary.Thrown && arm.Holds(s.Statements[at].Start) }
+	aborts := func(at int) bool {
+		return arm.Holds(s.Calls[at].Start) && spell.Among(" abort panic exit ", spell.FirstWord(s.Name(s.Calls[at].Callee)))
+	}
+	// Gin runs the rest of its chain even after middleware returns.
+	takesGinContext := func(param int) bool { return s.Defs[param].Type == "gin.Context" }
+	isGinMiddleware := slices.ContainsFunc(s.Scopes[r.scope].Params, takesGinContext) && s.isMiddleware(r.scope)
+	if !isGinMiddleware && slices.ContainsFunc(s.exits[r.scope], returns) || slices.ContainsFunc(s.statements[r.scope], throws) || slices.ContainsFunc(s.calls[r.scope], aborts) {
+		return false
+	}
+	// What follows must run whichever way the test went.
+	return slices.ContainsFunc(s.calls[r.scope], func(at int) bool {
+		call := &s.Calls[at]
+		isAfter := call.Start >= arm.End && len(s.branchesAround(r.scope, call.Start)) == 0
+		return isAfter && len(around) == 1 && (s.handsOn(call) || !s.isIdle(call) && call.Callee.Root().Kind != summary.Local)
+	})
+}
+
 // refusalsIn lists those that a scope's own code spells out.
 func (s *source) refusalsIn(scope int) (found []refusal) {
 	s.answers(scope, func(name string, at summary.Span) {

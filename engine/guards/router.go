@@ -125,6 +125,8 @@ func (h *handlers) addRoutes() {
 		}
 		if handler.Kind == fact.ActionHandler {
 			handler.Groups = h.groupsOfRoute(r, &handler)
+		} else if handler.IsMount() && handler.Route != "" && len(r.parents) > 0 {
+			handler.Groups = h.groups(&handler, "mounts on "+r.parents[0].on.name)
 		}
 		u := h.add(handler, call.Scope, call.Span, p)
 		if u.router = rootName(r); handler.IsMount() {
@@ -162,6 +164,7 @@ func (h *handlers) describeRoute(handler *fact.Handler, r *router) {
 	}
 	switch {
 	case spell.Among(" use mount includerouter registerblueprint mapcontrollers maprazorpages ", r.verb):
+	case r.verb == "route" && r.target.Path != "": // chi's Route(path, function), and Hono's route(path, router)
 	case len(h.Calls[r.call].Args) == 0:
 		handler.Name, handler.Links = h.Name(h.Calls[r.call].Callee), []string{r.verb} // app.MapOrders(), whose routes are in a function of that name
 	default:

@@ -55,6 +55,11 @@ func (h *handlers) protection(v summary.Value, how reading) protection {
 	case summary.Symbol, summary.Local, summary.Member:
 		return h.referred(v, how)
 	}
+	if v.Text == "|" && len(v.Parts) == 2 { // each stops only those whom the other stops too
+		p := h.protection(v.Parts[0], how).sparing(h.term(v.Parts[1], false))
+		p.add(h.protection(v.Parts[1], how).sparing(h.term(v.Parts[0], false)))
+		return p
+	}
 	return h.protections(v.Parts, how).onlyIf(v.Text == "&&" || v.Text == "and")
 }
 
@@ -81,6 +86,9 @@ func (h *handlers) quoted(text string, how reading) protection {
 	kind, _, _ := strings.Cut(text, ":")
 	if first, _, _ := strings.Cut(kind, "."); spell.Among(" auth admin can role permission verified ability abilities ", first) {
 		p := h.guarded(text, nil, how.in)
+		if kind != first { // the project's own, whose parameter may be a secret
+			p = h.guarded(kind, literals([]string{text}), how.in)
+		}
 		if _, roles, _ := strings.Cut(text, ":"); first == "role" {
 			p.guards[0].When = h.rolesOf(first, literals([]string{roles}), 0).stated()
 		}
@@ -150,7 +158,7 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 	case strings.HasPrefix(folded, "fromextractor") && len(call.TypeArgs) > 0: // axum's from_extractor::<Claims>()
 		return h.guarded(call.TypeArgs[0], nil, how.in)
 	}
-	found := h.named(name, args, how)
+	found := h.named(name, args, how).sparing(h.skipped(call))
 	if !found.isEmpty() && call.Form == summary.Annotation {
 		return found
 	}
@@ -162,6 +170,24 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 	}
 	if spell.Among(" layer methoddecorator then thenfunc ", folded) {
 		found.add(h.protections(call.Callee.Parts, how))
+	}
+	return found
+}
+
+// skipped is the case of middleware that an option lets some requests past, as Echo's Skipper and Fiber's Next do.
+func (h *handlers) skipped(call summary.Call) cases {
+	found := always
+	for option := range h.Walk(summary.Value{Parts: call.Args}) {
+		switch key := spell.Fold(option.Key); {
+		case option.Kind == summary.Function && spell.Among(" skipper next filter skip ", key):
+			for _, test := range h.Scopes[option.Ref].Returns {
+				if test.Kind != summary.Constant {
+					found = found.and(h.casesWhere(test, false, option.Ref, 0))
+				}
+			}
+		case spell.Among(" exclude excludepaths excludedpaths skippaths publicroutes publicpaths ", key):
+			found = found.and(h.sparing([]summary.Value{option}, call.Scope))
+		}
 	}
 	return found
 }

@@ -2,6 +2,7 @@ package lang
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
@@ -160,12 +161,29 @@ func jsForIn(w *walker, n node) *syntax.Node {
 	return syntax.Maybe(each(w.field(n, "left"), w.field(n, "right")), w.field(n, "body"))
 }
 
-// jsAlias reads type T = { ... } as the interface that it amounts to.
+// jsAlias reads type T = A & { ... } as the interface that it amounts to.
+// One that is inferred from a schema, as z.infer<typeof login> is, is another name for that.
 func jsAlias(w *walker, n node) *syntax.Node {
-	if n.Field("value").Kind() != "object_type" {
+	name := n.Field("name").Text()
+	if _, schema, isInferred := strings.Cut(n.Field("value").Text(), ".infer<typeof "); isInferred && schema != name+">" {
+		return declare(n, syntax.Make(syntax.Name, name), "", syntax.Make(syntax.Name, strings.TrimSuffix(schema, ">")))
+	}
+	if kind := n.Field("value").Kind(); kind != "object_type" && kind != "intersection_type" {
 		return nil
 	}
-	return typeOf(n.Field("name").Text(), nil, w.kids(n.Field("value"))...)
+	var bases []string
+	var members []*syntax.Node
+	for pending := []node{n.Field("value")}; len(pending) > 0; pending = pending[1:] {
+		switch part := pending[0]; part.Kind() {
+		case "object_type":
+			members = append(members, w.kids(part)...)
+		case "intersection_type":
+			pending = slices.AppendSeq(pending, part.Kids())
+		case "type_identifier":
+			bases = append(bases, part.Text())
+		}
+	}
+	return typeOf(name, bases, members...)
 }
 
 func jsCall(w *walker, n node) *syntax.Node {

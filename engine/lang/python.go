@@ -41,7 +41,7 @@ func pythonKinds() table {
 		"call":                             pythonCall,
 		"keyword_argument":                 keyword("name", "value"),
 		"attribute":                        member("object", "attribute"),
-		"subscript":                        subscript,
+		"subscript":                        pythonSubscript,
 		"binary_operator boolean_operator": binary,
 		"identifier":                       name,
 		"string":                           pythonString,
@@ -201,4 +201,13 @@ func pythonExcept(w *walker, n node) *syntax.Node {
 		types, variable = types.Kid(0), w.read(types.Field("alias").Kid(0))
 	}
 	return syntax.Maybe(syntax.Handler(syntax.Catches, types.Text(), variable, w.read(types), body))
+}
+
+// pythonSubscript reads a[b, c] as Python does, with a tuple for its key.
+func pythonSubscript(w *walker, n node) *syntax.Node {
+	if n.Kid(2).Kind() == "" {
+		return subscript(w, n)
+	}
+	parts := w.kids(n)
+	return index(parts[0], syntax.Make(syntax.List, "", parts[1:]...))
 }

@@ -19,6 +19,7 @@ func rustKinds() table {
 		"mod_item":                              inner("body"),
 		"impl_item":                             rustImpl,
 		"closure_expression":                    rustFunction,
+		"enum_variant":                          rustVariant,
 		"field_declaration":                     declaration("name", "value"),
 		"const_item static_item":                declaration("name", "value"),
 		"parameter let_condition":               declaration("pattern", "value"),
@@ -50,12 +51,12 @@ func rustKinds() table {
 		"raw_string_literal":                    rustRawString,
 		"function_item function_signature_item": rustFunction,
 
-		"source_file declaration_list field_declaration_list":           group,
-		"assignment_expression compound_assignment_expr":                assignment,
-		"array_expression tuple_expression tuple_pattern slice_pattern": list,
-		"integer_literal float_literal boolean_literal":                 constant,
+		"source_file declaration_list field_declaration_list enum_variant_list": group,
+		"assignment_expression compound_assignment_expr":                        assignment,
+		"array_expression tuple_expression tuple_pattern slice_pattern":         list,
+		"integer_literal float_literal boolean_literal":                         constant,
 		"self_parameter macro_definition inner_attribute_item type_item label " +
-			"enum_variant_list scoped_type_identifier generic_type type_arguments": skip,
+			"scoped_type_identifier generic_type type_arguments": skip,
 	}
 }
 
@@ -95,6 +96,14 @@ func rustAttribute(w *walker, n node) *syntax.Node {
 
 func rustType(w *walker, n node) *syntax.Node {
 	return typeOf(n.Field("name").Text(), nil, w.field(n, "body"))
+}
+
+// rustVariant gives an enum the named fields of a variant.
+func rustVariant(w *walker, n node) *syntax.Node {
+	if n.Field("body").Kind() != "field_declaration_list" {
+		return nil
+	}
+	return w.field(n, "body")
 }
 
 func rustImpl(w *walker, n node) *syntax.Node {

@@ -27,6 +27,7 @@ func (c *cover) code(s span, d dialect) {
 func (c *cover) comment(s span) {
 	switch {
 	case c.message:
+		c.prose(s)
 	case c.forbidden != nil && c.forbidden.MatchString(c.at(s)):
 		c.value(s, "")
 	default:
@@ -63,7 +64,9 @@ func (r *codeReader) read() {
 			r.set(t.span, hidden)
 		case t.kind == number && !r.message:
 			r.value(t.span, r.keyBefore(i))
-		case t.kind == quoted && !r.isEvidence(i) && !r.isName(i):
+		case t.kind == quoted && r.isEvidence(i):
+			r.prose(t.content)
+		case t.kind == quoted && !r.isName(i):
 			r.value(t.content, r.keyBefore(i))
 		}
 	}
@@ -112,10 +115,11 @@ func (r *codeReader) callee() string {
 	return ""
 }
 
-// isEvidence reports a literal that is shown whole: a log call's message, or a guard's roles.
+// isEvidence reports a literal that is shown as prose: a log call's message, or a guard's roles.
 func (r *codeReader) isEvidence(i int) bool {
 	if r.message {
-		return !r.isDefault(i)
+		isField := r.keyBefore(i) != "" && !r.is(i-1, "=") && !mentions(fold(r.keyBefore(i)), "msg", "message", "event")
+		return !r.isDefault(i) && (!isField || strings.Contains(r.word(i), " "))
 	}
 	if !r.guard {
 		return false
@@ -124,7 +128,7 @@ func (r *codeReader) isEvidence(i int) bool {
 	if demand == "" || demand == "value" {
 		demand = lastName(r.callee())
 	}
-	return mentions(demand, "role", "permission", "authoriz", "authorit", "scope", "policy", "secured", "matcher")
+	return !mentions(demand, "key", "secret", "token", "password") && mentions(demand, "role", "permission", "authoriz", "authorit", "scope", "policy", "secured", "matcher")
 }
 
 // isDefault reports the fallback for a setting, as in getenv("KEY", "x") and env.KEY || "x".

@@ -31,6 +31,12 @@ func explain(why fact.Inertia) (reason, fix string) {
 		return "it stands above the route's decorator, which registers the function without it", "Move the guard below the route's decorator."
 	case fact.Overridden:
 		return "its class is open to anyone, and that overrides it", "Move the waiver from the class to the actions that are public."
+	case fact.AfterView:
+		return "it comes after the view among the bases, and the view dispatches without it", "Put the mixin first."
+	case fact.NotAwaited:
+		return "it is asynchronous, and nothing waits for it", "Await the check."
+	case fact.GoesOn:
+		return "the code goes on after it has answered", "Return after the answer."
 	}
 	return "nothing reads its result", "Test the result, and stop if the check fails."
 }
@@ -51,7 +57,10 @@ func (c *handlerChange) weakens(pair handlerPair) (loss, bool) {
 		}
 	}
 	for _, lost := range missing(before.Guards, effective(after)) {
-		testsLess := func(gained fact.Guard) bool { return isProperSubset(gained.Tests, lost.Tests) }
+		testsLess := func(gained fact.Guard) bool {
+			dropsTest := len(gained.Tests) > 0 && slices.ContainsFunc(lost.Tests, func(c fact.Case) bool { return !slices.Contains(gained.Tests, c) })
+			return isProperSubset(gained.Tests, lost.Tests) || dropsTest && lost.Demand == fact.Privilege && gained.Demand == 0
+		}
 		gains := pair.gains()
 		if len(gains) > 0 && !slices.ContainsFunc(gains, func(g fact.Guard) bool { return !testsLess(g) }) {
 			l.showAt(&gains[0])

@@ -13,7 +13,7 @@ func (r *frame) fieldRead(call *summary.Call) (read []flow) {
 	name, owner := r.Name(call.Callee), call.Callee.Owner()
 	// With arguments it may be a function of the field, which they then show.
 	if len(call.Args) == 0 || spell.Among(" get fetch read load lookup find decrypt extract ", spell.FirstWord(name)) {
-		if named := r.fieldsOf(owner, name); len(named) > 0 && !strings.HasSuffix(name, "?") {
+		if named := r.fieldsOf(owner, name); len(named) > 0 && !strings.HasSuffix(name, "?") && (!named[0].isToken() || !r.scans(call)) {
 			return named
 		}
 	}

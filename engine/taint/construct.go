@@ -28,7 +28,7 @@ func (r *frame) constructed(index int, t link.Ref, u use) (held []flow) {
 		if name == "" && i < len(names) {
 			name = names[i]
 		}
-		if !r.isOpaque(arg, deepestCall) {
+		if !r.isOpaque(arg, deepestValue) {
 			held = without(name, held)
 		}
 		if name != "" {

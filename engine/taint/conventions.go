@@ -57,7 +57,7 @@ func verbOf(name string) string {
 
 // isTest reports a function or a member that tells about a value.
 func isTest(name string) bool {
-	if strings.HasSuffix(name, "?") || spell.Among(tests, verbOf(name)) {
+	if strings.HasSuffix(name, "?") || spell.Among(tests, verbOf(name)) || spell.Among(" KObj KRef ", name) {
 		return true
 	}
 	words := wordsOf(name)
@@ -71,6 +71,9 @@ func isInquiry(name string) bool {
 
 func isCarrier(name string) bool {
 	last := lastWord(strings.TrimRight(name, "0123456789"))
+	if first := spell.FirstWord(name); first != last && spell.Among(" of from ", last) { // valueOf, and not ownerOf
+		return spell.Among(containers, first) || spell.Among(" value copy array mutable ", first)
+	}
 	return isKeeper(name) || spell.Among(carriers, last) || spell.Among(reshapers, last) || spell.Among(reshapers, spell.FirstWord(name))
 }
 
@@ -114,7 +117,7 @@ func isFactory(owner, name string) bool {
 // addItem or setName: an object of the application decides for itself what it prints.
 func isAddition(name string) bool {
 	words := wordsOf(name)
-	return len(words) > 0 && spell.Among(additions, words[0]) && (len(words) == 1 || spell.Among(" all range line string str format back if ", words[1]))
+	return len(words) > 0 && spell.Among(additions, words[0]) && (len(words) == 1 || spell.Among(" all range line string str format back if property ", words[1]))
 }
 
 // isAboutFields reports a record such as a form's errors, whose keys are the
@@ -173,5 +176,5 @@ func isBoolean(declared string) bool { return spell.Among(" bool boolean ", spel
 
 // isLookup reports the method by which a map or a JSON object gives the value of a key.
 func isLookup(name string) bool {
-	return spell.Among(" get fetch pop dig getstring optstring getordefault getproperty trygetvalue ", spell.Fold(name))
+	return spell.Among(" get fetch pop dig getstring optstring getordefault getproperty trygetvalue input ", spell.Fold(name))
 }

@@ -29,7 +29,8 @@
 //
 // # Limits
 //
-// Calls are followed five deep, and objects four. An answer depends on the
+// Calls are followed eight deep, and objects four. A field beyond either limit is a
+// guess, which asks for review. An answer depends on the
 // functions and types that it looked into, and on the rest of their files only if
 // it reports a line there.
 package taint

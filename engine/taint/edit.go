@@ -13,11 +13,18 @@ func (r *frame) edited(held []flow, e edit) []flow {
 	switch e.kind {
 	case updates:
 		return r.updated(held, e.index)
+	case addsToMember:
+		call := &r.Calls[e.index]
+		added := through(r.step(call.Span, call.Scope, "calls", call.Callee.Text), r.added(call))
+		for member := call.Callee.Owner(); member.Kind == summary.Member; member = member.Owner() {
+			added = inside(key{name: member.Text, kind: closed}, added)
+		}
+		return append(held, added...)
 	case fills:
 		return r.filled(held, e.index)
 	}
 	def := &r.Defs[e.index]
-	if def.Name == "" && !r.isOpaque(def.Value, deepestCall) {
+	if def.Name == "" && !r.isOpaque(def.Value, deepestValue) {
 		return scrubbed(held) // a loop blanks keys that are not known here
 	}
 	put := r.assigned(def, r.keyed(def.Name, def.Value, stored))

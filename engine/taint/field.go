@@ -20,7 +20,10 @@ const (
 	// otherTokens make a token a position, a signal, a piece of syntax or a count of
 	// a model's input. None of those is a credential.
 	otherTokens = " page paging pagination continuation cursor next prev previous sync resume cancel cancellation stopping abort change " +
-		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning thought thoughts thinking cached estimated first per "
+		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning thought thoughts thinking cached estimated first per " +
+		"eos bos pad unk sep cls special design syntax "
+	// references are the names of fields that end as a credential's does, and only point to something.
+	references = " clientrequesttoken pullsecret imagepullsecret existingsecret "
 )
 
 // A field is one that a control classifies.
@@ -48,7 +51,8 @@ func (f field) namedBy(words []string) bool {
 		spelled := ""
 		for start := end - 1; start >= 0 && len(spelled) <= len(want); start-- {
 			if spelled = words[start] + spelled; spelled == want || strings.TrimSuffix(spelled, "s") == want {
-				return !slices.ContainsFunc(words[:start], f.isDeniedBy)
+				isReference := start > 0 && spell.Among(references, strings.Join(words[:start], "")+want)
+				return !isReference && !slices.ContainsFunc(words[:start], f.isDeniedBy)
 			}
 		}
 		if word := words[end-1]; !spell.Among(forms, word) && !isOneDigit(word) {
@@ -62,6 +66,9 @@ func (f field) namedBy(words []string) bool {
 func (f field) isDeniedBy(word string) bool {
 	return spell.Among(questions, word) || spell.Among(disguises, word) || f.folded == "token" && spell.Among(otherTokens, word)
 }
+
+// isOtherToken reports a name such as nextPageToken or CancellationToken.
+func isOtherToken(name string) bool { return lastWord(name) == "token" && hasWord(otherTokens, name) }
 
 func isOneDigit(word string) bool { return len(word) == 1 && spell.IsDigit(word[0]) }
 

@@ -85,6 +85,8 @@ func (f flow) isObject() bool { return f.object.File != nil }
 func (f flow) isParam() bool  { return f.param.File != nil }
 func (f flow) isKeyed() bool  { return len(f.keys) > 0 }
 
+func (f flow) isToken() bool { return spell.Same(f.field, "token") }
+
 // isWhole reports an object or a parameter that has not been turned into text.
 func (f flow) isWhole() bool { return (f.isObject() || f.isParam()) && !f.embedded }
 

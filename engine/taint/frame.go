@@ -2,6 +2,7 @@ package taint
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/link"
@@ -9,8 +10,9 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// deepestCall is how many calls away from the file a value is followed.
-const deepestCall = 5
+// deepestCall is how many calls away from the file a value is followed. A field that
+// is handed on beyond that is a guess at a leak.
+const deepestCall = 8
 
 // An analysis holds all that is worked out for one answer.
 type analysis struct {
@@ -19,11 +21,14 @@ type analysis struct {
 	sink   Sink
 	// judged is the file that the answer is about, the only one that is read whole.
 	judged *link.File
+	source func() []byte
 
 	frames       map[frameKey]*frame
 	fieldsByName map[string][]flow
 	shown        map[printing][]flow
 	callees      map[link.Ref][]link.Entity
+	// entered are the parameters that are being followed into their functions.
+	entered map[link.Ref]bool
 }
 
 type frameKey struct {
@@ -63,6 +68,7 @@ func (t *Tracker) analyse(l *link.Linker, file *link.File, sink Sink) *frame {
 	a := &analysis{
 		Tracker: t, linker: l, sink: sink, judged: file,
 		frames: map[frameKey]*frame{}, fieldsByName: map[string][]flow{}, shown: map[printing][]flow{}, callees: map[link.Ref][]link.Entity{},
+		entered: map[link.Ref]bool{}, source: sync.OnceValue(func() []byte { return l.Reader.Text(file.Path) }),
 	}
 	return a.frame(file, 0)
 }

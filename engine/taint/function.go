@@ -12,6 +12,8 @@ func (r *frame) returned(functions []link.Ref, call int, u use) (all []flow) {
 	for _, function := range functions {
 		if callee := r.enter(function); callee != nil {
 			all = append(all, r.filledIn(callee.returnedBy(function.Index, u), function, call, u)...)
+		} else if !r.Encloses(function.Index, r.now.scope) || function.File != r.File { // recursion adds nothing
+			all = append(all, r.pastLimit(call, r.arguments(r.Calls[call].Args, keys, u))...)
 		}
 	}
 	return all
@@ -94,22 +96,25 @@ func (r *frame) substitute(param flow, given []flow) []flow {
 }
 
 // mostImplementations is how many files may implement a method that is followed into them.
-const mostImplementations = 4
+const mostImplementations = 32
 
 // bodiesOf returns a function or, for a method of an interface, its implementations
-// in the judged file's node and in shared code.
-func (r *frame) bodiesOf(function link.Ref) (found []link.Ref) {
+// in the judged file's node and in shared code. It returns none past a limit.
+func (r *frame) bodiesOf(function link.Ref) (found []link.Ref, areAll bool) {
 	declared, slot := function.Scope(), link.VirtualSlot(function)
 	inner := r.enter(function)
-	if inner == nil || len(inner.bodies[function.Index].calls) > 0 || inner.Scopes[declared.Parent].Kind != summary.TypeScope {
-		return []link.Ref{function}
+	if inner == nil {
+		return nil, false
+	}
+	if len(inner.bodies[function.Index].calls) > 0 || inner.Scopes[declared.Parent].Kind != summary.TypeScope {
+		return []link.Ref{function}, true
 	}
 	paths := slices.DeleteFunc(slices.Clone(r.linker.Implementing(r.linker.Reader, slot)), func(path string) bool {
 		owner := r.linker.Owner(path)
 		return owner != "" && owner != r.linker.Owner(r.judged.Path)
 	})
 	if len(paths) > mostImplementations {
-		return nil
+		return nil, false
 	}
 	for _, path := range paths {
 		file := r.linker.Open(path)
@@ -121,5 +126,5 @@ func (r *frame) bodiesOf(function link.Ref) (found []link.Ref) {
 			}
 		}
 	}
-	return found
+	return found, true
 }

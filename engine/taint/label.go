@@ -20,8 +20,11 @@ func (r *frame) keyed(name string, v summary.Value, u use) []flow {
 // labelled returns those of the fields that a value is taken to be because of
 // its label, and that it is not already known to hold.
 func (r *frame) labelled(fields []flow, v summary.Value, held []flow) []flow {
-	if len(fields) == 0 || !r.isOpaque(v, deepestCall) {
+	if len(fields) == 0 || !r.isOpaque(v, deepestValue) {
 		return nil
+	}
+	if isOtherToken(r.origin(v)) || v.Kind == summary.Result && r.scans(&r.Calls[v.Ref]) {
+		fields = where(fields, func(f flow) bool { return !f.isToken() })
 	}
 	fields = where(fields, func(f flow) bool {
 		isHeld := slices.ContainsFunc(held, func(h flow) bool { return h.field == f.field && !h.guess })
@@ -35,6 +38,21 @@ func (r *frame) labelled(fields []flow, v summary.Value, held []flow) []flow {
 	}
 	return r.masked(fields, v)
 }
+
+// scans reports a call that takes the next piece of syntax from a lexer, as decoder.Token() does.
+func (r *frame) scans(call *summary.Call) bool {
+	const lexers = " lexer scanner tokenizer tokeniser parser decoder "
+	owner := call.Callee.Owner()
+	return len(call.Args) == 0 && !owner.IsBlank() && slices.ContainsFunc(r.linker.Bind(r.File, call.Scope, owner), func(e link.Entity) bool {
+		if e.Kind == link.Instance {
+			return spell.Among(lexers, lastWord(e.Scope().Name))
+		}
+		return spell.Among(lexers, lastWord(spell.Last(e.Name)))
+	})
+}
+
+// deepestValue is how far isOpaque looks into an expression before it gives the benefit of the doubt.
+const deepestValue = 5
 
 // isOpaque reports whether a value could be anything: it is not a constant, a
 // test, an error or something that is derived.

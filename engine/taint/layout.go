@@ -41,9 +41,10 @@ type edit struct {
 type editKind uint8
 
 const (
-	stores  editKind = iota // index is an assignment to a key
-	updates                 // index is a call of a method
-	fills                   // index is the variable, which is handed to a call that may set any field
+	stores       editKind = iota // index is an assignment to a key
+	updates                      // index is a call of a method
+	addsToMember                 // index is a call such as request.Header.Set(key, value)
+	fills                        // index is the variable, which is handed to a call that may set any field
 )
 
 // startsEmpty reports a variable of Go that is declared as a struct, or set to a
@@ -128,6 +129,9 @@ func (l *layout) addCalls(code *summary.Code) {
 		if roots[i] = call.Callee.Owner(); roots[i].Kind == summary.Result {
 			l.outer[roots[i].Ref] = i
 			roots[i] = roots[roots[i].Ref]
+		}
+		if roots[i].Kind == summary.Member && isAddition(call.Callee.Text) && len(call.Args) > 0 {
+			e.kind, roots[i] = addsToMember, roots[i].Root()
 		}
 		l.addEdit(roots[i], e)
 	}

@@ -103,7 +103,10 @@ func (r *frame) writtenThrough(call int, function link.Ref, position int, isWant
 	if !slices.ContainsFunc(given, isWanted) {
 		return nil
 	}
-	bodies := r.bodiesOf(function)
+	bodies, areAll := r.bodiesOf(function)
+	if !areAll {
+		return r.pastLimit(call, given)
+	}
 	for _, body := range bodies {
 		all = append(all, r.writtenIn(body, position, given)...)
 	}
@@ -111,14 +114,24 @@ func (r *frame) writtenThrough(call int, function link.Ref, position int, isWant
 	return each(all, func(f *flow) { f.guess = f.guess || len(bodies) > 1 })
 }
 
+// pastLimit is the guess that a call which cannot be followed writes the fields that it is given.
+func (r *frame) pastLimit(index int, given []flow) []flow {
+	call := &r.Calls[index]
+	at := r.step(call.Span, call.Scope, "is followed no further than", r.Name(call.Callee))
+	return each(through(at, blended(given)), func(f *flow) { f.guess = true })
+}
+
 func (r *frame) writtenIn(function link.Ref, position int, given []flow) (all []flow) {
-	callee := r.enter(function)
-	if callee == nil {
-		return nil
+	param := link.Ref{File: function.File, Index: function.Scope().Params[position]}
+	if r.entered[param] {
+		return nil // a recursive call writes nothing that the first does not
 	}
+	r.entered[param] = true
+	defer delete(r.entered, param)
+	callee := r.enter(function)
 	// A leak that the function shows by itself is reported there, and not again for each caller.
 	isJudgedAlike := r.linker.Owner(callee.Path) == r.linker.Owner(r.judged.Path) && r.linker.Of(callee.Path).IsJudged()
-	for _, s := range callee.sunkFrom(function.Scope().Params[position]) {
+	for _, s := range callee.sunkFrom(param.Index) {
 		written := r.printed(cmp.Or(s.form, catalog.Text), r.substitute(s, given))
 		all = append(all, where(written, func(f flow) bool { return !isJudgedAlike || !slices.Contains(s.reported, f.field) })...)
 	}

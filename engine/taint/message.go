@@ -198,7 +198,7 @@ func holeAt(text string) (name string, length int, isHole bool) {
 // "{u.ssn}".format(u=user) does.
 func (r *frame) readByHoles(holes []hole, args []summary.Value) []flow {
 	var read []flow
-	if len(holes) == 0 || !slices.ContainsFunc(args, func(arg summary.Value) bool { return r.isOpaque(arg, deepestCall) }) {
+	if len(holes) == 0 || !slices.ContainsFunc(args, func(arg summary.Value) bool { return r.isOpaque(arg, deepestValue) }) {
 		return nil
 	}
 	for _, h := range holes {

@@ -51,7 +51,20 @@ func (r *frame) symbol(v summary.Value) []flow {
 	if named := r.fieldsNamed(v.Text); len(named) > 0 {
 		return r.asDeclared(named, "", v.Text, found)
 	}
-	return append(r.ownField(v.Text, found), r.readFrom(root{name: v.Text})...)
+	return slices.Concat(r.ownField(v.Text, found), r.readFrom(root{name: v.Text}), r.lookedUpInto(v))
+}
+
+// lookedUpInto returns the field that C#'s TryGetValue("key", out var v) puts in a variable.
+func (r *frame) lookedUpInto(v summary.Value) (fields []flow) {
+	if r.Family != catalog.CSharp {
+		return nil
+	}
+	for _, i := range r.bodies[r.now.scope].calls {
+		if call := &r.Calls[i]; call.Callee.Text == "TryGetValue" && len(call.Args) == 2 && r.Name(call.Args[1]) == v.Text {
+			fields = append(fields, r.fieldsNamed(r.keyOf(call.Args[0]))...)
+		}
+	}
+	return fields
 }
 
 func (r *frame) self() []flow {
@@ -61,7 +74,7 @@ func (r *frame) self() []flow {
 	}
 	// A method may blank a field of its own copy before it prints that.
 	for _, i := range r.bodies[r.now.scope].defs {
-		if def := &r.Defs[i]; def.Target.Root().Kind == summary.Self && def.End <= r.now.offset && !r.isOpaque(def.Value, deepestCall) {
+		if def := &r.Defs[i]; def.Target.Root().Kind == summary.Self && def.End <= r.now.offset && !r.isOpaque(def.Value, deepestValue) {
 			objects = without(def.Name, objects)
 		}
 	}
@@ -76,7 +89,7 @@ func (r *frame) member(v summary.Value) []flow {
 	if named := r.fieldsOf(owner, v.Text); len(named) > 0 && !isInquiry(v.Text) {
 		return r.asDeclared(named, r.Name(owner), v.Text, found)
 	}
-	if owner.Kind == summary.Self {
+	if owner.Kind == summary.Self && !listsFields(v.Text) {
 		return append(r.ownField(v.Text, found), r.readFrom(root{name: r.Dotted(v)})...)
 	}
 	held := r.flows(owner, stored)
@@ -198,6 +211,9 @@ func (r *frame) index(v summary.Value, u use) []flow {
 	name := r.keyOf(v.Parts[1])
 	if named := r.fieldsOf(v.Parts[0], name); len(named) > 0 && spell.IsKey(name) {
 		return named
+	}
+	if spell.IsKey(name) { // secret["Name"] is as secret.Name
+		return r.attribute(name, r.flows(v.Parts[0], stored))
 	}
 	if v.Parts[1].Kind == summary.Constant && !strings.HasPrefix(v.Parts[1].Text, "-") {
 		name = v.Parts[1].Text

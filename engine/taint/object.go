@@ -9,7 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// deepestObject is how many objects inside each other are looked into.
+// deepestObject is how many objects inside each other are taken to be printed for certain.
 const deepestObject = 4
 
 // objectsOf returns a flow for each of the project's types that a value may be of, or hold a collection of.
@@ -39,8 +39,8 @@ func typed(named []flow, bound []link.Entity) []flow {
 		return nil
 	case bound[0].Kind == link.Library && catalog.MasksItself(bound[0].Name):
 		return inside(key{kind: sealed}, named)
-	case bound[0].Kind == link.Library && lastWord(spell.Last(bound[0].Name)) == "token" && hasWord(otherTokens, spell.Last(bound[0].Name)):
-		return nil // a CancellationToken
+	case bound[0].Kind == link.Library && isOtherToken(spell.Last(bound[0].Name)):
+		return nil
 	}
 	return named
 }
@@ -127,27 +127,53 @@ type printing struct {
 // shownBy returns the fields that an object of a type shows.
 func (a *analysis) shownBy(p printing) []flow {
 	shown, known := a.shown[p]
-	if known || p.level >= deepestObject {
+	if known {
 		return shown
 	}
 	a.shown[p] = nil
-	if methods := a.printers(p.t, p.form); len(methods) > 0 {
+	if p.level < deepestObject {
+		a.shown[p] = distinct(a.expanded(a.shownDirectly(p), p.level+1))
+	} else {
+		a.shown[p] = a.shownAtAnyDepth(p)
+	}
+	return a.shown[p]
+}
+
+// shownDirectly returns the fields and the other objects that an object of a type shows.
+func (a *analysis) shownDirectly(p printing) (shown []flow) {
+	methods := a.printers(p.t, p.form)
+	switch {
+	case len(methods) > 0:
 		for _, method := range methods {
 			shown = append(shown, a.printedBy(method, p)...)
 		}
-	} else if a.isScalar(p.t) && a.showsFields(p.t, p.form) {
-		shown = []flow{{field: content}}
-	} else {
-		shown = a.fieldsShown(p)
+		return shown
+	case a.isScalar(p.t) && a.showsFields(p.t, p.form):
+		return []flow{{field: content}}
 	}
-	a.shown[p] = distinct(a.expanded(shown, p.level+1))
-	return a.shown[p]
+	return a.fieldsShown(p)
+}
+
+// shownAtAnyDepth guesses at the fields of an object that lies deep inside others, where
+// some printers stop. It looks at each type once.
+func (a *analysis) shownAtAnyDepth(p printing) (fields []flow) {
+	seen := map[link.Ref]bool{p.t: true}
+	for pending := []link.Ref{p.t}; len(pending) > 0; pending = pending[1:] {
+		for _, f := range a.shownDirectly(printing{pending[0], p.form, p.level}) {
+			if f.isField() {
+				fields = append(fields, f)
+			} else if f.isObject() && !seen[f.object] {
+				seen[f.object], pending = true, append(pending, f.object)
+			}
+		}
+	}
+	return distinct(each(fields, func(f *flow) { f.guess = true }))
 }
 
 // printedBy returns what a method such as toString returns, or writes to its first parameter.
 func (a *analysis) printedBy(method link.Ref, p printing) []flow {
 	a.linker.Enter(method)
-	r, s := a.frame(method.File, deepestCall-2), method.Scope()
+	r, s := a.frame(method.File, deepestCall/2), method.Scope()
 	held := r.returnedBy(method.Index, shown)
 	if len(s.Params) > 0 {
 		held = append(held, r.at(method.Index, s.End, func() []flow { return r.variable(s.Params[0]) })...)

@@ -76,10 +76,21 @@ func (r *frame) findReads(function int) {
 
 // note records an expression that reads a field.
 func (r reading) note(v summary.Value) {
-	owner, k, ok := r.split(v)
-	if !ok {
+	if owner, k, ok := r.split(v); ok {
+		r.noteKey(v, owner, k)
+	}
+	if v.Kind != summary.Result {
 		return
 	}
+	// Laravel's $request->validate([...]) names the keys that it expects.
+	if call := &r.Calls[v.Ref]; call.Callee.Text == "validate" && len(call.Args) == 1 {
+		for _, rule := range call.Args[0].Parts {
+			r.noteKey(v, call.Callee.Owner(), key{name: rule.Key})
+		}
+	}
+}
+
+func (r reading) noteKey(v, owner summary.Value, k key) {
 	for _, f := range r.fieldsOf(owner, k.name) {
 		f.keys, f.guess = []key{k}, true
 		if v.Kind == summary.Result {
@@ -87,14 +98,14 @@ func (r reading) note(v summary.Value) {
 		} else if line := int(max(v.Line, owner.Line)); line > 0 {
 			f.steps = []step{r.step(summary.Span{Line: line, EndLine: line}, r.now.scope, "reads", k.name)}
 		}
-		r.record(owner, f, deepestCall)
+		r.record(owner, f, deepestValue)
 	}
 }
 
-// split takes a read apart. Only in JavaScript does every object print its attributes.
+// split takes a read apart. Few objects print their attributes: all of JavaScript's, and those of argparse.
 func (r reading) split(v summary.Value) (owner summary.Value, k key, ok bool) {
 	attribute := closed
-	if r.Family == catalog.JavaScript {
+	if r.Family == catalog.JavaScript || r.origin(v.Owner()) == "parse_args" {
 		attribute = open
 	}
 	switch v.Kind {

@@ -38,7 +38,7 @@ func (r *frame) unmaskedResult(index int, u use) []flow {
 	if functions := slices.DeleteFunc(r.called(index, link.Function), isAbstract); len(functions) > 0 {
 		held = r.returned(functions, index, u)
 	} else {
-		held = r.libraryResult(call, u)
+		held = append(r.libraryResult(call, u), r.parsedBy(call)...)
 	}
 	if !slices.ContainsFunc(held, flow.isWhole) && !r.isSpelledOut(v) {
 		held = append(held, objectsOf(r.linker.Bind(r.File, call.Scope, v))...)
@@ -55,6 +55,9 @@ func isAbstract(function link.Ref) bool { return len(function.Scope().Returns) =
 
 // libraryResult goes by the name of a function whose body is not in the project.
 func (r *frame) libraryResult(call *summary.Call, u use) []flow {
+	if held, isShaped := r.shaped(call, u); isShaped {
+		return held
+	}
 	name, owner := r.origin(call.Callee), call.Callee.Owner()
 	switch {
 	case call.Form == summary.Construct, u == stored && r.wraps(call):
@@ -65,6 +68,8 @@ func (r *frame) libraryResult(call *summary.Call, u use) []flow {
 		return r.passedThrough(call, u)
 	case len(call.Args) == 0 && isBody(name) && slices.ContainsFunc(r.receiver(call, stored), isRaw):
 		return r.attribute(name, r.receiver(call, stored))
+	case len(call.Args) == 0 && spell.Among(" all input post ", name) && r.Family == catalog.PHP: // all that a request was sent
+		return where(r.receiver(call, stored), isRaw)
 	case listsFields(name):
 		return r.listed(call, u)
 	case isInquiry(name):
@@ -168,6 +173,9 @@ func (r *frame) passedThrough(call *summary.Call, u use) []flow {
 		return r.rendered(catalog.Text, r.arguments(append([]summary.Value{owner}, call.Args...), message, u))
 	}
 	receiver, args := r.receiver(call, u), r.arguments(call.Args, keys, u)
+	if hasWord(" copy replace evolve ", name) {
+		receiver, args = r.overridden(call, receiver), r.overridden(call, args)
+	}
 	if r.Family == catalog.Go && name == "append" {
 		return args
 	}
@@ -185,6 +193,18 @@ func (r *frame) passedThrough(call *summary.Call, u use) []flow {
 		receiver = r.operandOf(name, receiver)
 	}
 	return r.passedOn(r.AsImported(r.Dotted(owner)), name, append(receiver, args...))
+}
+
+// overridden leaves out the fields that a copy is given constants for, as in user.copy(password = "***").
+func (r *frame) overridden(call *summary.Call, held []flow) []flow {
+	for _, arg := range call.Args {
+		for _, field := range append([]summary.Value{arg}, arg.Parts...) {
+			if field.Key != "" && !r.isOpaque(field, deepestValue) {
+				held = without(field.Key, held)
+			}
+		}
+	}
+	return held
 }
 
 // operandOf is what a method with arguments takes from its receiver. An object such

@@ -68,6 +68,9 @@ func (r *frame) memberOf(whole flow, name string) (held []flow) {
 		return []flow{whole}
 	}
 	found := r.linker.Member(link.Entity{Kind: link.Instance, Ref: whole.object}, name)
+	if catalog.IsContent(name) && whole.field == "" && !slices.ContainsFunc(found, link.Entity.IsOurs) {
+		return []flow{whole} // the linker takes IOptions<T> for its T
+	}
 	held = r.declared(ofTypes(found))
 	if len(held) == 0 {
 		for _, e := range found {

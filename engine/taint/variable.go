@@ -47,7 +47,7 @@ func (r *frame) initial(index int) []flow {
 	named := append(r.fieldsNamed(def.Name), r.boundTo(def)...)
 	declared := r.linker.OfType(r.File, def.Scope, def.Type, def.TypeArgs)
 	if def.Kind == summary.Param {
-		held := slices.Concat(typed(named, declared), r.handed(index))
+		held := slices.Concat(typed(named, declared), r.handed(index), r.inUnnamedType(def))
 		return slices.Concat(held, r.rawOf(index, held), []flow{{param: r.ref(index)}})
 	}
 	if len(named) > 0 && isSample(def.Value) {

@@ -79,6 +79,11 @@ func SplitType(written string) (name string, args []string) {
 	if written[end] == '<' || written[end] == '[' {
 		args = TypeArguments(written[end:])
 	}
+	if _, value, isClosed := strings.Cut(written, "]"); isClosed && written[:end] == "map" { // Go's map[K]V
+		if name, _ := SplitType(value); name != "" {
+			args = append(args, name)
+		}
+	}
 	return typeName(written[:end]), args
 }
 
@@ -88,7 +93,8 @@ func TypeArguments(written string) (args []string) {
 	for i, c := range []byte(written) {
 		opens, closes := strings.IndexByte("<[({", c) >= 0, strings.IndexByte(">])}", c) >= 0
 		if depth > 0 && (opens || closes || c == ',') {
-			if name := typeName(written[start:i]); name != "" {
+			first, _, _ := strings.Cut(written[start:i], "|") // of User | null
+			if name := typeName(first); name != "" {
 				args = append(args, name)
 			}
 		}
