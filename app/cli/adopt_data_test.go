@@ -105,3 +105,17 @@ func TestInitKeepsNamesakeFunctionsOfTwoStacksApart(t *testing.T) {
 		t.Errorf("an edit of each function is %s: %s", verdict.Decision, ruleIDs(verdict))
 	}
 }
+
+func TestInitFindsTheFunctionsOfAStackWithNoBuildFile(t *testing.T) {
+	repo := gittest.New(t, gittest.Files{
+		"template.yaml": "Resources:\n  Book: {Type: AWS::Serverless::Function, Properties: {CodeUri: src/book, Handler: app.handler}}\n" +
+			"  Remind: {Type: AWS::Serverless::Function, Properties: {CodeUri: src/remind/}}\n",
+		"src/book/app.py":     "def handler(event, context):\n    return event\n",
+		"src/remind/index.js": "exports.handler = async (event) => event;\n",
+	})
+	succeeded(t, repo.Dir, "init")
+	config, err := os.ReadFile(filepath.Join(repo.Dir, ".plumbgate", "config.yaml"))
+	if drafted := string(config); !strings.Contains(drafted, "src/book") || !strings.Contains(drafted, "src/remind") {
+		t.Errorf("each function should be a node (%v):\n%s", err, drafted)
+	}
+}

@@ -37,7 +37,7 @@ func someCases(t *testing.T, every int) (cases []judgetest.Case) {
 // Each case is a tree far from the one before it, and each judge a new process.
 func TestAWarmIndexGivesTheSameBytesAsAnEmptyOne(t *testing.T) {
 	t.Parallel()
-	dir, cases := t.TempDir(), judgetest.Own(t)
+	dir, cases := t.TempDir(), append(judgetest.Own(t), someIdioms(t)...)
 	rand.New(rand.NewPCG(3, 4)).Shuffle(len(cases), func(i, j int) { cases[i], cases[j] = cases[j], cases[i] })
 	for _, c := range cases {
 		if snapshotOf(t, judge.Indexed(lang.InProcess{}, dir), c) != snapshotOf(t, cold(), c) {

@@ -138,7 +138,7 @@ func mentionedElsewhere(files gittest.Files, self, stem string) bool {
 func TestAnyLinesEditIsJudgedExactly(t *testing.T) {
 	t.Parallel()
 	j, random := cold(), rand.New(rand.NewPCG(*seed, 0))
-	for _, c := range judgetest.Own(t) {
+	for _, c := range append(judgetest.Own(t), someIdioms(t)...) {
 		whole := headOf(c)
 		for _, at := range drawn(placesIn(whole), random) {
 			damaged := maps.Clone(whole)

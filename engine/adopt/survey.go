@@ -144,6 +144,9 @@ func (s *Survey) addHosts(node *Node, hosts []string) {
 // addProjects makes a node of each, for now, so that workloads can be matched to it.
 func (s *Survey) addProjects() error {
 	projects, err := s.findProjects()
+	if len(projects) == 0 && err == nil {
+		projects, err = s.functionProjects()
+	}
 	if len(projects) == 0 && s.folders["."].hasSource {
 		projects = []project{{dir: ".", starts: true}}
 	}

@@ -157,7 +157,8 @@ func (e *evaluator) libraryField(v flow.Value, key string) []flow.Value {
 		}
 	}
 	return flow.Without(e.Member(v, key), func(member flow.Value) bool {
-		return member.Form == flow.Library && (member.Chain == v.Chain || member.Chain != nil && member.Chain.Name == key && member.Chain.From == v.Chain)
+		isOnlyNamed := member.Chain != nil && member.Chain.Name == key && member.Chain.From == v.Chain
+		return member.Form == flow.Library && (member.Chain == v.Chain || isOnlyNamed)
 	})
 }
 
@@ -232,8 +233,9 @@ func (e *evaluator) libraryTexts(v flow.Value) []flow.Value {
 				}
 			}
 		}
-		isLast := step == v.Chain
-		isRequest = isRequest || isLast && (step.Call.Call().Form == summary.Construct || spell.Fold(step.Name) == "build" || spell.IsCapitalised(step.Name))
+		if step == v.Chain {
+			isRequest = step.Call.Call().Form == summary.Construct || spell.Fold(step.Name) == "build" || spell.IsCapitalised(step.Name)
+		}
 	}
 	if isRequest {
 		return nil

@@ -12,9 +12,10 @@
 // receiver. That call's argument is a parameter, which here is a variable that the
 // node's manifests set. So the access is to that table, and its trace lists each step.
 //
-// Three kinds of sink name their tables in another way. A text of SQL is read by
-// package sql. A method of a model, or a session that is given one, acts on the table
-// that the model's class declares. And infrastructure is read whole, by package infra.
+// Some sinks name their assets in another way. A text of SQL, a mapper or a changelog is
+// read by package sql. A method of a model, or a session that is given one, acts on the
+// table that the model's class declares. A framework may bind a topic by a setting alone.
+// And infrastructure is read whole, by package infra.
 //
 // As with calls, a sink in shared code counts for each node that reaches it, at the
 // place where the node supplies the name or else enters that code.

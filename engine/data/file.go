@@ -145,7 +145,8 @@ func (e *evaluator) recordInChain(next found[fact.Access]) {
 	a := next.Fact
 	isSameChain := func(other found[fact.Access]) bool {
 		b := other.Fact
-		return b.Kind == fact.Table && b.Name == a.Name && isSameLine(b.Site, a.Site) && isSameLine(b.Trace[0].Site, a.Trace[0].Site)
+		isSameTable := b.Kind == fact.Table && b.Name == a.Name
+		return isSameTable && isSameLine(b.Site, a.Site) && isSameLine(b.Trace[0].Site, a.Trace[0].Site)
 	}
 	switch i := slices.IndexFunc(e.found.Accesses, isSameChain); {
 	case i < 0 || a.Kind != fact.Table:

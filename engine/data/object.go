@@ -57,7 +57,8 @@ func (e *evaluator) isUnusedHalf(s sink, does verb) bool {
 		return [2]string{method.Owner, s.file.Symbol(method.Parent)}
 	}
 	return slices.ContainsFunc(sinksIn(e.Linker, s.file), func(other sink) bool {
-		if len(other.rows) == 0 || other.rows[0].verb == does || other.rows[0].verb == neither || typeOf(other) != typeOf(s) {
+		isOpposite := len(other.rows) > 0 && other.rows[0].verb != does && other.rows[0].verb != neither
+		if !isOpposite || typeOf(other) != typeOf(s) {
 			return false
 		}
 		invocations, _ := e.Invocations(other.frame())

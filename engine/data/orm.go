@@ -121,10 +121,12 @@ func columnsOf(field link.Ref) []string {
 		names, isMapped = append(names, firstWritten(given...).LiteralText()), true
 	}
 	isDeclared := f.Scopes[def.Scope].Kind == summary.TypeScope
+	isDataField := f.Family == catalog.Python && def.Type != "" && def.Type != "ClassVar"
+	needsMapping := f.Family == catalog.JavaScript || f.Family == catalog.Python && !isDataField
 	switch {
 	case f.Family == catalog.PHP && spell.Among(" fillable casts ", def.Name):
 		return literalsIn(def.Value)
-	case !isDeclared, f.Family == catalog.JavaScript && !isMapped, f.Family == catalog.Python && !isMapped && (def.Type == "" || def.Type == "ClassVar"):
+	case !isDeclared, needsMapping && !isMapped:
 		return nil
 	}
 	return names

@@ -198,7 +198,11 @@ func (m models) inContext(set link.Ref) *model {
 		return nil
 	}
 	found.conventional = def.Name
+	referring := m.Referring(m.Reader, found.File.ScopeID(found.Index))
 	for _, path := range m.Mentioning(m.Reader, "ToTable") {
+		if path != f.Path && !slices.Contains(referring, path) {
+			continue
+		}
 		other := m.Open(path)
 		for _, call := range other.Calls {
 			if call.Callee.Text == "ToTable" && len(call.Args) > 0 && slices.Equal(configured(other, call), def.TypeArgs) {
@@ -264,7 +268,8 @@ func (m models) given(f *link.File, index int) *model {
 
 // ofArgument returns the model that an argument is the class, a column, an object or a list of.
 func (m models) ofArgument(f *link.File, scope int, v summary.Value, w witness) (*model, source) {
-	if v.Kind == summary.List && len(v.Parts) > 0 || v.Kind == summary.Unknown && len(v.Parts) == 1 {
+	isList, isUnary := v.Kind == summary.List && len(v.Parts) > 0, v.Kind == summary.Unknown && len(v.Parts) == 1
+	if isList || isUnary {
 		v = v.Parts[0]
 	}
 	if v.Kind == summary.Member {

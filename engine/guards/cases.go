@@ -131,7 +131,9 @@ func (s *source) term(test summary.Value, outcome bool) cases {
 		return cases{fact.Case(s.Shape(test)[:length])}
 	}
 	for part := range s.Walk(test) {
-		if text := part.LiteralText(); text == "OPTIONS" || text != "/" && spell.IsKey(strings.NewReplacer("/", "", "*", "").Replace(text)) && catalog.IsUsuallyPublic(text) {
+		text := part.LiteralText()
+		isPath := text != "/" && spell.IsKey(strings.NewReplacer("/", "", "*", "").Replace(text))
+		if text == "OPTIONS" || isPath && catalog.IsUsuallyPublic(text) {
 			return always
 		}
 	}

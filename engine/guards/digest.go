@@ -40,7 +40,9 @@ func digestLabels(_ string, d digest) (labels []index.Label) {
 
 // matters reports a handler whose own change can be a finding.
 func matters(h *fact.Handler) bool {
-	return h.Serves || h.Guards != nil || h.Opener != nil || h.Conduct != "" || h.Kind == fact.RouterHandler || h.Inert != nil || h.Groups != nil
+	takesRequests := h.Serves || h.Kind == fact.RouterHandler || h.Groups != nil
+	hasGuards := h.Guards != nil || h.Opener != nil || h.Inert != nil
+	return takesRequests || hasGuards || h.Conduct != ""
 }
 
 // placeless digests a handler without its lines, and without the ordinary code in its body.

@@ -144,7 +144,8 @@ func (s *source) effects(references link.References, helpers []use) (found []eff
 // some refusals of its own, and some uses of what has an effect.
 func (s *source) effectOf(root int, d link.Declaration, refusals []refusal, uses []use) effect {
 	e := effect{ID: d.ID, Name: unqualified(d.Symbol)}
-	if root > 0 && (!s.IsFunction(root) || s.buildsRoutes(root)) || catalog.RefusesOtherwise(wordsOf(e.Name)) {
+	isTypeOrRouter := root > 0 && (!s.IsFunction(root) || s.buildsRoutes(root))
+	if isTypeOrRouter || catalog.RefusesOtherwise(wordsOf(e.Name)) {
 		return effect{}
 	}
 	for _, u := range uses {
@@ -177,7 +178,7 @@ func (s *source) effectOf(root int, d link.Declaration, refusals []refusal, uses
 	if len(refusals) > 0 {
 		e.Form = max(e.Form, s.formOf(root, refusals, callsCheck))
 		e.Reports = e.Form == check && s.Language == "Go" && s.Scopes[root].Type != ""
-		e.Async = e.Form == check && bytes.HasPrefix(s.text()[s.Scopes[root].Start:], []byte("async "))
+		e.Async = e.Form == check && s.isAsync(root)
 	}
 	if e.Form == mayRefuse {
 		e.Tests = nil
@@ -226,4 +227,8 @@ func (s *source) placeOf(u use) (at refusal, isCalled bool) {
 		}
 	}
 	return at, false
+}
+
+func (s *source) isAsync(function int) bool {
+	return bytes.HasPrefix(s.text()[min(s.Scopes[function].Start, len(s.text())):], []byte("async "))
 }

@@ -104,13 +104,18 @@ func (h *handlers) provenChecks(scope int) (p protection) {
 		switch {
 		case c.Reports && h.isDropped(c.call):
 			p.inert = append(p.inert, fact.InertGuard{Guard: guard, Why: fact.Ignored})
-		case c.Async && h.isDropped(c.call) && !bytes.HasSuffix(bytes.TrimRight(h.text()[:c.at.Start], " \t\r\n("), []byte("await")):
+		case c.Async && h.isDropped(c.call) && !h.isAwaited(c.at.Start):
 			p.inert = append(p.inert, fact.InertGuard{Guard: guard, Why: fact.NotAwaited})
 		default:
 			p.guards = append(p.guards, guard)
 		}
 	}
 	return p
+}
+
+func (h *handlers) isAwaited(offset int) bool {
+	before := h.text()[:min(offset, len(h.text()))]
+	return bytes.HasSuffix(bytes.TrimRight(before, " \t\r\n("), []byte("await"))
 }
 
 func (h *handlers) rolesOfCall(call int) cases {
@@ -145,5 +150,6 @@ func (h *handlers) ownEffect(scope int) *effect {
 // isGuardCode reports a scope whose job it is to let a request in or to turn it away.
 func (h *handlers) isGuardCode(scope int) bool {
 	e := h.ownEffect(scope)
-	return e.isGuard() && (e.Form == middleware || !h.takesRequest(&h.Scopes[scope])) || spell.Fold(h.Scopes[scope].Name) == "middleware"
+	onlyGuards := e.isGuard() && (e.Form == middleware || !h.takesRequest(&h.Scopes[scope]))
+	return onlyGuards || spell.Fold(h.Scopes[scope].Name) == "middleware"
 }

@@ -32,7 +32,7 @@ func (s *source) goesOnAfter(r refusal) bool {
 		return call.Span == r.Span && spell.Among(" Error WriteHeader JSON status sendStatus writeHead sendError setStatus ", call.Callee.Text)
 	}
 	around := s.branchesAround(r.scope, r.Start)
-	if len(around) == 0 || !slices.ContainsFunc(s.calls[r.scope], writes) {
+	if len(around) != 1 || !slices.ContainsFunc(s.calls[r.scope], writes) {
 		return false
 	}
 	arm := around[len(around)-1].arm
@@ -44,14 +44,16 @@ func (s *source) goesOnAfter(r refusal) bool {
 	// Gin runs the rest of its chain even after middleware returns.
 	takesGinContext := func(param int) bool { return s.Defs[param].Type == "gin.Context" }
 	isGinMiddleware := slices.ContainsFunc(s.Scopes[r.scope].Params, takesGinContext) && s.isMiddleware(r.scope)
-	if !isGinMiddleware && slices.ContainsFunc(s.exits[r.scope], returns) || slices.ContainsFunc(s.statements[r.scope], throws) || slices.ContainsFunc(s.calls[r.scope], aborts) {
+	stopsByReturn := !isGinMiddleware && slices.ContainsFunc(s.exits[r.scope], returns)
+	if stopsByReturn || slices.ContainsFunc(s.statements[r.scope], throws) || slices.ContainsFunc(s.calls[r.scope], aborts) {
 		return false
 	}
 	// What follows must run whichever way the test went.
 	return slices.ContainsFunc(s.calls[r.scope], func(at int) bool {
 		call := &s.Calls[at]
 		isAfter := call.Start >= arm.End && len(s.branchesAround(r.scope, call.Start)) == 0
-		return isAfter && len(around) == 1 && (s.handsOn(call) || !s.isIdle(call) && call.Callee.Root().Kind != summary.Local)
+		works := !s.isIdle(call) && call.Callee.Root().Kind != summary.Local
+		return isAfter && (s.handsOn(call) || works)
 	})
 }
 

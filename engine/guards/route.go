@@ -106,7 +106,8 @@ func (h *handlers) made(at int) *router {
 	h.byCall[at] = r
 	name, receiver := spell.Fold(h.Name(call.Callee)), call.Callee.Owner()
 	role := h.roleOf(call, name)
-	if role == catalog.NoRoute && receiver.Kind != summary.Result && h.Name(receiver) != "Route" || receiver.Kind == summary.Self {
+	isOrdinaryCall := role == catalog.NoRoute && receiver.Kind != summary.Result && h.Name(receiver) != "Route"
+	if isOrdinaryCall || receiver.Kind == summary.Self {
 		h.wrap(at)
 		h.handOver(r, call)
 		return h.newRouter(r)

@@ -89,7 +89,8 @@ func (h *handlers) mounts(call summary.Call) bool {
 	}
 	last, prefix := call.Args[len(call.Args)-1], h.pathIn(call.Args)
 	if h.protection(last, reading{}).isEmpty() {
-		return prefix != "" || len(call.Args) > 1 && h.Language != "Go" && h.isRouter(last) || h.isRouter(last) && last.Kind != summary.Result
+		standsAsRouter := len(call.Args) > 1 && h.Language != "Go" || last.Kind != summary.Result
+		return prefix != "" || standsAsRouter && h.isRouter(last)
 	}
 	return prefix != "" && spell.Fold(prefix) == spell.Fold(h.Name(last)) // use("/auth", auth)
 }

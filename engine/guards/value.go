@@ -132,7 +132,9 @@ func (h *handlers) named(name string, args []summary.Value, how reading) protect
 	}
 	p := protection{uses: []string{spell.Fold(name)}}
 	// A filter of Rails hands nothing on: the action runs unless the filter has answered.
-	if e := h.effectNamed(name, how); e.isGuard() || e != nil && e.Form == mayRefuse && how.quoted {
+	e := h.effectNamed(name, how)
+	isFilter := e != nil && e.Form == mayRefuse && how.quoted
+	if e.isGuard() || isFilter {
 		p.guards = []fact.Guard{h.proven(name, e, args, how.in)}
 	} else if h.finder.nameOf(name).isSuspect {
 		p.suspects = []fact.Guard{h.guard(name, nil, how.in)}

@@ -9,6 +9,19 @@
 // formats differ there in little but spelling. Last, [Infrastructure.Accesses] and
 // [Infrastructure.Misconfigured] make facts under a policy.
 //
+// Take this Terraform:
+//
+//	resource "aws_sqs_queue" "in" { name = "${var.stage}-orders" }
+//	resource "aws_lambda_event_source_mapping" "m" {
+//	  event_source_arn = aws_sqs_queue.in.arn
+//	  function_name    = aws_lambda_function.billing.arn
+//	}
+//
+// The wiring asks the mapping for its source. That evaluates the queue's name, which
+// is prod-orders by the variable's default. So the function's workload reads that
+// queue, with a trace through each of these lines, and the node that owns the
+// function's code answers for the access.
+//
 // Nothing is run or fetched. Variables and parameters take their defaults, and
 // whatever is known only at deployment is a [fact.Hole].
 package infra

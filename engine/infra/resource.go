@@ -179,7 +179,9 @@ func (res *resource) attributeAsDeclared(key string) *value {
 	case res.nameKey == "RepositoryName" && (last == "url" || last == "uri"):
 		return enclose(fact.Hole+"/", res.name(), "")
 	}
-	isName := isIdentity || key == "name" || res.nameKey != "" && strings.HasSuffix(spell.Fold(key), spell.Fold(res.nameKey)) || res.isModule() && last == "name"
+	isNameKey := key == "name" || res.nameKey != "" && strings.HasSuffix(spell.Fold(key), spell.Fold(res.nameKey))
+	isNameOutput := res.isModule() && last == "name"
+	isName := isIdentity || isNameKey || isNameOutput
 	if isName && (res.arn != "" || res.class == asset || res.class == parameter) {
 		return res.name()
 	}

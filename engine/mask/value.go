@@ -249,7 +249,9 @@ func looksRandom(text string) bool {
 				changes++
 			}
 		}
-		if len(word) >= shortest && (changes+1)*lettersPerChange >= len(word) || len(word) >= 2*shortest && changes > 0 && strings.ContainsAny(word, "0123456789") {
+		changesOften := len(word) >= shortest && (changes+1)*lettersPerChange >= len(word)
+		isLongAndMixed := len(word) >= 2*shortest && changes > 0 && strings.ContainsAny(word, "0123456789")
+		if changesOften || isLongAndMixed {
 			return true
 		}
 	}

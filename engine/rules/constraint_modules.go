@@ -57,6 +57,20 @@ func reportLayers(p *Pass, d dependency) {
 	}
 }
 
+// goesDown reports an import from one part of a container to another in a lower one of
+// its layers. The layers declare it, unless a relationship says that the two only call.
+func goesDown(x *policy.Index, d dependency) bool {
+	return x.Permitting(d.from, d.to, fact.ViaCall) == nil && slices.ContainsFunc(x.Wholes(d.from), func(node string) bool {
+		importer, holdsImporter := x.Below(node, d.Path)
+		target, holdsTarget := x.Below(node, d.Target)
+		areParts := holdsImporter && holdsTarget && x.Composes(node, d.to)
+		return areParts && slices.ContainsFunc(x.NodeControls(node), func(c fact.Control) bool {
+			from := policy.LayerOf(c.Layers, importer)
+			return from >= 0 && from < policy.LayerOf(c.Layers, target)
+		})
+	})
+}
+
 // reportPrivateImport reports an import of a file that its node keeps to itself. A
 // node's parts are no outsiders to it, and a control on a container can name its
 // parts' public files from either folder.

@@ -13,7 +13,7 @@ var foreignImport = &Rule{
 	Title:    "imports or references another node's code with no relationship in that direction",
 	Doc: "An import is resolved to a file as its language would resolve it, and the file's mapping gives its node. " +
 		"A name written in full, such as `com.acme.billing.Vat`, counts as an import. So do an autoloaded constant, an association between models, a name that shared code only passes on, a reference to a project in a build file, and any use of a symbol that a `file#Symbol` mapping gives to another node.\n\n" +
-		"A relationship that allows a call allows an import, unless its `metadata.via` is `call`. With `type_imports: allow` in the config, an import that is only of types needs none. A container may use what it is composed of, and a part its container. " +
+		"A relationship that allows a call allows an import, unless its `metadata.via` is `call`. With `type_imports: allow` in the config, an import that is only of types needs none. A container may use what it is composed of, and a part its container, or another part in a lower one of the container's `layers`. " +
 		"Code that belongs to no node may be imported by all. Where a node has a folder or package of the imported name itself, that is the one meant.",
 	Fix:           "Move the shared code to a library that belongs to no node, or have an architect add the relationship.",
 	Architectural: true,
@@ -45,7 +45,7 @@ var foreignImport = &Rule{
 type ImportEdge struct {
 	fact.Import
 	From, To string
-	// Declared is set where some Relationships permit it, or one node is part of the other.
+	// Declared is set where some Relationships permit it, one node is part of the other, or their container's layers do.
 	Declared      bool
 	Relationships []fact.Relationship
 }
@@ -58,7 +58,8 @@ func BindImports(x *policy.Index, imports []fact.Import) (edges []ImportEdge) {
 		}
 		permitting := x.Permitting(use.from, use.to, fact.ViaImport)
 		areKin := x.Composes(use.from, use.to) || x.Composes(use.to, use.from)
-		edges = append(edges, ImportEdge{use.Import, use.from, use.to, areKin || permitting != nil, permitting})
+		isDeclared := areKin || permitting != nil || goesDown(x, use)
+		edges = append(edges, ImportEdge{use.Import, use.from, use.to, isDeclared, permitting})
 	}
 	return edges
 }

@@ -126,7 +126,8 @@ func (w *walker) record(table token, direction fact.Direction) {
 }
 
 func (w *walker) isTable(t token) bool {
-	return t.name != "" && t.word != "DUAL" && !w.hasCTE(t.name) && !w.temporary[strings.ToLower(t.name)] && !strings.HasPrefix(t.name, "#")
+	isTemporary := w.hasCTE(t.name) || w.temporary[strings.ToLower(t.name)] || strings.HasPrefix(t.name, "#")
+	return t.name != "" && t.word != "DUAL" && !isTemporary
 }
 
 func (w *walker) addColumn(table, column token, as fact.Storage) {

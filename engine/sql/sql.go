@@ -4,7 +4,13 @@
 // It needs no dialect and no valid statement. It splits the text into tokens, nests
 // them by their parentheses, and walks each level once, looking for the keywords
 // that a table's name follows. What it does not understand it passes over, so
-// fragments and procedural code yield the tables that they plainly name.
+// fragments and procedural code yield the tables that they plainly name. Take
+//
+//	WITH due AS (SELECT * FROM visits) UPDATE bills b SET paid = true FROM due
+//
+// The group is walked by itself, and its FROM reads visits. WITH then makes due a
+// name that is no table. UPDATE notes its target, and SET makes that a write of
+// bills, which fills the column paid.
 package sql
 
 import (

@@ -13,7 +13,8 @@ func (r *frame) fieldRead(call *summary.Call) (read []flow) {
 	name, owner := r.Name(call.Callee), call.Callee.Owner()
 	// With arguments it may be a function of the field, which they then show.
 	if len(call.Args) == 0 || spell.Among(" get fetch read load lookup find decrypt extract ", spell.FirstWord(name)) {
-		if named := r.fieldsOf(owner, name); len(named) > 0 && !strings.HasSuffix(name, "?") && (!named[0].isToken() || !r.scans(call)) {
+		named := where(r.fieldsOf(owner, name), func(f flow) bool { return !f.isToken() || !r.scans(call) })
+		if len(named) > 0 && !strings.HasSuffix(name, "?") {
 			return named
 		}
 	}
@@ -26,7 +27,8 @@ func (r *frame) fieldRead(call *summary.Call) (read []flow) {
 // keysRead returns the keys that an accessor is asked for.
 func (r *frame) keysRead(call *summary.Call) (names []string) {
 	name, args := r.Name(call.Callee), call.Args
-	if len(args) == 0 || !hasWord(accessors, name) || spell.Among(" has is contains set add with ", spell.FirstWord(name)) || r.isPair(call) {
+	isAccessor := hasWord(accessors, name) && !spell.Among(" has is contains set add with ", spell.FirstWord(name))
+	if len(args) == 0 || !isAccessor || r.isPair(call) {
 		return nil
 	}
 	if !spell.Among(" compact only pick slice pluck ", name) {

@@ -116,7 +116,8 @@ func (r *frame) wraps(call *summary.Call) bool {
 	if isErrorName(name) || r.Name(owner) == "errors" {
 		return false
 	}
-	if isFactory(r.Name(owner), name) || spell.FirstWord(name) == "new" || r.Family == catalog.Python && spell.IsCapitalised(name) && !isCarrier(name) {
+	isPythonClass := r.Family == catalog.Python && spell.IsCapitalised(name) && !isCarrier(name)
+	if isFactory(r.Name(owner), name) || spell.FirstWord(name) == "new" || isPythonClass {
 		return true
 	}
 	for ; owner.Kind == summary.Result; owner = r.Calls[owner.Ref].Callee.Owner() {

@@ -162,7 +162,8 @@ func isConstantName(owner, name string) bool {
 		"channel channels method provider template mode category event ", owner) {
 		return true
 	}
-	return isUpper(name) && (isType || owner == "" && hasWord(" invalid field key column col attr param bad unknown duplicate ", name))
+	speaksOfField := owner == "" && hasWord(" invalid field key column col attr param bad unknown duplicate ", name)
+	return isUpper(name) && (isType || speaksOfField)
 }
 
 // isCase reports a name such as Channel.Email, where only types and constants have capitals.

@@ -53,7 +53,8 @@ func startsEmpty(code *summary.Code, def *summary.Def) bool {
 	if code.Language != "Go" || def.Kind != summary.Var {
 		return false
 	}
-	return def.Value.IsBlank() && def.Type != "" || def.Value.Kind == summary.Result && code.Calls[def.Value.Ref].Form == summary.Construct
+	isLiteral := def.Value.Kind == summary.Result && code.Calls[def.Value.Ref].Form == summary.Construct
+	return def.Value.IsBlank() && def.Type != "" || isLiteral
 }
 
 var layouts = index.Derivation[*layout]{Compute: func(file *index.File) *layout {

@@ -140,7 +140,8 @@ func (r *frame) declared(found []link.Entity) (all []flow) {
 // isProperty reports a method that is called by naming it.
 func isProperty(method link.Ref) bool {
 	s := method.Scope()
-	return len(s.Params) == 0 && (method.File.Family == catalog.Ruby || method.File.Family == catalog.Python && len(s.Annotations) > 0)
+	isDecorated := method.File.Family == catalog.Python && len(s.Annotations) > 0
+	return len(s.Params) == 0 && (method.File.Family == catalog.Ruby || isDecorated)
 }
 
 // ownField returns what this function last put in a field of its object, or else

@@ -80,7 +80,8 @@ func (r *frame) shows(k key, f flow, form catalog.Form) bool {
 		return r.printsField(k.owner, k.name, f, form)
 	}
 	// JavaScript makes "[object Object]" of a record.
-	return r.Family != catalog.JavaScript || form != catalog.Text || k.name != "" && spell.IsDigit(k.name[0])
+	isItem := k.name != "" && spell.IsDigit(k.name[0])
+	return r.Family != catalog.JavaScript || form != catalog.Text || isItem
 }
 
 // printed prints a value, and replaces each object with the fields that it shows.
@@ -221,7 +222,8 @@ func (r *frame) printsField(t link.Ref, name string, f flow, form catalog.Form) 
 	for _, method := range methods {
 		r.linker.Enter(method)
 		r.frame(method.File, deepestCall).visit(method.Index, func(v summary.Value) {
-			mentions = mentions || (v.Kind == summary.Member || v.Kind == summary.Symbol) && spell.Same(v.Text, name)
+			isName := v.Kind == summary.Member || v.Kind == summary.Symbol
+			mentions = mentions || isName && spell.Same(v.Text, name)
 		})
 	}
 	return mentions

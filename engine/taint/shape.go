@@ -1,7 +1,6 @@
 package taint
 
 import (
-	"bytes"
 	"cmp"
 	"strings"
 
@@ -54,9 +53,13 @@ func (r *frame) inUnnamedType(param *summary.Def) (held []flow) {
 	case r.Language != "TypeScript":
 	case param.Type != "":
 		held, _ = r.inSchema(summary.Value{Kind: summary.Symbol, Text: param.Type})
-	case r.File == r.judged && param.Name != "" && bytes.HasPrefix(r.source()[param.Start:], []byte(param.Name+": {")):
-		for _, member := range bytes.FieldsFunc(r.source()[param.Start+len(param.Name):param.End], func(c rune) bool { return strings.ContainsRune("{};,\n", c) }) {
-			name, declared, _ := strings.Cut(string(member), ":")
+	case r.File == r.judged && param.End <= len(r.source()):
+		members, isInPlace := strings.CutPrefix(string(r.source()[param.Start:param.End]), param.Name+": {")
+		if !isInPlace {
+			return nil
+		}
+		for member := range strings.FieldsFuncSeq(members, func(c rune) bool { return strings.ContainsRune("{};,\n", c) }) {
+			name, declared, _ := strings.Cut(member, ":")
 			if name = strings.Trim(name, " \t\r?"); !isBoolean(declared) {
 				held = append(held, under(name, r.fieldsNamed(name))...)
 			}

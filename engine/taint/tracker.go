@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/engine/link"
-	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 // A Tracker follows some fields. It is safe for concurrent use.
@@ -53,17 +50,6 @@ type Carried struct {
 	// Guess marks one that may not be there, such as a field of a raw body. It can
 	// ask for review, and must not refuse.
 	Guess bool
-}
-
-// Carried returns the fields that some arguments of a call hold once they are
-// serialised and sent, in the order of their names. An argument's keyword counts as
-// its key. The linker must have opened the call's file.
-func (t *Tracker) Carried(l *link.Linker, call link.Ref, args ...summary.Value) []Carried {
-	if t.IsEmpty() {
-		return nil
-	}
-	r := t.analyse(l, call.File, nil)
-	return r.carriedBy(r.writtenBy(call.Index, Write{Args: args, Form: catalog.Sent}))
 }
 
 // carriedBy sums flows up, field by field.

@@ -33,13 +33,21 @@ func TestSent(t *testing.T) {
 	for _, path := range files.Paths() {
 		l := program.Linker(view.Reader())
 		file, lines := l.Open(path), strings.Split(files[path], "\n")
+		leaks := tracker.Leaks(l, file, func(call link.Ref) []taint.Write {
+			if call.File.Name(call.Call().Callee) != "send" {
+				return nil
+			}
+			return []taint.Write{{Args: call.Call().Args, Form: catalog.Sent}}
+		})
 		for i, call := range file.Calls {
 			if file.Name(call.Callee) != "send" {
 				continue
 			}
 			var got []string
-			for _, carried := range tracker.Carried(l, link.Ref{File: file, Index: i}, call.Args...) {
-				got = append(got, strings.Join(slices.Concat(append(carried.Routes, []string{carried.Field})...), ":"))
+			for _, leak := range leaks {
+				if leak.Call.Index == i {
+					got = append(got, strings.Join(slices.Concat(append(leak.Routes, []string{leak.Field})...), ":"))
+				}
 			}
 			if _, want, _ := strings.Cut(lines[call.Line-1], " carries "); !slices.Equal(got, strings.Fields(want)) {
 				t.Errorf("%s:%d carries %q, want %q", path, call.Line, got, want)

@@ -120,7 +120,8 @@ func (r *frame) isSameRead(a, b summary.Value) bool {
 // isSample reports a constant that looks like data, or an empty one that is
 // about to be filled in, as opposed to a key or a row of asterisks.
 func isSample(v summary.Value) bool {
-	return v.Kind == summary.Literal && (v.Text == "" || strings.ContainsAny(v.Text, "0123456789") && !strings.ContainsAny(v.Text, `*\[`))
+	looksLikeData := strings.ContainsAny(v.Text, "0123456789") && !strings.ContainsAny(v.Text, `*\[`)
+	return v.Kind == summary.Literal && (v.Text == "" || looksLikeData)
 }
 
 func (r *frame) assigned(def *summary.Def, flows []flow) []flow {
