@@ -32,7 +32,7 @@ func TestAPolicyWithNoAssetAndNoNewKeyHasNoFactsOnData(t *testing.T) {
 			t.Fatal(err)
 		}
 		head := result.Snapshot.Head
-		if head.Policy == nil {
+		if result.Snapshot.Base.Policy == nil {
 			t.Fatalf("%s has no policy", c.Name)
 		}
 		counts := []int{len(head.Accesses), len(head.Sent), len(head.Stored), len(head.Misconfigured), len(head.Imports)}

@@ -133,6 +133,11 @@ func isPart(name string) bool {
 	return isCarrier(name) || spell.Among(" as to into ", spell.FirstWord(name)) || spell.Among(forms, last) || spell.Among(" year month day date ", last)
 }
 
+// isMetadata reports a key that describes the record which holds a field.
+func isMetadata(name string) bool {
+	return spell.Among(" name id arn type kind description label labels metadata namespace version scope scopes status at date ", lastWord(name))
+}
+
 // isContent reports the field in which a wrapper such as Password keeps what it wraps.
 func isContent(name string) bool {
 	return spell.Among(" value val raw plain plaintext digits ", spell.Fold(name))

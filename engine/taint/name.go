@@ -213,7 +213,7 @@ func (r *frame) index(v summary.Value, u use) []flow {
 	if named := r.fieldsOf(v.Parts[0], name); len(named) > 0 && spell.IsKey(name) {
 		return named
 	}
-	if spell.IsKey(name) { // secret["Name"] is as secret.Name
+	if isMetadata(name) { // secret["Name"] is as secret.Name, and tax_ids["DE"] is still a tax id
 		return r.attribute(name, r.flows(v.Parts[0], stored))
 	}
 	if v.Parts[1].Kind == summary.Constant && !strings.HasPrefix(v.Parts[1].Text, "-") {
