@@ -284,7 +284,7 @@ func inSchema(f *link.File, call *summary.Call, names []flow.Value) []flow.Value
 // accessesTo makes an access of each name. A guess that names nothing is left out.
 func (e *evaluator) accessesTo(s sink, r *row, kind fact.AssetKind, names []flow.Value, p proof) (accesses []fact.Access) {
 	for _, v := range names {
-		if namesNoAsset(r, kind, v) || s.onlyForwards(v) {
+		if namesNoAsset(r, kind, v) || s.onlyForwards(r, v) {
 			continue
 		}
 		a := e.located(s, v.Trail)
@@ -301,11 +301,13 @@ func (e *evaluator) accessesTo(s sink, r *row, kind fact.AssetKind, names []flow
 	return accesses
 }
 
-// onlyForwards reports a name that no caller is seen to supply, in an adapter whose method
-// is named as the library's is. Each call of that method is a sink itself.
-func (s sink) onlyForwards(name flow.Value) bool {
-	isUnsupplied := name.Text == address.Hole && name.Gap == flow.Unsupplied
-	return isUnsupplied && s.file.Scopes[s.call.Scope].Name == s.method()
+// onlyForwards reports a name that no caller is seen to supply, in a method of an object
+// literal that is named as the library's is. Where the method's name is proof enough,
+// each call of it is a sink itself.
+func (s sink) onlyForwards(r *row, name flow.Value) bool {
+	method := s.file.Scopes[s.call.Scope]
+	isAdapter := method.Name == s.method() && s.file.IsFunction(method.Parent) && r.libraries == nil
+	return isAdapter && name.Text == address.Hole && len(name.Supplies) == 0
 }
 
 func assetName(kind fact.AssetKind, v flow.Value) string {

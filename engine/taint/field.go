@@ -23,7 +23,7 @@ const (
 		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning thought thoughts thinking cached estimated first per " +
 		"eos bos pad unk sep cls special design syntax "
 	// references are the names of fields that end as a credential's does, and only point to something.
-	references = " clientrequesttoken pullsecret imagepullsecret existingsecret "
+	references = " clientrequesttoken pullsecret existingsecret "
 )
 
 // A field is one that a control classifies.
@@ -51,12 +51,21 @@ func (f field) namedBy(words []string) bool {
 		spelled := ""
 		for start := end - 1; start >= 0 && len(spelled) <= len(want); start-- {
 			if spelled = words[start] + spelled; spelled == want || strings.TrimSuffix(spelled, "s") == want {
-				isReference := start > 0 && spell.Among(references, strings.Join(words[:start], "")+want)
-				return !isReference && !slices.ContainsFunc(words[:start], f.isDeniedBy)
+				return !isReference(words[:start], want) && !slices.ContainsFunc(words[:start], f.isDeniedBy)
 			}
 		}
 		if word := words[end-1]; !spell.Among(forms, word) && !isOneDigit(word) {
 			break
+		}
+	}
+	return false
+}
+
+// isReference reports whether a field's name, with the last few of the words before it, is one of the references.
+func isReference(before []string, name string) bool {
+	for _, word := range slices.Backward(before) {
+		if name = word + name; spell.Among(references, name) {
+			return true
 		}
 	}
 	return false

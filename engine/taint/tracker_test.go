@@ -18,6 +18,7 @@ func TestNamed(t *testing.T) {
 		"recipient_phone": "phone", "getSSN": "ssn", "ssn_value": "ssn", "accessTokens": "token", "cardNumber": "card.number",
 		"has_ssn": "", "maskedPhone": "", "className": "", "phone_kind": "", "number": "",
 		"nextPageToken": "", "continuation_token": "", "cancellationToken": "", "max_tokens": "", "outputTokens": "",
+		"getClientRequestToken": "", "requestToken": "token",
 	} {
 		if got := strings.Join(tracker.Named(name), " "); got != want {
 			t.Errorf("%s names %q, want %q", name, got, want)
