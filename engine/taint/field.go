@@ -20,7 +20,10 @@ const (
 	// otherTokens make a token a position, a signal, a piece of syntax or a count of
 	// a model's input. None of those is a credential.
 	otherTokens = " page paging pagination continuation cursor next prev previous sync resume cancel cancellation stopping abort change " +
-		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning thought thoughts thinking cached estimated first per "
+		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning thought thoughts thinking cached estimated first per " +
+		"eos bos pad unk sep cls special design syntax "
+	// references are the names of fields that end as a credential's does, and only point to something.
+	references = " clientrequesttoken pullsecret existingsecret "
 )
 
 // A field is one that a control classifies.
@@ -48,7 +51,7 @@ func (f field) namedBy(words []string) bool {
 		spelled := ""
 		for start := end - 1; start >= 0 && len(spelled) <= len(want); start-- {
 			if spelled = words[start] + spelled; spelled == want || strings.TrimSuffix(spelled, "s") == want {
-				return !slices.ContainsFunc(words[:start], f.isDeniedBy)
+				return !isReference(words[:start], want) && !slices.ContainsFunc(words[:start], f.isDeniedBy)
 			}
 		}
 		if word := words[end-1]; !spell.Among(forms, word) && !isOneDigit(word) {
@@ -58,10 +61,23 @@ func (f field) namedBy(words []string) bool {
 	return false
 }
 
+// isReference reports whether a field's name, with the last few of the words before it, is one of the references.
+func isReference(before []string, name string) bool {
+	for _, word := range slices.Backward(before) {
+		if name = word + name; spell.Among(references, name) {
+			return true
+		}
+	}
+	return false
+}
+
 // isDeniedBy reports a word that, before the field's name, makes it something else.
 func (f field) isDeniedBy(word string) bool {
 	return spell.Among(questions, word) || spell.Among(disguises, word) || f.folded == "token" && spell.Among(otherTokens, word)
 }
+
+// isOtherToken reports a name such as nextPageToken or CancellationToken.
+func isOtherToken(name string) bool { return lastWord(name) == "token" && hasWord(otherTokens, name) }
 
 func isOneDigit(word string) bool { return len(word) == 1 && spell.IsDigit(word[0]) }
 

@@ -47,7 +47,7 @@ func (r *frame) initial(index int) []flow {
 	named := append(r.fieldsNamed(def.Name), r.boundTo(def)...)
 	declared := r.linker.OfType(r.File, def.Scope, def.Type, def.TypeArgs)
 	if def.Kind == summary.Param {
-		held := slices.Concat(typed(named, declared), r.handed(index))
+		held := slices.Concat(typed(named, declared), r.handed(index), r.inUnnamedType(def))
 		return slices.Concat(held, r.rawOf(index, held), []flow{{param: r.ref(index)}})
 	}
 	if len(named) > 0 && isSample(def.Value) {
@@ -120,7 +120,8 @@ func (r *frame) isSameRead(a, b summary.Value) bool {
 // isSample reports a constant that looks like data, or an empty one that is
 // about to be filled in, as opposed to a key or a row of asterisks.
 func isSample(v summary.Value) bool {
-	return v.Kind == summary.Literal && (v.Text == "" || strings.ContainsAny(v.Text, "0123456789") && !strings.ContainsAny(v.Text, `*\[`))
+	looksLikeData := strings.ContainsAny(v.Text, "0123456789") && !strings.ContainsAny(v.Text, `*\[`)
+	return v.Kind == summary.Literal && (v.Text == "" || looksLikeData)
 }
 
 func (r *frame) assigned(def *summary.Def, flows []flow) []flow {
