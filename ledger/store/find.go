@@ -4,15 +4,21 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-const shortestCommit = 7
+const (
+	shortestCommit = 7
+	// Up to fewRepos, a query looks for each repository by itself. More than that fill a page soon enough.
+	fewRepos = 50
+)
 
 // find reads the page of records that the listing tables give for a query.
 func (l *Ledger) find(ctx context.Context, q Query) ([]chain.Record, error) {
@@ -21,20 +27,42 @@ func (l *Ledger) find(ctx context.Context, q Query) ([]chain.Record, error) {
 		return nil, err
 	}
 	statement := fmt.Sprintf("SELECT %s FROM (%s) page JOIN evidence e USING (tenant, seq) ORDER BY e.seq %s", recordColumns, page, q.order())
-	rows, _ := l.pool.Query(ctx, statement, args...)
-	return pgx.CollectRows(rows, scanRecord)
+	return collect(ctx, l.pool, q, statement, args, scanRecord)
+}
+
+// beginStreaming leaves Postgres only the plans that stop at the end of a page. It
+// takes labels to be independent, as a rule and a decision are not. So it expects
+// too few rows to fill the page, and would otherwise join and sort them all.
+const beginStreaming = "BEGIN READ ONLY; SET LOCAL enable_hashjoin = off; SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off"
+
+// collect runs a statement that holds q's selection.
+func collect[T any](ctx context.Context, pool *pgxpool.Pool, q Query, statement string, args []any, scan pgx.RowToFunc[T]) (found []T, err error) {
+	run := func(db querier) error {
+		rows, _ := db.Query(ctx, statement, args...)
+		found, err = pgx.CollectRows(rows, scan)
+		return err
+	}
+	if len(q.Labels) == 0 {
+		err = run(pool)
+	} else {
+		err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: beginStreaming}, func(tx pgx.Tx) error { return run(tx) })
+	}
+	return found, err
 }
 
 // Count says how many events a query selects on all its pages, and stops at most.
 // It comes from the listing tables alone, so it is no evidence.
-func (l *Ledger) Count(ctx context.Context, q Query, most int) (count int, err error) {
+func (l *Ledger) Count(ctx context.Context, q Query, most int) (int, error) {
 	q.Before, q.After = 0, 0
 	page, args, err := l.selection(ctx, q, most)
 	if err != nil {
 		return 0, err
 	}
-	err = l.pool.QueryRow(ctx, "SELECT count(*) FROM ("+page+") page", args...).Scan(&count)
-	return count, err
+	counts, err := collect(ctx, l.pool, q, "SELECT count(*) FROM ("+page+") page", args, pgx.RowTo[int])
+	if err != nil {
+		return 0, err
+	}
+	return counts[0], nil
 }
 
 // selection is the SQL for the tenant and seq of a query's first events.
@@ -70,8 +98,8 @@ const landings = `ARRAY(
 // takesReposInTurn holds for a few repositories. Asked for all at once, Postgres
 // walks the whole chain for a page of them, which is slow if they are quiet.
 func (q *Query) takesReposInTurn() bool {
-	const few = 50
-	return len(q.Repos) > 1 && len(q.Repos) <= few && len(q.Labels) == 0 && q.Seqs == nil
+	hasFew := len(q.Repos) > 1 && len(q.Repos) <= fewRepos
+	return hasFew && len(q.Labels) == 0 && q.Seqs == nil
 }
 
 // conditions are on listing_event. Their first three arguments are the tenant and the seqs.
@@ -97,19 +125,21 @@ func (q *Query) conditions(first, last int64) *where {
 	w.add(!q.From.IsZero(), "time >= $%d", q.From)
 	w.add(!q.To.IsZero(), "time < $%d", q.To)
 	for _, label := range q.Labels {
-		// ">=" is "=" here, but the planner would take "=" to match next to nothing, and sort all that does.
 		w.add(true, `seq IN (SELECT seq FROM listing_label
-			WHERE tenant = $1 AND label = $%d AND seq BETWEEN $2 AND $3 AND mask & $%d >= $%[2]d)`, indexedLabel(label), q.mask())
+			WHERE tenant = $1 AND label = $%d AND seq BETWEEN $2 AND $3 AND (`+q.maskTest()+`))`, indexedLabel(label))
 	}
 	return w
 }
 
-// mask has the bits that the mask of each selected event has.
-func (q *Query) mask() int64 {
-	if len(q.Repos) == 1 {
-		return maskOf(q.Labels, q.Repos[0])
+// maskTest is the SQL by which a label's Bloom filter shows that its event may have all of the labels, and one of the repositories.
+func (q *Query) maskTest() string {
+	repos := q.Repos
+	if len(repos) == 0 || len(repos) > fewRepos {
+		repos = []int64{0}
 	}
-	return maskOf(q.Labels, 0)
+	// ">=" is "=" here, but the planner would take "=" to match next to nothing, and sort all that does.
+	test := func(repo int64) string { return fmt.Sprintf("mask & %d >= %[1]d", maskOf(q.Labels, repo)) }
+	return strings.Join(column(repos, test), " OR ")
 }
 
 func commitRange(commit string) []any {

@@ -62,6 +62,8 @@ func TestListsAreTheSameAfterARebuild(t *testing.T) {
 			{store.Query{From: day(20)}, nil},
 			{store.Query{From: day(1).Add(time.Hour), To: day(3).Add(time.Hour)}, []int64{4, 3}},
 			{store.Query{Repos: []int64{8}, Labels: []chain.Label{refused}}, []int64{4}},
+			{store.Query{Repos: []int64{7, 9}, Labels: []chain.Label{refused}}, []int64{2}},
+			{store.Query{Repos: []int64{7, 8}, Labels: []chain.Label{refused}}, []int64{4, 2}},
 		} {
 			c.query.Tenant = tenant
 			var got []int64

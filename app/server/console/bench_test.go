@@ -142,7 +142,7 @@ func BenchmarkPages(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(pages)) {
 		b.Run("admin/"+name, func(b *testing.B) { timePage(b, admin, pages[name]) })
 	}
-	for _, name := range []string{"overview", "verdicts", "rule", "events"} {
+	for _, name := range []string{"overview", "verdicts", "rule", "two filters", "events"} {
 		b.Run("member/"+name, func(b *testing.B) { timePage(b, member, pages[name]) })
 	}
 }

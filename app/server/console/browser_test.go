@@ -102,7 +102,11 @@ const faults = `(() => {
 		all("script, style, [style]").length && "it has what the content policy forbids",
 		all("input:not([type=hidden]), select, textarea").some(f => !f.labels.length && !f.ariaLabel) && "a field has no label",
 		isDark != (matchMedia("(prefers-color-scheme: dark)").matches && !printed) && "it is in the wrong theme",
-		printed && all("button, nav, input").some(e => e.checkVisibility()) && "it prints its controls",
+		all(".diagram").some(d => d.checkVisibility() && d.clientWidth < d.viewBox.baseVal.width / 2) && "its drawing is too small to read",
+		all("td.lead").some(cell => cell.checkVisibility() && cell.clientWidth < 140) && "a table's main column is crushed",
+		all(".drawing").some(d => !d.innerText.trim()) && "its drawing is empty",
+		all("[name=from]").some(f => f.getBoundingClientRect().top != f.form.to.getBoundingClientRect().top) && "From and To are on two lines",
+		printed && all("button, input, .top, .pages, nav a:not([aria-current])").some(e => e.checkVisibility()) && "it prints its controls",
 	].filter(Boolean);
 })()`
 

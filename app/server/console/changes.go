@@ -29,15 +29,14 @@ func (c *console) changes(r *request) error {
 	repo, author, decision := r.text("repo"), r.text("author"), r.text("decision")
 
 	var found []*rollup.Change
-	repos, authors, counts := map[string]int{}, map[string]int{}, map[string]int{}
+	repos, authors, counts := newCensus(), newCensus(), map[string]int{}
 	for change := range view.Changes() {
-		repos[change.Repo]++
-		authors[change.Author]++
+		repos.count(change.Repo)
+		authors.count(change.Author)
 		isWanted := isRepo(repo, change.Repo) && is(author, change.Author) && is(decision, string(change.Decision))
 		if !isWanted || !words.finds(change.Pull, change.Title, change.Author, change.Repo) {
 			continue
 		}
-		counts["all"]++
 		if counts[string(change.State)]++; state == "all" || state == string(change.State) {
 			found = append(found, change)
 		}
@@ -49,7 +48,7 @@ func (c *console) changes(r *request) error {
 		found = mostFindingsFirst(found)
 	}
 	page := listPage[*rollup.Change]{Tabs: r.stateTabs(state, counts, states...), Filters: []filter{
-		r.offering("repo", "Repository", repos), r.offering("author", "Author", authors), choices("decision", "Latest verdict", decisions...), sorting(orders...),
+		r.offeringFrom("repo", "Repository", repos), r.offeringFrom("author", "Author", authors), choices("decision", "Latest verdict", decisions...), sorting(orders...),
 	}}
 	page.Rows, page.Pager = paginate(r, found)
 	return r.show("changes", "Changes", page)

@@ -13,6 +13,7 @@ const (
 	// A filter with more than maxChoices values is typed, and suggests the commonest maxSuggested.
 	maxChoices   = 40
 	maxSuggested = 200
+	maxCensus    = 5000
 )
 
 // A filter is a field of a list's form, with the values that it offers.
@@ -55,6 +56,30 @@ func (r *request) offering(name, label string, occurrences map[string]int) filte
 	return f
 }
 
+// A census counts the values that a filter will offer, among a list's newest rows.
+// Counting them in every row of a year would cost more than the rest of the page.
+type census struct {
+	occurrences map[string]int
+	rows        int
+}
+
+func newCensus() *census { return &census{occurrences: map[string]int{}} }
+
+func (c *census) count(value string) {
+	if c.rows++; !c.isPartial() {
+		c.occurrences[value]++
+	}
+}
+
+func (c *census) isPartial() bool { return c.rows > maxCensus }
+
+// offeringFrom is [request.offering], as a text field if older rows may have other values.
+func (r *request) offeringFrom(name, label string, c *census) filter {
+	f := r.offering(name, label, c.occurrences)
+	f.Typed = f.Typed || c.isPartial()
+	return f
+}
+
 // commonest lists at most so many values, those that occur most first.
 func commonest(occurrences map[string]int, most int) []string {
 	values := slices.SortedFunc(maps.Keys(occurrences), func(a, b string) int {
@@ -68,8 +93,11 @@ func (r *request) IsFiltered() bool { return r.With("state", "") != r.URL.Path }
 
 // isRepo takes a repository's name with or without its account. An empty one matches any.
 func isRepo(wanted, fullName string) bool {
+	if wanted == "" {
+		return true
+	}
 	_, name, _ := strings.Cut(fullName, "/")
-	return wanted == "" || strings.EqualFold(wanted, fullName) || strings.EqualFold(wanted, name)
+	return strings.EqualFold(wanted, fullName) || strings.EqualFold(wanted, name)
 }
 
 // is reports whether a value passes a filter, which any does if that is empty.
@@ -138,8 +166,13 @@ func paginate[T any](r *request, all []T) ([]T, pager) {
 	return all[start:end], p
 }
 
-// stateTabs is a row of tabs for the field "state", each with its count.
+// stateTabs is a row of tabs for the field "state", each with its count. That of "all" is their sum.
 func (r *request) stateTabs(current string, counts map[string]int, states ...string) (tabs []link) {
+	total := 0
+	for _, count := range counts {
+		total += count
+	}
+	counts["all"] = total
 	for _, state := range states {
 		tabs = append(tabs, link{Label: words(state), URL: r.With("state", state), Current: state == current, Count: number(counts[state])})
 	}

@@ -43,18 +43,17 @@ func (c *console) findings(r *request) error {
 	repo, rule, node, outcome, period := r.text("repo"), r.text("rule"), r.text("node"), r.text("outcome"), r.period()
 
 	var found []findingRow
-	repos, rules, nodes, counts := map[string]int{}, map[string]int{}, map[string]int{}, map[string]int{}
+	repos, rules, nodes, counts := newCensus(), newCensus(), newCensus(), map[string]int{}
 	for change, f := range view.Findings() {
-		repos[change.Repo]++
-		rules[f.Rule]++
-		nodes[f.Node]++
+		repos.count(change.Repo)
+		rules.count(f.Rule)
+		nodes.count(f.Node)
 		row := findingRow{f, change}
 		isThere := isRepo(repo, change.Repo) && is(node, f.Node) && period.Has(f.Raised)
 		isOfKind := (rule == "" || f.Trips(rule)) && is(outcome, string(row.Outcome()))
 		if !isThere || !isOfKind || !words.finds(change.Pull, f.Summary, f.Path, change.Title, change.Author) {
 			continue
 		}
-		counts["all"]++
 		group := groupOf(row.Outcome())
 		if counts[group]++; state == "all" || state == group {
 			found = append(found, row)
@@ -67,7 +66,7 @@ func (c *console) findings(r *request) error {
 		slices.SortStableFunc(found, func(a, b findingRow) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
 	}
 	page := listPage[findingRow]{Tabs: r.stateTabs(state, counts, states...), Filters: []filter{
-		r.offering("repo", "Repository", repos), r.offering("rule", "Rule or control", rules), r.offering("node", "Node", nodes),
+		r.offeringFrom("repo", "Repository", repos), r.offeringFrom("rule", "Rule or control", rules), r.offeringFrom("node", "Node", nodes),
 		choices("outcome", "Outcome", rollup.Outcomes()...), sorting(orders...),
 	}}
 	page.Rows, page.Pager = paginate(r, found)

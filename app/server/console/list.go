@@ -137,16 +137,18 @@ func (c *console) verdicts(r *request) error {
 	for _, entry := range entries {
 		rows = append(rows, verdictRow{entry, view.Change(rollup.KeyOf(entry.Event))})
 	}
-	rules, nodes := map[string]int{}, map[string]int{}
+	rules, nodes := newCensus(), newCensus()
 	for _, f := range view.Findings() {
-		rules[f.Rule]++
-		nodes[f.Node]++
+		rules.count(f.Rule)
+		if nodes.count(f.Node); nodes.isPartial() {
+			break
+		}
 	}
 	repos, err := r.repoFilter()
 	if err != nil {
 		return err
 	}
-	l.Filters = []filter{repos, choices("decision", "Decision", decisions...), r.offering("rule", "Rule", rules), r.offering("node", "Node", nodes), sorting(ledgerOrders...)}
+	l.Filters = []filter{repos, choices("decision", "Decision", decisions...), r.offeringFrom("rule", "Rule", rules), r.offeringFrom("node", "Node", nodes), sorting(ledgerOrders...)}
 	return r.show("verdicts", "Verdicts", struct {
 		listing
 		Rows []verdictRow

@@ -176,6 +176,8 @@ func (o *overview) rankRepos(repos []branchscan.Repository, openByRepo map[int64
 func (o overview) Trend() string {
 	before := " the " + strconv.Itoa(o.Days) + " days before"
 	switch more := o.Raised - o.RaisedBefore; {
+	case o.RaisedBefore == 0: // the server may not have been there
+		return "and none on record in" + before
 	case more > 0:
 		return number(more) + " more than in" + before
 	case more < 0:

@@ -124,7 +124,7 @@ func (s *story) testVerdict(t *testing.T) {
 
 func (s *story) testOverview(t *testing.T) {
 	alice := s.SignIn(s.Alice)
-	expect(t, ok, "Open findings<b>2</b>", "Resolved<b>2</b>", "<b>3</b> refused", "Bypasses<b>1</b>", "5 more than in the 30 days before", `id="health"`, "acme/shop", "AR-CTRL-SENSITIVE-LOG-001", "Moves behind the gateway", "refused: 3</title>")(alice.Get("/"))
+	expect(t, ok, "Open findings<b>2</b>", "Resolved<b>2</b>", "<b>3</b> refused", "Bypasses<b>1</b>", "5 raised, and none on record in the 30 days before", `id="health"`, "acme/shop", "AR-CTRL-SENSITIVE-LOG-001", "Moves behind the gateway", "refused: 3</title>")(alice.Get("/"))
 	expect(t, http.StatusBadRequest)(alice.Get("/overview/acme?days=100000"))
 
 	s.Configure("").Settle()

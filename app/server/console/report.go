@@ -13,11 +13,13 @@ import (
 )
 
 const (
-	// The page has every line of a period with up to wholeEvents events. Of a longer
-	// one it is an extract, with extractLines of each section or sectionLines of one.
-	wholeEvents  = 5000
-	extractLines = 5
-	sectionLines = 500
+	// The page has every line of a period with up to wholeEvents events, where a
+	// repository's own lines count as eventsPerRepo. Of a longer one it is an extract,
+	// with extractLines of each section or sectionLines of one.
+	wholeEvents   = 3000
+	eventsPerRepo = 20
+	extractLines  = 10
+	sectionLines  = 500
 
 	defaultDays = 90
 )
@@ -99,13 +101,13 @@ func (c *console) readReport(r *request, asked report.Request, only string) (*do
 		return nil, err
 	}
 	r.noteRollup(evidence.Rollup)
-	events, err := c.Ledger.Count(r.Context(), store.Query{Tenant: r.Tenant, From: asked.From, To: asked.To}, wholeEvents+1)
+	isShort, err := c.isShort(r, evidence)
 	if err != nil {
 		return nil, err
 	}
 	limit := 0
 	switch {
-	case events <= wholeEvents, r.Field("lines") == "all":
+	case isShort, r.Field("lines") == "all":
 	case only != "":
 		limit = sectionLines
 	default:
@@ -116,6 +118,16 @@ func (c *console) readReport(r *request, asked report.Request, only string) (*do
 		r.raiseAlarm(fault)
 	}
 	return &document{read, only}, err
+}
+
+// isShort reports whether the whole report makes a page that loads quickly.
+func (c *console) isShort(r *request, evidence *report.Report) (bool, error) {
+	room := wholeEvents - eventsPerRepo*len(evidence.Rollup.Repos())
+	if room <= 0 {
+		return false, nil
+	}
+	events, err := c.Ledger.Count(r.Context(), store.Query{Tenant: r.Tenant, From: evidence.From, To: evidence.To}, room+1)
+	return events <= room, err
 }
 
 // exportReport takes the report's one form, so an export is always of the dates

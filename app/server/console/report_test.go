@@ -122,10 +122,10 @@ func (s *story) testExports(t *testing.T) {
 func TestALongPeriodIsAnExtractUntilEveryLineIsAskedFor(t *testing.T) {
 	t.Parallel()
 	r := servertest.New(t)
-	fill(r, 2300, 20, 0)
+	fill(r, 1350, 20, 0)
 	dana := r.SignIn(r.Dana)
-	const refusals = 2300 / 11
-	expect(t, ok, "Extract from the evidence report", "The first 5")(dana.Get("/report/acme"))
+	const refusals = 1350 / 11
+	expect(t, ok, "Extract from the evidence report", "The first 10")(dana.Get("/report/acme"))
 	expect(t, ok, "!Extract", fmt.Sprintf("Refused changes</h3><small>%d lines", refusals))(dana.Get("/report/acme?lines=all"))
 }
 

@@ -61,6 +61,11 @@ func (r *request) With(pairs ...string) string {
 	return (&url.URL{Path: r.URL.Path, RawQuery: fields.Encode()}).String()
 }
 
+// Address is the page's path and filters, for a print of it, which has no form to show them.
+func (r *request) Address() string {
+	return r.With("page", r.Field("page"), "before", r.Field("before"), "after", r.Field("after"))
+}
+
 // Once is a value that tells one rendering of a form from every other.
 func (*request) Once() string { return rand.Text() }
 

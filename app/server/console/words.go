@@ -10,12 +10,11 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/report"
 	"github.com/plumbgate/plumbgate/app/server/web"
 	"github.com/plumbgate/plumbgate/checks/render"
-	"github.com/plumbgate/plumbgate/checks/render/diagram"
 )
 
 func functions() template.FuncMap {
 	return template.FuncMap{
-		"tone": toneOf, "words": words, "number": number, "plural": plural, "join": strings.Join, "diagram": drawing,
+		"tone": toneOf, "words": words, "number": number, "plural": plural, "join": strings.Join, "draw": draw,
 		"describe": report.Describe, "typeName": report.TypeName, "headline": render.Headline, "css": web.CSS,
 		"short":   func(id any) string { return fmt.Sprintf("%.7s", id) },
 		"visible": func(text any) string { return visible(fmt.Sprint(text)) },
@@ -101,12 +100,4 @@ func visible(text string) string {
 		lines[i] = render.Visible(line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// drawing leaves out the diagram's own style, which the content policy forbids.
-// The stylesheet colours it instead.
-func drawing(d diagram.Diagram) template.HTML {
-	before, rest, _ := strings.Cut(d.SVG(), "<style>")
-	_, after, _ := strings.Cut(rest, "</style>")
-	return template.HTML(before + after)
 }

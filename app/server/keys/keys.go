@@ -118,7 +118,7 @@ func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error
 			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING `+columns,
 			order.Tenant, order.Name, digest(secret), repos, order.By, now, now.Add(time.Duration(order.Days)*day)))
 		if errors.Is(err, errNoKey) {
-			return RefuseField("name", "%s already has a key named %q: revoke it first", order.Tenant, order.Name)
+			return RefuseField("name", "the tenant %s already has a key named %q: revoke it first", order.Tenant, order.Name)
 		} else if err != nil {
 			return err
 		}
@@ -156,7 +156,7 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 		}
 		id, err := r.Find(ctx, &Key{Tenant: order.Tenant}, name)
 		if errors.Is(err, ErrNoRepo) {
-			return nil, RefuseField("repos", "%s has no repository named %q that plumbgate can see", order.Tenant, name)
+			return nil, RefuseField("repos", "the server sees no repository of %s named %q", order.Tenant, name)
 		} else if err != nil {
 			return nil, err
 		}

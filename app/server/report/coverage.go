@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/server/rollup"
+	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/ledger/chain"
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
@@ -161,7 +162,10 @@ func (r *Report) policies(ctx context.Context, emit emitter) error {
 	if err != nil {
 		return err
 	}
+	previous := map[*rollup.Repo]*rollup.Policy{}
 	return r.eachPolicy(func(repo *rollup.Repo, regime rollup.Regime) error {
+		before := previous[repo]
+		previous[repo] = regime.Policy
 		subject := "Came into force on " + repo.Branch + ", with no change recorded there"
 		switch {
 		case regime.Since.Equal(r.From):
@@ -171,14 +175,20 @@ func (r *Report) policies(ctx context.Context, emit emitter) error {
 		case regime.Seq == repo.Regimes[0].Seq:
 			subject = "In force on " + repo.Branch + " when the server first saw it"
 		}
-		return emit(regimeLine(repo, regime, subject, documents(regime.Policy), "in force"))
+		return emit(regimeLine(repo, regime, subject, documents(regime.Policy, before), "in force"))
 	})
 }
 
-func documents(policy *rollup.Policy) string {
+// documents names a policy's or, given the one before it, only those that differ.
+func documents(policy, before *rollup.Policy) string {
+	heading, shown := "Documents", policy.Documents
+	if before != nil {
+		heading = "Documents that changed"
+		shown = slices.DeleteFunc(slices.Clone(shown), func(d fact.Document) bool { return slices.Contains(before.Documents, d) })
+	}
 	var names []string
-	for _, d := range policy.Documents {
+	for _, d := range shown {
 		names = append(names, fmt.Sprintf("%s (%.7s)", strings.Join(present([]string{d.Repo, d.Path}), ":"), cmp.Or(d.Digest, "absent")))
 	}
-	return fmt.Sprintf("Mode: %s. Documents: %s.", policy.Mode, listed(names, ", "))
+	return fmt.Sprintf("Mode: %s. %s: %s.", policy.Mode, heading, cmp.Or(listed(names, ", "), "none"))
 }

@@ -51,8 +51,10 @@ type Report struct {
 
 	sources Sources
 	// batch is how many events to read at once, for a reader who will stop early.
-	batch      int
+	batch int
+	// operations and surveys are each read once, for the two sections that need them.
 	operations func() []*rollup.Operation
+	surveys    func() ([]branchscan.Record, error)
 
 	mu      sync.Mutex
 	damaged []*chain.Fault
@@ -103,6 +105,7 @@ func (s Sources) open(ctx context.Context, request Request, sums *rollup.View) (
 	r = &Report{Request: request, Produced: s.Now().UTC().Truncate(time.Second), Key: s.Ledger.PublicKey(), Rollup: sums, sources: s}
 	elapsed := request.Until(s.Now())
 	r.operations = sync.OnceValue(func() []*rollup.Operation { return sums.Operations(elapsed) })
+	r.surveys = sync.OnceValues(func() ([]branchscan.Record, error) { return s.Surveys.AtEnd(ctx, r.Tenant, r.From, r.To) })
 	r.Health, err = s.Integrity.Health(ctx, request.Tenant)
 	return r, err
 }

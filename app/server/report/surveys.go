@@ -10,8 +10,8 @@ import (
 	"github.com/plumbgate/plumbgate/app/server/branchscan"
 )
 
-func (r *Report) violations(ctx context.Context, emit emitter) error {
-	records, err := r.sources.Surveys.AtEnd(ctx, r.Tenant, r.From, r.To)
+func (r *Report) violations(_ context.Context, emit emitter) error {
+	records, err := r.surveys()
 	if err != nil {
 		return err
 	}
@@ -26,12 +26,12 @@ func (r *Report) violations(ctx context.Context, emit emitter) error {
 	return nil
 }
 
-func (r *Report) repositories(ctx context.Context, emit emitter) error {
-	records, err := r.sources.Surveys.AtEnd(ctx, r.Tenant, r.From, r.To)
+func (r *Report) repositories(_ context.Context, emit emitter) error {
+	records, err := r.surveys()
 	if err != nil {
 		return err
 	}
-	slices.SortStableFunc(records, func(a, b branchscan.Record) int { return cmp.Compare(a.Protection(), b.Protection()) })
+	records = slices.SortedStableFunc(slices.Values(records), func(a, b branchscan.Record) int { return cmp.Compare(a.Protection(), b.Protection()) })
 	for _, record := range records {
 		if err := emit(r.repositoryLine(record)); err != nil {
 			return err
@@ -46,8 +46,10 @@ func (r *Report) repositoryLine(record branchscan.Record) Line {
 	if record.Verdict.Governed {
 		line.Subject = "Policy from " + record.Home
 	}
-	line.Detail = fmt.Sprintf("Check on %s: %s. Violations: %d. Pushes found unrecorded: %d.",
-		record.Branch, record.Check, len(record.Verdict.Findings), len(record.Unrecorded))
+	line.Detail = fmt.Sprintf("Check on %s: %s. Violations: %d.", record.Branch, record.Check, len(record.Verdict.Findings))
+	if unrecorded := len(record.Unrecorded); unrecorded > 0 {
+		line.Detail += fmt.Sprintf(" Pushes found unrecorded: %d.", unrecorded)
+	}
 	if record.Governance() == branchscan.Enforced && record.IsUnguarded() {
 		line.Outcome = string(record.Check)
 	}

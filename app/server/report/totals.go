@@ -18,10 +18,7 @@ type Totals struct {
 // Totals are the same in every view.
 func (r *Report) Totals() Totals {
 	t := Totals{Outcomes: map[rollup.Outcome]int{}}
-	for change := range r.Rollup.Changes() {
-		if !r.Overlaps(change.Began, change.Updated) {
-			continue
-		}
+	for change := range r.Rollup.ChangesIn(r.Period) {
 		t.Changes++
 		if r.Has(change.Updated) && change.State == rollup.Merged {
 			t.Merged++

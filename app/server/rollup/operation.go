@@ -201,52 +201,66 @@ func spans(id string, regimes []Regime, p Period) (all []Span) {
 
 // tally counts each change that was judged in a period once for each control that judged it.
 func (v *View) tally(p Period, byRepo map[int64]map[string]*Coverage) {
-	// Nearly all are judged under one policy and trip nothing, so those are counted in bulk.
+	// Nearly all changes are judged under one policy. A policy is one repository's, so
+	// counting them by policy saves visiting each control for each change.
 	type bulk struct {
-		repo   int64
-		policy *Policy
+		repo    int64
+		changes int
 	}
-	plain := map[bulk]int{}
-	for change := range v.Changes() {
-		if !p.Overlaps(change.Began, change.Updated) {
-			continue
-		}
+	evaluated, unjudged := map[*Policy]bulk{}, map[int64]int{}
+	for change := range v.ChangesIn(p) {
 		if change.isUnjudged && p.Has(change.Updated) {
-			for _, coverage := range byRepo[change.RepoID] {
-				coverage.Unjudged++
-			}
+			unjudged[change.RepoID]++
 		}
-		if len(change.judgements) != 1 || len(change.Findings) > 0 {
-			change.tally(p, byRepo[change.RepoID])
-		} else if j := change.judgements[0]; p.Overlaps(j.first, j.last) {
-			plain[bulk{change.RepoID, j.policy}]++
+		if len(change.Findings) > 0 {
+			change.tallyTrips(p, byRepo[change.RepoID])
+		}
+		if len(change.judgements) != 1 {
+			change.tallyEvaluations(p, byRepo[change.RepoID])
+		} else if j := &change.judgements[0]; j.policy != nil && p.Overlaps(j.first, j.last) {
+			evaluated[j.policy] = bulk{change.RepoID, evaluated[j.policy].changes + 1}
 		}
 	}
-	for in, changes := range plain {
+	for policy, in := range evaluated {
 		for id, coverage := range byRepo[in.repo] {
-			if in.policy.evaluates(id) {
-				coverage.Evaluated += changes
+			if policy.evaluates(id) {
+				coverage.Evaluated += in.changes
 			}
+		}
+	}
+	for repo, changes := range unjudged {
+		for _, coverage := range byRepo[repo] {
+			coverage.Unjudged += changes
 		}
 	}
 }
 
 func (p *Policy) evaluates(id string) bool { return p.Control(id).Severity != fact.Off }
 
-func (c *Change) tally(p Period, coverages map[string]*Coverage) {
+// wasEvaluated reports whether a control judged the change in a period.
+func (c *Change) wasEvaluated(id string, p Period) bool {
+	return slices.ContainsFunc(c.judgements, func(j judgement) bool { return p.Overlaps(j.first, j.last) && j.policy.evaluates(id) })
+}
+
+func (c *Change) tallyEvaluations(p Period, coverages map[string]*Coverage) {
 	for id, coverage := range coverages {
-		if !slices.ContainsFunc(c.judgements, func(j judgement) bool { return p.Overlaps(j.first, j.last) && j.policy.evaluates(id) }) {
-			continue
+		if c.wasEvaluated(id, p) {
+			coverage.Evaluated++
 		}
-		coverage.Evaluated++
-		var worst Outcome
-		for i := range c.Findings {
-			if f := &c.Findings[i]; f.Trips(id) && p.Overlaps(f.Raised, f.LastSeen) {
-				worst = Worse(worst, c.OutcomeOf(f))
-			}
+	}
+}
+
+// tallyTrips counts the change once for each control that it tripped, by the worst of those findings.
+func (c *Change) tallyTrips(p Period, coverages map[string]*Coverage) {
+	worst := map[string]Outcome{}
+	for i := range c.Findings {
+		if f := &c.Findings[i]; p.Overlaps(f.Raised, f.LastSeen) {
+			worst[f.Rule], worst[f.Control] = Worse(worst[f.Rule], c.OutcomeOf(f)), Worse(worst[f.Control], c.OutcomeOf(f))
 		}
-		if worst != "" {
-			coverage.trip(worst, 1)
+	}
+	for id, outcome := range worst {
+		if coverage := coverages[id]; coverage != nil && c.wasEvaluated(id, p) {
+			coverage.trip(outcome, 1)
 		}
 	}
 }

@@ -55,8 +55,10 @@ func (c Control) Origin() string {
 // Control is off if the policy lacks it, or is nil.
 func (p *Policy) Control(id string) Control {
 	if p != nil {
-		if at := slices.IndexFunc(p.Controls, func(c Control) bool { return c.ID == id }); at >= 0 {
-			return p.Controls[at]
+		for i := range p.Controls {
+			if p.Controls[i].ID == id {
+				return p.Controls[i]
+			}
 		}
 	}
 	return Control{ID: id, Severity: fact.Off}

@@ -58,6 +58,17 @@ func (v *View) Changes() iter.Seq[*Change] {
 	}
 }
 
+// ChangesIn yields those that had any event in a period, or one on either side of it.
+func (v *View) ChangesIn(p Period) iter.Seq[*Change] {
+	return func(yield func(*Change) bool) {
+		for change := range v.Changes() {
+			if p.Overlaps(change.Began, change.Updated) && !yield(change) {
+				return
+			}
+		}
+	}
+}
+
 // Findings yields each with its change, those of the newest change first.
 func (v *View) Findings() iter.Seq2[*Change, *Finding] {
 	return func(yield func(*Change, *Finding) bool) {
