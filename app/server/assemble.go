@@ -71,7 +71,7 @@ func (s *Server) assemble(p *Parts) {
 	console.Register(p.Mux, console.Services{
 		DB: s.db, Ledger: s.ledger, Log: s.Log, PublicURL: s.publicURL, Now: s.Now, Scrubber: p.Scrubber,
 		Sessions: auth.New(p.Inventory, s.publicURL, s.Now), Inventory: p.Inventory, Approvals: p.Approval,
-		Keys: &p.Keys.Ring, Agents: p.Claims.Records, Surveys: p.Surveyor,
+		Keys: &p.Keys.Store, Agents: p.Claims.Records, Surveys: p.Surveyor,
 		Integrity: p.Integrity, Rollups: p.Rollups, Reobserve: p.Judge.Reobserve, Refusals: p.Results.Refusals,
 	})
 	routeWebhooks(p.Mux, p.Hooks, p.Inventory.Forges)
@@ -102,7 +102,7 @@ func (s *Server) assembleGate(p *Parts) {
 
 // assembleAgents makes what coding agents and review bots talk to.
 func (s *Server) assembleAgents(p *Parts) {
-	p.Keys = &keys.Authenticator{Ring: keys.Ring{DB: s.db, Ledger: s.ledger, Now: s.Now}, Inventory: p.Inventory, Log: s.Log}
+	p.Keys = &keys.Authenticator{Store: keys.Store{DB: s.db, Ledger: s.ledger, Now: s.Now}, Inventory: p.Inventory, Log: s.Log}
 	reports := &clientreports.Registry{Ledger: s.ledger, Results: p.Results, Poster: p.Poster, Scrubber: p.Scrubber, Metrics: s.metrics, Log: s.Log}
 	p.Agents = &agents.Endpoint{Engine: p.Judge.Engine, Scrubber: p.Scrubber, Log: s.Log, Registry: reports}
 	p.Claims = &claimcheck.Checker{
@@ -127,7 +127,7 @@ func (s *Server) assembleUpkeep(p *Parts) {
 	}
 	p.Integrity = integrity.New(s.db, s.ledger, s.metrics, s.Log)
 	p.Rollups = &rollup.Rollups{DB: s.db, Ledger: s.ledger, Log: s.Log}
-	p.Expiry = &expiry.Watcher{Ledger: s.ledger, Rollups: p.Rollups, Keys: &p.Keys.Ring, Log: s.Log, Now: s.Now, Interval: s.Settings.SweepInterval}
+	p.Expiry = &expiry.Watcher{Ledger: s.ledger, Rollups: p.Rollups, Keys: &p.Keys.Store, Log: s.Log, Now: s.Now, Interval: s.Settings.SweepInterval}
 	p.Feed = &feed.Feed{DB: s.db, Ledger: s.ledger, Metrics: s.metrics, Log: s.Log, Sinks: s.sinks(), Interval: feed.DefaultInterval}
 	p.Surveyor.Register()
 	redactor.Register()

@@ -9,7 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-// attachments are what a turn writes beside its events.
+// attachments are what a transaction writes beside its events.
 type attachments struct {
 	// stored has the parts and the kernel that need not be sent.
 	stored map[chain.Hash]bool

@@ -24,8 +24,8 @@ var errNoPlatform = errors.New("the ledger has no keys yet")
 const lockChain = `SELECT pg_advisory_xact_lock(hashtext('plumbgate chain'), hashtext($1)),
 	set_config('idle_in_transaction_session_timeout', '60s', true)`
 
-// begin locks the chain, reads all that the turn needs of it, and fails if our key may not sign there.
-func (t *turn) begin(ctx context.Context, expected []*chain.Pending) (err error) {
+// begin locks the chain, reads all that the transaction needs of it, and fails if our key may not sign there.
+func (t *chainTx) begin(ctx context.Context, expected []*chain.Pending) (err error) {
 	var batch pgx.Batch
 	var keys, repeats []chain.Record
 	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
@@ -45,7 +45,7 @@ func (t *turn) begin(ctx context.Context, expected []*chain.Pending) (err error)
 	if err := t.checkCurrent(signer.Certificate()); err != nil {
 		return err
 	}
-	if t.found == 0 {
+	if t.head == 0 {
 		return t.start(ctx, signer)
 	}
 	if t.rings, err = t.ledger.ringsOf(t.tenant, keys); err != nil {
@@ -56,13 +56,13 @@ func (t *turn) begin(ctx context.Context, expected []*chain.Pending) (err error)
 			t.seen[onceOf(&e.Header)] = &record
 		}
 	}
-	return t.rings.letSign(signer.Public())
+	return t.rings.checkSigner(signer.Public())
 }
 
-func (t *turn) scanHead(row pgx.Row) error {
+func (t *chainTx) scanHead(row pgx.Row) error {
 	var hash []byte
 	var last time.Time
-	err := row.Scan(&t.found, &hash, &t.listed, &last, &t.databaseTime)
+	err := row.Scan(&t.head, &hash, &t.listed, &last, &t.databaseTime)
 	copy(t.prev[:], hash)
 	t.time = t.ledger.options.Now()
 	if last.After(t.time) && last.Sub(t.time) < maxSkew {
@@ -72,7 +72,7 @@ func (t *turn) scanHead(row pgx.Row) error {
 }
 
 // queueRepeats asks for the events that have the idempotency keys of those expected.
-func (t *turn) queueRepeats(batch *pgx.Batch, expected []*chain.Pending, repeats *[]chain.Record) {
+func (t *chainTx) queueRepeats(batch *pgx.Batch, expected []*chain.Pending, repeats *[]chain.Record) {
 	onces := column(expected, func(p *chain.Pending) pgtype.UUID { return onceOf(&p.Header) })
 	if !slices.ContainsFunc(onces, func(once pgtype.UUID) bool { return once.Valid }) {
 		return
@@ -86,7 +86,7 @@ func (t *turn) queueRepeats(batch *pgx.Batch, expected []*chain.Pending, repeats
 }
 
 // start opens a chain with the platform's active keys.
-func (t *turn) start(ctx context.Context, signer *chain.Signer) (err error) {
+func (t *chainTx) start(ctx context.Context, signer *chain.Signer) (err error) {
 	own := signer.Public()
 	active := []chain.PublicKey{own}
 	if t.tenant != chain.Platform {
@@ -108,8 +108,8 @@ func (t *turn) start(ctx context.Context, signer *chain.Signer) (err error) {
 	return t.addKeys(pending)
 }
 
-// platformKeys holds the platform's chain for the rest of the turn, so that a change of keys cannot miss a new chain.
-func (t *turn) platformKeys(ctx context.Context) (active []chain.PublicKey, err error) {
+// platformKeys holds the platform's chain for the rest of the transaction, so that a change of keys cannot miss a new chain.
+func (t *chainTx) platformKeys(ctx context.Context) (active []chain.PublicKey, err error) {
 	if _, err := t.conn.Exec(ctx, lockChain, chain.Platform); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, a
 		return Receipt{}, errors.New("an erasure needs a reason")
 	}
 	var erasure slot
-	err := l.extend(ctx, tenant, nil, func(t *turn) error {
+	err := l.extend(ctx, tenant, nil, func(t *chainTx) error {
 		digests, err := t.copiesOf(ctx, excerpt)
 		if err != nil {
 			return err
@@ -30,7 +30,7 @@ func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, a
 		if erasure, err = t.addDraft(about, chain.Erasure{Excerpts: digests, Reason: reason}); err != nil {
 			return err
 		}
-		t.then.Queue(`UPDATE evidence_excerpt SET salt = NULL, text = NULL, erased_by = $3
+		t.afterEvents.Queue(`UPDATE evidence_excerpt SET salt = NULL, text = NULL, erased_by = $3
 			WHERE tenant = $1 AND digest = ANY ($2)`, tenant, rawDigests(digests), erasure.Seq)
 		return nil
 	})
@@ -40,7 +40,7 @@ func (l *Ledger) Erase(ctx context.Context, tenant string, excerpt chain.Hash, a
 	return erasure.receipt(), nil
 }
 
-func (t *turn) copiesOf(ctx context.Context, excerpt chain.Hash) ([]chain.Hash, error) {
+func (t *chainTx) copiesOf(ctx context.Context, excerpt chain.Hash) ([]chain.Hash, error) {
 	rows, _ := t.conn.Query(ctx, `SELECT digest FROM evidence_excerpt WHERE tenant = $1
 		AND text = (SELECT text FROM evidence_excerpt WHERE tenant = $1 AND digest = $2) ORDER BY digest`, t.tenant, excerpt[:])
 	return pgx.CollectRows(rows, scanDigest)

@@ -73,7 +73,7 @@ func (l *Ledger) selection(ctx context.Context, q Query, limit int) (sql string,
 	}
 	w, cut := q.conditions(first, last), fmt.Sprintf(" ORDER BY seq %s LIMIT %d", q.order(), limit)
 	sql = "SELECT tenant, seq FROM listing_event WHERE " + w.String() + cut
-	if q.takesReposInTurn() {
+	if q.queriesEachRepo() {
 		w.args = append(w.args, q.Repos)
 		sql = fmt.Sprintf("SELECT tenant, seq FROM (SELECT DISTINCT unnest($%d::bigint[])) wanted (id), LATERAL (%s) one", len(w.args), sql) + cut
 	}
@@ -95,9 +95,9 @@ const landings = `ARRAY(
 	UNION ALL SELECT refers FROM listing_event WHERE tenant = $1 AND seq = ANY (ARRAY(
 		SELECT seq FROM listing_label WHERE tenant = $1 AND label BETWEEN 'commit=' || $%[1]d AND 'commit=' || $%[2]d)))`
 
-// takesReposInTurn holds for a few repositories. Asked for all at once, Postgres
+// queriesEachRepo holds for a few repositories. Asked for all at once, Postgres
 // walks the whole chain for a page of them, which is slow if they are quiet.
-func (q *Query) takesReposInTurn() bool {
+func (q *Query) queriesEachRepo() bool {
 	hasFew := len(q.Repos) > 1 && len(q.Repos) <= fewRepos
 	return hasFew && len(q.Labels) == 0 && q.Seqs == nil
 }
@@ -113,8 +113,8 @@ func (q *Query) conditions(first, last int64) *where {
 	w.add(q.Seqs != nil, "seq = ANY ($%d)", q.Seqs)
 	w.add(q.Kind != "", "kind = $%d", indexed(string(q.Kind)))
 	addOneOf(w, len(types) > 0, "type", types)
-	addOneOf(w, q.Repos != nil && !q.takesReposInTurn(), "repo_id", q.Repos)
-	w.add(q.takesReposInTurn(), "repo_id = wanted.id")
+	addOneOf(w, q.Repos != nil && !q.queriesEachRepo(), "repo_id", q.Repos)
+	w.add(q.queriesEachRepo(), "repo_id = wanted.id")
 	w.add(q.PR != 0, "pr = $%d", q.PR)
 	w.add(q.Commit != "", "commit BETWEEN $%d AND $%d", commitRange(q.Commit)...)
 	w.add(q.Landed != "", "seq = ANY ("+landings+")", commitRange(q.Landed)...)

@@ -20,7 +20,7 @@ func (l *Ledger) Keys(ctx context.Context) (chain.Keyring, error) {
 // After a failure, call it again.
 func (l *Ledger) AddKey(ctx context.Context, next *chain.Signer, actor string) error {
 	return l.eachChain(ctx, func(tenant string) error {
-		return l.extend(ctx, tenant, nil, func(t *turn) error {
+		return l.extend(ctx, tenant, nil, func(t *chainTx) error {
 			if active := t.rings.tenant.Active(); !slices.Contains(active, next.Public()) {
 				if err := t.setKeys(ctx, l.signer.Load(), append(active, next.Public()), actor); err != nil {
 					return err
@@ -47,7 +47,7 @@ func (l *Ledger) RetireKey(ctx context.Context, key chain.PublicKey, actor strin
 		return errors.New("a key cannot retire itself: run this with the key that replaces it")
 	}
 	return l.eachChain(ctx, func(tenant string) error {
-		return l.extend(ctx, tenant, nil, func(t *turn) error {
+		return l.extend(ctx, tenant, nil, func(t *chainTx) error {
 			active := t.rings.tenant.Active()
 			if i := slices.Index(active, key); i >= 0 {
 				return t.setKeys(ctx, l.signer.Load(), slices.Delete(active, i, i+1), actor)
@@ -58,7 +58,7 @@ func (l *Ledger) RetireKey(ctx context.Context, key chain.PublicKey, actor strin
 }
 
 // setKeys has a registered key itself, and no short-lived one, sign a change of keys.
-func (t *turn) setKeys(ctx context.Context, signer *chain.Signer, active []chain.PublicKey, actor string) error {
+func (t *chainTx) setKeys(ctx context.Context, signer *chain.Signer, active []chain.PublicKey, actor string) error {
 	pending, err := signer.PrepareAsRoot(ctx, t.keysDraft(active, actor))
 	if err != nil {
 		return err
@@ -66,12 +66,12 @@ func (t *turn) setKeys(ctx context.Context, signer *chain.Signer, active []chain
 	return t.addKeys(pending)
 }
 
-func (t *turn) keysDraft(active []chain.PublicKey, actor string) chain.Draft {
+func (t *chainTx) keysDraft(active []chain.PublicKey, actor string) chain.Draft {
 	return chain.Draft{Tenant: t.tenant, Subject: chain.Subject{Actor: actor}, Body: t.rings.tenant.Next(active)}
 }
 
 // addKeys seals a change of keys at once, as the next depends on its hash.
-func (t *turn) addKeys(pending *chain.Pending) error {
+func (t *chainTx) addKeys(pending *chain.Pending) error {
 	added := t.add(pending)
 	if err := t.seal(); err != nil {
 		return err

@@ -82,17 +82,17 @@ func (l *Ledger) Page(ctx context.Context, q Query) (Page, error) {
 	}
 	for _, event := range events {
 		if !q.selects(&event.Header) {
-			return Page{}, misled(q.Tenant, event.Seq)
+			return Page{}, listingMismatch(q.Tenant, event.Seq)
 		}
 	}
 	return Page{events, column(records, func(r chain.Record) int64 { return r.Seq })}, nil
 }
 
-// ErrMisled means that an event is not what the listing tables say it is.
-var ErrMisled = errors.New(`run "plumbgate-server ledger rebuild"`)
+// ErrListingMismatch means that an event is not what the listing tables say it is.
+var ErrListingMismatch = errors.New(`run "plumbgate-server ledger rebuild"`)
 
-func misled(tenant string, seq int64) error {
-	return fmt.Errorf("the listing of %s is wrong about event %d: %w", tenant, seq, ErrMisled)
+func listingMismatch(tenant string, seq int64) error {
+	return fmt.Errorf("the listing of %s is wrong about event %d: %w", tenant, seq, ErrListingMismatch)
 }
 
 // All yields every event that q selects, reading a page at a time.

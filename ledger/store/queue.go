@@ -94,7 +94,7 @@ func (l *Ledger) commit(tenant string, batch []*request) error {
 	for i, req := range batch {
 		expected[i] = req.pending
 	}
-	return l.extend(ctx, tenant, expected, func(t *turn) error {
+	return l.extend(ctx, tenant, expected, func(t *chainTx) error {
 		for _, req := range batch {
 			req.slot = t.add(req.pending)
 		}

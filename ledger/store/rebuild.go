@@ -11,7 +11,7 @@ import (
 // Rebuild makes a tenant's listing tables again from its chain, and records that
 // it did. Lists show the old tables, and appends wait, until it is done.
 func (l *Ledger) Rebuild(ctx context.Context, tenant, actor string) (done chain.Rebuild, err error) {
-	err = l.extend(ctx, tenant, nil, func(t *turn) error {
+	err = l.extend(ctx, tenant, nil, func(t *chainTx) error {
 		done = chain.Rebuild{Listed: t.listed}
 		t.listed = 0
 		for _, table := range []string{"listing_event", "listing_label", "listing_count"} {
@@ -30,9 +30,9 @@ func (l *Ledger) Rebuild(ctx context.Context, tenant, actor string) (done chain.
 
 // relist lists each event that is validly signed, so that one damaged row does
 // not keep the rest from being found.
-func (t *turn) relist(ctx context.Context) (skipped int, err error) {
+func (t *chainTx) relist(ctx context.Context) (skipped int, err error) {
 	for from := int64(1); ; {
-		records, err := span{t.tenant, from, t.found, maxPageEvents}.load(ctx, t.conn)
+		records, err := span{t.tenant, from, t.head, maxPageEvents}.load(ctx, t.conn)
 		if err != nil || len(records) == 0 {
 			return skipped, err
 		}

@@ -42,7 +42,7 @@ func (l *Ledger) RenewKey(ctx context.Context) error {
 // checkCurrent holds a certificate to the database's clock as well as ours. That is
 // one clock for all replicas, so no wrong clock of theirs can put a key in a chain
 // after one that was certified later than it expired, which would not verify.
-func (t *turn) checkCurrent(certificate *chain.Certificate) error {
+func (t *chainTx) checkCurrent(certificate *chain.Certificate) error {
 	if certificate == nil || certificate.Covers(t.time) && certificate.Covers(t.databaseTime) {
 		return nil
 	}
@@ -61,7 +61,7 @@ func (l *Ledger) ShareKeys(ctx context.Context) error {
 		if known, err := l.loadRings(ctx, l.pool, tenant); err != nil || !known.lackKeys() {
 			return err
 		}
-		return l.extend(ctx, tenant, nil, func(t *turn) error {
+		return l.extend(ctx, tenant, nil, func(t *chainTx) error {
 			if !t.rings.lackKeys() {
 				return nil
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-// A querier is the pool, or the connection of a turn.
+// A querier is the pool, or the connection of a transaction.
 type querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
 }

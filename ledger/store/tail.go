@@ -38,9 +38,13 @@ func (l *Ledger) Heads(ctx context.Context) (map[string]Position, error) {
 }
 
 // Holds reports whether a chain has a row with that seq and hash.
-func (l *Ledger) Holds(ctx context.Context, tenant string, at Position) (held bool, err error) {
-	err = l.pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM evidence WHERE (tenant, seq, hash) = ($1, $2, $3))", tenant, at.Seq, at.Hash[:]).Scan(&held)
-	return held, err
+func (l *Ledger) Holds(ctx context.Context, tenant string, at Position) (bool, error) {
+	var hash []byte
+	err := l.pool.QueryRow(ctx, "SELECT hash FROM evidence WHERE tenant = $1 AND seq = $2", tenant, at.Seq).Scan(&hash)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil && positionOf(at.Seq, hash) == at, err
 }
 
 // A Row is one that [Ledger.Tail] read. It has an Event if it verifies, and else a Fault.

@@ -27,6 +27,12 @@ func TestTheConsoleShowsOnlyWhatTheForgeWould(t *testing.T) {
 		_, page := w.visit(bob, verdict)
 		link := map[string]string{"GitHub": "/pull/1", "GitLab": "/-/merge_requests/1"}[w.forge.Name()]
 		w.contains("the verdict's page", page, w.forge.URL()+"/"+vault.FullName()+link)
+
+		foreign := map[string]string{"GitHub": "merge request", "GitLab": "pull request"}[w.forge.Name()]
+		for _, folder := range []string{"overview", "changes", "verdicts", "standing", "attestations", "report"} {
+			_, page := w.visit(dana, "/"+folder+"/"+tenant)
+			equal(w, folder+" has the other forge's word", strings.Contains(strings.ToLower(page), foreign+" "), false)
+		}
 	})
 }
 

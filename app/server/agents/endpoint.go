@@ -44,7 +44,7 @@ type Endpoint struct {
 func (e *Endpoint) Register(mux *http.ServeMux, authenticator *keys.Authenticator) {
 	e.slots = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))
 	e.server = (&mcp.Tools{Judge: e.Engine, Open: e.open}).Server()
-	e.server.AddReceivingMiddleware(e.contain)
+	e.server.AddReceivingMiddleware(e.limitAndRecover)
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return e.server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxRequest,
 		// It would refuse a proxy on the same machine. A page that rebinds DNS has no key.
@@ -60,27 +60,27 @@ func (e *Endpoint) Register(mux *http.ServeMux, authenticator *keys.Authenticato
 func AddTool[In, Out any](e *Endpoint, tool *sdk.Tool, run func(context.Context, keys.Caller, In) (Out, error)) {
 	sdk.AddTool(e.server, tool, func(ctx context.Context, _ *sdk.CallToolRequest, in In) (*sdk.CallToolResult, Out, error) {
 		out, err := run(ctx, keys.From(ctx), in)
-		return nil, out, e.hide(err)
+		return nil, out, e.publicError(err)
 	})
 }
 
-// contain bounds a call's time, and catches its panic: the SDK runs it on a
+// limitAndRecover bounds a call's time, and catches its panic: the SDK runs it on a
 // goroutine of its own, where that would end the process.
-func (e *Endpoint) contain(next sdk.MethodHandler) sdk.MethodHandler {
+func (e *Endpoint) limitAndRecover(next sdk.MethodHandler) sdk.MethodHandler {
 	return func(ctx context.Context, method string, request sdk.Request) (result sdk.Result, err error) {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
 		defer func() {
 			if cause := recover(); cause != nil {
-				result, err = nil, e.hide(fmt.Errorf("panic in %s: %v", method, cause))
+				result, err = nil, e.publicError(fmt.Errorf("panic in %s: %v", method, cause))
 			}
 		}()
 		return next(ctx, method, request)
 	}
 }
 
-// hide logs an error of the server's own, and returns what an agent may be told.
-func (e *Endpoint) hide(err error) error {
+// publicError logs an error of the server's own, and returns what an agent may be told.
+func (e *Endpoint) publicError(err error) error {
 	if _, refused := errors.AsType[keys.Refusal](err); refused || err == nil {
 		return err
 	}

@@ -22,18 +22,18 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
-// open shows use the work at a place, as it would land on the default branch.
+// open calls use with the workspace of a repository and commit, as it would land on the default branch.
 // So the policy is always that branch's.
 func (e *Endpoint) open(ctx context.Context, place mcp.Place, use func(mcp.Work) error) error {
 	repo, err := keys.From(ctx).Repo(ctx, place.Repo)
 	if err != nil {
-		return e.hide(err)
+		return e.publicError(err)
 	}
 	var answer error
 	err = e.read(ctx, repo, place.Commit, func(work *judge.Workspace) {
 		answer = use(mcp.Work{Workspace: work, Judged: func(edit judge.Edit) fact.Verdict { return e.judged(ctx, repo, edit) }})
 	})
-	return cmp.Or(e.hide(err), answer)
+	return cmp.Or(e.publicError(err), answer)
 }
 
 // judged records a verdict and masks its answer. Advice is given even if it cannot be recorded.
@@ -43,7 +43,7 @@ func (e *Endpoint) judged(ctx context.Context, repo *inventory.Repo, edit judge.
 			e.Log.Error("cannot record an agent's verdict", "repo", repo.FullName, "error", err)
 		}
 	}
-	return quotable(ctx, edit).MapExcerpts(func(text fact.Excerpt) fact.Excerpt { return fact.Excerpt(e.Scrubber.Text(string(text))) })
+	return withinScope(ctx, edit).MapExcerpts(func(text fact.Excerpt) fact.Excerpt { return fact.Excerpt(e.Scrubber.Text(string(text))) })
 }
 
 func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision string, use func(*judge.Workspace)) error {
@@ -65,7 +65,7 @@ func (e *Endpoint) read(ctx context.Context, repo *inventory.Repo, revision stri
 		neighbours := repo.Neighbours(ctx)
 		defer neighbours.Close()
 		work.Name, work.Tenant = repo.Name(), strconv.FormatInt(repo.Installation.ID, 10)
-		work.Elsewhere = confined(ctx, *work, neighbours.Open)
+		work.Elsewhere = scopedOpener(ctx, *work, neighbours.Open)
 		use(work)
 		return neighbours.Err(nil)
 	})

@@ -17,10 +17,10 @@ import (
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
-// confined opens only the key's own repositories, and those that the policy in
+// scopedOpener opens only the key's own repositories, and those that the policy in
 // force draws on. A proposed config can name any other, and finds it absent.
-func confined(ctx context.Context, work judge.Workspace, open observe.Opener) observe.Opener {
-	needed := sync.OnceValue(func() []string { return drawnOn(work, open) })
+func scopedOpener(ctx context.Context, work judge.Workspace, open observe.Opener) observe.Opener {
+	needed := sync.OnceValue(func() []string { return policyRepos(work, open) })
 	return func(name string) (tree.Tree, string, error) {
 		if name == policy.CentralRepo || slices.ContainsFunc(needed(), func(repo string) bool { return strings.EqualFold(repo, name) }) {
 			return open(name)
@@ -34,8 +34,8 @@ func confined(ctx context.Context, work judge.Workspace, open observe.Opener) ob
 	}
 }
 
-// drawnOn lists the repositories that the policy in force reads or names.
-func drawnOn(work judge.Workspace, open observe.Opener) (names []string) {
+// policyRepos lists the repositories that the policy in force reads or names.
+func policyRepos(work judge.Workspace, open observe.Opener) (names []string) {
 	work.Elsewhere = func(name string) (tree.Tree, string, error) {
 		names = append(names, name)
 		return open(name)
@@ -49,8 +49,8 @@ func drawnOn(work judge.Workspace, open observe.Opener) (names []string) {
 	return names
 }
 
-// quotable returns an answer that quotes nothing from outside the key's scope.
-func quotable(ctx context.Context, edit judge.Edit) fact.Verdict {
+// withinScope returns an answer that quotes nothing from outside the key's scope.
+func withinScope(ctx context.Context, edit judge.Edit) fact.Verdict {
 	var foreign []string
 	for _, input := range edit.Snapshot.Inputs {
 		if _, err := keys.From(ctx).Repo(ctx, input.Repo); err != nil {

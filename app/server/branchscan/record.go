@@ -92,7 +92,7 @@ func (r Record) Governance() Governance {
 // IsUnguarded reports whether a policy governs a branch that does not require our check.
 func (r Record) IsUnguarded() bool { return r.Verdict.Governed && r.Check != chain.Required }
 
-// Protection is the higher, the less can go round the gate.
+// Protection ranks a repository: 0 for one that is not surveyed, and highest for one that enforces and requires the check.
 func (r Record) Protection() int {
 	rank := slices.Index([]Governance{Unsurveyed, Ungoverned, Observed, Enforced}, r.Governance())
 	if r.Governance() == Enforced && !r.IsUnguarded() {

@@ -47,11 +47,11 @@ func (s *Surveyor) Plan(ctx context.Context, installation int64) error {
 	if !due {
 		return err
 	}
-	return s.Queue.Add(ctx, round{Installation: installation})
+	return s.Queue.Add(ctx, surveyJob{Installation: installation})
 }
 
-// Hurry starts on a tenant's surveys that are due, without waiting for the next sweep.
-func (s *Surveyor) Hurry(ctx context.Context, tenant string) error {
+// StartDue queues a tenant's surveys that are due, without waiting for the next sweep.
+func (s *Surveyor) StartDue(ctx context.Context, tenant string) error {
 	rows, _ := s.DB.Query(ctx, `SELECT id FROM installation WHERE tenant = $1 AND active`, tenant)
 	installations, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	for _, installation := range installations {
@@ -68,36 +68,36 @@ func (s *Surveyor) SurveyAll(ctx context.Context, tenant string) error {
 	if err != nil {
 		return err
 	}
-	return s.Hurry(ctx, tenant)
+	return s.StartDue(ctx, tenant)
 }
 
-// A round is the job of surveying all of an installation's repositories that are due.
-type round struct {
+// A surveyJob surveys all of an installation's repositories that are due.
+type surveyJob struct {
 	Installation int64 `json:"installation"`
 }
 
-func (round) Kind() string { return "survey" }
+func (surveyJob) Kind() string { return "survey" }
 
-func (round) InsertOpts() river.InsertOpts {
+func (surveyJob) InsertOpts() river.InsertOpts {
 	return jobs.Once(river.InsertOpts{Queue: "survey", MaxAttempts: 3})
 }
 
-// An appointment is when a repository's next survey is due, and why.
-type appointment struct {
+// A schedule is when a repository's next survey is due, and why.
+type schedule struct {
 	due   time.Time
 	cause string
 }
 
-// A turn is one repository's survey in a round.
-type turn struct {
+// A task is one repository's survey within such a job.
+type task struct {
 	repo int64
-	// planned is the appointment that it had, and fallback the one that holds if the survey fails.
-	planned, fallback appointment
+	// planned is the schedule that it had, and fallback the one that holds if the survey fails.
+	planned, fallback schedule
 }
 
-// work takes one turn, and snoozes for the next so that each has a job's full time.
-func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
-	t, err := s.nextTurn(ctx, job.Args.Installation)
+// work does one task, and snoozes for the next so that each has a job's full time.
+func (s *Surveyor) work(ctx context.Context, job *river.Job[surveyJob]) error {
+	t, err := s.nextTask(ctx, job.Args.Installation)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	} else if err != nil {
@@ -105,7 +105,7 @@ func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
 	}
 	next := t.fallback
 	failure := s.Inventory.Work(ctx, t.repo, func(repo *inventory.Repo) error {
-		return jobs.Guard(job.JobRow, func() error { return s.take(forge.Deferrable(ctx), repo, t.planned, &next) })
+		return jobs.Guard(job.JobRow, func() error { return s.run(forge.Deferrable(ctx), repo, t.planned, &next) })
 	})
 	if err := s.finish(ctx, t, next, failure); err != nil {
 		return err
@@ -116,8 +116,8 @@ func (s *Surveyor) work(ctx context.Context, job *river.Job[round]) error {
 	return river.JobSnooze(0)
 }
 
-// nextTurn picks the repository that has waited longest, so that a busy one starves no other.
-func (s *Surveyor) nextTurn(ctx context.Context, installation int64) (t turn, err error) {
+// nextTask picks the repository that has waited longest, so that a busy one starves no other.
+func (s *Surveyor) nextTask(ctx context.Context, installation int64) (t task, err error) {
 	now := s.Now()
 	err = s.DB.QueryRow(ctx, `
 		WITH next AS (
@@ -130,11 +130,11 @@ func (s *Surveyor) nextTurn(ctx context.Context, installation int64) (t turn, er
 	return t, err
 }
 
-// take surveys a repository and, if that succeeds, sets its next appointment.
-func (s *Surveyor) take(ctx context.Context, repo *inventory.Repo, planned appointment, next *appointment) error {
+// run surveys a repository and, if that succeeds, sets its next schedule.
+func (s *Surveyor) run(ctx context.Context, repo *inventory.Repo, planned schedule, next *schedule) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	cause, following := planned.cause, appointment{s.Now().Add(week), "weekly"}
+	cause, following := planned.cause, schedule{s.Now().Add(week), "weekly"}
 	if planned.due.After(s.Now()) {
 		cause, following = causePush, planned
 	}
@@ -144,7 +144,7 @@ func (s *Surveyor) take(ctx context.Context, repo *inventory.Repo, planned appoi
 	}
 	if lastDay, err := time.Parse(time.DateOnly, results.FirstExpiry(verdict)); err == nil {
 		if expiry := lastDay.AddDate(0, 0, 1); expiry.Before(following.due) {
-			following = appointment{expiry, "waiver"}
+			following = schedule{expiry, "waiver"}
 		}
 	}
 	*next = following
@@ -152,7 +152,7 @@ func (s *Surveyor) take(ctx context.Context, repo *inventory.Repo, planned appoi
 }
 
 // finish leaves a repository due if another survey was asked for meanwhile.
-func (s *Surveyor) finish(ctx context.Context, t turn, next appointment, failure error) error {
+func (s *Surveyor) finish(ctx context.Context, t task, next schedule, failure error) error {
 	var why string
 	if failure != nil {
 		s.Log.Warn("cannot survey a repository", "repo_id", t.repo, "error", failure)

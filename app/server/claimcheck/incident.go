@@ -36,7 +36,7 @@ type IncidentReport struct {
 
 // Record flags each agent that vouched for the head that was merged. If the
 // report itself is at fault, the error is a [keys.Refusal].
-func (r IncidentReport) Record(ctx context.Context, ring *keys.Ring) (store.Receipt, error) {
+func (r IncidentReport) Record(ctx context.Context, keyStore *keys.Store) (store.Receipt, error) {
 	reference := strings.TrimSpace(r.Reference)
 	if reference == "" || len(reference) > maxReference {
 		return store.Receipt{}, keys.RefuseField("reference", "an incident needs a reference of at most %d bytes", maxReference)
@@ -44,13 +44,13 @@ func (r IncidentReport) Record(ctx context.Context, ring *keys.Ring) (store.Rece
 	if len(r.Summary) > maxText {
 		return store.Receipt{}, keys.RefuseField("summary", "an incident's summary has at most %d bytes", maxText)
 	}
-	repo, err := ring.Find(ctx, &keys.Key{Tenant: r.Tenant}, r.Repo)
+	repo, err := keyStore.Find(ctx, &keys.Key{Tenant: r.Tenant}, r.Repo)
 	if _, unknown := errors.AsType[keys.Refusal](err); unknown {
-		return store.Receipt{}, keys.RefuseField("repo", "the App is not installed on a repository of %s named %q", r.Tenant, r.Repo)
+		return store.Receipt{}, keys.RefuseField("repo", "the server sees no repository of %s named %q", r.Tenant, r.Repo)
 	} else if err != nil {
 		return store.Receipt{}, err
 	}
-	subject, made, err := r.merged(ctx, ring.Ledger, repo)
+	subject, made, err := r.merged(ctx, keyStore.Ledger, repo)
 	if err != nil {
 		return store.Receipt{}, err
 	}
@@ -63,7 +63,7 @@ func (r IncidentReport) Record(ctx context.Context, ring *keys.Ring) (store.Rece
 		return store.Receipt{}, keys.RefuseField("pull", "no agent vouched in that way for the head that was merged, so the incident would count against none")
 	}
 	once := fmt.Sprintf("%d/%d/%s/%s/%s", repo, r.Pull, r.Severity, r.Capability, strings.ToLower(reference))
-	return ring.Ledger.Append(ctx, chain.Draft{Tenant: r.Tenant, Once: once, Subject: subject, Body: body})
+	return keyStore.Ledger.Append(ctx, chain.Draft{Tenant: r.Tenant, Once: once, Subject: subject, Body: body})
 }
 
 // merged finds the head that was merged, as the subject of the report, and the claims on it.

@@ -230,7 +230,7 @@ func FuzzReport(f *testing.F) {
 		case http.StatusCreated, http.StatusUnprocessableEntity:
 		case http.StatusTooManyRequests:
 			keysIssued++
-			key, _ = r.Keys.Issue(t.Context(), keys.Order{Tenant: r.Org.Login, Name: fmt.Sprint("coder", keysIssued), All: true, Days: keys.DefaultDays})
+			key, _ = r.Keys.Issue(t.Context(), keys.IssueRequest{Tenant: r.Org.Login, Name: fmt.Sprint("coder", keysIssued), All: true, Days: keys.DefaultDays})
 		default:
 			t.Errorf("%s%s: answered %d", honest[max(at[2]-30, 0):at[2]], value, reply.Code)
 		}

@@ -25,7 +25,7 @@ func (c *incidentCommand) Run(s *Session) error {
 		receipt, err := claimcheck.IncidentReport{
 			Tenant: strings.ToLower(c.Tenant), Repo: c.Repo, Pull: c.Pull, Reference: c.Reference, Capability: c.Capability,
 			Severity: claims.Severity(strings.ToUpper(c.Severity)), By: operator(), At: time.Now(),
-		}.Record(l.Context, l.ring())
+		}.Record(l.Context, l.keyStore())
 		if receipt.Repeated {
 			fmt.Fprintf(l.Out, "The incident was recorded already, as seq %d.\n", receipt.Seq)
 		} else if err == nil {

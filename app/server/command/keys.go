@@ -23,7 +23,9 @@ type namedKey struct {
 	Name   string `arg:"" help:"The key's name, by which the ledger and the policy know the agent."`
 }
 
-func (l *openLedger) ring() *keys.Ring { return &keys.Ring{DB: l.db, Ledger: l.Ledger, Now: time.Now} }
+func (l *openLedger) keyStore() *keys.Store {
+	return &keys.Store{DB: l.db, Ledger: l.Ledger, Now: time.Now}
+}
 
 type createKeyCommand struct {
 	namedKey `embed:""`
@@ -35,7 +37,7 @@ type createKeyCommand struct {
 
 func (c *createKeyCommand) Run(s *Session) error {
 	return c.signing(s, func(l *openLedger) error {
-		secret, err := l.ring().Issue(l.Context, keys.Order{Tenant: strings.ToLower(c.Tenant), Name: c.Name, Repos: c.Repo, All: c.AllRepos, Days: c.Days, By: operator()})
+		secret, err := l.keyStore().Issue(l.Context, keys.IssueRequest{Tenant: strings.ToLower(c.Tenant), Name: c.Name, Repos: c.Repo, All: c.AllRepos, Days: c.Days, By: operator()})
 		if err == nil {
 			fmt.Fprintln(l.Out, secret)
 			fmt.Fprintf(l.Err, "Keep this key now: it is not stored, and cannot be shown again. It expires on %s.\n", time.Now().UTC().AddDate(0, 0, c.Days).Format(time.DateOnly))
@@ -50,11 +52,11 @@ type revokeKeyCommand struct {
 
 func (c *revokeKeyCommand) Run(s *Session) error {
 	return c.signing(s, func(l *openLedger) error {
-		key, err := l.ring().Named(l.Context, strings.ToLower(c.Tenant), c.Name)
+		key, err := l.keyStore().Named(l.Context, strings.ToLower(c.Tenant), c.Name)
 		if err != nil {
 			return err
 		}
-		if err = l.ring().Revoke(l.Context, key, operator()); err == nil {
+		if err = l.keyStore().Revoke(l.Context, key, operator()); err == nil {
 			fmt.Fprintf(l.Out, "%s is revoked.\n", c.Name)
 		}
 		return err
@@ -69,7 +71,7 @@ type listKeysCommand struct {
 
 func (c *listKeysCommand) Run(s *Session) error {
 	return c.reading(s, func(l *openLedger) error {
-		all, err := l.ring().List(l.Context, strings.ToLower(c.Tenant))
+		all, err := l.keyStore().List(l.Context, strings.ToLower(c.Tenant))
 		if err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func (c *console) accept(r *request) (outcome, error) {
 		return outcome{}, err
 	}
 	if change.IsAccepted() {
-		return told(r.pageOf(event), info, "Accepted already, by "+strings.Join(change.Acceptors(), ", ")+".", "Nothing more was recorded.")
+		return withNotice(r.pageOf(event), info, "Accepted already, by "+strings.Join(change.Acceptors(), ", ")+".", "Nothing more was recorded.")
 	}
 	asked := r.acceptRequest(event.Seq)
 	if asked.Reason = r.reason(); r.faulty() != nil {
@@ -76,7 +76,7 @@ func (c *console) accept(r *request) (outcome, error) {
 	} else if err != nil {
 		return outcome{}, err
 	}
-	return told(r.pageOf(event), good, "Accepted.", "It is recorded under your name, and the check follows in a moment.")
+	return withNotice(r.pageOf(event), good, "Accepted.", "It is recorded under your name, and the check follows in a moment.")
 }
 
 // explain records the reason for one of the viewer's own acceptances that had none.
@@ -94,7 +94,7 @@ func (c *console) explain(r *request) (outcome, error) {
 	case at < 0 || all[at].Body.ActorID != r.Viewer.Account.ID:
 		return outcome{}, errNotFound
 	case !all[at].MayExplain:
-		return told(r.pageOf(event), info, "It has a reason already.", "A reason cannot be changed, so nothing was recorded.")
+		return withNotice(r.pageOf(event), info, "It has a reason already.", "A reason cannot be changed, so nothing was recorded.")
 	}
 	reason := r.reason()
 	if err := r.faulty(); err != nil {
@@ -106,5 +106,5 @@ func (c *console) explain(r *request) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return told(r.pageOf(event), good, "Your reason is recorded.", "It is shown as given afterwards, with today's date.")
+	return withNotice(r.pageOf(event), good, "Your reason is recorded.", "It is shown as given afterwards, with today's date.")
 }

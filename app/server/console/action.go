@@ -31,7 +31,7 @@ type notice struct {
 	Secret string
 }
 
-func told(path string, t tone, title, text string) (outcome, error) {
+func withNotice(path string, t tone, title, text string) (outcome, error) {
 	return outcome{path, &notice{Tone: t, Title: title, Text: text}}, nil
 }
 
@@ -54,7 +54,7 @@ func (c *console) action(path string, l level, act action, again handler) {
 		} else if err != nil {
 			return err
 		}
-		return r.leadOn(id)
+		return r.redirectToOutcome(id)
 	})
 }
 
@@ -67,7 +67,7 @@ func (r *request) formIdentity() string {
 	return r.URL.Path + "?" + r.PostForm.Encode()
 }
 
-func (r *request) leadOn(id auth.ActionID) error {
+func (r *request) redirectToOutcome(id auth.ActionID) error {
 	done, err := r.outcomeOf(id)
 	switch {
 	case err != nil:

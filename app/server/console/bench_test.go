@@ -107,7 +107,7 @@ func longLedger(b *testing.B) *servertest.Rig {
 	}
 	began := time.Now()
 	r.Start()
-	view, err := r.Rollups.Whole(b.Context(), "acme")
+	view, err := r.Rollups.CompleteView(b.Context(), "acme")
 	r.Must(err)
 	var memory runtime.MemStats
 	runtime.GC()

@@ -43,7 +43,7 @@ type Services struct {
 	Sessions  *auth.Authenticator
 	Inventory *inventory.Inventory
 	Approvals *approval.Service
-	Keys      *keys.Ring
+	Keys      *keys.Store
 	Agents    *claimcheck.Records
 	Surveys   *branchscan.Surveyor
 	Integrity *integrity.Monitor

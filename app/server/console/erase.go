@@ -57,7 +57,7 @@ func (c *console) erase(r *request) (outcome, error) {
 	}
 	digest, _ := chain.ParseHash(r.Field("excerpt")) // any other text names no excerpt
 	if by := v.Excerpts()[digest].ErasedBy; by != 0 {
-		return told(r.Path("events", by), info, "It was erased already.", "This is the record of that. Nothing more was done.")
+		return withNotice(r.Path("events", by), info, "It was erased already.", "This is the record of that. Nothing more was done.")
 	}
 	x, ok := r.chosen(v.excerpts())
 	if !ok {
@@ -74,5 +74,5 @@ func (c *console) erase(r *request) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return told(r.Path("events", receipt.Seq), good, "Erased from the ledger.", "Our checks and comments that quoted it are being replaced, and an event will say which could not be. If it held a secret, change that secret.")
+	return withNotice(r.Path("events", receipt.Seq), good, "Erased from the ledger.", "Our checks and comments that quoted it are being replaced, and an event will say which could not be. If it held a secret, change that secret.")
 }

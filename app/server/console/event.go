@@ -62,13 +62,13 @@ func sourcesOf(policy *fact.Policy) (others []fact.Input) {
 // IsVerdict says that the event has a page under /verdicts.
 func (v viewed) IsVerdict() bool { return v.Is(chain.Verdict{}) }
 
-// A sequel is the first events that refer to another, with a link to the rest if there are more.
-type sequel struct {
+// laterEvents are the first events that refer to another, with a link to the rest if there are more.
+type laterEvents struct {
 	Events []*chain.Event
 	More   string
 }
 
-func (r *request) sequelOf(event *chain.Event) (s sequel, err error) {
+func (r *request) laterEventsOf(event *chain.Event) (s laterEvents, err error) {
 	q := r.query()
 	q.Refers, q.Oldest, q.Limit = event.Seq, true, pageSize
 	if s.Events, err = r.console.Ledger.List(r.Context(), q); len(s.Events) == pageSize {
@@ -86,10 +86,10 @@ func (c *console) event(r *request) error {
 		viewed
 		Body       string
 		Cut        bool
-		Sequel     sequel
+		Later      laterEvents
 		IsErasable bool
 	}{viewed: v, IsErasable: r.Admin && len(v.excerpts()) > 0}
-	if page.Sequel, err = r.sequelOf(v.Event); err != nil {
+	if page.Later, err = r.laterEventsOf(v.Event); err != nil {
 		return err
 	}
 	if len(v.Unseen) == 0 {

@@ -33,7 +33,7 @@ func (r *request) mayReportIncident() (bool, error) {
 func (c *console) reportIncident(r *request) (outcome, error) {
 	pull := r.count("pull")
 	if pull == 0 || pull > math.MaxInt32 {
-		_ = r.refuse("pull", "Give the pull request's number.")
+		_ = r.refuse("pull", "Give the %s's number.", r.Site().PullNoun)
 	}
 	if r.Field("repo") == "" {
 		_ = r.refuse("repo", "Give the repository's name.")
@@ -54,7 +54,7 @@ func (c *console) reportIncident(r *request) (outcome, error) {
 	case err != nil:
 		return outcome{}, r.refuseFor(err)
 	case receipt.Repeated:
-		return told(r.Path("trust"), info, "That incident was reported already.", "It is event "+number(receipt.Seq)+". Nothing more was recorded, and it counts once.")
+		return withNotice(r.Path("trust"), info, "That incident was reported already.", "It is event "+number(receipt.Seq)+". Nothing more was recorded, and it counts once.")
 	}
-	return told(r.Path("trust"), good, "The incident is recorded.", "One reference counts once against an agent, at the highest severity that it is given.")
+	return withNotice(r.Path("trust"), good, "The incident is recorded.", "One reference counts once against an agent, at the highest severity that it is given.")
 }

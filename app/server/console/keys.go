@@ -25,14 +25,14 @@ func (c *console) keys(r *request) error {
 }
 
 func (c *console) issue(r *request) (outcome, error) {
-	order := keys.Order{Tenant: r.Tenant, Name: r.Field("name"), All: r.Field("scope") == "all", By: r.Viewer.Account.Login}
-	order.Repos = strings.Fields(strings.ReplaceAll(r.Field("repos"), ",", " "))
-	order.Days, _ = strconv.Atoi(cmp.Or(r.Field("days"), strconv.Itoa(keys.DefaultDays))) // what is no number is refused as 0
-	secret, err := c.Keys.Issue(r.Context(), order)
+	wanted := keys.IssueRequest{Tenant: r.Tenant, Name: r.Field("name"), All: r.Field("scope") == "all", By: r.Viewer.Account.Login}
+	wanted.Repos = strings.Fields(strings.ReplaceAll(r.Field("repos"), ",", " "))
+	wanted.Days, _ = strconv.Atoi(cmp.Or(r.Field("days"), strconv.Itoa(keys.DefaultDays))) // what is no number is refused as 0
+	secret, err := c.Keys.Issue(r.Context(), wanted)
 	if err != nil {
 		return outcome{}, r.refuseFor(err)
 	}
-	return outcome{r.Path("keys"), &notice{Tone: good, Title: "The key " + order.Name + " is issued.", Secret: secret}}, nil
+	return outcome{r.Path("keys"), &notice{Tone: good, Title: "The key " + wanted.Name + " is issued.", Secret: secret}}, nil
 }
 
 // key is the one that the path's {id} names. A later key of the same name has another id.
@@ -65,7 +65,7 @@ func (c *console) revoke(r *request) (outcome, error) {
 		return outcome{}, err
 	}
 	if key.RevokedAt != nil {
-		return told(r.Path("keys"), info, "That key was revoked already.", "A later key of the same name is not affected.")
+		return withNotice(r.Path("keys"), info, "That key was revoked already.", "A later key of the same name is not affected.")
 	}
-	return told(r.Path("keys"), good, "The key "+key.Name+" is revoked.", "It has stopped working on every replica.")
+	return withNotice(r.Path("keys"), good, "The key "+key.Name+" is revoked.", "It has stopped working on every replica.")
 }

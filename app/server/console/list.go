@@ -64,15 +64,15 @@ func (r *request) list(q store.Query, keep func(*chain.Event) bool) (l listing, 
 		}
 		l.Events = append(l.Events, event)
 	}
-	l.turn(r, q, hasMore, oldestFirst)
+	l.orderAndLink(r, q, hasMore, oldestFirst)
 	if keep == nil {
 		l.Count, err = r.countOf(q)
 	}
 	return l, err
 }
 
-// turn puts the events in the order asked for, and links to the pages on either side.
-func (l *listing) turn(r *request, q store.Query, hasMore, oldestFirst bool) {
+// orderAndLink puts the events in the order asked for, and links to the pages on either side.
+func (l *listing) orderAndLink(r *request, q store.Query, hasMore, oldestFirst bool) {
 	if len(l.Events) == 0 {
 		return
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-// leaders is how many rows each of the overview's tables has.
-const leaders = 6
+// topRows is how many rows each of the overview's tables has.
+const topRows = 6
 
 type overview struct {
 	Days    int
@@ -144,7 +144,7 @@ func (o *overview) countFindings(view *rollup.View) (openByRepo map[int64]int) {
 
 func ranking(occurrences map[string]int) (top []ranked) {
 	delete(occurrences, "")
-	for _, value := range commonest(occurrences, leaders) {
+	for _, value := range commonest(occurrences, topRows) {
 		top = append(top, ranked{value, occurrences[value]})
 	}
 	return top
@@ -152,7 +152,7 @@ func ranking(occurrences map[string]int) (top []ranked) {
 
 func (o *overview) countChanges(view *rollup.View) {
 	for change := range view.Changes() {
-		if len(o.Recent) < leaders {
+		if len(o.Recent) < topRows {
 			o.Recent = append(o.Recent, change)
 		}
 		if change.State == rollup.Bypassed && !change.Updated.Before(o.From) {
@@ -169,7 +169,7 @@ func (o *overview) rankRepos(repos []branchscan.Repository, openByRepo map[int64
 	slices.SortStableFunc(o.Repos, func(a, b repoRow) int {
 		return cmp.Or(cmp.Compare(b.Open+len(b.Verdict.Findings), a.Open+len(a.Verdict.Findings)), cmp.Compare(a.Protection(), b.Protection()))
 	})
-	o.Repos = o.Repos[:min(len(o.Repos), leaders)]
+	o.Repos = o.Repos[:min(len(o.Repos), topRows)]
 }
 
 // Trend compares the findings raised with those of the period before.
@@ -187,4 +187,4 @@ func (o overview) Trend() string {
 }
 
 // FirstWaivers are those that expire soonest.
-func (o overview) FirstWaivers() []rollup.Waiver { return o.Waivers[:min(len(o.Waivers), 2*leaders)] }
+func (o overview) FirstWaivers() []rollup.Waiver { return o.Waivers[:min(len(o.Waivers), 2*topRows)] }

@@ -63,7 +63,7 @@ func problemOf(err error) *web.Problem {
 	switch {
 	case errors.Is(err, store.ErrNotFound):
 		return errNotFound
-	case errors.Is(err, store.ErrMisled):
+	case errors.Is(err, store.ErrListingMismatch):
 		return problem(http.StatusInternalServerError, "The lists do not match the evidence", `Ask the operator to run "plumbgate-server ledger rebuild", which makes them again from the chain.`)
 	case errors.Is(err, auth.ErrNotCompleted):
 		return problem(http.StatusBadRequest, "You are not signed in", "The sign-in was cancelled, took too long, or began in another browser.")

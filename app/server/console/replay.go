@@ -35,7 +35,7 @@ func (c *console) replay(r *request) (outcome, error) {
 	}
 	if failure != nil {
 		cause, _, _ := strings.Cut(c.Scrubber.Text(failure.Error()), "\n")
-		return told(r.pageOf(v.Event), warn, "The replay could not run.", cause)
+		return withNotice(r.pageOf(v.Event), warn, "The replay could not run.", cause)
 	}
 	n := noticeOf(result, deep)
 	if len(v.Unseen) > 0 {

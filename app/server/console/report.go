@@ -46,8 +46,8 @@ func (r *request) Quarters() (links []link) {
 	return links
 }
 
-// reportAskedFor is the report that the request's fields describe.
-func (r *request) reportAskedFor() report.Request {
+// requestedReport is the report that the request's fields describe.
+func (r *request) requestedReport() report.Request {
 	views := report.Views()
 	at := slices.IndexFunc(views, func(v report.View) bool { return v.ID == cmp.Or(r.Field("view"), views[0].ID) })
 	if at < 0 {
@@ -83,7 +83,7 @@ func (d document) Outcomes(totals report.Totals) (counts []ranked) {
 }
 
 func (c *console) report(r *request) (err error) {
-	page, only := reportPage{Request: r.reportAskedFor(), Views: report.Views()}, r.Field("section")
+	page, only := reportPage{Request: r.requestedReport(), Views: report.Views()}, r.Field("section")
 	if only != "" && !slices.ContainsFunc(page.View.Sections(), func(s report.Section) bool { return s.ID == only }) {
 		_ = r.refuse("section", "This view of the report has no such section.")
 	}
@@ -133,7 +133,7 @@ func (c *console) isShort(r *request, evidence *report.Report) (bool, error) {
 // exportReport takes the report's one form, so an export is always of the dates
 // that are typed there. It has every section, whichever the page showed.
 func (c *console) exportReport(r *request) error {
-	asked, format := r.reportAskedFor(), r.oneOf("format", "show", "html", "csv", "json")
+	asked, format := r.requestedReport(), r.oneOf("format", "show", "html", "csv", "json")
 	if r.faulty() != nil {
 		return c.report(r)
 	}

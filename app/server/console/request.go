@@ -122,7 +122,7 @@ func (r *request) rollup() (*rollup.View, error) {
 		return nil, err
 	}
 	r.noteRollup(view)
-	return view.Among(r.Repos()), nil
+	return view.Restrict(r.Repos()), nil
 }
 
 func (r *request) noteRollup(view *rollup.View) {

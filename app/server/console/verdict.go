@@ -26,7 +26,7 @@ type verdictPage struct {
 	// Policy is the base's. It is nil if there was none, or it may not be seen.
 	Policy  *fact.Policy
 	Diagram diagram.Diagram
-	Sequel  sequel
+	Later   laterEvents
 	Review  review
 	// CanFetch says that its commits may still be read, for a deep replay.
 	CanFetch bool
@@ -49,7 +49,7 @@ func (c *console) verdict(r *request) (err error) {
 	if page.Story, err = r.storyOf(page.Event); err != nil {
 		return err
 	}
-	if page.Sequel, err = r.sequelOf(page.Event); err != nil {
+	if page.Later, err = r.laterEventsOf(page.Event); err != nil {
 		return err
 	}
 	if page.Claims, err = r.claimsOn(page.Subject); err != nil {

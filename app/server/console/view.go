@@ -19,14 +19,14 @@ var views = sync.OnceValue(func() *template.Template {
 	return template.Must(web.Templates().Funcs(functions()).ParseFS(viewFiles, "views/*.html"))
 })
 
-// A dot is what a template is given: $ is the request, and .Data is what its handler made.
-type dot struct {
+// templateData is what a template is given: $ is the request, and .Data is what its handler made.
+type templateData struct {
 	*request
 	Data any
 }
 
 // About lets one template hand another some data along with the request.
-func (r *request) About(data any) dot { return dot{r, data} }
+func (r *request) About(data any) templateData { return templateData{r, data} }
 
 func (r *request) render(w io.Writer, name string, data any) error {
 	return views().ExecuteTemplate(w, name, r.About(data))

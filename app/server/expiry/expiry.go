@@ -22,7 +22,7 @@ import (
 type Watcher struct {
 	Ledger  *store.Ledger
 	Rollups *rollup.Rollups
-	Keys    *keys.Ring
+	Keys    *keys.Store
 	Log     *slog.Logger
 	Now     func() time.Time
 	// Interval is the time between two checks.
@@ -53,7 +53,7 @@ func (w *Watcher) Check(ctx context.Context) error {
 
 // checkWaivers gives one warning for a waiver that a central policy grants to many repositories.
 func (w *Watcher) checkWaivers(ctx context.Context, tenant string) error {
-	view, err := w.Rollups.Whole(ctx, tenant)
+	view, err := w.Rollups.CompleteView(ctx, tenant)
 	if err != nil {
 		return err
 	}

@@ -178,8 +178,15 @@ func TestADamagedEventIsReportedAndPassed(t *testing.T) {
 	last := r.appendMany("acme", 1)
 	r.exec(`ALTER TABLE evidence DISABLE TRIGGER USER; DELETE FROM listing_event WHERE seq = 3;
 		UPDATE evidence SET body = convert_to(replace(convert_from(body, 'UTF8'), 'filler', 'forged'), 'UTF8') WHERE seq = 2`)
-	r.start(r.webhook(to.URL))
+	r.appendMany("acme", 1)
+	r.exec("UPDATE evidence SET hash = 'short' WHERE seq = 4")
+	running := r.start(r.webhook(to.URL))
 	to.awaitEvent(t, "acme", last)
+	await(t, "the last row", func() bool { return len(to.of("acme")) >= 4 })
+	to.awaitEvent(t, "acme", r.appendMany("acme", 1))
+	if got := to.seqs("acme"); !slices.Equal(got, upTo(5)) || running.logged("has lost events") {
+		t.Errorf("got %v", got)
+	}
 	if d := to.of("acme")[1]; d.Seq != 2 || d.Type != "event.damaged" || d.Checkpoint != "" || strings.Contains(d.body, "forged") {
 		t.Errorf("the edited event was sent as %s", d.body)
 	}

@@ -83,7 +83,7 @@ func TestSlackHearsOnceOfAWaiverAKeyAndABypass(t *testing.T) {
 	r.Settle()
 	r.Must(r.Surveyor.SurveyAll(r.Context(), r.Org.Login))
 	r.Settle()
-	_, err := r.Keys.Issue(r.Context(), keys.Order{Tenant: r.Org.Login, Name: "coder", All: true, Days: keys.DefaultDays})
+	_, err := r.Keys.Issue(r.Context(), keys.IssueRequest{Tenant: r.Org.Login, Name: "coder", All: true, Days: keys.DefaultDays})
 	r.Must(err)
 	r.Must(r.Expiry.Check(r.Context()))
 	if early := len(servertest.Entries[expiry.Waiver](r)) + len(servertest.Entries[expiry.Key](r)); early > 0 {

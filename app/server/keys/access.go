@@ -20,8 +20,8 @@ var ErrNoRepo = Refusal("this key has no repository of that name")
 
 // Find returns the id of one of a key's repositories. The name may lack its
 // owner, and may be empty if the key has only one.
-func (r *Ring) Find(ctx context.Context, key *Key, name string) (int64, error) {
-	rows, _ := r.DB.Query(ctx, `
+func (s *Store) Find(ctx context.Context, key *Key, name string) (int64, error) {
+	rows, _ := s.DB.Query(ctx, `
 		SELECT r.id FROM repository r JOIN installation i ON i.id = r.installation_id
 		WHERE i.tenant = $1 AND i.active AND r.active AND ($2::bigint[] IS NULL OR r.id = ANY ($2))
 		  AND lower($3) IN ('', lower(r.full_name), lower(substring(r.full_name FROM '/(.*)')))
@@ -49,7 +49,7 @@ type callerKey struct{}
 // From returns the caller of a request that came through [Authenticator.Guard].
 func From(ctx context.Context) Caller { return ctx.Value(callerKey{}).(Caller) }
 
-// Repo returns one of the caller's repositories, named as for [Ring.Find].
+// Repo returns one of the caller's repositories, named as for [Store.Find].
 func (c Caller) Repo(ctx context.Context, name string) (*inventory.Repo, error) {
 	id, err := c.authenticator.Find(ctx, c.Key, strings.TrimSpace(name))
 	if err != nil {
@@ -64,7 +64,7 @@ func (c Caller) Repo(ctx context.Context, name string) (*inventory.Repo, error) 
 
 // An Authenticator admits requests that bring a key.
 type Authenticator struct {
-	Ring
+	Store
 	Inventory *inventory.Inventory
 	Log       *slog.Logger
 }

@@ -74,16 +74,16 @@ func (k *Key) Scope() string {
 	return strings.Join(k.RepoNames, ", ")
 }
 
-// A Ring holds every tenant's keys.
-type Ring struct {
+// A Store holds every tenant's keys.
+type Store struct {
 	DB     *pgxpool.Pool
 	Ledger *store.Ledger
 	// Now is the clock by which keys expire.
 	Now func() time.Time
 }
 
-// An Order asks for a key.
-type Order struct {
+// An IssueRequest asks for a key.
+type IssueRequest struct {
 	Tenant, Name string
 	// Repos are names, with or without their owner. Give them or All.
 	Repos []string
@@ -98,65 +98,65 @@ var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._@-]{0,63}$`)
 
 // Issue makes a key and returns its secret, which cannot be had again. The key
 // works only once the ledger has recorded it.
-func (r *Ring) Issue(ctx context.Context, order Order) (secret string, err error) {
-	if !validName.MatchString(order.Name) {
+func (s *Store) Issue(ctx context.Context, request IssueRequest) (secret string, err error) {
+	if !validName.MatchString(request.Name) {
 		return "", RefuseField("name", "a key's name has up to 64 letters, digits and . _ @ -, and starts with a letter or digit")
 	}
-	if order.Days < 1 || order.Days > MostDays {
+	if request.Days < 1 || request.Days > MostDays {
 		return "", RefuseField("days", "a key lasts from 1 to %d days", MostDays)
 	}
-	repos, err := r.scope(ctx, order)
+	repos, err := s.scope(ctx, request)
 	if err != nil {
 		return "", err
 	}
-	if err := r.freeName(ctx, order); err != nil {
+	if err := s.freeName(ctx, request); err != nil {
 		return "", err
 	}
-	secret, now := prefix+rand.Text(), r.Now()
-	return secret, pgx.BeginFunc(ctx, r.DB, func(tx pgx.Tx) error {
+	secret, now := prefix+rand.Text(), s.Now()
+	return secret, pgx.BeginFunc(ctx, s.DB, func(tx pgx.Tx) error {
 		key, err := one(tx.Query(ctx, `INSERT INTO agent_key (tenant, name, digest, repos, issued_by, issued_at, expires_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING `+columns,
-			order.Tenant, order.Name, digest(secret), repos, order.By, now, now.Add(time.Duration(order.Days)*day)))
+			request.Tenant, request.Name, digest(secret), repos, request.By, now, now.Add(time.Duration(request.Days)*day)))
 		if errors.Is(err, errNoKey) {
-			return RefuseField("name", "the tenant %s already has a key named %q: revoke it first", order.Tenant, order.Name)
+			return RefuseField("name", "the tenant %s already has a key named %q: revoke it first", request.Tenant, request.Name)
 		} else if err != nil {
 			return err
 		}
-		return r.record(ctx, key, order.By, Issued{ID: key.ID, Name: key.Name, All: order.All, Repos: key.RepoNames, Expires: key.ExpiresAt.UTC()})
+		return s.record(ctx, key, request.By, Issued{ID: key.ID, Name: key.Name, All: request.All, Repos: key.RepoNames, Expires: key.ExpiresAt.UTC()})
 	})
 }
 
-// freeName revokes the key that has an order's name, if it has expired.
-func (r *Ring) freeName(ctx context.Context, order Order) error {
-	last, err := r.latest(ctx, order.Tenant, order.Name)
+// freeName revokes the key that has a request's name, if it has expired.
+func (s *Store) freeName(ctx context.Context, request IssueRequest) error {
+	last, err := s.latest(ctx, request.Tenant, request.Name)
 	switch {
 	case errors.Is(err, errNoKey):
 		return nil
-	case err != nil || last.State(r.Now()) != StateExpired:
+	case err != nil || last.State(s.Now()) != StateExpired:
 		return err
 	}
-	return r.Revoke(ctx, last, order.By)
+	return s.Revoke(ctx, last, request.By)
 }
 
-// scope returns the ids of an order's repositories, which outlive their names.
-func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) {
-	if order.All == (len(order.Repos) > 0) {
+// scope returns the ids of a request's repositories, which outlive their names.
+func (s *Store) scope(ctx context.Context, request IssueRequest) (ids []int64, err error) {
+	if request.All == (len(request.Repos) > 0) {
 		return nil, RefuseField("repos", "a key is either for some repositories or for all of them")
 	}
 	var installed bool
-	if err := r.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM installation WHERE tenant = $1)`, order.Tenant).Scan(&installed); err != nil {
+	if err := s.DB.QueryRow(ctx, `SELECT EXISTS (SELECT FROM installation WHERE tenant = $1)`, request.Tenant).Scan(&installed); err != nil {
 		return nil, err
 	}
 	if !installed {
-		return nil, refuse("plumbgate is not installed on an account or group whose tenant is %q", order.Tenant)
+		return nil, refuse("plumbgate is not installed on an account or group whose tenant is %q", request.Tenant)
 	}
-	for _, name := range order.Repos {
+	for _, name := range request.Repos {
 		if name == "" {
 			return nil, RefuseField("repos", "a repository's name is empty")
 		}
-		id, err := r.Find(ctx, &Key{Tenant: order.Tenant}, name)
+		id, err := s.Find(ctx, &Key{Tenant: request.Tenant}, name)
 		if errors.Is(err, ErrNoRepo) {
-			return nil, RefuseField("repos", "the server sees no repository of %s named %q", order.Tenant, name)
+			return nil, RefuseField("repos", "the server sees no repository of %s named %q", request.Tenant, name)
 		} else if err != nil {
 			return nil, err
 		}
@@ -167,38 +167,38 @@ func (r *Ring) scope(ctx context.Context, order Order) (ids []int64, err error) 
 }
 
 // Named returns the latest of a tenant's keys with a name.
-func (r *Ring) Named(ctx context.Context, tenant, name string) (*Key, error) {
-	key, err := r.latest(ctx, tenant, name)
+func (s *Store) Named(ctx context.Context, tenant, name string) (*Key, error) {
+	key, err := s.latest(ctx, tenant, name)
 	if errors.Is(err, errNoKey) {
 		return nil, refuse("%s has no key named %q", tenant, name)
 	}
 	return key, err
 }
 
-func (r *Ring) latest(ctx context.Context, tenant, name string) (*Key, error) {
-	return one(r.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE tenant = $1 AND name = $2 ORDER BY id DESC LIMIT 1`, tenant, storable(name)))
+func (s *Store) latest(ctx context.Context, tenant, name string) (*Key, error) {
+	return one(s.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE tenant = $1 AND name = $2 ORDER BY id DESC LIMIT 1`, tenant, storable(name)))
 }
 
 // Revoke ends a key on every replica at once. A ledger that is down does not keep
 // a key alive, and a second call records what the first could not.
-func (r *Ring) Revoke(ctx context.Context, key *Key, by string) error {
-	if _, err := r.DB.Exec(ctx, `UPDATE agent_key SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1`, key.ID); err != nil {
+func (s *Store) Revoke(ctx context.Context, key *Key, by string) error {
+	if _, err := s.DB.Exec(ctx, `UPDATE agent_key SET revoked_at = coalesce(revoked_at, now()) WHERE id = $1`, key.ID); err != nil {
 		return err
 	}
-	if err := r.record(ctx, key, by, Revoked{ID: key.ID, Name: key.Name}); err != nil {
+	if err := s.record(ctx, key, by, Revoked{ID: key.ID, Name: key.Name}); err != nil {
 		return fmt.Errorf("the key is revoked, but revoke it again to record that: %w", err)
 	}
 	return nil
 }
 
 // List returns a tenant's keys, or everyone's. Those that are not revoked come first.
-func (r *Ring) List(ctx context.Context, tenant string) ([]*Key, error) {
-	rows, _ := r.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE $1 IN ('', tenant) ORDER BY tenant, revoked_at DESC, name`, tenant)
+func (s *Store) List(ctx context.Context, tenant string) ([]*Key, error) {
+	rows, _ := s.DB.Query(ctx, `SELECT `+columns+` FROM agent_key WHERE $1 IN ('', tenant) ORDER BY tenant, revoked_at DESC, name`, tenant)
 	return pgx.CollectRows(rows, pgx.RowToAddrOfStructByPos[Key])
 }
 
-func (r *Ring) record(ctx context.Context, key *Key, by string, body chain.Body) error {
-	_, err := r.Ledger.Append(ctx, chain.Draft{Tenant: key.Tenant, Once: strconv.FormatInt(key.ID, 10), Subject: chain.Subject{Actor: by}, Body: body})
+func (s *Store) record(ctx context.Context, key *Key, by string, body chain.Body) error {
+	_, err := s.Ledger.Append(ctx, chain.Draft{Tenant: key.Tenant, Once: strconv.FormatInt(key.ID, 10), Subject: chain.Subject{Actor: by}, Body: body})
 	return err
 }
 

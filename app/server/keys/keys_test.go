@@ -73,9 +73,9 @@ func TestTheLifeOfAKeyOnTheCommandLine(t *testing.T) {
 
 func TestOnlyAdminsIssueAndRevokeInTheConsole(t *testing.T) {
 	r := servertest.New(t)
-	page, order := "/keys/"+r.Org.Login, url.Values{"name": {"coder"}, "repos": {"shop, " + r.Shop.FullName()}}
+	page, form := "/keys/"+r.Org.Login, url.Values{"name": {"coder"}, "repos": {"shop, " + r.Shop.FullName()}}
 	admin, member := r.SignIn(r.Dana), r.SignIn(r.Alice)
-	_, body := admin.Post(page, order)
+	_, body := admin.Post(page, form)
 	secret := secretIn(body)
 	if _, again := admin.Get(page); !admits(r, r.Replica, secret) || secretIn(again) != "" || !strings.Contains(again, "coder") {
 		t.Fatalf("the key must work, and be shown once:\n%s", again)
@@ -85,11 +85,11 @@ func TestOnlyAdminsIssueAndRevokeInTheConsole(t *testing.T) {
 	}
 	listing, _ := member.Get(page)
 	issuing, _ := member.Post(page, url.Values{"name": {"mine"}, "scope": {"all"}})
-	revoking, _ := member.Post(page+"/1/revoke", order)
+	revoking, _ := member.Post(page+"/1/revoke", form)
 	if listing != http.StatusNotFound || issuing != listing || revoking != listing || !admits(r, r.Replica, secret) {
 		t.Errorf("a member got %d, %d and %d", listing, issuing, revoking)
 	}
-	admin.Post(page+"/1/revoke", order)
+	admin.Post(page+"/1/revoke", form)
 	if revoked := servertest.Entries[keys.Revoked](r); admits(r, r.Replica, secret) || len(revoked) != 1 || revoked[0].Subject.Actor != r.Dana.Login {
 		t.Errorf("after revoking: %+v", revoked)
 	}
@@ -99,8 +99,8 @@ func TestAKeyExpiresAfterAWarning(t *testing.T) {
 	t.Parallel()
 	r := servertest.New(t)
 	const day = 24 * time.Hour
-	order := keys.Order{Tenant: r.Org.Login, Name: "coder", All: true, Days: 30}
-	secret, err := r.Keys.Issue(r.Context(), order)
+	wanted := keys.IssueRequest{Tenant: r.Org.Login, Name: "coder", All: true, Days: 30}
+	secret, err := r.Keys.Issue(r.Context(), wanted)
 	r.Must(err)
 	released := r.IssueKey("released")
 	_, err = r.DB.Exec(r.Context(), "UPDATE agent_key SET expires_at = NULL WHERE name = 'released'")
@@ -123,7 +123,7 @@ func TestAKeyExpiresAfterAWarning(t *testing.T) {
 	if _, body := r.Do(request); !strings.Contains(body, "the key coder expired on") {
 		t.Errorf("an expired key is told %q", body)
 	}
-	next, err := r.Keys.Issue(r.Context(), order)
+	next, err := r.Keys.Issue(r.Context(), wanted)
 	if err != nil || !admits(r, r.Replica, next) || !admits(r, r.Replica, released) {
 		t.Errorf("the name's next key, and one from before keys expired, must work: %v", err)
 	}

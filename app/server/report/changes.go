@@ -60,8 +60,8 @@ func (line *Line) follow(change *rollup.Change, findings []fact.Finding) {
 		if worst = rollup.Worse(worst, f.Outcome); f.Outcome == rollup.Accepted {
 			acceptors = append(acceptors, f.By)
 		}
-		if f.SettledIn != 0 && !slices.Contains(line.Events, f.SettledIn) {
-			line.Events = append(line.Events, f.SettledIn)
+		if f.ResolvedIn != 0 && !slices.Contains(line.Events, f.ResolvedIn) {
+			line.Events = append(line.Events, f.ResolvedIn)
 		}
 	}
 	if line.Outcome = string(worst); worst == rollup.Unresolved {

@@ -62,11 +62,11 @@ type Report struct {
 
 // Preview returns a report to look at now. Its rollup may be partial.
 func (s Sources) Preview(ctx context.Context, request Request) (*Report, error) {
-	sums, err := s.Rollups.View(ctx, request.Tenant)
+	view, err := s.Rollups.View(ctx, request.Tenant)
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.open(ctx, request, sums)
+	r, err := s.open(ctx, request, view)
 	if err != nil {
 		return nil, err
 	}
@@ -82,11 +82,11 @@ func (s Sources) Preview(ctx context.Context, request Request) (*Report, error) 
 
 // Export records that someone takes a report away in some format, and returns it. It ends with that record.
 func (s Sources) Export(ctx context.Context, request Request, format, actor string) (*Report, error) {
-	sums, err := s.Rollups.Whole(ctx, request.Tenant)
+	view, err := s.Rollups.CompleteView(ctx, request.Tenant)
 	if err != nil {
 		return nil, err
 	}
-	r, err := s.open(ctx, request, sums)
+	r, err := s.open(ctx, request, view)
 	if err != nil {
 		return nil, err
 	}
@@ -101,10 +101,10 @@ func (s Sources) Export(ctx context.Context, request Request, format, actor stri
 	return r, nil
 }
 
-func (s Sources) open(ctx context.Context, request Request, sums *rollup.View) (r *Report, err error) {
-	r = &Report{Request: request, Produced: s.Now().UTC().Truncate(time.Second), Key: s.Ledger.PublicKey(), Rollup: sums, sources: s}
+func (s Sources) open(ctx context.Context, request Request, view *rollup.View) (r *Report, err error) {
+	r = &Report{Request: request, Produced: s.Now().UTC().Truncate(time.Second), Key: s.Ledger.PublicKey(), Rollup: view, sources: s}
 	elapsed := request.Until(s.Now())
-	r.operations = sync.OnceValue(func() []*rollup.Operation { return sums.Operations(elapsed) })
+	r.operations = sync.OnceValue(func() []*rollup.Operation { return view.Operations(elapsed) })
 	r.surveys = sync.OnceValues(func() ([]branchscan.Record, error) { return s.Surveys.AtEnd(ctx, r.Tenant, r.From, r.To) })
 	r.Health, err = s.Integrity.Health(ctx, request.Tenant)
 	return r, err

@@ -83,7 +83,7 @@ type acceptedKey struct{ branch, fingerprint string }
 
 // An accepted has the approvers that its finding had then.
 type accepted struct {
-	settlement
+	resolution
 	approvers []string
 }
 
@@ -164,7 +164,7 @@ func (c *Change) accept(event *chain.Event, acceptance chain.Acceptance) {
 	}
 	for _, f := range acceptance.Findings {
 		approvers := cmp.Or(c.Finding(f.Fingerprint), &Finding{}).approvers
-		c.accepted[acceptedKey{acceptance.BaseRef, f.Fingerprint}] = accepted{settlement{Accepted, event.Seq, event.Subject.Actor}, approvers}
+		c.accepted[acceptedKey{acceptance.BaseRef, f.Fingerprint}] = accepted{resolution{Accepted, event.Seq, event.Subject.Actor}, approvers}
 	}
 	for i := range c.Findings {
 		if f := &c.Findings[i]; f.Outcome == Unresolved {
@@ -179,13 +179,13 @@ func (c *Change) land(event *chain.Event, merge chain.Merge) {
 	outcome := MergedAnyway
 	switch c.State = Merged; {
 	case event.Is(chain.Bypass{}):
-		c.State, outcome = Bypassed, WentRound
+		c.State, outcome = Bypassed, MergedByBypass
 	case merge.Mode == fact.Observe:
-		outcome = MergedUnblocked
+		outcome = MergedInObserveMode
 	}
 	for i := range c.Findings {
 		if f := &c.Findings[i]; f.Outcome == Unresolved {
-			f.settlement = settlement{outcome, event.Seq, c.LandedBy}
+			f.resolution = resolution{outcome, event.Seq, c.LandedBy}
 		}
 	}
 	c.head, c.accepted = "", nil // neither is needed again

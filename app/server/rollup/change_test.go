@@ -54,11 +54,11 @@ func TestWhatBecomesOfAFinding(t *testing.T) {
 		want []Outcome
 	}{
 		"removed":                 {func(h *history) { h.push("a", first); h.push("b") }, []Outcome{Fixed}},
-		"reworded, and bypassed":  {func(h *history) { h.push("a", first); h.push("b", leak("3", "a.py", "tax_id")); h.bypass() }, []Outcome{WentRound}},
+		"reworded, and bypassed":  {func(h *history) { h.push("a", first); h.push("b", leak("3", "a.py", "tax_id")); h.bypass() }, []Outcome{MergedByBypass}},
 		"reworded and moved":      {func(h *history) { h.push("a", first); h.push("b", leak("3", "b.py", "tax_id")) }, []Outcome{Unresolved}},
 		"another field in place":  {func(h *history) { h.push("a", first); h.push("b", second) }, []Outcome{Unresolved}},
 		"one of two removed":      {func(h *history) { h.push("a", first, second); h.push("b", leak("3", "a.py", "ssn")) }, []Outcome{Fixed, Unresolved}},
-		"removed and put back":    {func(h *history) { h.push("a", first); h.push("b"); h.push("c", first); h.bypass() }, []Outcome{WentRound}},
+		"removed and put back":    {func(h *history) { h.push("a", first); h.push("b"); h.push("c", first); h.bypass() }, []Outcome{MergedByBypass}},
 		"gone on the same head":   {func(h *history) { h.push("a", first); h.push("a") }, []Outcome{Lifted}},
 		"its control is dropped":  {func(h *history) { h.push("a", first); h.under(&Policy{}, "b") }, []Outcome{Lifted}},
 		"its file cannot be read": {func(h *history) { h.push("a", first); h.push("b", unreadable) }, []Outcome{Unresolved, Unresolved}},

@@ -13,10 +13,10 @@ import (
 // An Outcome is what became of a finding.
 type Outcome string
 
-// The outcomes. The first three reached the branch with nobody's leave.
+// The outcomes. The first three reached the branch with no fix, acceptance or waiver.
 const (
-	WentRound       Outcome = "bypassed"
-	MergedUnblocked Outcome = "merged in observe mode"
+	MergedByBypass      Outcome = "bypassed"
+	MergedInObserveMode Outcome = "merged in observe mode"
 	// MergedAnyway is for a change that landed on another, passing verdict.
 	MergedAnyway Outcome = "merged"
 	Unresolved   Outcome = "open"
@@ -32,7 +32,7 @@ const (
 
 // Outcomes lists them from worst to best.
 func Outcomes() []Outcome {
-	return []Outcome{WentRound, MergedUnblocked, MergedAnyway, Unresolved, Abandoned, Waived, Accepted, Lifted, Warned, Fixed}
+	return []Outcome{MergedByBypass, MergedInObserveMode, MergedAnyway, Unresolved, Abandoned, Waived, Accepted, Lifted, Warned, Fixed}
 }
 
 // Worse returns the worse of two outcomes. The empty one is better than any.
@@ -43,8 +43,10 @@ func Worse(a, b Outcome) Outcome {
 	return a
 }
 
-// Escaped reports whether the finding reached the branch with nobody's leave.
-func (o Outcome) Escaped() bool { return o == WentRound || o == MergedUnblocked || o == MergedAnyway }
+// Escaped reports whether the finding reached the branch with no fix, acceptance or waiver.
+func (o Outcome) Escaped() bool {
+	return o == MergedByBypass || o == MergedInObserveMode || o == MergedAnyway
+}
 
 // A Finding is one violation in one change, however many verdicts had it. It is
 // worded and placed as in the last of them.
@@ -59,7 +61,7 @@ type Finding struct {
 	Last int64
 	// Raised and LastSeen are the times of the first such verdict and of the last.
 	Raised, LastSeen time.Time
-	settlement
+	resolution
 
 	// fingerprints has each that it has had, the latest last.
 	fingerprints []string
@@ -67,11 +69,11 @@ type Finding struct {
 	isWaived     bool
 }
 
-// A settlement is an outcome, with the event and the person that brought it about.
-type settlement struct {
-	Outcome   Outcome
-	SettledIn int64
-	By        string
+// A resolution is an outcome, with the event and the person that brought it about.
+type resolution struct {
+	Outcome    Outcome
+	ResolvedIn int64
+	By         string
 }
 
 // OutcomeOf is one of its findings' outcome, which for an unresolved one depends on the change.
@@ -107,10 +109,10 @@ func controlOf(f fact.Finding) string {
 	return f.ControlID
 }
 
-// likenesses tell that a verdict's finding is one that the change had before,
-// from the surest sign to the least. A fingerprint follows the shape of the code, so
+// matchKeys are the keys by which a verdict's finding is matched with one that the change
+// had before, the most exact first. A fingerprint follows the shape of the code, so
 // a reworded line has a new one. To call that a fix would hide a leak.
-var likenesses = []func(fingerprint, rule, node, path, summary string) [3]string{
+var matchKeys = []func(fingerprint, rule, node, path, summary string) [3]string{
 	func(fingerprint, _, _, _, _ string) [3]string { return [3]string{fingerprint} },
 	func(_, rule, _, path, summary string) [3]string { return [3]string{rule, path, summary} },
 	func(_, rule, node, _, summary string) [3]string { return [3]string{rule, node, summary} },
@@ -121,16 +123,16 @@ var likenesses = []func(fingerprint, rule, node, path, summary string) [3]string
 func (c *Change) match(found []fact.Finding) (places []int) {
 	places = slices.Repeat([]int{-1}, len(found))
 	taken := make([]bool, len(c.Findings))
-	for _, likeness := range likenesses {
+	for _, keyOf := range matchKeys {
 		candidates := map[[3]string][]int{}
 		for at, f := range c.Findings {
 			if !taken[at] {
-				key := likeness(f.fingerprint(), f.Rule, f.Node, f.Path, f.Summary)
+				key := keyOf(f.fingerprint(), f.Rule, f.Node, f.Path, f.Summary)
 				candidates[key] = append(candidates[key], at)
 			}
 		}
 		for i, f := range found {
-			key := likeness(f.Fingerprint, f.RuleID, f.NodeID, f.Path, f.Summary)
+			key := keyOf(f.Fingerprint, f.RuleID, f.NodeID, f.Path, f.Summary)
 			if like := candidates[key]; places[i] < 0 && len(like) > 0 {
 				places[i], taken[like[0]], candidates[key] = like[0], true, like[1:]
 			}
@@ -163,9 +165,9 @@ func (c *Change) track(verdict *chain.Event, found []fact.Finding, policy *Polic
 		switch {
 		case !isGone, unreadable[f.Path]: // a file that could not be read shows no fix
 		case verdict.Subject.Commit == c.head, c.wasDropped(f, policy):
-			f.settlement = settlement{Outcome: Lifted, SettledIn: verdict.Seq}
+			f.resolution = resolution{Outcome: Lifted, ResolvedIn: verdict.Seq}
 		default:
-			f.settlement = settlement{Outcome: Fixed, SettledIn: verdict.Seq}
+			f.resolution = resolution{Outcome: Fixed, ResolvedIn: verdict.Seq}
 		}
 	}
 }
@@ -196,12 +198,12 @@ func (c *Change) grade(f *Finding, event *chain.Event) {
 	acceptance, isAccepted := c.accepted[acceptedKey{c.Branch, f.fingerprint()}]
 	switch {
 	case f.Severity == fact.Review && isAccepted && !(fact.Finding{Approvers: f.approvers}).NeedsOthersThan(acceptance.approvers):
-		f.settlement = acceptance.settlement
+		f.resolution = acceptance.resolution
 	case f.Severity != fact.Warning:
-		f.settlement = settlement{Outcome: Unresolved}
+		f.resolution = resolution{Outcome: Unresolved}
 	case f.isWaived:
-		f.settlement = settlement{Outcome: Waived, SettledIn: event.Seq}
+		f.resolution = resolution{Outcome: Waived, ResolvedIn: event.Seq}
 	default:
-		f.settlement = settlement{Outcome: Warned, SettledIn: event.Seq}
+		f.resolution = resolution{Outcome: Warned, ResolvedIn: event.Seq}
 	}
 }

@@ -21,11 +21,11 @@ type follower struct {
 	tenant  string
 
 	mu sync.Mutex
-	*sums
+	*state
 }
 
-// sums are all that a follower has made of its chain.
-type sums struct {
+// state is what a follower has derived from its chain.
+type state struct {
 	// read is the seq up to which it has read.
 	read     int64
 	changes  []*Change
@@ -48,8 +48,8 @@ func (f *follower) advance(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.sums == nil || f.wasRestored(ctx, length) {
-		f.sums = &sums{index: &index{places: map[Key]int{}}, repos: map[int64]*Repo{}, policies: newPolicies(f.rollups.Ledger), pending: map[Key]bool{}}
+	if f.state == nil || f.wasRestored(ctx, length) {
+		f.state = &state{index: &index{places: map[Key]int{}}, repos: map[int64]*Repo{}, policies: newPolicies(f.rollups.Ledger), pending: map[Key]bool{}}
 	}
 	if err := f.readBatch(ctx, length); err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (f *follower) readBatch(ctx context.Context, length int64) error {
 		return err
 	}
 	for _, event := range page.Events {
-		err := f.enter(ctx, event)
+		err := f.apply(ctx, event)
 		if fault, isDamaged := errors.AsType[*chain.Fault](err); isDamaged {
 			damaged = append(damaged, fault)
 		} else if err != nil {
@@ -107,14 +107,14 @@ func (f *follower) readBatch(ctx context.Context, length int64) error {
 	return nil
 }
 
-func (f *follower) enter(ctx context.Context, event *chain.Event) error {
+func (f *follower) apply(ctx context.Context, event *chain.Event) error {
 	policy, err := f.policies.of(ctx, event)
 	if err != nil {
 		return err
 	}
 	switch {
 	case event.Is(chain.Installation{}):
-		return f.enterAccess(event)
+		return f.applyAccess(event)
 	case event.Is(chain.Survey{}), event.Is(chain.PolicyChange{}):
 		return f.repo(event).apply(event, policy)
 	}
@@ -142,7 +142,7 @@ func (f *follower) repo(event *chain.Event) *Repo {
 	return &repo
 }
 
-func (f *follower) enterAccess(event *chain.Event) error {
+func (f *follower) applyAccess(event *chain.Event) error {
 	access, err := chain.Decode[chain.Installation](event)
 	for id, known := range f.repos {
 		if repo := *known; repo.noteAccess(event, access) {

@@ -51,7 +51,7 @@ func (r *Repo) begin(event *chain.Event, next Regime) {
 	r.Regimes = append(slices.Clip(r.Regimes), next)
 }
 
-// judged takes a verdict's word until the first survey. After that it is not
+// judged takes the policy from verdicts until the first survey. After that it is not
 // needed, and one that was slow could tell of a policy that has since been replaced.
 func (r *Repo) judged(verdict *chain.Event, branch string, policy *Policy) {
 	if !r.isSurveyed && r.follows(branch) {

@@ -43,7 +43,7 @@ func (r *Rollups) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		tenants, err := r.Ledger.Tenants(ctx)
 		for _, tenant := range tenants {
-			_, failure := r.Whole(ctx, tenant)
+			_, failure := r.CompleteView(ctx, tenant)
 			err = errors.Join(err, failure)
 		}
 		if err != nil && ctx.Err() == nil {
@@ -63,8 +63,8 @@ func (r *Rollups) View(ctx context.Context, tenant string) (*View, error) {
 	return f.(*follower).advance(ctx)
 }
 
-// Whole returns a tenant's rollup once that has reached the end of the chain.
-func (r *Rollups) Whole(ctx context.Context, tenant string) (*View, error) {
+// CompleteView returns a tenant's rollup once that has reached the end of the chain.
+func (r *Rollups) CompleteView(ctx context.Context, tenant string) (*View, error) {
 	for {
 		view, err := r.View(ctx, tenant)
 		if err != nil || !view.Partial {

@@ -26,8 +26,8 @@ type View struct {
 	readable map[int64]bool
 }
 
-// Among narrows the view to some repositories. Nil stands for all.
-func (v View) Among(repos []int64) *View {
+// Restrict narrows the view to some repositories. Nil stands for all.
+func (v View) Restrict(repos []int64) *View {
 	if repos != nil {
 		v.readable = map[int64]bool{}
 		for _, id := range repos {

@@ -13,7 +13,7 @@ import (
 // IssueKey returns the secret of a new key for some of the Org's repositories, or for all.
 func (r *Rig) IssueKey(name string, repos ...string) string {
 	r.T.Helper()
-	secret, err := r.Keys.Issue(r.Context(), keys.Order{Tenant: r.Org.Login, Name: name, Repos: repos, All: len(repos) == 0, Days: keys.MostDays, By: r.Dana.Login})
+	secret, err := r.Keys.Issue(r.Context(), keys.IssueRequest{Tenant: r.Org.Login, Name: name, Repos: repos, All: len(repos) == 0, Days: keys.MostDays, By: r.Dana.Login})
 	r.Must(err)
 	return secret
 }

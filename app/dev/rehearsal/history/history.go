@@ -101,7 +101,7 @@ func (a *account) wait(ctx context.Context) {
 }
 
 func (a *account) survey(ctx context.Context) {
-	a.err = errors.Join(a.err, a.server.Surveyor.Hurry(ctx, a.Account))
+	a.err = errors.Join(a.err, a.server.Surveyor.StartDue(ctx, a.Account))
 	a.wait(ctx)
 }
 

@@ -12,16 +12,16 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/chain"
 )
 
-// A turn is one transaction's sole right to extend a chain. It takes three round
+// A chainTx is a transaction that holds a chain's lock, and so may extend it. It takes three round
 // trips however many events it adds: one to lock and read the head, and two to write.
-type turn struct {
+type chainTx struct {
 	ledger *Ledger
 	conn   *pgx.Conn
 	tenant string
 
-	// found is the seq of the chain's last event when the turn began, and listed
+	// head is the seq of the chain's last event when the transaction began, and listed
 	// the last in the listing tables.
-	found, listed int64
+	head, listed int64
 	// prev is the hash of the last event that is sealed.
 	prev chain.Hash
 	// time dates its events, and databaseTime is what Postgres said as it began.
@@ -32,8 +32,8 @@ type turn struct {
 
 	added       []slot
 	attachments attachments
-	// then runs after the events are written, in the same transaction.
-	then pgx.Batch
+	// afterEvents runs after the events are written, in the same transaction.
+	afterEvents pgx.Batch
 }
 
 // A slot is an event's place in the chain. Until it is sealed, its record has only the seq.
@@ -47,23 +47,23 @@ func (s slot) receipt() Receipt { return Receipt{s.Seq, chain.Hash(s.Hash), s.re
 
 // extend calls write with the chain locked, and commits what it adds. Expected
 // are the events that it will add, if any have parts or idempotency keys.
-func (l *Ledger) extend(ctx context.Context, tenant string, expected []*chain.Pending, write func(*turn) error) error {
-	err := l.takeTurn(ctx, tenant, expected, write)
+func (l *Ledger) extend(ctx context.Context, tenant string, expected []*chain.Pending, write func(*chainTx) error) error {
+	err := l.inChainTx(ctx, tenant, expected, write)
 	if !errors.Is(err, errNoPlatform) {
 		return err
 	}
 	if err := l.register(ctx); err != nil {
 		return err
 	}
-	return l.takeTurn(ctx, tenant, expected, write)
+	return l.inChainTx(ctx, tenant, expected, write)
 }
 
 // register starts the platform's chain if need be, and fails if our key may not sign.
 func (l *Ledger) register(ctx context.Context) error {
-	return l.takeTurn(ctx, chain.Platform, nil, func(*turn) error { return nil })
+	return l.inChainTx(ctx, chain.Platform, nil, func(*chainTx) error { return nil })
 }
 
-func (l *Ledger) takeTurn(ctx context.Context, tenant string, expected []*chain.Pending, write func(*turn) error) error {
+func (l *Ledger) inChainTx(ctx context.Context, tenant string, expected []*chain.Pending, write func(*chainTx) error) error {
 	if l.signer.Load() == nil {
 		return ErrNoKey
 	}
@@ -73,7 +73,7 @@ func (l *Ledger) takeTurn(ctx context.Context, tenant string, expected []*chain.
 	}
 	// The pool closes a connection that comes back inside a transaction.
 	defer conn.Release()
-	t := &turn{ledger: l, conn: conn.Conn(), tenant: tenant, seen: map[pgtype.UUID]*chain.Record{}}
+	t := &chainTx{ledger: l, conn: conn.Conn(), tenant: tenant, seen: map[pgtype.UUID]*chain.Record{}}
 	t.attachments.stored = map[chain.Hash]bool{{}: true}
 	if err := t.begin(ctx, expected); err != nil {
 		return err
@@ -85,19 +85,19 @@ func (l *Ledger) takeTurn(ctx context.Context, tenant string, expected []*chain.
 }
 
 // add gives an event the next seq, unless the chain has one with its idempotency key.
-func (t *turn) add(pending *chain.Pending) slot {
+func (t *chainTx) add(pending *chain.Pending) slot {
 	once := onceOf(&pending.Header)
 	if first := t.seen[once]; first != nil && once.Valid {
 		return slot{Record: first, repeated: true}
 	}
-	pending.Place(t.found+int64(len(t.added))+1, t.time)
+	pending.Place(t.head+int64(len(t.added))+1, t.time)
 	s := slot{pending: pending, Record: &chain.Record{Seq: pending.Seq}}
 	t.added, t.seen[once] = append(t.added, s), s.Record
 	t.attachments.add(pending)
 	return s
 }
 
-func (t *turn) addDraft(subject chain.Subject, body chain.Body) (slot, error) {
+func (t *chainTx) addDraft(subject chain.Subject, body chain.Body) (slot, error) {
 	pending, err := t.ledger.prepare(chain.Draft{Tenant: t.tenant, Subject: subject, Body: body})
 	if err != nil {
 		return slot{}, err
@@ -106,7 +106,7 @@ func (t *turn) addDraft(subject chain.Subject, body chain.Body) (slot, error) {
 }
 
 // seal links and signs the events that were added since it was last called.
-func (t *turn) seal() (err error) {
+func (t *chainTx) seal() (err error) {
 	for _, s := range t.added {
 		if s.Body != nil {
 			continue
@@ -122,9 +122,9 @@ func (t *turn) seal() (err error) {
 	return nil
 }
 
-func (t *turn) commit(ctx context.Context) error {
-	if t.listed > t.found {
-		return fmt.Errorf(`%w; restore the events, or accept the loss with "ledger rebuild"`, tailCut(t.tenant, t.found, t.listed))
+func (t *chainTx) commit(ctx context.Context) error {
+	if t.listed > t.head {
+		return fmt.Errorf(`%w; restore the events, or accept the loss with "ledger rebuild"`, tailCut(t.tenant, t.head, t.listed))
 	}
 	var batch pgx.Batch
 	if len(t.added) > 0 {
@@ -133,14 +133,14 @@ func (t *turn) commit(ctx context.Context) error {
 		}
 		t.queueEvents(&batch)
 	}
-	batch.QueuedQueries = append(batch.QueuedQueries, t.then.QueuedQueries...)
+	batch.QueuedQueries = append(batch.QueuedQueries, t.afterEvents.QueuedQueries...)
 	batch.Queue("COMMIT")
 	return t.conn.SendBatch(ctx, &batch).Close()
 }
 
 // listAndSeal has Postgres write the attachments and the listing while the events
 // are sealed. Those are the two costs of holding a chain, and are about equal.
-func (t *turn) listAndSeal(ctx context.Context) error {
+func (t *chainTx) listAndSeal(ctx context.Context) error {
 	var batch pgx.Batch
 	t.attachments.queue(&batch, t.tenant, t.ledger.options.Kernel)
 	listing(column(t.added, func(s slot) *chain.Header { return &s.pending.Header })).queue(&batch, t.tenant)
@@ -149,7 +149,7 @@ func (t *turn) listAndSeal(ctx context.Context) error {
 	return errors.Join(sealErr, writing.Close())
 }
 
-func (t *turn) queueEvents(batch *pgx.Batch) {
+func (t *chainTx) queueEvents(batch *pgx.Batch) {
 	batch.Queue(`INSERT INTO evidence (tenant, seq, kind, type, body, prev, hash, signature)
 		SELECT $1, unnest($2::bigint[]), unnest($3::text[]), unnest($4::text[]),
 			unnest($5::bytea[]), unnest($6::bytea[]), unnest($7::bytea[]), unnest($8::bytea[])`,

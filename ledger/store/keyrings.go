@@ -75,7 +75,7 @@ func (r *rings) open(record chain.Record) (*chain.Event, error) {
 	return event, r.tenant.Admit(event)
 }
 
-func (r *rings) letSign(key chain.PublicKey) error {
+func (r *rings) checkSigner(key chain.PublicKey) error {
 	if !slices.Contains(r.tenant.Active(), key) || !slices.Contains(r.platform.Active(), key) {
 		return unregistered(key)
 	}

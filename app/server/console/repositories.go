@@ -39,7 +39,7 @@ type drift struct{ From, To, State string }
 func (r *request) surveyed() ([]branchscan.Repository, error) {
 	repos, err := r.console.Surveys.Repositories(r.Context(), r.Tenant, r.Repos())
 	if err == nil && slices.ContainsFunc(repos, func(repo branchscan.Repository) bool { return repo.Behind }) {
-		err = r.console.Surveys.Hurry(r.Context(), r.Tenant)
+		err = r.console.Surveys.StartDue(r.Context(), r.Tenant)
 	}
 	return repos, err
 }
@@ -125,5 +125,5 @@ func (c *console) surveyNow(r *request) (outcome, error) {
 	if err := c.Surveys.SurveyAll(r.Context(), r.Tenant); err != nil {
 		return outcome{}, err
 	}
-	return told(r.Path("estate"), good, "Every repository is in line for a survey.", "Reload to see them arrive.")
+	return withNotice(r.Path("estate"), good, "Every repository is in line for a survey.", "Reload to see them arrive.")
 }
