@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -149,12 +150,23 @@ func BenchmarkPages(b *testing.B) {
 
 func timePage(b *testing.B, visitor *servertest.Visitor, path string) {
 	var times []time.Duration
+	cpuBefore := cpuTime(b)
 	for b.Loop() {
 		start := time.Now()
 		expect(b, ok)(visitor.Get(path))
 		times = append(times, time.Since(start))
 	}
+	b.ReportMetric((cpuTime(b)-cpuBefore).Seconds()*1000/float64(len(times)), "cpu-ms")
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
 	b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
+}
+
+// cpuTime is what this process has used, which a busy machine changes little. It leaves out Postgres.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
