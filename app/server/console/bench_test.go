@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -107,7 +108,7 @@ func longLedger(b *testing.B) *servertest.Rig {
 	}
 	began := time.Now()
 	r.Start()
-	view, err := r.Rollups.Whole(b.Context(), "acme")
+	view, err := r.Rollups.CompleteView(b.Context(), "acme")
 	r.Must(err)
 	var memory runtime.MemStats
 	runtime.GC()
@@ -142,19 +143,30 @@ func BenchmarkPages(b *testing.B) {
 	for _, name := range slices.Sorted(maps.Keys(pages)) {
 		b.Run("admin/"+name, func(b *testing.B) { timePage(b, admin, pages[name]) })
 	}
-	for _, name := range []string{"overview", "verdicts", "rule", "events"} {
+	for _, name := range []string{"overview", "verdicts", "rule", "two filters", "events"} {
 		b.Run("member/"+name, func(b *testing.B) { timePage(b, member, pages[name]) })
 	}
 }
 
 func timePage(b *testing.B, visitor *servertest.Visitor, path string) {
 	var times []time.Duration
+	cpuBefore := cpuTime(b)
 	for b.Loop() {
 		start := time.Now()
 		expect(b, ok)(visitor.Get(path))
 		times = append(times, time.Since(start))
 	}
+	b.ReportMetric((cpuTime(b)-cpuBefore).Seconds()*1000/float64(len(times)), "cpu-ms")
 	slices.Sort(times)
 	b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
 	b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
+}
+
+// cpuTime is what this process has used, which a busy machine changes little. It leaves out Postgres.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -64,15 +64,15 @@ func (r *request) list(q store.Query, keep func(*chain.Event) bool) (l listing, 
 		}
 		l.Events = append(l.Events, event)
 	}
-	l.turn(r, q, hasMore, oldestFirst)
+	l.orderAndLink(r, q, hasMore, oldestFirst)
 	if keep == nil {
 		l.Count, err = r.countOf(q)
 	}
 	return l, err
 }
 
-// turn puts the events in the order asked for, and links to the pages on either side.
-func (l *listing) turn(r *request, q store.Query, hasMore, oldestFirst bool) {
+// orderAndLink puts the events in the order asked for, and links to the pages on either side.
+func (l *listing) orderAndLink(r *request, q store.Query, hasMore, oldestFirst bool) {
 	if len(l.Events) == 0 {
 		return
 	}
@@ -137,16 +137,18 @@ func (c *console) verdicts(r *request) error {
 	for _, entry := range entries {
 		rows = append(rows, verdictRow{entry, view.Change(rollup.KeyOf(entry.Event))})
 	}
-	rules, nodes := map[string]int{}, map[string]int{}
+	rules, nodes := newCensus(), newCensus()
 	for _, f := range view.Findings() {
-		rules[f.Rule]++
-		nodes[f.Node]++
+		rules.count(f.Rule)
+		if nodes.count(f.Node); nodes.isPartial() {
+			break
+		}
 	}
 	repos, err := r.repoFilter()
 	if err != nil {
 		return err
 	}
-	l.Filters = []filter{repos, choices("decision", "Decision", decisions...), r.offering("rule", "Rule", rules), r.offering("node", "Node", nodes), sorting(ledgerOrders...)}
+	l.Filters = []filter{repos, choices("decision", "Decision", decisions...), r.offeringFrom("rule", "Rule", rules), r.offeringFrom("node", "Node", nodes), sorting(ledgerOrders...)}
 	return r.show("verdicts", "Verdicts", struct {
 		listing
 		Rows []verdictRow

@@ -13,11 +13,13 @@ import (
 )
 
 const (
-	// The page has every line of a period with up to wholeEvents events. Of a longer
-	// one it is an extract, with extractLines of each section or sectionLines of one.
-	wholeEvents  = 5000
-	extractLines = 5
-	sectionLines = 500
+	// The page has every line of a period with up to wholeEvents events, where a
+	// repository's own lines count as eventsPerRepo. Of a longer one it is an extract,
+	// with extractLines of each section or sectionLines of one.
+	wholeEvents   = 3000
+	eventsPerRepo = 20
+	extractLines  = 10
+	sectionLines  = 500
 
 	defaultDays = 90
 )
@@ -44,8 +46,8 @@ func (r *request) Quarters() (links []link) {
 	return links
 }
 
-// reportAskedFor is the report that the request's fields describe.
-func (r *request) reportAskedFor() report.Request {
+// requestedReport is the report that the request's fields describe.
+func (r *request) requestedReport() report.Request {
 	views := report.Views()
 	at := slices.IndexFunc(views, func(v report.View) bool { return v.ID == cmp.Or(r.Field("view"), views[0].ID) })
 	if at < 0 {
@@ -81,7 +83,7 @@ func (d document) Outcomes(totals report.Totals) (counts []ranked) {
 }
 
 func (c *console) report(r *request) (err error) {
-	page, only := reportPage{Request: r.reportAskedFor(), Views: report.Views()}, r.Field("section")
+	page, only := reportPage{Request: r.requestedReport(), Views: report.Views()}, r.Field("section")
 	if only != "" && !slices.ContainsFunc(page.View.Sections(), func(s report.Section) bool { return s.ID == only }) {
 		_ = r.refuse("section", "This view of the report has no such section.")
 	}
@@ -99,13 +101,13 @@ func (c *console) readReport(r *request, asked report.Request, only string) (*do
 		return nil, err
 	}
 	r.noteRollup(evidence.Rollup)
-	events, err := c.Ledger.Count(r.Context(), store.Query{Tenant: r.Tenant, From: asked.From, To: asked.To}, wholeEvents+1)
+	isShort, err := c.isShort(r, evidence)
 	if err != nil {
 		return nil, err
 	}
 	limit := 0
 	switch {
-	case events <= wholeEvents, r.Field("lines") == "all":
+	case isShort, r.Field("lines") == "all":
 	case only != "":
 		limit = sectionLines
 	default:
@@ -118,10 +120,20 @@ func (c *console) readReport(r *request, asked report.Request, only string) (*do
 	return &document{read, only}, err
 }
 
+// isShort reports whether the whole report makes a page that loads quickly.
+func (c *console) isShort(r *request, evidence *report.Report) (bool, error) {
+	room := wholeEvents - eventsPerRepo*len(evidence.Rollup.Repos())
+	if room <= 0 {
+		return false, nil
+	}
+	events, err := c.Ledger.Count(r.Context(), store.Query{Tenant: r.Tenant, From: evidence.From, To: evidence.To}, room+1)
+	return events <= room, err
+}
+
 // exportReport takes the report's one form, so an export is always of the dates
 // that are typed there. It has every section, whichever the page showed.
 func (c *console) exportReport(r *request) error {
-	asked, format := r.reportAskedFor(), r.oneOf("format", "show", "html", "csv", "json")
+	asked, format := r.requestedReport(), r.oneOf("format", "show", "html", "csv", "json")
 	if r.faulty() != nil {
 		return c.report(r)
 	}

@@ -26,8 +26,8 @@ type View struct {
 	readable map[int64]bool
 }
 
-// Among narrows the view to some repositories. Nil stands for all.
-func (v View) Among(repos []int64) *View {
+// Restrict narrows the view to some repositories. Nil stands for all.
+func (v View) Restrict(repos []int64) *View {
 	if repos != nil {
 		v.readable = map[int64]bool{}
 		for _, id := range repos {
@@ -52,6 +52,17 @@ func (v *View) Changes() iter.Seq[*Change] {
 	return func(yield func(*Change) bool) {
 		for _, change := range slices.Backward(v.changes) {
 			if v.shows(change.RepoID) && !yield(change) {
+				return
+			}
+		}
+	}
+}
+
+// ChangesIn yields those that had any event in a period, or one on either side of it.
+func (v *View) ChangesIn(p Period) iter.Seq[*Change] {
+	return func(yield func(*Change) bool) {
+		for change := range v.Changes() {
+			if p.Overlaps(change.Began, change.Updated) && !yield(change) {
 				return
 			}
 		}
