@@ -1,5 +1,5 @@
 # Judges a merge request against the project's CALM architecture, with no server.
-# See docs/gitlab.md.
+# See docs/ci.md.
 spec:
   inputs:
     image:
