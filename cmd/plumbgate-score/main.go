@@ -46,7 +46,7 @@ type scorer struct {
 
 func (s *scorer) run(args []string) error {
 	if len(args) < 2 {
-		return errors.New("usage: plumbgate-score [-policies DIR] [-edits] [-replay N] CLONES LABELS...")
+		return errors.New("usage: plumbgate-score [-policies DIR] [-edits] [-replay N] CLONES LABELS [LABELS]")
 	}
 	for _, labels := range args[1:] {
 		files, _ := filepath.Glob(filepath.Join(labels, "*.json"))
