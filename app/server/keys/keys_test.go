@@ -112,7 +112,8 @@ func TestAKeyExpiresAfterAWarning(t *testing.T) {
 	}{{15 * day, keys.StateActive}, {2 * day, keys.StateExpiring}, {14 * day, keys.StateExpired}} {
 		r.Advance(step.wait)
 		_, page := r.SignIn(r.Dana).Get("/keys/" + r.Org.Login)
-		row, _, _ := strings.Cut(page[strings.Index(page, ">coder<"):], "</tr>")
+		_, rest, _ := strings.Cut(page, ">coder<")
+		row, _, _ := strings.Cut(rest, "</tr>")
 		if !strings.Contains(row, ">"+string(step.state)+"<") || admits(r, r.Replica, secret) == (step.state == keys.StateExpired) {
 			t.Errorf("a key that should be %s is shown as %s", step.state, row)
 		}

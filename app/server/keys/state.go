@@ -4,9 +4,10 @@ import "time"
 
 const (
 	day = 24 * time.Hour
-	// DefaultDays is how long a key lasts unless its issuer says otherwise, and MostDays is the longest that it can.
+	// DefaultDays is how long a key lasts unless its issuer says otherwise.
 	DefaultDays = 90
-	MostDays    = 730
+	// MostDays is the longest that a key can last.
+	MostDays = 730
 	// ExpiryNotice is how long before a key or a waiver expires that people are warned.
 	ExpiryNotice = 14 * day
 )
