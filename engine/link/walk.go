@@ -203,6 +203,10 @@ func (w *walker) method(method, t Ref) {
 	if s.Name == "" || s.Owner == "" && s.Parent != t.Index {
 		return
 	}
+	if isInterface := f.Family == catalog.Go && s.Owner == ""; isInterface {
+		w.add(w.placeOf(method.Index, s.Span).as(Dispatches), f.Path, VirtualSlot(method), "")
+		return
+	}
 	made := t.File.ScopeID(t.Index).Constructed()
 	if w.isCallback(method, t) {
 		w.found.Methods = append(w.found.Methods, Method{Type: made, Slot: made, Method: f.ScopeID(method.Index), Dispatch: OnSelf})
@@ -212,9 +216,6 @@ func (w *walker) method(method, t Ref) {
 	for _, slot := range w.Slots(method) {
 		slot.Type = made
 		w.found.Methods = append(w.found.Methods, slot)
-	}
-	if isInterface := f.Family == catalog.Go && s.Owner == ""; isInterface {
-		w.add(w.placeOf(method.Index, s.Span).as(Dispatches), f.Path, VirtualSlot(method), "")
 	}
 }
 
