@@ -1,9 +1,11 @@
 package cli_test
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +15,10 @@ import (
 
 var (
 	clientLine   = regexp.MustCompile(`(?m)^(git diff \| )?plumbgate ([^#\n]*)`)
-	relativeLink = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+	relativeLink = regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
+	headingLine  = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	codeBlock    = regexp.MustCompile("(?s)```.*?```")
+	notInAnchor  = regexp.MustCompile(`[^\pL\pN_ -]`)
 )
 
 // Each page's commands run in order, in a checkout of the sample shop.
@@ -48,11 +53,29 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 
 func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
 	t.Parallel()
-	for _, page := range judgetest.Pages(t) {
+	changelog := filepath.Join(judgetest.Root(t), "CHANGELOG.md")
+	changes, err := os.ReadFile(changelog)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages, anchors := append(judgetest.Pages(t), judgetest.Page{Path: changelog, Text: string(changes)}), map[string][]string{}
+	for _, page := range pages {
+		anchors[page.Path] = anchorsOf(page)
+	}
+	for _, page := range pages {
 		for _, link := range relativeLink.FindAllStringSubmatch(page.Text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page.Path), link[1])); err != nil {
-				t.Errorf("%s links to %s, which does not exist", page.Name(), link[1])
+			target, anchor := filepath.Join(filepath.Dir(page.Path), cmp.Or(link[1], page.Name())), link[2]
+			if _, err := os.Stat(target); err != nil || anchor != "" && !slices.Contains(anchors[target], anchor) {
+				t.Errorf("%s links to %s#%s, which does not exist", page.Name(), link[1], anchor)
 			}
 		}
 	}
+}
+
+// anchorsOf spells a page's headings as GitHub does.
+func anchorsOf(page judgetest.Page) (anchors []string) {
+	for _, heading := range headingLine.FindAllStringSubmatch(codeBlock.ReplaceAllString(page.Text, ""), -1) {
+		anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return anchors
 }

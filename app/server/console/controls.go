@@ -62,7 +62,7 @@ func (c *console) controls(r *request) error {
 }
 
 func gapsFirst(repos []*rollup.Coverage) []*rollup.Coverage {
-	order := []rollup.Continuity{rollup.Never, rollup.Interrupted, rollup.Joined, rollup.Throughout}
+	order := rollup.Continuities()
 	return slices.SortedStableFunc(slices.Values(repos), func(a, b *rollup.Coverage) int {
 		return cmp.Compare(slices.Index(order, a.Continuity()), slices.Index(order, b.Continuity()))
 	})

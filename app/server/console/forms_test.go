@@ -83,7 +83,7 @@ func TestAcceptIsOfferedOnlyToWhoMayAndSaysWhenItIsARepeat(t *testing.T) {
 	r.Expect(pull, rehearsal.Allowed)
 	pull.Merge(r.Alice)
 	r.Settle()
-	expect(t, ok, ">Accepted by bob, and merged</h1>", "A known vendor")(alice.Get(verdict))
+	expect(t, ok, ">Accepted by bob · merged</h1>", "A known vendor")(alice.Get(verdict))
 }
 
 func TestAnAcceptanceByButtonGetsItsReasonAfterwards(t *testing.T) {

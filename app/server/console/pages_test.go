@@ -102,7 +102,7 @@ func (s *story) testVerdict(t *testing.T) {
 	expect(t, ok, "Refused: 1 error", "AR-CTRL-DB-BOUNDARY-001", "<h2>orders-service</h2>", "PAYMENTS_DSN", "Check posted",
 		"orders-service → payments-db: not allowed", "no-pii-in-logs", "Moves behind the gateway", "!<style", "!/accept", "!Erase")(alice.Get(s.refused))
 	expect(t, ok, "<details open><summary>How to fix it", "/status.py#L", "/acme/shop/blob/")(alice.Get(s.refused))
-	expect(t, ok, "Refused: 1 error, and landed by a bypass")(alice.Get(s.bypassed))
+	expect(t, ok, "Refused: 1 error · landed by a bypass")(alice.Get(s.bypassed))
 	expect(t, ok, "later verdict", "<title>orders-service: not allowed</title>", "!Moves behind the gateway")(alice.Get(s.fixed))
 	expect(t, ok, "Agreed at the design review", "!/accept\"")(alice.Get(s.accepted))
 

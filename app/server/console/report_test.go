@@ -181,6 +181,27 @@ func TestAControlsTimeOffIsOnRecord(t *testing.T) {
 	expect(t, ok, "No default branch had this control")(dana.Get("/controls/acme?id=no-pii-in-logs&from=2020-01-01&to=2020-03-31"))
 }
 
+func TestACentralChangeIsNamedInEachRepositoryThatItGoverns(t *testing.T) {
+	t.Parallel()
+	s := &story{Rig: servertest.Prepare(t)}
+	parts := s.Split()
+	s.Start()
+	s.Sweep()
+	s.survey()
+	parts.Central.Push(githubsim.DefaultBranch, parts.Central.Append(servertest.Config, "rollout: {orders-service: observe}\n"))
+	s.Settle()
+	s.survey()
+
+	published := servertest.Entries[chain.PolicyChange](s.Rig)
+	cause := published[len(published)-1].Seq
+	lines := slices.DeleteFunc(exported(t, s.SignIn(s.Dana), ""), func(e report.Entry) bool {
+		return e.Section == "policies" && (e.Repo != "acme/orders-service" || !slices.Contains(e.Events, cause))
+	})
+	hasLines(t, lines,
+		line{"policies", "in force", "by a change in acme/.plumbgate Mode: observe. Documents that changed: .plumbgate:.plumbgate/config.yaml"},
+		line{"controls", "interrupted", "Interrupted in acme/orders-service. Began in the period in acme/payments-service"})
+}
+
 func TestAPacksViewHasEachFindingUnderItsClauses(t *testing.T) {
 	t.Parallel()
 	r := servertest.Prepare(t)
@@ -203,7 +224,7 @@ func TestAPacksViewHasEachFindingUnderItsClauses(t *testing.T) {
 	}
 	hasLines(t, lines, line{"controls", "began in the period", "evaluated: 2. Tripped: 1"})
 	for _, pack := range policy.Packs() {
-		expect(t, ok, "<h2>"+pack.Clauses[0].ID+"</h2>", "plumbgate:"+pack.ID)(dana.Get("/report/acme?view=" + pack.ID))
+		expect(t, ok, "<h2>"+pack.Clauses[0].ID+"</h2>", ". Evidence from controls comes only where a policy names plumbgate:"+pack.ID)(dana.Get("/report/acme?view=" + pack.ID))
 	}
 }
 

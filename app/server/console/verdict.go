@@ -104,9 +104,9 @@ func (p verdictPage) Heading() heading {
 	switch landed := p.Story.Landed; {
 	case landed == nil || landed.Subject.Refers != p.Seq:
 	case p.Story.State == rollup.Bypassed:
-		h = heading{h.Text + ", and landed by a bypass", bad}
+		h = heading{h.Text + " · landed by a bypass", bad}
 	default:
-		h.Text += ", and merged"
+		h.Text += " · merged"
 	}
 	return h
 }

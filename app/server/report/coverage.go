@@ -8,28 +8,39 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/app/server/rollup"
-	"github.com/plumbgate/plumbgate/engine/fact"
-	"github.com/plumbgate/plumbgate/ledger/chain"
-	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
 func (r *Report) controls(_ context.Context, emit emitter) error {
 	for _, operation := range r.operations() {
-		var repos []string
 		events := []int64{}
-		for _, coverage := range operation.Repos {
-			repos = append(repos, coverage.Repo.Name)
-			if len(events) < maxListed {
-				events = append(events, coverage.Spans[len(coverage.Spans)-1].Seq)
-			}
+		for _, coverage := range operation.Repos[:min(len(operation.Repos), maxListed)] {
+			events = append(events, coverage.Spans[len(coverage.Spans)-1].Seq)
 		}
+		slices.Sort(events)
 		line := Line{Subject: operation.ID, Outcome: string(operation.Continuity()), Events: events, clauses: operation.Clauses}
-		line.Detail = strings.Join(present([]string{operation.Description, "In " + listed(repos, ", ") + ".", tallied(operation.Tally)}), "\n")
+		line.Detail = strings.Join(present([]string{operation.Description, continuities(operation), tallied(operation.Tally)}), "\n")
 		if err := emit(line); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// continuities is as in "Interrupted in acme/shop. Enforcing throughout in acme/billing." The worst
+// come first, each with a list of its own, so that a long list never cuts off a gap.
+func continuities(operation *rollup.Operation) string {
+	repos := map[rollup.Continuity][]string{}
+	for _, coverage := range operation.Repos {
+		continuity := coverage.Continuity()
+		repos[continuity] = append(repos[continuity], coverage.Repo.Name)
+	}
+	var sentences []string
+	for _, continuity := range rollup.Continuities() {
+		if names := repos[continuity]; names != nil {
+			sentences = append(sentences, fmt.Sprintf("%s in %s.", capitalised(string(continuity)), listed(names, ", ")))
+		}
+	}
+	return strings.Join(sentences, " ")
 }
 
 // tallied is as in "Changes evaluated: 40. Tripped: 3 (2 fixed, 1 bypassed)."
@@ -145,50 +156,4 @@ func (r *Report) waivers(_ context.Context, emit emitter) error {
 		}
 	}
 	return nil
-}
-
-// policies also has those that no change in the period brought: one that was there
-// at its start or at installation, and one that changed in a central repository.
-func (r *Report) policies(ctx context.Context, emit emitter) error {
-	err := eachOf(ctx, r, r.query(), func(line Line, change store.Entry[chain.PolicyChange]) error {
-		c := change.Body
-		line.Subject, line.Detail = fmt.Sprintf("Changed on %s at %.7s", c.Branch, change.Subject.Commit), strings.Join(c.Changes, " ")
-		line.People = people(by("written", c.Author), by("approved", c.Approvers...), by("accepted", c.Acceptors...), by("released", change.Subject.Actor))
-		if line.Outcome = "approved"; len(c.Approvers)+len(c.Acceptors) == 0 {
-			line.Outcome = "not approved"
-		}
-		return emit(line)
-	})
-	if err != nil {
-		return err
-	}
-	previous := map[*rollup.Repo]*rollup.Policy{}
-	return r.eachPolicy(func(repo *rollup.Repo, regime rollup.Regime) error {
-		before := previous[repo]
-		previous[repo] = regime.Policy
-		subject := "Came into force on " + repo.Branch + ", with no change recorded there"
-		switch {
-		case regime.Since.Equal(r.From):
-			subject = "In force on " + repo.Branch + " when the period began"
-		case regime.Published:
-			return nil
-		case regime.Seq == repo.Regimes[0].Seq:
-			subject = "In force on " + repo.Branch + " when the server first saw it"
-		}
-		return emit(regimeLine(repo, regime, subject, documents(regime.Policy, before), "in force"))
-	})
-}
-
-// documents names a policy's or, given the one before it, only those that differ.
-func documents(policy, before *rollup.Policy) string {
-	heading, shown := "Documents", policy.Documents
-	if before != nil {
-		heading = "Documents that changed"
-		shown = slices.DeleteFunc(slices.Clone(shown), func(d fact.Document) bool { return slices.Contains(before.Documents, d) })
-	}
-	var names []string
-	for _, d := range shown {
-		names = append(names, fmt.Sprintf("%s (%.7s)", strings.Join(present([]string{d.Repo, d.Path}), ":"), cmp.Or(d.Digest, "absent")))
-	}
-	return fmt.Sprintf("Mode: %s. %s: %s.", policy.Mode, heading, cmp.Or(listed(names, ", "), "none"))
 }

@@ -34,6 +34,8 @@ func present(texts []string) []string {
 	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
+func capitalised(phrase string) string { return strings.ToUpper(phrase[:1]) + phrase[1:] }
+
 func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 func moment(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04") }

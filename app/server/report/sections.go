@@ -60,7 +60,7 @@ func Sections() []Section {
 		{"uses", Access, "Use of the evidence", "Who verified it, ran decisions again, or took evidence out.", described(chain.Replay{}, chain.Export{}, chain.Verification{})},
 
 		{"control-gaps", Incomplete, "Times when a control was not enforcing", "In each of these, a change that broke the control would not have been stopped.", (*Report).controlGaps},
-		{"bypasses", Incomplete, "Bypasses", "Merges and pushes that had no passing verdict.", each(bypassed)},
+		{"bypasses", Incomplete, "Bypasses", "Merges that had no passing verdict, and pushes that had no pull request. Each is shown with its verdict.", each(bypassed)},
 		{"observed", Incomplete, "Observe mode", "Repositories whose verdicts were recorded and blocked nothing.", (*Report).observed},
 		{"failures", Incomplete, "Changes that could not be judged", "The check failed for each, until a later attempt succeeded.", described(chain.Failure{})},
 		{"repairs", Incomplete, "Erasures and rebuilds", "Quoted code that was destroyed, and lists that were made again.", described(chain.Erasure{}, chain.Redaction{}, chain.Rebuild{})},

@@ -47,7 +47,7 @@ func Views() []View {
 
 // packView has what bears on every clause of a pack.
 func packView(pack *policy.Pack) View {
-	return View{ID: pack.ID, Name: pack.Standard, Note: pack.Title, Clauses: []Clause{
+	return View{ID: pack.ID, Name: pack.Standard, Note: pack.Title + ".", Clauses: []Clause{
 		heading("Coverage", "Every control that operated, on what, and what was waived.", Coverage),
 		heading("Policy", "Which policies were in force, and who approved them.", Policies),
 		heading("Gaps", "Where the evidence is incomplete.", Incomplete),

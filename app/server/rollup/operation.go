@@ -108,6 +108,9 @@ const (
 	Throughout Continuity = "enforcing throughout"
 )
 
+// Continuities lists them from worst to best.
+func Continuities() []Continuity { return []Continuity{Never, Interrupted, Joined, Throughout} }
+
 // Continuity is the control's in the repository.
 func (c *Coverage) Continuity() Continuity {
 	switch first := slices.IndexFunc(c.Spans, func(s Span) bool { return s.Status == Enforcing }); {
