@@ -38,7 +38,7 @@ func New(program *link.Program, more ...*index.Query[[]link.ID]) *Finder {
 	f.spelled = index.Query[[]looseText]{Compute: f.findSpelled, Roots: f.judgedCode, Labels: ownersLabels[looseText](f, "spelled")}
 	f.findings = index.Query[fileFindings]{Compute: f.findInFile, Roots: f.ownFiles}
 	f.handedOn.Compute = f.isHandedOn
-	f.endpoints = index.Query[[]fact.Endpoint]{Compute: f.findEndpoints, Roots: func([]string) []string { return f.Nodes() }}
+	f.endpoints = index.Query[[]fact.Endpoint]{Compute: f.findEndpoints, Always: f.Nodes()}
 	return f
 }
 

@@ -101,7 +101,7 @@ func sinksIn(l *link.Linker, file *link.File) []sink {
 	for i := range file.Defs {
 		s.assignment(&file.Defs[i])
 	}
-	for _, entry := range flow.Entries(&file.Code) {
+	for entry := range file.Entries() {
 		if s.table.Has(catalog.Keyed, entry.Value.Key, catalog.Connect) {
 			s.found = append(s.found, s.written(catalog.Keyed, []string{entry.Parent, entry.Value.Key}, entry)...)
 		}
@@ -214,7 +214,7 @@ func (s *scanner) assignment(def *summary.Def) {
 	if def.Kind == summary.Param || def.Kind == summary.Var && !mayBeProperty || def.Value.IsBlank() {
 		return
 	}
-	entry := flow.Entry{Value: def.Value, Scope: def.Scope, Span: def.Span}
+	entry := summary.Entry{Value: def.Value, Scope: def.Scope, Span: def.Span}
 	if table := s.file.Name(def.Target); s.table.Has(catalog.Assigned, table, catalog.Connect) { // one more entry of a map of connections
 		s.found = append(s.found, flow.Without(s.written(catalog.Assigned, []string{table}, entry), func(one sink) bool { return !one.Each })...)
 	}
@@ -246,7 +246,7 @@ func (s *scanner) ownersOf(def *summary.Def) (names [][]string) {
 }
 
 // written takes a value that is written under a name for the one argument of a call.
-func (s *scanner) written(as catalog.Use, name []string, entry flow.Entry) (found []sink) {
+func (s *scanner) written(as catalog.Use, name []string, entry summary.Entry) (found []sink) {
 	entry.Value.Key = ""
 	callee := summary.Value{Kind: summary.Symbol, Text: spell.Last(name)}
 	call := &summary.Call{Callee: callee, Args: []summary.Value{entry.Value}, Scope: entry.Scope, Span: entry.Span}

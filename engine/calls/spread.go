@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
-	"github.com/plumbgate/plumbgate/engine/flow"
 	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
@@ -34,7 +33,7 @@ func (f *Finder) isHandedOn(r *index.Reader, question string) bool {
 	s := spread{Finder: f, r: r, node: node, key: key, carriers: []string{spell.Last(path)}}
 	l := f.Linker(r)
 	for i := 0; i < len(s.carriers); i++ {
-		for _, name := range s.mentioning(s.carriers[i]) {
+		for _, name := range s.Mentions(s.r, s.node, s.carriers[i]) {
 			// Many sections have an addr, and a program reads only some of them.
 			if i == 0 && len(path) > 1 && !guess.Distinctive(spell.Last(path)) && !s.namesSection(name, path[len(path)-2]) {
 				continue
@@ -45,10 +44,6 @@ func (f *Finder) isHandedOn(r *index.Reader, question string) bool {
 		}
 	}
 	return false
-}
-
-func (s *spread) mentioning(word string) []string {
-	return flow.Without(s.Mentioning(s.r, word), func(path string) bool { return !s.Runs(s.r, s.node, path) })
 }
 
 func (s *spread) namesSection(path, section string) bool {
@@ -75,7 +70,7 @@ func (s *spread) escapes() bool {
 			s.carry(def.Name)
 		}
 	}
-	for _, entry := range flow.Entries(&f.Code) {
+	for entry := range f.Entries() {
 		if entry.Value.Kind != summary.Record && s.begins(entry.Value) && !guess.NamesDisplay(entry.Parent) {
 			s.carry(entry.Value.Key)
 		}

@@ -69,7 +69,8 @@ func IsVariable(text string) bool {
 
 // IsVariableList reports a key such as env_production, under which variables are listed.
 func IsVariableList(key string) bool {
-	return slices.ContainsFunc(spell.Words(key), func(word string) bool { return spell.Among(" env environ environment variables ", word) })
+	hasV := strings.ContainsAny(key, "vV") // which spares most names being split
+	return hasV && slices.ContainsFunc(spell.Words(key), func(word string) bool { return spell.Among(" env environ environment variables ", word) })
 }
 
 // VariableFor spells a key as an environment variable.

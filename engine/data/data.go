@@ -46,8 +46,8 @@ func New(program *link.Program, everything bool) *Finder {
 	}
 	f.sinks = index.Query[[]link.ID]{Compute: f.findSinks}
 	f.findings = index.Query[findings]{Compute: f.findInFile, Roots: f.ownFiles, Labels: findingsLabels}
-	f.nodes = index.Query[Facts]{Compute: f.gather, Roots: func([]string) []string { return f.searchedNodes() }}
-	f.infrastructure = index.Query[Infrastructure]{Compute: f.readInfrastructure, Roots: f.wholeTree}
+	f.nodes = index.Query[Facts]{Compute: f.gather, Always: f.searchedNodes()}
+	f.infrastructure = index.Query[Infrastructure]{Compute: f.readInfrastructure, Always: f.wholeTree()}
 	return f
 }
 

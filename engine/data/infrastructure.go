@@ -43,7 +43,7 @@ func (f *Finder) wantsInfrastructure() bool {
 	return f.wantsAccesses() || slices.ContainsFunc(f.owners(), func(node string) bool { return slices.ContainsFunc(f.Policy.Controls(node), bindsResources) })
 }
 
-func (f *Finder) wholeTree([]string) []string {
+func (f *Finder) wholeTree() []string {
 	if !f.wantsInfrastructure() {
 		return nil
 	}

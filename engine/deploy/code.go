@@ -23,7 +23,7 @@ type use struct {
 
 // spelling lists the files that the program runs and that have a word.
 func (p *program) spelling(word string) []string {
-	return without(p.Mentioning(p.r, word), func(file string) bool { return !p.Runs(p.r, p.component, file) })
+	return p.Mentions(p.r, p.component, word)
 }
 
 // mentions reports whether the program's code spells a key: whole, or as a
@@ -56,7 +56,7 @@ func (s *state) fileQuotes(name, word string) bool {
 func (p *program) firstUse(sign *catalog.Sign) (fact.Step, bool) {
 	var files []string
 	for word := range strings.FieldsSeq(sign.Words) {
-		files = append(files, without(p.Mentioning(p.r, word), func(file string) bool { return !p.Owns(p.component, file) })...)
+		files = append(files, without(p.MentioningIn(p.r, word, p.component), func(file string) bool { return !p.Owns(p.component, file) })...)
 	}
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {

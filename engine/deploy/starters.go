@@ -48,7 +48,7 @@ func (p *program) excludes(sign *catalog.Sign) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(p.Mentioning(p.r, sign.AutoConfiguration), func(file string) bool {
+	return slices.ContainsFunc(p.MentioningIn(p.r, sign.AutoConfiguration, p.component), func(file string) bool {
 		return p.Owns(p.component, file) && slices.ContainsFunc(p.d.uses.Ask(p.r, file), func(u use) bool { return u.Word == sign.AutoConfiguration })
 	})
 }

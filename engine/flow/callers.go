@@ -39,11 +39,8 @@ func (e *Evaluator) uses(home *link.File, id link.ID, kinds ...link.Use) iter.Se
 // referrers lists the files that may refer to an ID. Those of another node count
 // only for that node's own declarations.
 func (e *Evaluator) referrers(home *link.File, id link.ID) []string {
-	files := Without(e.Referring(e.Reader, id), func(path string) bool {
-		owners := e.Owners(path)
-		return owners[0] != "" && !slices.Contains(owners, e.Node) && owners[0] != e.Owner(home.Path)
-	})
-	return append(files, e.program.Ignored(e.Reader, e.Node)...)
+	owners := slices.Compact([]string{"", e.Owner(home.Path), e.Node})
+	return slices.Concat(e.ReferringIn(e.Reader, id, owners...), e.program.Ignored(e.Reader, e.Node))
 }
 
 // A caller is a call of a function, or one that is handed it.
@@ -139,7 +136,7 @@ func (e *Evaluator) subtypesWith(t link.Ref, word string) (found []link.Ref) {
 					continue
 				}
 				ids = append(ids, from.ID)
-				if _, has := slices.BinarySearch(e.Mentioning(e.Reader, word), path); has || !e.Of(path).IsJudged() {
+				if _, has := slices.BinarySearch(e.MentioningIn(e.Reader, word, e.Owner(path)), path); has || !e.Of(path).IsJudged() {
 					found = append(found, typesAt(e.Header(path), from.ID)...)
 				}
 			}

@@ -20,47 +20,10 @@ func libraryTable(f *index.File) *catalog.Table {
 	return catalog.New(nil).Table(catalog.FamilyOf(f.Language))
 }
 
-// An Entry is a value written under a key, in a record or as a keyword argument.
-type Entry struct {
-	Value summary.Value
-	// Parent is the key or name of what holds it.
-	Parent string
-	Scope  int
-	summary.Span
-}
-
-// Entries lists those of a file, in its order.
-func Entries(f *summary.Code) (all []Entry) {
-	var add func(e Entry)
-	add = func(e Entry) {
-		if e.Value.Key != "" {
-			all = append(all, e)
-			e.Parent = e.Value.Key
-		}
-		for _, e.Value = range e.Value.Parts {
-			add(e)
-		}
-	}
-	for _, def := range f.Defs {
-		add(Entry{def.Value, def.Name, def.Scope, def.Span})
-	}
-	for _, call := range f.Calls {
-		for _, arg := range call.Args {
-			add(Entry{arg, f.Name(call.Callee), call.Scope, call.Span})
-		}
-	}
-	for i, scope := range f.Scopes {
-		for _, returned := range scope.Returns {
-			add(Entry{returned, scope.Name, i, scope.Span})
-		}
-	}
-	return all
-}
-
 // entries has them by the hash of their keys.
-var entries = index.Derivation[map[uint64][]Entry]{Compute: func(f *index.File) map[uint64][]Entry {
-	byKey := map[uint64][]Entry{}
-	for _, e := range Entries(&f.Code) {
+var entries = index.Derivation[map[uint64][]summary.Entry]{Compute: func(f *index.File) map[uint64][]summary.Entry {
+	byKey := map[uint64][]summary.Entry{}
+	for e := range f.Entries() {
 		byKey[spell.Hash(e.Value.Key)] = append(byKey[spell.Hash(e.Value.Key)], e)
 	}
 	return byKey

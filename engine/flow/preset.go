@@ -44,10 +44,11 @@ func (e *Evaluator) preset(key []string, written bool) []Value {
 // ones that it runs. With a section, they must have that too, or be named for it.
 func (e *Evaluator) mentioning(key, section string, wanted func(path string) bool) (files []*link.File) {
 	var inSection []string
+	owners := e.program.OwnersRun(e.Reader, e.Node)
 	if section != "" {
-		inSection = e.Mentioning(e.Reader, section)
+		inSection = e.MentioningIn(e.Reader, section, owners...)
 	}
-	for _, name := range e.Mentioning(e.Reader, key) {
+	for _, name := range e.MentioningIn(e.Reader, key, owners...) {
 		_, hasSection := slices.BinarySearch(inSection, name)
 		if section != "" && !hasSection && !sameName(moduleName(name), section) || !wanted(name) || !e.program.Runs(e.Reader, e.Node, name) {
 			continue
@@ -83,7 +84,7 @@ func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value)
 // exportedVariable finds the remote hosts that the node's own code gives a
 // variable: in a start script, a process file or a description of its infrastructure.
 func (e *Evaluator) exportedVariable(name string) (found []Value) {
-	for _, f := range e.mentioning(name, "", func(string) bool { return true }) {
+	for _, f := range e.mentioning(name, "", func(path string) bool { return e.MayExport(path, name) }) {
 		found = append(found, e.definitions(Frame{File: f}, e.defsNamed(f, name, func(def *summary.Def) bool {
 			return def.Name == name && (f.Family == catalog.Script || catalog.IsVariableList(f.Name(def.Target)))
 		}))...)
@@ -97,7 +98,7 @@ func (e *Evaluator) exportedVariable(name string) (found []Value) {
 	return Without(Each(found, e.Texts), func(v Value) bool { return !v.HasHost() || v.IsLocal() })
 }
 
-func (e *Evaluator) entryValue(f *link.File, entry Entry) []Value {
+func (e *Evaluator) entryValue(f *link.File, entry summary.Entry) []Value {
 	return Through(StepAt(f, entry.Span, entry.Scope, "sets", entry.Value.Key), e.Eval(Frame{File: f, Scope: entry.Scope}, entry.Value))
 }
 

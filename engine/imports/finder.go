@@ -27,7 +27,7 @@ func New(graph *reach.Graph) *Finder {
 		f.watched[node] = graph.Policy.WatchesOwnImports(node)
 	}
 	f.files = index.Query[[]fact.Import]{Compute: f.ofJudged, Roots: f.ownedCode, Labels: f.importerLabels}
-	f.exempt = index.Query[[]fact.Import]{Compute: f.ofExempt, Roots: func([]string) []string { return graph.Nodes() }}
+	f.exempt = index.Query[[]fact.Import]{Compute: f.ofExempt, Always: graph.Nodes()}
 	return f
 }
 

@@ -30,14 +30,12 @@ func newDraft(below *layer, tree uint64, files, queries int) *draft {
 }
 
 // addAnswer stores an answer's record, with the labels that it can be found by.
-func (d *draft) addAnswer(rank int, id Key, key string, record []byte, labels []Label) {
+func (d *draft) addAnswer(rank int, id Key, key string, record []byte, labels []Key) {
 	d.records.put(id, record)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, label := range labels {
-		if label.Version == 0 {
-			d.labels = d.labels.with(label.Key, len(d.answered[rank]))
-		}
+		d.labels = d.labels.with(label, len(d.answered[rank]))
 	}
 	d.answered[rank] = append(d.answered[rank], key)
 }
@@ -69,12 +67,10 @@ func (d *draft) closeLabels(rank int) {
 
 func (d *draft) close() {
 	for rank, keys := range d.answered {
-		if len(keys) > 0 {
-			d.records.put(Key(rank).as(keysRecord), codec.Marshal(&keys))
-		}
+		d.keys(rank).writeTo(d.records, keys)
 	}
 	d.file(d.records, readsList, d.reads)
-	d.records.put(computedKey, codec.Marshal(&d.ids))
+	d.computed().writeTo(d.records, d.ids)
 	d.records.put(headerKey, codec.Marshal(&d.header))
 }
 
@@ -108,7 +104,7 @@ func (l *layer) merged(queries int) *layer {
 
 // takeAnswers copies those of one query that the draft lacks, with their labels.
 func (d *draft) takeAnswers(from *layer, rank int) {
-	keys := from.keys(rank)
+	keys := from.keys(rank).all()
 	numbers := slices.Repeat([]int{-1}, len(keys))
 	for i, key := range keys {
 		if id := answerKey(rank, key); d.records.get(id) == nil {
@@ -121,8 +117,9 @@ func (d *draft) takeAnswers(from *layer, rank int) {
 
 // takeReads copies the reads of the answers that have not been seen yet.
 func (d *draft) takeReads(from *layer, seen map[Key]bool) {
-	numbers := slices.Repeat([]int{-1}, len(from.computed()))
-	for i, id := range from.computed() {
+	ids := from.computed().all()
+	numbers := slices.Repeat([]int{-1}, len(ids))
+	for i, id := range ids {
 		if !seen[id] {
 			seen[id], numbers[i], d.ids = true, len(d.ids), append(d.ids, id)
 		}

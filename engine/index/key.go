@@ -42,13 +42,13 @@ const (
 	summaryRecord                        // a blob's summary
 	wordsRecord                          // a blob's words
 	abridgedRecord                       // a blob's summary, as other files see it
-	keysRecord                           // the keys that a query has answers for
+	pageRecord                           // a page of a list
 	postingsRecord                       // a bucket of labels or of reads
 	answerRecord                         // an answer; the query's rank is added to this
 )
 
 // isOfFiles reports a record of the tree or of a blob, and not of any answer.
-func (k recordKind) isOfFiles() bool { return folderRecord <= k && k < keysRecord }
+func (k recordKind) isOfFiles() bool { return folderRecord <= k && k < pageRecord }
 
 func (k Key) as(kind recordKind) Key { return k&hashBits | Key(kind)<<56 }
 func (k Key) kind() recordKind       { return recordKind(k >> 56) }

@@ -33,10 +33,10 @@ type header struct {
 	Buckets []int
 }
 
-// The keys of no kind.
+// The keys of no kind. The second has no record.
 const (
-	headerKey   Key = 0
-	computedKey Key = 1
+	headerKey Key = iota
+	sortedComputedKey
 )
 
 // stack yields a layer and each one below it.
@@ -108,16 +108,4 @@ func splitAnswer(record []byte) (key string, value []byte) {
 		return "", nil
 	}
 	return string(record[start : start+int(size)]), record[start+int(size):]
-}
-
-// keys lists those that the layer itself has an answer for, in the order in
-// which its labels refer to them.
-func (l *layer) keys(rank int) []string {
-	id := Key(rank).as(keysRecord)
-	return cached(l, id, func() (keys []string) {
-		if record := l.get(id); record != nil {
-			l.unmarshal(record, &keys)
-		}
-		return keys
-	})
 }

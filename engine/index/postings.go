@@ -70,18 +70,12 @@ func (l *layer) buckets(list int) Key {
 	return Key(l.Buckets[list])
 }
 
-// numbers yields those that one of the layer's own lists has for a key.
-func (l *layer) numbers(list int, wanted Key) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		if l.buckets(list) == 0 {
-			return
-		}
-		for key, number := range postings(l.get(bucketKey(list, wanted%l.buckets(list)))).all() {
-			if key == wanted && !yield(number) {
-				return
-			}
-		}
+// bucket is the one of the layer's own list that has a key's postings.
+func (l *layer) bucket(list int, key Key) postings {
+	if l.buckets(list) == 0 {
+		return nil
 	}
+	return l.get(bucketKey(list, key%l.buckets(list)))
 }
 
 // renumbered appends one of the layer's lists to another. A posting's new number is
@@ -97,22 +91,15 @@ func (l *layer) renumbered(to postings, list int, numbers []int) postings {
 	return to
 }
 
-// computed lists the answers that were worked out for the layer, be they new or found the same.
-func (l *layer) computed() []Key {
-	return cached(l, computedKey, func() (ids []Key) {
-		if record := l.get(computedKey); record != nil {
-			l.unmarshal(record, &ids)
-		}
-		return ids
-	})
-}
-
 // readers yields the answers that read a key when they were last computed.
-func (l *layer) readers(key Key) iter.Seq[Key] {
+func (l *layer) readers(wanted Key) iter.Seq[Key] {
 	return func(yield func(Key) bool) {
 		for at := range l.stack() {
-			for number := range at.numbers(readsList, key) {
-				if ids := at.computed(); number < len(ids) && l.lastToCompute(ids[number], at) && !yield(ids[number]) {
+			for key, number := range at.bucket(readsList, wanted).all() {
+				if key != wanted {
+					continue
+				}
+				if id, ok := at.computed().at(number); ok && l.lastToCompute(id, at) && !yield(id) {
 					return
 				}
 			}
@@ -123,7 +110,7 @@ func (l *layer) readers(key Key) iter.Seq[Key] {
 // lastToCompute reports whether no layer above one has worked an answer out again.
 func (l *layer) lastToCompute(id Key, lower *layer) bool {
 	for at := l; at != lower; at = at.below {
-		ids := cached(at, computedKey+1, func() []Key { return slices.Sorted(slices.Values(at.computed())) })
+		ids := cached(at, sortedComputedKey, func() []Key { return slices.Sorted(slices.Values(at.computed().all())) })
 		if _, again := slices.BinarySearch(ids, id); again {
 			return false
 		}

@@ -21,9 +21,13 @@ func (v *View) update(d *difference) {
 	for rank := range stale {
 		stale[rank] = map[string]bool{}
 	}
-	seen := map[Key]bool{}
+	seen, followed := map[Key]bool{}, map[Key]bool{}
 	invalidate := func(changed []Key) {
 		for _, key := range changed {
+			if followed[key] || d.from == nil {
+				continue
+			}
+			followed[key] = true
 			for reader := range d.from.readers(key) {
 				if !seen[reader] {
 					record, _ := d.from.find(reader)
@@ -35,7 +39,7 @@ func (v *View) update(d *difference) {
 	}
 	invalidate(d.keys)
 	for rank, q := range v.schema.Queries {
-		for _, root := range q.roots(d.files) {
+		for _, root := range q.roots(d) {
 			if _, answered := d.from.find(answerKey(rank, root)); answered == nil {
 				stale[rank][root] = true
 			}

@@ -46,6 +46,7 @@ func New(governing *policy.Index) *Inventory {
 		Compute: v.labelsOf,
 		Roots:   func(changed []string) []string { return changed },
 		Labels:  index.OwnLabels,
+		Groups:  v.Owners,
 	}
 	return v
 }

@@ -74,6 +74,11 @@ func (v *Inventory) Mentioning(r *index.Reader, word string) []string {
 	return v.Query.Having(r, wordLabel.With(spell.Hash(word)))
 }
 
+// MentioningIn is [Inventory.Mentioning] among the files of some nodes, where "" stands for shared code.
+func (v *Inventory) MentioningIn(r *index.Reader, word string, owners ...string) []string {
+	return v.Query.HavingIn(r, wordLabel.With(spell.Hash(word)), owners...)
+}
+
 // Fault is why a file that rules read cannot be read in full, or "".
 func (v *Inventory) Fault(r *index.Reader, name string) string {
 	// A list of the few is cheaper than a look at each.

@@ -18,6 +18,7 @@ type Program struct {
 	Mark func(*Linker, *File) []ID
 
 	outlines   index.Query[[]index.Label]
+	rootsWith  index.Query[[]string]
 	modules    index.Query[Module]
 	homes      index.Query[[]string]
 	passedOn   index.Query[[]string]
@@ -30,13 +31,14 @@ type Program struct {
 // New returns the program of the files in an inventory.
 func New(files *inventory.Inventory, known *catalog.Catalog) *Program {
 	p := &Program{Inventory: files, Catalog: known, configs: newConfigs()}
-	p.outlines = index.Query[[]index.Label]{Compute: p.outline, Roots: p.judgedSource, Labels: index.OwnLabels}
+	p.outlines = index.Query[[]index.Label]{Compute: p.outline, Roots: p.judgedSource, Labels: index.OwnLabels, Groups: p.Owners}
+	p.rootsWith.Compute = p.findRootsWith
 	p.modules.Compute = p.findModule
 	p.insides = index.Query[[]index.Label]{Compute: digestInsides, Labels: index.OwnLabels}
 	p.passedOn.Compute = p.findPassedOn
 	p.declarers.Compute = p.findDeclarers
 	p.homes.Compute = p.findHomes
-	p.references = index.Query[References]{Compute: p.findReferences, Roots: p.judgedSource, Labels: p.referenceLabels}
+	p.references = index.Query[References]{Compute: p.findReferences, Roots: p.judgedSource, Labels: p.referenceLabels, Groups: p.Owners}
 	return p
 }
 
@@ -49,7 +51,7 @@ func (p *Program) Schema(parser lang.Parser) *index.Schema {
 
 // Queries are the program's, in order.
 func (p *Program) Queries() []index.AnyQuery {
-	return []index.AnyQuery{&p.outlines, &p.modules, &p.homes, &p.passedOn, &p.declarers, &p.references, &p.insides}
+	return []index.AnyQuery{&p.outlines, &p.rootsWith, &p.modules, &p.homes, &p.passedOn, &p.declarers, &p.references, &p.insides}
 }
 
 func (p *Program) judgedSource(paths []string) (sources []string) {

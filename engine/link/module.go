@@ -2,6 +2,7 @@ package link
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -214,14 +215,23 @@ func (r resolver) published(manifest, name string) string {
 	return ""
 }
 
-// roots are the folders from which packages are installed: those of the nodes, and
-// those with a build file.
-func (r resolver) roots() []string { return r.configs.roots.Get(r.reader, r.Program) }
+// findRootsWith lists the folders from which packages are installed, which are those of the
+// nodes and those with a build file, and that have something at a path.
+func (p *Program) findRootsWith(r *index.Reader, name string) []string {
+	return slices.DeleteFunc(slices.Clone(p.configs.roots.Get(r, p)), func(root string) bool {
+		entry, _ := r.Resolve(path.Join(root, name))
+		return !entry.Exists()
+	})
+}
 
-// only is the one module that find gives for any root, or none if it gives modules
-// of several nodes: then nothing says which is meant.
-func (r resolver) only(find func(root string) Module) (found Module) {
-	for _, root := range r.roots() {
+// only is the one module that find gives for any root that has one of some paths, or
+// none if it gives modules of several nodes: then nothing says which is meant.
+func (r resolver) only(paths []string, find func(root string) Module) (found Module) {
+	var roots []string
+	for _, name := range paths {
+		roots = append(roots, r.rootsWith.Ask(r.reader, name)...)
+	}
+	for _, root := range roots {
 		switch module := find(root); {
 		case !module.Exists():
 		case !found.Exists():

@@ -32,7 +32,7 @@ func (r resolver) python(dir, name, node string) Module {
 			}
 		}
 	}
-	installed := r.only(func(root string) Module {
+	installed := r.only([]string{top, "src/" + top, "../" + top + "/__init__.py"}, func(root string) Module {
 		// A lone module is installed by nothing, and counts only for a file that extends the path.
 		for _, root := range [...]string{root, path.Join(root, "src")} {
 			if r.isFolder(path.Join(root, top)) {
@@ -64,7 +64,7 @@ func (r resolver) onExtendedPath(name string) Module {
 	if isPythonStandard(name) || r.isLibraryName(name) {
 		return Module{}
 	}
-	return r.only(func(root string) Module {
+	return r.only([]string{name + ".py", "src/" + name + ".py"}, func(root string) Module {
 		return r.inFile(r.file(path.Join(root, name), ".py") + r.file(path.Join(root, "src", name), ".py"))
 	})
 }
@@ -94,7 +94,7 @@ func (r resolver) ruby(dir, module string) string {
 	if file := r.nearest(dir, "lib/"+module, ".rb"); file != "" {
 		return file
 	}
-	return r.only(func(root string) Module {
+	return r.only([]string{"lib/" + module + ".rb"}, func(root string) Module {
 		if !strings.Contains(module, "/") && path.Base(root) != module {
 			return Module{} // more likely a gem, which the node merely wraps
 		}

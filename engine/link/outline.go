@@ -69,7 +69,7 @@ func (p *Program) outline(r *index.Reader, path string) []index.Label {
 		return nil
 	}
 	var labels []index.Label
-	keys := slices.Concat(f.declarationKeys(), l.providerKeys(f), l.callingKeys(f))
+	keys := slices.Concat(f.declarationKeys(), l.providerKeys(f), l.callingKeys(f), f.exportKeys())
 	if f.Family == catalog.CSharp && len(f.Scopes) == 1 && len(f.Calls) == 0 {
 		keys = append(keys, usingsLabel(p.Owner(path)))
 	}
@@ -103,11 +103,32 @@ func (l *Linker) callingKeys(f *File) (keys []index.Key) {
 // MayCall reports whether a file may have a call that is named as one with the role
 // Preset, Option or Bind. It is no dependency on the rest of the file.
 func (l *Linker) MayCall(path string, roles ...catalog.Role) bool {
-	return !l.isOutlined(path) || slices.ContainsFunc(roles, func(role catalog.Role) bool {
-		_, calls := slices.BinarySearch(l.outlines.Having(l.Reader, callingLabel(role)), path)
-		return calls
-	})
+	return slices.ContainsFunc(roles, func(role catalog.Role) bool { return l.mayHave(path, callingLabel(role)) })
 }
+
+func (l *Linker) mayHave(path string, label index.Key) bool {
+	_, has := slices.BinarySearch(l.outlines.HavingIn(l.Reader, label, l.Owner(path)), path)
+	return has || !l.isOutlined(path)
+}
+
+func exportLabel(variable string) index.Key { return index.KeyOf("exports variable", variable) }
+
+func (f *File) exportKeys() (keys []index.Key) {
+	for i := range f.Defs {
+		if def := &f.Defs[i]; catalog.IsVariableList(f.Name(def.Target)) {
+			keys = append(keys, exportLabel(def.Name))
+		}
+	}
+	for entry := range f.Entries() {
+		if catalog.IsVariableList(entry.Parent) {
+			keys = append(keys, exportLabel(entry.Value.Key))
+		}
+	}
+	return keys
+}
+
+// MayExport is [Linker.MayCall] for a file that sets a name in a list of environment variables.
+func (l *Linker) MayExport(path, variable string) bool { return l.mayHave(path, exportLabel(variable)) }
 
 func (f *File) versions() (labels []index.Label) {
 	d := newDigester(f)

@@ -192,6 +192,11 @@ func (p *Program) Referring(r *index.Reader, id ID) []string {
 	return p.references.Having(r, referenceLabel(id))
 }
 
+// ReferringIn is [Program.Referring] among the files of some nodes, where "" stands for shared code.
+func (p *Program) ReferringIn(r *index.Reader, id ID, owners ...string) []string {
+	return p.references.HavingIn(r, referenceLabel(id), owners...)
+}
+
 func implementsLabel(slot ID) index.Key { return index.KeyOf("implements").With(uint64(slot)) }
 
 // Implementing lists the judged files that have a method for a virtual slot.

@@ -32,6 +32,9 @@ type controlFinder struct {
 	// inFile answers for a path, and adopted for all that a node reaches outside its own code.
 	inFile, adopted index.Query[controlFacts]
 	byOwners        sync.Map // the owners of a file, joined -> finders
+	// properties are those that any node's controls require.
+	properties     []fact.Control
+	findProperties sync.Once
 }
 
 type finders struct {
@@ -49,7 +52,7 @@ func newControlFinder(graph *reach.Graph) *controlFinder {
 		}
 		return []index.Label{{Key: sharedLabel}}
 	}}
-	c.adopted = index.Query[controlFacts]{Compute: c.findAdopted, Roots: func([]string) []string { return c.Nodes() }}
+	c.adopted = index.Query[controlFacts]{Compute: c.findAdopted, Always: c.Nodes()}
 	return c
 }
 
@@ -72,13 +75,15 @@ func (c *controlFinder) controlled(paths []string) []string {
 }
 
 func (c *controlFinder) findersOf(name string) finders {
-	owners := c.Owners(name)
-	if c.isShared(name) {
-		owners = append([]string{""}, c.Nodes()...)
+	owners, key := c.Owners(name), "shared"
+	if !c.isShared(name) {
+		key = "of " + strings.Join(owners, "\x00")
 	}
-	key := strings.Join(owners, "\x00")
 	known, ok := c.byOwners.Load(key)
 	if !ok {
+		if c.isShared(name) {
+			owners = append([]string{""}, c.Nodes()...)
+		}
 		controls := c.controlsOf(owners)
 		known, _ = c.byOwners.LoadOrStore(key, finders{logs.New(controls), constraints.New(controls)})
 	}
@@ -86,14 +91,16 @@ func (c *controlFinder) findersOf(name string) finders {
 }
 
 func (c *controlFinder) controlsOf(nodes []string) (controls []fact.Control) {
-	// A manifest anywhere can set a property for any node.
-	for _, node := range c.Nodes() {
-		for _, control := range c.Policy.Controls(node) {
-			if len(control.Properties) > 0 {
-				controls = append(controls, fact.Control{Properties: control.Properties})
+	c.findProperties.Do(func() { // a manifest anywhere can set a property for any node
+		for _, node := range c.Nodes() {
+			for _, control := range c.Policy.Controls(node) {
+				if len(control.Properties) > 0 {
+					c.properties = append(c.properties, fact.Control{Properties: control.Properties})
+				}
 			}
 		}
-	}
+	})
+	controls = slices.Clip(c.properties)
 	for _, node := range nodes {
 		controls = append(controls, c.Policy.Controls(node)...)
 		if c.proposed == nil {

@@ -72,13 +72,13 @@ func (g *Graph) processFile(r *index.Reader, boot *catalog.Boot, node string) st
 		sources = g.Sources(r, node)
 	}
 	for word := range strings.FieldsSeq(boot.Words) {
-		sources = append(sources, g.Mentioning(r, word)...)
+		sources = append(sources, g.MentioningIn(r, word, node)...)
 	}
 	if i := slices.IndexFunc(sources, func(name string) bool { return path.Ext(name) == boot.Extension && g.Owns(node, name) }); i >= 0 {
 		return sources[i]
 	}
 	for word := range strings.FieldsSeq(boot.Launchers) {
-		scripts = append(scripts, g.Mentioning(r, word)...)
+		scripts = append(scripts, g.MentioningIn(r, word, node)...)
 	}
 	if i := slices.IndexFunc(scripts, func(name string) bool { return g.Owns(node, name) && g.Role(r, name) == fact.Script }); i >= 0 {
 		return scripts[i]

@@ -33,7 +33,7 @@ func New(program *link.Program, sinks func(r *index.Reader, path string) []link.
 	g.commands = index.Query[[]command]{Compute: g.findCommands, Roots: g.startingManifests, Labels: commandLabels}
 	g.loaded = index.Query[bool]{Compute: g.isLoaded, Roots: g.mayBeLoaded, Labels: bootLabels}
 	g.booted.Compute = g.findBooted
-	g.nodes = index.Query[reached]{Compute: g.traverse, Roots: func([]string) []string { return g.Nodes() }, Labels: reachLabels}
+	g.nodes = index.Query[reached]{Compute: g.traverse, Always: g.Nodes(), Labels: reachLabels}
 	g.groupExits.Compute, g.nodeExits.Compute = g.findGroupExits, g.findNodeExits
 	g.paths.Compute = g.findIgnored
 	g.entered.Compute = func(r *index.Reader, node string) []Sink { return g.nodes.Ask(r, node).Sinks }
@@ -94,6 +94,23 @@ func (g *Graph) Reaching(r *index.Reader, path string) []string {
 // Runs reports whether a file is a node's own, or has anything that the node reaches.
 func (g *Graph) Runs(r *index.Reader, node, path string) bool {
 	return g.Owns(node, path) || slices.Contains(g.Reaching(r, path), node)
+}
+
+// Mentions lists the judged files that have a word, and that a node runs.
+func (g *Graph) Mentions(r *index.Reader, node, word string) []string {
+	return slices.DeleteFunc(slices.Clone(g.MentioningIn(r, word, g.OwnersRun(r, node)...)), func(path string) bool { return !g.Runs(r, node, path) })
+}
+
+// OwnersRun lists the owners of the files that a node may run: itself, "" for shared code, and
+// any whose files its framework loads.
+func (g *Graph) OwnersRun(r *index.Reader, node string) []string {
+	owners := []string{node, ""}
+	for _, path := range g.booted.Ask(r, node) {
+		if !slices.Contains(owners, g.Owner(path)) {
+			owners = append(owners, g.Owner(path))
+		}
+	}
+	return owners
 }
 
 // Owns reports a judged file of a node.

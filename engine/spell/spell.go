@@ -25,8 +25,15 @@ func Among(list, word string) bool {
 
 // Fold drops a name's case and separators.
 func Fold(name string) string {
-	folded := make([]byte, 0, len(name))
-	for i := range len(name) {
+	plain := 0
+	for plain < len(name) && IsAlphanumeric(name[plain]) && !IsUpper(name[plain]) {
+		plain++
+	}
+	if plain == len(name) {
+		return name
+	}
+	folded := append(make([]byte, 0, 64), name[:plain]...) // on the stack, for most names
+	for i := plain; i < len(name); i++ {
 		if IsAlphanumeric(name[i]) {
 			folded = append(folded, Lower(name[i]))
 		}
@@ -43,17 +50,21 @@ func WordsAndNumbers(name string) []string {
 }
 
 func split(name string, starts func(name string, i int) bool) (words []string) {
-	start := 0
-	for i := 1; i <= len(name); i++ {
-		if i < len(name) && IsAlphanumeric(name[i]) && !starts(name, i) {
-			continue
-		}
-		if word := Fold(name[start:i]); word != "" {
-			words = append(words, word)
-		}
-		start = i
+	rest, size := Fold(name), 0
+	if rest == "" {
+		return nil
 	}
-	return words
+	words = make([]string, 0, 4)
+	for i := 0; i <= len(name); i++ {
+		isLetter := i < len(name) && IsAlphanumeric(name[i])
+		if size > 0 && (!isLetter || starts(name, i)) {
+			words, rest, size = append(words, rest[:size]), rest[size:], 0
+		}
+		if isLetter {
+			size++
+		}
+	}
+	return slices.Clip(words)
 }
 
 // startsWord takes the last capital of a run for a start (SSNValue), but for a plural (SSNs).
