@@ -11,6 +11,16 @@ import (
 // maxStatusText is the length of a status's description and of its address.
 const maxStatusText = 255
 
+// needingCI refuses a request in a project that has turned CI/CD off.
+func needingCI(handle func(*request) reply) func(*request) reply {
+	return func(c *request) reply {
+		if c.project.settings.CIDisabled {
+			return refusal(http.StatusForbidden, "403 Forbidden")
+		}
+		return handle(c)
+	}
+}
+
 func listStatuses(c *request) reply {
 	if c.project.resolve(c.PathValue("sha")) == nil {
 		return notFound

@@ -25,6 +25,8 @@ const (
 type Settings struct {
 	Public, Archived bool
 	CI               CI
+	// CIDisabled turns the CI/CD feature off, and with it commit statuses.
+	CIDisabled bool
 	// LateCI keeps pipelines from starting until [MergeRequest.StartPipeline].
 	LateCI bool
 	// SlowCI leaves a pipeline's own job running until [Pipeline.Finish].

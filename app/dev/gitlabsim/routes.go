@@ -46,9 +46,9 @@ func routes() []route {
 		{"GET" + repo + "/commits/{sha}", Reporter, Free, getCommit},
 		{"GET" + repo + "/commits/{sha}/merge_requests", Reporter, Free, listRequestsWith},
 
-		{"GET" + repo + "/commits/{sha}/statuses", Reporter, Free, listStatuses},
-		{"POST" + project + "/statuses/{sha}", Developer, Free, postStatus},
-		{"GET" + project + "/pipelines", Reporter, Free, listPipelines},
+		{"GET" + repo + "/commits/{sha}/statuses", Reporter, Free, needingCI(listStatuses)},
+		{"POST" + project + "/statuses/{sha}", Developer, Free, needingCI(postStatus)},
+		{"GET" + project + "/pipelines", Reporter, Free, needingCI(listPipelines)},
 		{"GET" + project + "/merge_trains", Developer, Premium, func(c *request) reply { return page(c, c.project.train, (*Car).wireCar) }},
 		{"GET" + project + "/external_status_checks", Maintainer, Ultimate, func(c *request) reply { return page(c, c.project.statusChecks, wireStatusCheck) }},
 		{"POST" + project + "/external_status_checks", Maintainer, Ultimate, addStatusCheck},

@@ -70,6 +70,9 @@ func (p *Project) wire() object {
 		"allow_merge_on_skipped_pipeline":                  p.settings.SkippedPipelinesSucceed,
 		"only_allow_merge_if_all_discussions_are_resolved": p.settings.ThreadsMustBeResolved,
 	}
+	if p.settings.CIDisabled {
+		out["builds_access_level"] = "disabled"
+	}
 	if p.sim.options.Tier >= Ultimate {
 		out["only_allow_merge_if_all_status_checks_passed"] = p.settings.StatusChecksMustSucceed
 	}

@@ -169,3 +169,87 @@ func TestAPipelinesLaterEventsCostOneRequestEach(t *testing.T) {
 	w.expect(pull, allowed)
 	equal(w, "requests", len(w.forge.Calls())-before, 1)
 }
+
+func TestAFastForwardIsHeldToThePolicyBeforeIt(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.NoCI)
+	for i, isLogged := range []bool{true, false} {
+		repo := w.createRepo(fmt.Sprint("shop", i), w.rig.ShopFiles())
+		w.settle()
+		if !isLogged {
+			w.forge.Inject(mishap.Fault{Path: "/events", Times: -1, Status: http.StatusNotFound})
+		}
+		w.forge.Hold()
+		pull := repo.Open(anyforge.Proposal{Change: w.appending(servertest.Config, "mode: observe\n")})
+		pull.Push(w.leak())
+		request(pull).FastForward(w.forge.(*anyforge.GitLab).User(dana))
+		for _, deliver := range w.forge.Release() {
+			deliver()
+		}
+		w.settle()
+		equal(w, "bypasses", len(entries[chain.Bypass](w)), i+1)
+	}
+}
+
+func TestAFastForwardOfAnUpdatedBranchIsHeldToTheLatestPolicy(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.NoCI)
+	w.configure("mode: observe\n")
+	pull := w.open(w.leak())
+	w.configure("mode: enforce\n")
+	w.forge.Hold()
+	pull.UpdateBranch(alice)
+	request(pull).FastForward(w.forge.(*anyforge.GitLab).User(dana))
+	for _, deliver := range w.forge.Release() {
+		deliver()
+	}
+	w.settle()
+	equal(w, "merges that count as observed", len(entries[chain.Merge](w)), 0)
+	equal(w, "the last bypass", entries[chain.Bypass](w)[2].Body.Cause, "merged without a verdict")
+}
+
+func TestAnAdvisoryAnswerIsWithdrawnWhileANewTargetIsJudged(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Ultimate, gitlabsim.MergeRequestPipelines)
+	w.shop.CreateBranch("lax", false)
+	pull := w.shop.Open(anyforge.Proposal{Change: w.leak(), Base: "lax", Fork: true})
+	w.settle()
+	equal(w, "blocked from the lax branch", pull.Blocked(), false)
+
+	blocked := make(chan bool, 1)
+	w.forge.Inject(mishap.Fault{Path: "merge_base", Before: func() { blocked <- pull.Blocked() }})
+	pull.Retarget(mainBranch)
+	w.expect(pull, refused)
+	equal(w, "blocked while it is judged", <-blocked, true)
+}
+
+func TestARefusalStopsBlockingOnceTheTargetIsUnguarded(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Free, gitlabsim.BranchPipelines)
+	w.shop.CreateBranch("lax", false)
+	pull := w.shop.Open(anyforge.Proposal{Change: w.leak(), Branch: "work"})
+	w.expect(pull, refused)
+	pull.Retarget("lax")
+	w.settle()
+	equal(w, "blocked from the lax branch", pull.Blocked(), false)
+
+	sibling := w.shop.Open(anyforge.Proposal{Branch: "work"})
+	w.expect(sibling, refused)
+	request(pull).StartPipeline()
+	w.expect(sibling, refused)
+	sibling.Close()
+	pull.Retarget(mainBranch)
+	w.expect(pull, refused)
+}
+
+func TestAProjectWithoutPipelinesStillGetsVerdicts(t *testing.T) {
+	w := onGitLab(t, gitlabsim.Ultimate, gitlabsim.NoCI)
+	w.configureProject(func(s *gitlabsim.Settings) { s.CIDisabled, s.PipelinesMustSucceed = true, false })
+	pull := w.open(w.leak())
+	w.settle()
+	equal(w, "the status check", request(pull).StatusCheck(anyforge.CheckName), "failed")
+	equal(w, "summaries", len(pull.Summaries()), 1)
+	pull.Push(w.clean())
+	w.settle()
+	equal(w, "blocked once it is fixed", pull.Blocked(), false)
+	pull.Merge(bob)
+	w.sweep()
+	equal(w, "merges", len(entries[chain.Merge](w)), 1)
+	equal(w, "failures", len(entries[chain.Failure](w)), 0)
+}

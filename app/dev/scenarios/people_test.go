@@ -136,3 +136,18 @@ func TestAMergeThatShowsLateIsNoBypass(t *testing.T) {
 		equal(w, "bypasses", len(entries[chain.Bypass](w)), 0)
 	})
 }
+
+func TestSomeoneWhoJoinsASecondTeamAcceptsItsFindingsToo(t *testing.T) {
+	onEachForge(t, func(w *world) {
+		w.forge.AddTeam(tenant, "data", carol)
+		w.configure(fmt.Sprintf("approvers: [{who: bob, paths: jobs}, {who: \"@%s/data\", paths: reports}]\n", tenant))
+		pull := w.open(w.unmapped())
+		pull.Push(w.appending("reports/daily.py", "print('daily')\n"))
+		w.expect(pull, review)
+		pull.Say(bob, acceptance)
+		w.expect(pull, review)
+		w.forge.AddTeam(tenant, "data", bob)
+		pull.Say(bob, acceptance+", and with the data team")
+		w.expect(pull, allowed)
+	})
+}

@@ -5,6 +5,7 @@ package approval
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -81,7 +82,9 @@ func (s *Service) Accept(ctx context.Context, request Request) (int64, error) {
 	acceptance := chain.Acceptance{
 		ActorID: request.Actor.ID, BaseRef: p.baseRef, Via: request.Via, Reason: request.Reason, Exception: granted.exception, SelfApproved: granted.self,
 	}
+	covered := sha256.New() // whoever joins another team may come back for more
 	for _, f := range granted.findings {
+		covered.Write([]byte(f.Fingerprint))
 		acceptance.Findings = append(acceptance.Findings, chain.Accepted{
 			Fingerprint: f.Fingerprint, RuleID: f.RuleID, Path: f.Path, Summary: f.Summary, Lowered: f.Lowered,
 		})
@@ -89,7 +92,7 @@ func (s *Service) Accept(ctx context.Context, request Request) (int64, error) {
 	subject := p.repo.Subject(p.pull.Number, p.head)
 	subject.Actor, subject.Refers = request.Actor.Login, request.Verdict
 	receipt, err := s.Ledger.Append(ctx, chain.Draft{
-		Tenant: request.Tenant, Once: fmt.Sprintf("%d/%s", request.Verdict, request.Actor.Login), Subject: subject, Body: acceptance,
+		Tenant: request.Tenant, Once: fmt.Sprintf("%d/%s/%.8x", request.Verdict, request.Actor.Login, covered.Sum(nil)), Subject: subject, Body: acceptance,
 	})
 	if err != nil {
 		return 0, err

@@ -13,7 +13,7 @@ func (a *attempt) withdraw(ctx context.Context) error {
 	if a.next.CheckName != forge.RequiredCheck {
 		return nil
 	}
-	if passed, err := a.Results.PassedAt(ctx, a.repo, a.next.Head); passed == 0 {
+	if passes, err := a.Results.MayPass(ctx, a.repo, a.next.Head); !passes {
 		return err
 	}
 	stale := false

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -200,52 +199,6 @@ func (m *merged) isAfterLanding(ctx context.Context, seq int64) (bool, error) {
 		}
 		return ancestor == m.pull.MergeCommit, err
 	}
-}
-
-// governing is a verdict that shows whether a policy governed the merge, and in which mode:
-// the report's or, for want of one, that on a guarded branch as it was before the merge.
-func (m *merged) governing(ctx context.Context, report publish.Report) (fact.Verdict, error) {
-	if report.Record.Seq != 0 {
-		return report.Verdict, nil
-	}
-	branch, err := guarded(ctx, m.repo, m.pull.BaseRef)
-	if !branch.Guarded {
-		return fact.Verdict{}, err
-	}
-	before, err := m.tipBefore(ctx, branch.Tip)
-	if err != nil {
-		return fact.Verdict{}, err
-	}
-	result, err := m.judgeAt(ctx, m.repo, before)
-	return result.Verdict, err
-}
-
-// tipBefore finds the commit that the pull request landed on. A rebase or a
-// fast-forward puts the pull request's own commits in between. If the merge commit
-// is gone, the present tip stands in.
-func (m *merged) tipBefore(ctx context.Context, present string) (string, error) {
-	if len(m.parents) == 0 {
-		return present, nil
-	}
-	if len(m.parents) > 1 && m.pull.MergeCommit != m.pull.Head {
-		return m.parents[0], nil
-	}
-	commit := m.parents[0]
-	for range m.pull.Commits - 1 {
-		pulls, err := m.repo.Forge.PullsWith(ctx, commit)
-		if err != nil && !errors.Is(err, forge.ErrUnavailable) {
-			return "", fmt.Errorf("find a commit's pull request: %w", err)
-		}
-		if !slices.ContainsFunc(pulls, func(pull forge.Pull) bool { return pull.Number == m.pull.Number }) {
-			break
-		}
-		parents, err := parentsOf(ctx, m.repo, commit)
-		if len(parents) == 0 {
-			return commit, err
-		}
-		commit = parents[0]
-	}
-	return commit, nil
 }
 
 // parentsOf finds none for a commit that the repository no longer has.

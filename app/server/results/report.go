@@ -169,6 +169,18 @@ func (r *Store) PassedAt(ctx context.Context, repo *inventory.Repo, commit strin
 	return checks[last].Seq, nil
 }
 
+// MayPass reports whether the forge may let a commit through on what was last posted. On
+// GitLab an advisory check answers for the required one too.
+func (r *Store) MayPass(ctx context.Context, repo *inventory.Repo, commit string) (bool, error) {
+	checks, err := store.ListOf[chain.Check](ctx, r.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, Commit: commit})
+	for _, posted := range checks {
+		if name := posted.Body.Name; name == forge.RequiredCheck || name == forge.AdvisoryCheck {
+			return name == forge.AdvisoryCheck || forge.Conclusion(posted.Body.Conclusion).Passes(), nil
+		}
+	}
+	return false, err
+}
+
 // FirstExpiry is the last day of the first of a verdict's waivers to expire, if it has any.
 func FirstExpiry(verdict fact.Verdict) (day string) {
 	for _, f := range verdict.Findings {

@@ -181,6 +181,9 @@ func (p *project) Missed(ctx context.Context, since time.Time) (events []forge.E
 	if optional(err) != nil {
 		return nil, fmt.Errorf("list the project's pipelines: %w", err)
 	}
+	if len(acted)+len(ran) > 0 {
+		p.reviveHook(ctx)
+	}
 	for _, event := range slices.Concat(acted, ran) {
 		event.Repository = p.known
 		switch event, err = p.Complete(ctx, event); {

@@ -60,8 +60,8 @@ func (p *project) Enforcement(ctx context.Context, branch, check string) (forge.
 	if optional(err) != nil {
 		return e, fmt.Errorf("list the protected branches: %w", err)
 	}
-	unheard, err := p.isUnheard(ctx)
-	gap(unheard, "No working webhook reaches this server, so a merge can come before its verdict. Run `plumbgate-server gitlab setup`.")
+	_, ours, err := p.webhook(ctx)
+	gap(err == nil && !ours.isOn(), "No working webhook reaches this server, so a merge can come before its verdict. Run `plumbgate-server gitlab setup`.")
 	return e, optional(err)
 }
 
@@ -86,18 +86,4 @@ func (p *project) isPushable(ctx context.Context, branch string) (bool, error) {
 
 func grantsSomeone(access *api.BranchAccessDescription) bool {
 	return access.AccessLevel != api.NoPermissions || access.UserID != 0 || access.GroupID != 0
-}
-
-// isUnheard reports whether neither the project nor its top-level group has a webhook of ours that is on.
-func (p *project) isUnheard(ctx context.Context) (bool, error) {
-	own, err := projectHooks{p}.find(ctx)
-	if err != nil || own.isOn() {
-		return false, err
-	}
-	installation, err := p.groupOf(ctx, p.known.FullName)
-	if err != nil {
-		return false, err
-	}
-	shared, err := groupHooks{group{p.GitLab, installation.ID - firstID}}.find(ctx)
-	return !shared.isOn(), optional(err)
 }

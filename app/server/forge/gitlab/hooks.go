@@ -52,6 +52,34 @@ func (g *GitLab) register(ctx context.Context, owner hookOwner) error {
 	return nil
 }
 
+// webhook finds the hook that serves a project: its own, or its top-level group's. One that is on goes first.
+func (p *project) webhook(ctx context.Context) (hookOwner, hook, error) {
+	own, err := projectHooks{p}.find(ctx)
+	if err != nil || own.isOn() {
+		return projectHooks{p}, own, err
+	}
+	installation, err := p.groupOf(ctx, p.known.FullName)
+	if err != nil {
+		return nil, hook{}, err
+	}
+	top := groupHooks{group{p.GitLab, installation.ID - firstID}}
+	if shared, err := top.find(ctx); optional(err) != nil || shared.isOn() || own.id == 0 {
+		return top, shared, optional(err)
+	}
+	return projectHooks{p}, own, nil
+}
+
+// reviveHook turns on a hook that GitLab turned off while the server was down. Sweeps go on if it cannot.
+func (p *project) reviveHook(ctx context.Context) {
+	owner, ours, err := p.webhook(ctx)
+	if err == nil && ours.id != 0 && !ours.isOn() {
+		err = owner.test(ctx, ours.id)
+	}
+	if optional(err) != nil {
+		p.log.Warn("cannot turn the webhook on again", "repo", p.known.FullName, "error", err)
+	}
+}
+
 const hookName = "plumbgate"
 
 type projectHooks struct{ *project }

@@ -188,3 +188,18 @@ func TestAPassingFaultCostsNoAttempt(t *testing.T) {
 	_, err := w.repo.Pull(t.Context(), mr.IID)
 	expect(w, "a lasting fault is worth another attempt", err != nil && !errors.Is(err, forge.ErrUnavailable), true)
 }
+
+func TestABriefRefusalOfTheTokenIsNotTakenForALowerTier(t *testing.T) {
+	w := newWorld(t, ultimate, gitlabsim.MergeRequestPipelines)
+	mr := w.open()
+	w.post(checkOn(mr, forge.Success))
+	var endRefusal func()
+	w.sim.Inject(mishap.Fault{Path: "/status_checks", Status: http.StatusUnauthorized, Before: func() {
+		endRefusal = w.sim.Inject(mishap.Fault{Times: -1, Status: http.StatusUnauthorized})
+	}})
+	_, err := w.repo.PostCheck(t.Context(), checkOn(mr, forge.Failure), false)
+	expect(w, "the post fails", errors.Is(err, forge.ErrUnauthorized), true)
+	endRefusal()
+	w.post(checkOn(mr, forge.Failure))
+	expect(w, "the status check", mr.StatusCheck(checkName), "failed")
+}

@@ -48,9 +48,17 @@ func (p *project) statusChecksOf(ctx context.Context, pull int) ([]*api.MergeSta
 	if time.Since(refused) < licenceMemory {
 		return nil, nil
 	}
-	checks, err := all(ctx, func(page ...api.RequestOptionFunc) ([]*api.MergeStatusCheck, *api.Response, error) {
+	list := func(page ...api.RequestOptionFunc) ([]*api.MergeStatusCheck, *api.Response, error) {
 		return p.api.ExternalStatusChecks.ListProjectMergeRequestExternalStatusChecks(p.id, int64(pull), nil, page...)
-	})
+	}
+	checks, err := all(ctx, list)
+	if errors.Is(err, forge.ErrUnauthorized) {
+		// It is the tier's answer only if it comes again while the token works.
+		if _, err := p.Token(ctx); err != nil {
+			return nil, err
+		}
+		checks, err = all(ctx, list)
+	}
 	if !isUnlicensed(err) {
 		return checks, err
 	}

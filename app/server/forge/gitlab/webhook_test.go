@@ -114,9 +114,25 @@ func TestWhatAHookThatIsOffMissedIsFound(t *testing.T) {
 	mr.Comment(gitlabsim.Note{By: w.bob, Body: "plumbgate accept: agreed"})
 	w.expectEvents(w.events())
 	w.expectEvents(must(w.repo.Missed(t.Context(), since)), "alice push topic/1 forced=false", "bob accept agreed", " pipeline")
+}
 
-	expect(w, "gaps while the hook is off", len(must(w.repo.Enforcement(t.Context(), "main", checkName)).Gaps), 1)
-	expect(w, "gaps once set up again", len(w.setUp()["acme/retail/shop"].Gaps), 0)
-	mr.Close()
-	w.expectEvents(w.events(), "alice closed")
+func TestAHookThatIsOffIsTurnedOnAgain(t *testing.T) {
+	t.Parallel()
+	for name, turnOn := range map[string]func(*world){
+		"by set-up":  func(w *world) { w.setUp() },
+		"by a sweep": func(w *world) { must(w.repo.Missed(w.Context(), time.Now().Add(-time.Minute))) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, free, gitlabsim.MergeRequestPipelines)
+			gaps := func() int { return len(must(w.repo.Enforcement(t.Context(), "main", checkName)).Gaps) }
+			w.down = true
+			mr := w.open()
+			w.down = false
+			expect(w, "gaps while the hook is off", gaps(), 1)
+			turnOn(w)
+			expect(w, "gaps afterwards", gaps(), 0)
+			mr.Close()
+			w.expectEvents(w.events(), "alice closed")
+		})
+	}
 }
