@@ -163,18 +163,3 @@ func TestAFolderThatIsNoRepositorySaysSo(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestAPeekStopsShortOfWhatGitIgnores(t *testing.T) {
-	t.Parallel()
-	r := gittest.New(t)
-	r.Commit(gittest.Files{".gitignore": "/target\n/volume\n", "lib/a.py": ""})
-	for i := range 600 {
-		r.Write(gittest.Files{fmt.Sprintf("target/%d/a.o", i): ""})
-	}
-	if err := os.Mkdir(filepath.Join(r.Dir, "volume"), 0); err != nil {
-		t.Fatal(err)
-	}
-	if files, err := tree.Walk(tree.Peek(open(t, r.Dir).WorkTree()), nil, ""); err != nil || len(files) != 2 {
-		t.Errorf("the walk finds %d files, with the error %v", len(files), err)
-	}
-}

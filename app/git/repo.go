@@ -75,9 +75,9 @@ func (r *Repo) Run(args ...string) ([]byte, error) {
 
 func (r *Repo) command(args ...string) *exec.Cmd {
 	// Replacement refs would let one object stand in for another.
-	cmd := exec.CommandContext(r.ctx, "git", append([]string{"--no-replace-objects", "--no-optional-locks"}, args...)...)
+	cmd := exec.CommandContext(r.ctx, "git", append([]string{"--no-replace-objects"}, args...)...)
 	cmd.Dir = r.Dir
-	cmd.Env = append(cmd.Environ(), r.env...)
+	cmd.Env = append(append(cmd.Environ(), "GIT_OPTIONAL_LOCKS=0"), r.env...)
 	return cmd
 }
 

@@ -38,27 +38,6 @@ func (w *workTree) Files() ([]tree.Entry, error) {
 	return tree.Files(scanned)
 }
 
-// Peek implements [tree.Peeker].
-func (w *workTree) Peek() tree.Tree { return onDisk{w} }
-
-// onDisk lists single folders without git. All files together are still git's
-// to list, which passes over what it ignores.
-type onDisk struct{ *workTree }
-
-// manyFolders at once are most often a build's output.
-const manyFolders = 512
-
-// List leaves it to git where a walk may have strayed into what git ignores:
-// a great many folders, or one that cannot be read, such as a database's volume.
-func (d onDisk) List(dirs ...string) ([][]tree.Entry, error) {
-	if len(dirs) < manyFolders {
-		if lists, err := d.Folder.List(dirs...); err == nil {
-			return lists, nil
-		}
-	}
-	return d.workTree.List(dirs...)
-}
-
 // Read takes from git what is committed: a sparse checkout has no such file.
 func (w *workTree) Read(entries ...tree.Entry) ([]tree.Blob, error) {
 	for _, entry := range entries {
@@ -79,13 +58,12 @@ func (r *Repo) scan() (tree.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	status, err := r.Run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty")
+	differing, err := r.differing()
 	if err != nil {
 		return nil, err
 	}
 	disk, files := tree.Folder(r.Dir), tree.Over(r.Tree(head))
-	for record := range strings.FieldsFuncSeq(string(status), func(c rune) bool { return c == 0 }) {
-		name := strings.TrimSuffix(record[len("XY "):], "/")
+	for _, name := range differing {
 		entry, err := disk.Stat(name)
 		if err != nil {
 			return nil, err
@@ -114,5 +92,5 @@ func (r *Repo) Ignored(paths []string) []string {
 	cmd := r.command("check-ignore", "-z", "--stdin")
 	cmd.Stdin = strings.NewReader(strings.Join(paths, "\x00"))
 	out, _ := cmd.Output() // it fails when there is none
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
+	return records(out)
 }
