@@ -17,7 +17,8 @@ const (
 		" userpassestest userpassestestmixin staffmemberrequired isauthenticatedorreadonly loadandauthorizeresource" +
 		" httpbasicauthenticatewith protect restrictto authorizehttprequests authorizerequests authorizeexchange" +
 		" expressjwt oauth2scheme bearerscheme oauth2passwordbearer httpbearer httpbasic apikeyheader signedin loggedin" +
-		" validaterequestheaderlayer httpauthentication jwtware keyauth basicauth protectedprocedure privateprocedure authedprocedure authprocedure adminprocedure "
+		" validaterequestheaderlayer httpauthentication jwtware keyauth basicauth protectedprocedure privateprocedure authedprocedure authprocedure adminprocedure" +
+		" currentusercan enforceerr "
 	// openers waive the guards that would otherwise apply.
 	openers = " allowanonymous permitall allowany loginnotrequired skipauth skipauthentication skipauthorization noauth" +
 		" allowunauthenticated allowunauthenticatedaccess allowunauthorized unprotected ispublic publicroute "
@@ -95,6 +96,17 @@ func DemandOf(words []string) fact.Demand {
 // IsOpener reports whether a folded name waives guards.
 func IsOpener(name string) bool { return spell.Among(openers, name) }
 
+// IsAccessKey reports whether an option of a route, by its folded name, says who may call it.
+func IsAccessKey(name string) bool {
+	return spell.Among(" auth permission permissions permissioncallback roles authorizer authorizationpolicy authenticationproviderkey ", name)
+}
+
+// MeansAnyone reports whether a folded value of such an option lets everyone in.
+func MeansAnyone(value string) bool {
+	return IsOpener(value) || spell.Among(" false none null nil anon anonymous isanonymous permit public publicaccess isauthenticatedanonymously"+
+		" nopermissionrequired returntrue ", value)
+}
+
 // IsCheck reports whether a folded name is a guard that a handler calls itself.
 func IsCheck(name string) bool { return spell.Among(checks, name) }
 
@@ -109,6 +121,9 @@ func IsGuardList(name string) bool { return spell.Among(guardLists, name) }
 func IsGuardOnRoute(words []string) bool {
 	if len(words) == 1 {
 		return spell.Among(" admin staff superuser can permit allow restrict ", words[0])
+	}
+	if len(words) > 1 && (words[0] == "req" && hasAny(words, subjects) || hasAny(words, " role permission ")) {
+		return !hasAny(words, harmless+"get load find parse validate validator body params id exists ") && !spell.Among(" role permission ", words[0])
 	}
 	return len(words) > 1 && spell.Among(" is can ", words[0]) && !hasAny(words, " valid exists existing json id enabled not guest ready ") && !hasAny(words, harmless)
 }
@@ -166,6 +181,12 @@ func MayBeGuard(words []string) bool {
 	return hasAny(words, hints) && !hasAny(words, harmless+"api log logs logger logging audit ") && !RefusesOtherwise(words)
 }
 
+// IsPlumbing reports the words of middleware that is known to do something else than guard.
+func IsPlumbing(words []string) bool {
+	return hasAny(words, harmless+"body json parser parse urlencoded raw text cors upload multer cache log logger logging compress compression"+
+		" validate validator timeout trace tracing metrics helmet paginate pagination ")
+}
+
 // TakesAlternatives reports the words of a guard or an option that admits a caller who has any one of its arguments.
 func TakesAlternatives(words []string) bool {
 	return hasAny(words, " role roles any secured restrict permit allow allowed ") && !hasAny(words, " all ")
@@ -193,7 +214,8 @@ func IsGuardCode(words []string) bool {
 
 // IsGuardEntry reports the folded name of the method that a framework calls on a guard's class.
 func IsGuardEntry(name string) bool {
-	return spell.Among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization testfunc ", name)
+	return spell.Among(" canactivate haspermission hasobjectpermission handle use call invoke invokeasync dispatch dofilter dofilterinternal prehandle onauthorization testfunc"+
+		" fromrequest fromrequestparts ", name)
 }
 
 // IsModeOfRunning reports a folded name that tells development from production.

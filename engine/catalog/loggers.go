@@ -28,6 +28,8 @@ func AddsToLogContext(owner, method string) bool {
 	switch owner {
 	case "mdc", "ndc", "threadcontext", "closeablethreadcontext", "logcontext":
 		return strings.HasPrefix(method, "put") || strings.HasPrefix(method, "push")
+	case "sentry", "sentrysdk":
+		return spell.Among(" setcontext setextra setextras settag settags addbreadcrumb capturemessage ", method)
 	}
 	return false
 }

@@ -35,8 +35,10 @@ func RouteRoleOf(language, name string) RouteRole {
 		return Layer
 	case language == "Rust" && name == "resource", spell.Among(" Ruby Rust ", language) && spell.Among(" namespace scope ", name):
 		return Group
-	case language == "Go" && spell.Among(" handlerfunc methodfunc ", name):
+	case language == "Go" && spell.Among(" handler handlerfunc methodfunc to ", name):
 		return Serve
+	case language == "Go" && name == "filter":
+		return Layer
 	case language == "PHP" && name == "can":
 		return Protect
 	}

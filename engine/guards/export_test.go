@@ -7,5 +7,5 @@ import (
 
 // All returns every handler of some files, which is what Compare must stand for.
 func (f *Finder) All(view *index.View, paths []string) []fact.Handler {
-	return f.newSide(view).handlers(f.judgedSource(paths))
+	return f.newSide(view).handlers(f.judged(paths))
 }

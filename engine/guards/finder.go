@@ -30,17 +30,17 @@ func New(program *link.Program) *Finder {
 		f.configured[spell.Fold(name)] = true
 	}
 	f.own.Compute, f.effects.Compute = f.ownEffects, f.effectsWithHelpers
-	f.digests = index.Query[digest]{Compute: f.digestOf, Roots: f.judgedSource, Labels: digestLabels}
+	f.digests = index.Query[digest]{Compute: f.digestOf, Roots: f.judged, Labels: digestLabels}
 	return f
 }
 
 // Queries are the finder's, in order. They come after the linker's.
 func (f *Finder) Queries() []index.AnyQuery { return []index.AnyQuery{&f.own, &f.effects, &f.digests} }
 
-func (f *Finder) judgedSource(paths []string) []string {
+func (f *Finder) judged(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
 		file := f.Of(name)
-		return !file.IsJudged() || file.Role != fact.Source
+		return !file.IsJudged() || file.Role != fact.Source && file.Role != fact.Manifest
 	})
 }
 
@@ -55,7 +55,7 @@ func (f *Finder) Compare(base, head *index.View, changed []string) (before, afte
 	}
 	sides := [2]*side{f.newSide(base), f.newSide(head)}
 	// A handler or a guard may have moved to any changed file.
-	files := sorted(slices.Concat(differing, f.judgedSource(changed), f.judgedSource(heirsOfChanged(sides, differing))))
+	files := sorted(slices.Concat(differing, f.judged(changed), f.judged(heirsOfChanged(sides, differing))))
 	before, after = sides[0].handlers(files), sides[1].handlers(files)
 	related := sides[1].related(files, before, after)
 	return byPath(before, related), byPath(after, related)

@@ -17,6 +17,9 @@ func (h *handlers) annotated(scope *summary.Scope) (p protection, route string, 
 		name := spell.Fold(h.Name(call.Callee))
 		if !catalog.IsRouteAnnotation(name) {
 			found := h.called(call, reading{in: call.Span})
+			if name == "viewconfig" || name == "viewdefaults" {
+				found = h.declared(call.Args, call.Span)
+			}
 			p.add(found.onlyIf(found.guards != nil && h.mayBeOff(call, scope)))
 			continue
 		}
@@ -32,11 +35,8 @@ func (h *handlers) annotated(scope *summary.Scope) (p protection, route string, 
 			}
 		}
 		if h.Language == "Python" {
-			for _, option := range keyedOnly(call.Args) {
-				if option.Key == "auth" || holdsMiddleware(option.Key) {
-					p.add(h.protection(option, reading{in: call.Span}))
-				}
-			}
+			p.add(h.protections(keyedOnly(call.Args), reading{in: call.Span}))
+			p.add(h.declared(call.Args, call.Span))
 		}
 	}
 	return p, route, routed
@@ -47,10 +47,11 @@ func (h *handlers) addFunction(at int) {
 	p, route, routed := h.annotated(scope)
 	name := h.Symbol(at)
 	handler := fact.Handler{Kind: fact.ActionHandler, Name: name, Links: []string{spell.Fold(scope.Name), h.module()}, Conduct: h.conduct(at)}
-	handler.Serves = routed || h.takesRequest(scope) || h.isServerAction(scope) || h.isLoader(scope)
+	handler.Serves = routed || h.takesRequest(scope) || h.isServerAction(scope) || h.isLoader(scope) || h.isAjaxAction(scope)
 	p.add(h.dependencies(scope, handler.Serves))
 	p.add(h.checks(at))
 	p.add(h.wraps(at))
+	p.add(h.configures(at))
 	p.add(h.wrapped[at])
 	if exemptions := h.exemptions(at); exemptions.guards != nil {
 		p.add(exemptions)
@@ -134,7 +135,8 @@ func (h *handlers) isRPC(method *summary.Scope) bool {
 		return false
 	}
 	request := h.Defs[method.Params[1]].Type
-	return strings.HasSuffix(request, "."+method.Name+"Request") || request == "connect.Request"
+	isOfServer := strings.HasSuffix(method.Owner, "Server") && spell.IsCapitalised(method.Name) && h.Defs[method.Params[1]].Pointer
+	return isOfServer || strings.HasSuffix(request, "."+method.Name+"Request") || request == "connect.Request"
 }
 
 // isLoader reports a function that Remix, React Router or SvelteKit runs for the route of its file.
@@ -145,6 +147,31 @@ func (h *handlers) isLoader(scope *summary.Scope) bool {
 // isServerAction reports a function of a file that starts "use server", which any browser can call.
 func (h *handlers) isServerAction(scope *summary.Scope) bool {
 	return h.Family == catalog.JavaScript && scope.Parent == 0 && len(h.words()) > 0 && h.words()[0].Text == "use server"
+}
+
+// isAjaxAction reports a function that WordPress runs for a request.
+func (h *handlers) isAjaxAction(scope *summary.Scope) bool {
+	return h.Language == "PHP" && slices.ContainsFunc(h.Calls, func(call summary.Call) bool {
+		return call.Callee.Text == "add_action" && len(call.Args) > 1 && strings.HasPrefix(call.Args[0].LiteralText(), "wp_ajax_") &&
+			slices.Contains(h.stringsIn(call.Args[1]), scope.Name)
+	})
+}
+
+// configures reads the method in which an endpoint of FastEndpoints says who may call it.
+func (h *handlers) configures(method int) (p protection) {
+	if h.Language != "C#" || h.Scopes[method].Name != "Configure" {
+		return p
+	}
+	for _, at := range h.calls[method] {
+		switch call := h.Calls[at]; {
+		case call.Callee.Kind != summary.Symbol:
+		case call.Callee.Text == "AllowAnonymous":
+			p.add(h.opened(call.Callee.Text, call.Span))
+		case spell.Among(" Roles Permissions PermissionsAll Policies Claims ClaimsAll Scopes ", call.Callee.Text):
+			p.add(h.guarded(call.Callee.Text, call.Args, call.Span))
+		}
+	}
+	return p
 }
 
 func (h *handlers) takesVariable(call int) bool {
@@ -166,11 +193,19 @@ func (h *handlers) dependencies(scope *summary.Scope, serves bool) (p protection
 		param := h.Defs[at]
 		if kind := unqualified(param.Type); h.Language == "Python" {
 			p.add(h.dependency(param, serves))
-		} else if h.Language == "Rust" && serves && (catalog.IsCredential(spell.Fold(kind)) || h.isGuard(kind)) {
+		} else if h.Language == "Rust" && serves && (catalog.IsCredential(spell.Fold(kind)) || h.isGuard(kind) || h.extractsCaller(param)) {
 			p.add(h.guarded(kind, nil, param.Span))
 		}
 	}
 	return p
+}
+
+// extractsCaller reports a parameter whose type is the project's own, and refuses a request that it cannot be made from.
+func (h *handlers) extractsCaller(param summary.Def) bool {
+	if e := h.proofs.byName[unqualified(param.Type)]; e != nil {
+		return e.isGuard()
+	}
+	return spell.HasWord(" admin auth ", param.Type) && spell.Among(" token headers guard session ", lastWord(param.Type))
 }
 
 func (h *handlers) dependency(param summary.Def, serves bool) (p protection) {

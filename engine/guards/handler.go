@@ -37,6 +37,12 @@ type handlers struct {
 
 // read lists what guards can protect in one file, with the guards that the file itself applies to each.
 func (f *Finder) read(r *index.Reader, name string) []unit {
+	if f.Of(name).Role == fact.Manifest {
+		if file := r.File(name); file != nil {
+			return readSettings(file)
+		}
+		return nil
+	}
 	s := open(f.Linker(r), name)
 	if s == nil {
 		return nil
@@ -68,6 +74,7 @@ func (f *Finder) read(r *index.Reader, name string) []unit {
 	h.addSettings()
 	h.addSwitches()
 	h.addTables()
+	h.addRouteRecords()
 	h.addPage()
 	return h.found
 }

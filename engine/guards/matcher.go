@@ -1,6 +1,7 @@
 package guards
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -25,8 +26,23 @@ func (h *handlers) addMatchers() {
 				rule = h.Calls[rule.Callee.Ref]
 			}
 			h.addMatcher(call, call.Args[:last], rule)
+		} else if (name == "put" || name == "addpathdefinition") && last == 1 && h.pathIn(call.Args[:1]) != "" && h.importsShiro() {
+			h.addMatcher(call, call.Args[:1], shiroRule(call))
 		}
 	}
+}
+
+func (h *handlers) importsShiro() bool {
+	return slices.ContainsFunc(h.Imports, func(i summary.Import) bool { return strings.HasPrefix(i.Module, "org.apache.shiro") })
+}
+
+// shiroRule says in Spring's words what put(pattern, filters) does.
+func shiroRule(put summary.Call) summary.Call {
+	rule := summary.Call{Callee: summary.Value{Kind: summary.Symbol, Text: "access"}, Args: put.Args[1:], Span: put.Span}
+	if put.Args[1].LiteralText() == "anon" {
+		rule.Callee.Text = "anonymous"
+	}
+	return rule
 }
 
 func (h *handlers) addMatcher(call summary.Call, matched []summary.Value, rule summary.Call) {

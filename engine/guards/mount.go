@@ -19,9 +19,19 @@ func (h *handlers) serve(r *router, call summary.Call, verb string) {
 		call.Args, verb = call.Args[0].Parts, h.methodIn(call.Args[0].Parts)
 	}
 	r.prefix, r.verb = h.pathIn(call.Args), strings.TrimSuffix(verb, "func")
+	for _, step := range h.builderOf(call) {
+		if isVerb(step.Callee.Text) {
+			r.verb = spell.Fold(step.Callee.Text)
+		} else if methods := h.stringsIn(summary.Value{Parts: step.Args}); step.Callee.Text == "Methods" && len(methods) > 0 {
+			r.verb = spell.Fold(methods[0])
+		}
+	}
 	args := slices.DeleteFunc(slices.Clone(call.Args), func(arg summary.Value) bool { return arg.Key != "" || arg.Kind == summary.Literal })
 	how := reading{in: call.Span}
 	p := h.protections(keyedOnly(call.Args), how)
+	if len(args) == 0 { // with a handler beside them, they may be a client's credentials
+		p.add(h.declared(call.Args, call.Span))
+	}
 	if len(args) > 0 {
 		at := len(args) - 1
 		if _, echo := h.imports["echo"]; echo {

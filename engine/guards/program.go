@@ -28,6 +28,8 @@ func (h *handlers) addSettings() {
 			add("the module", "module "+h.module(), 0, call.Span, h.globalGuards(call))
 		} else if spell.Among(" AddAuthorization AddAuthorizationBuilder AddControllers ", name) {
 			add("the application", "setting "+name, call.Scope, call.Span, h.fallbackPolicy(call.Scope))
+		} else if name == "AddRazorPages" {
+			add("the pages", "setting "+name, call.Scope, call.Span, h.pageConventions())
 		}
 	}
 	if h.isNextMiddleware() {
@@ -88,6 +90,16 @@ func (h *handlers) fallbackPolicy(scope int) (p protection) {
 	for _, name := range [...]string{"FallbackPolicy", "SetFallbackPolicy", "AuthorizeFilter"} {
 		if span := h.Scopes[scope].Span; h.says(name, span.Start, span.End) {
 			return h.guarded(name, nil, span)
+		}
+	}
+	return p
+}
+
+// pageConventions are a file's calls such as AuthorizeFolder("/Admin").
+func (h *handlers) pageConventions() (p protection) {
+	for _, call := range h.Calls {
+		if strings.HasPrefix(call.Callee.Text, "Authorize") && h.Name(call.Callee.Owner()) == "Conventions" {
+			p.add(h.guarded(call.Callee.Text+" "+h.lastPathIn(call.Args), nil, call.Span))
 		}
 	}
 	return p

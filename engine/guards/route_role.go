@@ -14,6 +14,12 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 	role, plausible := catalog.RouteRoleOf(h.Language, name), true
 	switch {
 	case role == catalog.NoRoute:
+	case role == catalog.Serve && h.startsBuilder(call, name):
+		return catalog.Group
+	case h.Language == "Go" && len(call.Args) == 1 && (role == catalog.Serve || name == "filter"):
+		plausible = h.builderOf(call) != nil || strings.Contains(h.Dotted(call.Callee), "route()")
+	case name == "filter", h.Language == "Go" && name == "to":
+		plausible = false
 	case role == catalog.Serve:
 		plausible = h.mayServe(call, name)
 	case name == "middleware":
@@ -29,6 +35,25 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 		return catalog.NoRoute
 	}
 	return role
+}
+
+// startsBuilder reports the first call of a route that Go builds in steps, as in Path("/a").Methods("GET").Handler(a).
+func (h *handlers) startsBuilder(call summary.Call, name string) bool {
+	return h.Language == "Go" && len(call.Args) == 1 && (name == "path" || isVerb(call.Callee.Text)) && h.pathIn(call.Args) != ""
+}
+
+// builderOf returns the calls before one in such a chain, or nil if it is in none.
+func (h *handlers) builderOf(call summary.Call) (steps []summary.Call) {
+	for owner := call.Callee.Owner(); owner.Kind == summary.Result; owner = call.Callee.Owner() {
+		call = h.Calls[owner.Ref]
+		steps = append(steps, call)
+	}
+	if !slices.ContainsFunc(steps, func(step summary.Call) bool {
+		return step.Callee.Text == "PathPrefix" || h.startsBuilder(step, spell.Fold(step.Callee.Text))
+	}) {
+		return nil
+	}
+	return steps
 }
 
 func (h *handlers) mayServe(call summary.Call, name string) bool {

@@ -136,10 +136,16 @@ func (h *handlers) named(name string, args []summary.Value, how reading) protect
 	isFilter := e != nil && e.Form == mayRefuse && how.quoted
 	if e.isGuard() || isFilter {
 		p.guards = []fact.Guard{h.proven(name, e, args, how.in)}
-	} else if h.finder.nameOf(name).isSuspect {
+	} else if h.finder.nameOf(name).isSuspect || how.onRoute && args == nil && h.isForeignMiddleware(name) {
 		p.suspects = []fact.Guard{h.guard(name, nil, how.in)}
 	}
 	return p
+}
+
+// isForeignMiddleware reports an import whose code is not here to show what it does.
+func (h *handlers) isForeignMiddleware(name string) bool {
+	imported, ok := h.imports[name]
+	return ok && !catalog.IsPlumbing(wordsOf(name)) && h.linker.Target(h.File, imported) == ""
 }
 
 // called reads a guard that takes arguments, or a wrapper of guards such as Depends.
@@ -149,6 +155,8 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 	switch {
 	case catalog.IsGuardList(folded):
 		return h.guardList(name, call.Args, how)
+	case folded == "secured" && len(call.Args) == 1 && h.meansAnyone(call.Args[0]):
+		return h.opened(name, how.in)
 	case call.Form == summary.Annotation && name == "Public", folded == "preauthorize" && h.permitsAll(call.Args), name == "SetMetadata" && h.marksOpen(call.Args):
 		return h.opened(name, how.in)
 	case slices.ContainsFunc(options(call.Args), makesOptional):
@@ -170,7 +178,7 @@ func (h *handlers) called(call summary.Call, how reading) protection {
 			found.add(h.protections([]summary.Value{arg}, how))
 		}
 	}
-	if spell.Among(" layer methoddecorator then thenfunc ", folded) {
+	if spell.Among(" layer methoddecorator then thenfunc ", folded) || call.Callee.Text == "Wrap" && found.isEmpty() {
 		found.add(h.protections(call.Callee.Parts, how))
 	}
 	return found
@@ -195,7 +203,7 @@ func (h *handlers) skipped(call summary.Call) cases {
 }
 
 func takesGuards(name string) bool {
-	return spell.Among(" depends security methoddecorator typeof typefilter servicefilter new chain append layer routelayer ", name) ||
+	return spell.Among(" depends security methoddecorator typeof typefilter servicefilter new chain merge append layer routelayer ", name) ||
 		strings.HasSuffix(name, "interceptor") || strings.HasPrefix(name, "fromfn")
 }
 

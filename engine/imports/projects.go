@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -55,11 +56,21 @@ func (c *collector) projectOf(r *index.Reader, file *index.File, dependency summ
 	case strings.HasPrefix(kind, "build.gradle") && strings.HasPrefix(dependency.Name, ":"):
 		for root := range tree.Upward(dir) {
 			if existing(r, path.Join(root, "settings.gradle"))+existing(r, path.Join(root, "settings.gradle.kts")) != "" {
-				return existing(r, path.Join(root, strings.ReplaceAll(dependency.Name, ":", "/")))
+				folder := strings.ReplaceAll(dependency.Name, ":", "/")
+				return cmp.Or(existing(r, path.Join(root, folder)), existing(r, path.Join(root, hyphenated(folder))))
 			}
 		}
 	}
 	return ""
+}
+
+// hyphenated is the folder that an accessor such as projects.payApi stands for.
+func hyphenated(folder string) string {
+	names := strings.Split(folder, "/")
+	for i, name := range names {
+		names[i] = strings.Join(spell.Words(name), "-")
+	}
+	return path.Join(names...)
 }
 
 // isWorkspacePackage rules out a name with no scope that is asked for by version,

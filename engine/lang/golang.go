@@ -125,11 +125,24 @@ func goAssignment(w *walker, n node) *syntax.Node {
 	if n.Kind() == "receive_statement" {
 		right = []*syntax.Node{w.field(n, "right")}
 	}
-	target, value := syntax.GoSides(w.kids(n.Field("left")), right)
+	left := w.kids(n.Field("left"))
+	target, value := syntax.GoSides(left, right)
 	if operator := n.Field("operator"); operator.Exists() {
 		return syntax.Make(syntax.Assign, operator.Text(), target, value)
 	}
+	if asserted := n.Field("right").Kid(0); asserted.Kind() == "type_assertion_expression" && len(right) == 1 && len(left) > 0 {
+		return declareAsserted(n, left, asserted.Field("type").Text(), right[0])
+	}
 	return declare(n, target, "", value)
+}
+
+// declareAsserted gives v the type T in v, ok := x.(T).
+func declareAsserted(n node, targets []*syntax.Node, typ string, value *syntax.Node) *syntax.Node {
+	declared := syntax.Make(syntax.Group, "", declare(n, targets[0], typ, value))
+	if len(targets) > 1 {
+		declared.Kids = append(declared.Kids, declare(n, targets[1], "", nil))
+	}
+	return declared
 }
 
 func goReturn(w *walker, n node) *syntax.Node {

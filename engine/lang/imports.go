@@ -2,10 +2,12 @@ package lang
 
 import (
 	"bytes"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/tokens"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -112,6 +114,10 @@ func loadedBy(code *summary.Code, call summary.Call) string {
 		return modulePath(code, first)
 	case call.Callee.Text == "require" || call.Callee.Text == "import":
 		return modulePath(code, first)
+	case callee == "URL" && len(call.Args) == 2 && call.Args[1].Text == "url" && isImportMeta(code, summary.Call{Callee: call.Args[1]}): // a worker's script
+		if module := first.LiteralText(); strings.HasPrefix(module, ".") && spell.Among(" .js .mjs .ts .tsx ", path.Ext(module)) {
+			return module
+		}
 	case callee == "require_relative" && first.Kind == summary.Concat:
 		if folder := modulePath(code, first); folder != "" {
 			return "./" + folder

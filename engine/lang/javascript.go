@@ -90,6 +90,10 @@ func jsType(w *walker, n node) *syntax.Node {
 func jsField(w *walker, n node) *syntax.Node {
 	key := cmp.Or(n.Field("name"), n.Field("property"))
 	field := declare(n, syntax.Make(syntax.Name, unquoted(key)), n.Field("type").Text(), w.field(n, "value"))
+	if inPlace := n.Field("type").Kid(0); inPlace.Kind() == "object_type" && n.Kind() == "property_signature" {
+		field.Decl.Type = "TypeOf_" + unquoted(key)
+		return syntax.Make(syntax.Group, "", place(typeOf(field.Decl.Type, nil, w.kids(inPlace)...), inPlace), field)
+	}
 	return syntax.Annotate(field, w.ofKind(n, "decorator"))
 }
 

@@ -109,10 +109,21 @@ func (l *Linker) Target(f *File, imported summary.Import) string {
 	return module.Target
 }
 
+// sharesProduct reports two namespaces with the same first two names, as Microsoft.eShop.Basket and Microsoft.eShop.Orders have.
+func sharesProduct(a, b string) bool {
+	first, second := strings.SplitN(a, ".", 3), strings.SplitN(b, ".", 3)
+	return len(first) > 1 && len(second) > 1 && slices.Equal(first[:2], second[:2])
+}
+
 func (l *Linker) namespacedTarget(f *File, imported summary.Import) string {
 	name := dotted(imported.Module)
 	if imported.Name != "*" {
 		name = join(name, imported.Name)
+	}
+	// Projects put their extension methods in the platform's namespaces, which every file imports anyway.
+	root, _, _ := strings.Cut(name, ".")
+	if f.Family == catalog.CSharp && imported.Name == "*" && spell.Among(" System Microsoft ", root) && !sharesProduct(name, f.Package) {
+		return ""
 	}
 	for ; name != ""; name = qualifier(name) {
 		if l.isDeclared(f.Family, lastName(name)) {

@@ -57,6 +57,10 @@ func (r *reader) gradleStatement(statement string, span summary.Span) {
 		r.depend(texts[0], "", development, span)
 		return
 	}
+	if _, accessor, found := strings.Cut(statement, "projects."); found && len(texts) == 0 {
+		r.depend(":"+strings.ReplaceAll(strings.TrimRight(accessor, ") }"), ".", ":"), "", development, span)
+		return
+	}
 	for _, text := range texts {
 		r.coordinate(text, development, span)
 	}

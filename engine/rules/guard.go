@@ -97,6 +97,9 @@ func (c *handlerChange) exposure(pair handlerPair) (loss, bool) {
 	case after.Opener != nil:
 		l.showAt(after.Opener)
 		l.Summary = fmt.Sprintf("%s is opened to anyone, by %s.", after.Name, after.Opener.Name)
+		if after.Opener.Name == "auth" && before.Guards != nil {
+			l.Shape = before.Guards[0].Name // auth=None stands where the guard stood, whose loss its fingerprint names
+		}
 		// A change that guards a whole program has to exempt what was public before.
 		return l, slices.ContainsFunc(before.Guards, isFirm) || !pair.firm() && !c.movedFrom(pair, nil)
 	case after.Conduct == fact.Switchable && before.Conduct == fact.Checks:

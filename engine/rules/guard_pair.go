@@ -172,6 +172,10 @@ func (c *handlerChange) pairMatchers(p *Pass, base, head []fact.Handler) {
 		decided.Name, decided.Route, pair.after = line.Name, line.Route, &decided
 		opens := i < len(head) && decided.Opener != nil
 		wasCaughtByDefault := pair.before != nil && pair.before.Name != line.Name && pair.before.Route == "/**"
+		if opens && pair.before == nil && decided.Opener.Name == "ignoring" && len(base) > 0 {
+			// Where no line says otherwise, Spring Security asks everyone to sign in.
+			pair.before, wasCaughtByDefault = &fact.Handler{Keys: line.Keys, Guards: []fact.Guard{{Name: "authenticated"}}}, true
+		}
 		switch {
 		case i >= len(head) && c.served(line.Route, false):
 			continue // the line went with its handlers

@@ -103,7 +103,7 @@ func formOf(owner, name string) catalog.Form {
 
 // listsFields reports a function or a member that makes a map of an object's fields.
 func listsFields(name string) bool {
-	return name == "__dict__" || spell.Among(" vars asdict astuple dict modeldump todict toh tohash asjson attributes toobject getobjectvars ", spell.Fold(name))
+	return name == "__dict__" || spell.Among(" vars asdict astuple dict modeldump modeltodict todict toh tohash asjson attributes toobject getobjectvars ", spell.Fold(name))
 }
 
 func isErrorName(name string) bool { return spell.Among(" error exception ", lastWord(name)) }

@@ -17,7 +17,11 @@ func (r *frame) edited(held []flow, e edit) []flow {
 		call := &r.Calls[e.index]
 		added := through(r.step(call.Span, call.Scope, "calls", call.Callee.Text), r.added(call))
 		for member := call.Callee.Owner(); member.Kind == summary.Member; member = member.Owner() {
-			added = inside(key{name: member.Text, kind: closed}, added)
+			if member.Text == "searchParams" { // a URL prints its query
+				added = flattened(added)
+			} else {
+				added = inside(key{name: member.Text, kind: closed}, added)
+			}
 		}
 		return append(held, added...)
 	case fills:
@@ -74,6 +78,9 @@ func (r *frame) updated(held []flow, index int) []flow {
 	name, at := call.Callee.Text, r.step(call.Span, call.Scope, "calls", call.Callee.Text)
 	if printsToStream(&r.Code, call) && len(call.Args) > 1 {
 		return append(held, through(at, r.rendered(catalog.Text, r.arguments(call.Args[1:], message, stored)))...)
+	}
+	if encodedInto(&r.Code, call) != nil {
+		return append(held, through(at, r.rendered(catalog.JSON, r.arguments(call.Args, keys, stored)))...)
 	}
 	if len(call.Args) > 0 && hasWord(removals, name) {
 		return r.removed(call, held)

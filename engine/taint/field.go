@@ -21,7 +21,7 @@ const (
 	// a model's input. None of those is a credential.
 	otherTokens = " page paging pagination continuation cursor next prev previous sync resume cancel cancellation stopping abort change " +
 		"lock fencing idempotency injection lexer parser input output prompt completion total reasoning thought thoughts thinking cached estimated first per " +
-		"eos bos pad unk sep cls special design syntax "
+		"eos bos pad unk sep cls special design syntax mio antlr logos macro "
 	// references are the names of fields that end as a credential's does, and only point to something.
 	references = " clientrequesttoken pullsecret existingsecret "
 )

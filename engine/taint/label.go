@@ -23,7 +23,7 @@ func (r *frame) labelled(fields []flow, v summary.Value, held []flow) []flow {
 	if len(fields) == 0 || !r.isOpaque(v, deepestValue) {
 		return nil
 	}
-	if isOtherToken(r.origin(v)) || v.Kind == summary.Result && r.scans(&r.Calls[v.Ref]) {
+	if isOtherToken(r.origin(v)) || r.isNumber(v) || v.Kind == summary.Result && r.scans(&r.Calls[v.Ref]) {
 		fields = where(fields, func(f flow) bool { return !f.isToken() })
 	}
 	fields = where(fields, func(f flow) bool {

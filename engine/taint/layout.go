@@ -124,6 +124,9 @@ func (l *layout) addCalls(code *summary.Code) {
 		if call.Callee.Kind != summary.Member {
 			continue
 		}
+		for _, buffer := range encodedInto(code, call) {
+			l.addEdit(buffer, e)
+		}
 		if len(call.Args) == 1 && call.Args[0].Kind == summary.Function {
 			l.closures[call.Args[0].Ref] = i
 		}
@@ -164,6 +167,18 @@ func editsArgument(code *summary.Code, call *summary.Call) bool {
 		return false
 	}
 	return call.Callee.Kind == summary.Symbol && call.Callee.Text == "delete" || printsToStream(code, call)
+}
+
+// encodedInto returns the buffer of NewEncoder(&buffer).Encode(v).
+func encodedInto(code *summary.Code, call *summary.Call) []summary.Value {
+	encoder := call.Callee.Owner()
+	if encoder.Kind == summary.Local {
+		encoder = code.Defs[encoder.Ref].Value
+	}
+	if call.Callee.Text != "Encode" || encoder.Kind != summary.Result || code.Calls[encoder.Ref].Callee.Text != "NewEncoder" {
+		return nil
+	}
+	return code.Calls[encoder.Ref].Args
 }
 
 func printsToStream(code *summary.Code, call *summary.Call) bool {

@@ -2,6 +2,7 @@ package taint
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/link"
@@ -39,7 +40,7 @@ func typed(named []flow, bound []link.Entity) []flow {
 		return nil
 	case bound[0].Kind == link.Library && catalog.MasksItself(bound[0].Name):
 		return inside(key{kind: sealed}, named)
-	case bound[0].Kind == link.Library && isOtherToken(spell.Last(bound[0].Name)):
+	case bound[0].Kind == link.Library && isOtherToken(strings.Join(bound[0].Name, "_")):
 		return nil
 	}
 	return named

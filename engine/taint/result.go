@@ -38,9 +38,9 @@ func (r *frame) unmaskedResult(index int, u use) []flow {
 	if functions := slices.DeleteFunc(r.called(index, link.Function), isAbstract); len(functions) > 0 {
 		held = r.returned(functions, index, u)
 	} else {
-		held = append(r.libraryResult(call, u), r.parsedBy(call)...)
+		held = append(r.libraryResult(call, u), r.madeBy(call)...)
 	}
-	if !slices.ContainsFunc(held, flow.isWhole) && !r.isSpelledOut(v) {
+	if !slices.ContainsFunc(held, flow.isTyped) && !r.isSpelledOut(v) {
 		held = append(held, objectsOf(r.linker.Bind(r.File, call.Scope, v))...)
 	}
 	return held
@@ -74,7 +74,7 @@ func (r *frame) libraryResult(call *summary.Call, u use) []flow {
 		return r.listed(call, u)
 	case isInquiry(name):
 		return nil
-	case spell.Among(selectors, spell.FirstWord(name)):
+	case spell.Among(selectors, spell.FirstWord(name)), name == "orElseThrow":
 		return r.receiver(call, u)
 	case spell.Among(" pick only slice pluck ", name) && r.namesKeys(call):
 		return nil // it names the keys that it keeps, and none is a field

@@ -34,14 +34,32 @@ func (r *frame) shaped(call *summary.Call, u use) (held []flow, isShaped bool) {
 	return nil, false
 }
 
-// parsedBy returns the object that a library's method makes of one of the project's types, as Args::parse() does.
-func (r *frame) parsedBy(call *summary.Call) (objects []flow) {
-	if !spell.Among(" parse tryparse parseobj modelvalidate modelvalidatejson fromargs fromenv ", spell.Fold(call.Callee.Text)) {
+// madeBy returns the object that a library's or a generated method makes of one of the project's types:
+// Args::parse(), Params.builder().build(), Account.objects.get(pk), or users.findById(id) on a repository.
+func (r *frame) madeBy(call *summary.Call) (objects []flow) {
+	name, source := spell.Fold(call.Callee.Text), call.Callee.Owner()
+	isFinder := spell.Among(" get first last find findone findfirst findbyid findbypk findall getbyid ", name)
+	if !isFinder && !spell.Among(" parse tryparse parseobj modelvalidate modelvalidatejson fromargs fromenv build ", name) {
 		return nil
 	}
-	for _, owner := range r.linker.Bind(r.File, call.Scope, call.Callee.Owner()) {
+	for source.Kind == summary.Result || source.Text == "objects" || source.Text == "query" {
+		if source.Kind == summary.Result {
+			if source = r.Calls[source.Ref].Callee; spell.Among(" values values_list only select pluck ", source.Text) {
+				return nil // it has picked some columns
+			}
+		}
+		source = source.Owner()
+	}
+	if source.IsBlank() {
+		return nil
+	}
+	for _, owner := range r.linker.Bind(r.File, call.Scope, source) {
 		if owner.Kind == link.Type {
 			objects = append(objects, flow{object: owner.Ref})
+		} else if owner.Kind == link.Instance && isFinder {
+			if entity, isRepository := strings.CutSuffix(owner.Scope().Name, "Repository"); isRepository {
+				objects = append(objects, objectsOf(r.linker.OfType(owner.File, owner.Index, entity, nil))...)
+			}
 		}
 	}
 	return objects
@@ -68,7 +86,18 @@ func (r *frame) inUnnamedType(param *summary.Def) (held []flow) {
 	return held
 }
 
-// inSchema returns the fields of the schema that a global is, if it is one.
+// inputOf returns the fields that a procedure of tRPC is given, by the schema earlier in its chain.
+func (r *frame) inputOf(resolver *summary.Call) (held []flow) {
+	for step := resolver.Callee.Owner(); step.Kind == summary.Result; step = r.Calls[step.Ref].Callee.Owner() {
+		if call := &r.Calls[step.Ref]; call.Callee.Text == "input" && len(call.Args) == 1 {
+			fields, _ := r.inSchema(call.Args[0])
+			held = append(held, fields...)
+		}
+	}
+	return held
+}
+
+// inSchema returns the fields of a schema, if the value is one.
 func (r *frame) inSchema(global summary.Value) (held []flow, isSchema bool) {
 	schema, isSchema := r.definedBy(global, " object strictObject ")
 	if isSchema && len(schema.Args) > 0 {
@@ -79,15 +108,17 @@ func (r *frame) inSchema(global summary.Value) (held []flow, isSchema bool) {
 	return held, isSchema
 }
 
-// definedBy returns the call, of one of some methods, in the chain that a global is set to.
+// definedBy returns the call, of one of some methods, in a chain or in the one that a global is set to.
 func (r *frame) definedBy(global summary.Value, methods string) (*summary.Call, bool) {
-	found := r.declarations(global)
-	if !isGlobal(found) {
-		return nil, false
+	file, v := r.File, global
+	if v.Kind != summary.Result {
+		found := r.declarations(global)
+		if !isGlobal(found) {
+			return nil, false
+		}
+		file, v = found[0].File, found[0].Def().Value
+		r.linker.Enter(link.Ref{File: file})
 	}
-	file := found[0].File
-	r.linker.Enter(link.Ref{File: file})
-	v := found[0].Def().Value
 	if v.Kind == summary.Local { // a type that is inferred from it
 		v = file.Defs[v.Ref].Value
 	}

@@ -1,6 +1,7 @@
 package taint
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"strings"
@@ -45,6 +46,9 @@ func (r *frame) initial(index int) []flow {
 		return nil
 	}
 	named := append(r.fieldsNamed(def.Name), r.boundTo(def)...)
+	if r.isNumber(summary.Value{Kind: summary.Local, Ref: index}) {
+		named = where(named, func(f flow) bool { return !f.isToken() })
+	}
 	declared := r.linker.OfType(r.File, def.Scope, def.Type, def.TypeArgs)
 	if def.Kind == summary.Param {
 		held := slices.Concat(typed(named, declared), r.handed(index), r.inUnnamedType(def))
@@ -54,7 +58,8 @@ func (r *frame) initial(index int) []flow {
 		return named
 	}
 	held := r.assigned(def, r.rest(index, r.flows(def.Value, stored)))
-	if !slices.ContainsFunc(held, flow.isWhole) && !r.isSpelledOut(def.Value) {
+	held = append(held, r.received(def)...)
+	if !slices.ContainsFunc(held, flow.isTyped) && !r.isSpelledOut(def.Value) {
 		held = append(held, objectsOf(declared)...)
 	}
 	if startsEmpty(&r.Code, def) {
@@ -65,6 +70,30 @@ func (r *frame) initial(index int) []flow {
 		labelled = typed(labelled, r.linker.Held(link.Entity{Kind: link.Variable, Ref: r.ref(index)}))
 	}
 	return slices.Concat(held, labelled, r.rawOf(index, held))
+}
+
+// received returns the object that a loop takes from a channel, which reads as the key of a collection.
+func (r *frame) received(def *summary.Def) []flow {
+	v := def.Value
+	if r.Family != catalog.Go || v.Kind != summary.Index || len(v.Parts) < 2 || v.Parts[1].Text != summary.KeyOperand || v.Parts[0].Kind != summary.Local {
+		return nil
+	}
+	if channel := &r.Defs[v.Parts[0].Ref]; r.File == r.judged && bytes.Contains(r.source()[channel.Start:min(channel.End, len(r.source()))], []byte("chan ")) {
+		return r.variable(v.Parts[0].Ref)
+	}
+	return nil
+}
+
+// isNumber reports a variable that is declared as a number, or is an item of numbers.
+func (r *frame) isNumber(v summary.Value) bool {
+	if v.Kind != summary.Local {
+		return false
+	}
+	def := &r.Defs[v.Ref]
+	if def.Type == "" && def.Value.Kind == summary.Index && len(def.Value.Parts) > 0 && def.Value.Parts[0].Kind == summary.Local {
+		def = &r.Defs[def.Value.Parts[0].Ref]
+	}
+	return spell.Among(" int uint long short number float double usize u i f ", strings.ToLower(strings.TrimRight(def.Type, "0123456789")))
 }
 
 // boundTo returns the field that a request fills a parameter with, as @RequestParam("ssn") does.
@@ -87,6 +116,9 @@ func (r *frame) handed(param int) []flow {
 		return nil
 	}
 	call, params := &r.Calls[index], r.Scopes[scope].Params
+	if input := r.inputOf(call); input != nil {
+		return under("input", input)
+	}
 	// JavaScript hands over a position too. Elsewhere two parameters are a key and a value.
 	takesItem := len(params) == 1 || r.Family == catalog.JavaScript || strings.HasSuffix(call.Callee.Text, "with_index")
 	if param != params[0] || !takesItem || spell.Among(" reduce catch ", call.Callee.Text) {

@@ -30,7 +30,11 @@ func Expand(macro *Node, args []*Node) *Node {
 			name := Identifier(hole)
 			if after := hole[len(name):]; !known[name] && (strings.HasPrefix(after, "}") || strings.HasPrefix(after, ":")) {
 				known[name] = true
-				n.Kids = append(n.Kids, Keyed(name, Make(Name, name)))
+				captured := Make(Name, name)
+				if name == "self" {
+					captured = Make(Self, "")
+				}
+				n.Kids = append(n.Kids, Keyed(name, captured))
 			}
 		}
 	}
