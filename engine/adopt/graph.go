@@ -48,6 +48,8 @@ type Edge struct {
 	Place
 	// Guess marks an edge that rests on a name or a port alone.
 	Guess bool `json:"guess,omitempty"`
+	// Trace leads from the call to where its destination comes from.
+	Trace []fact.Step `json:"trace,omitempty"`
 	// grants is set in a draft, on the relationship with a data asset.
 	grants fact.Direction
 }
@@ -87,7 +89,7 @@ func GraphOf(s *fact.Snapshot) *Graph {
 	for _, call := range calls {
 		switch place := placeOf(call.Site); {
 		case call.To != "":
-			g.Edges = append(g.Edges, Edge{From: call.From, To: call.To, Declared: call.Declared, Place: place, Guess: call.Guess})
+			g.Edges = append(g.Edges, Edge{From: call.From, To: call.To, Declared: call.Declared, Place: place, Guess: call.Guess, Trace: call.Trace})
 		case call.Host != "":
 			g.Unknown = append(g.Unknown, Unknown{call.From, call.Host, place, call.Client})
 		default:

@@ -23,6 +23,8 @@ type Finder struct {
 	more      []*index.Query[[]link.ID]
 	spelled   index.Query[[]looseText]
 	findings  index.Query[fileFindings]
+	clues     index.Query[[]clue]
+	leads     index.Query[[]lead]
 	handedOn  index.Query[bool]
 	endpoints index.Query[[]fact.Endpoint]
 }
@@ -31,32 +33,39 @@ type Finder struct {
 // Reach also finds the ways to the declarations that any more queries list.
 func New(program *link.Program, more ...*index.Query[[]link.ID]) *Finder {
 	f := &Finder{more: more}
-	program.Mark = markSinks
+	program.Mark = func(l *link.Linker, file *link.File) []link.Mark {
+		return append(markSinks(l, file), cluesIn(l, file)...)
+	}
 	f.Program = flow.New(reach.New(program, f.allSinks), f.deployed, guess.Hints{})
 	f.Deployment = deploy.New(f.Graph)
 	f.sinks = index.Query[[]link.ID]{Compute: f.findSinks, Roots: f.judgedCode, Labels: ownersLabels[link.ID](f, "sinks")}
 	f.spelled = index.Query[[]looseText]{Compute: f.findSpelled, Roots: f.judgedCode, Labels: ownersLabels[looseText](f, "spelled")}
 	f.findings = index.Query[fileFindings]{Compute: f.findInFile, Roots: f.ownFiles}
-	f.handedOn.Compute = f.isHandedOn
+	f.clues = index.Query[[]clue]{Compute: f.findClues, Roots: f.judgedCode, Labels: ownersLabels[clue](f, "clues")}
+	f.leads.Compute, f.handedOn.Compute = f.findLeads, f.isHandedOn
 	f.endpoints = index.Query[[]fact.Endpoint]{Compute: f.findEndpoints, Always: f.Nodes()}
 	return f
 }
 
 // Queries are the finder's, with those of reach and deployment, in order.
 func (f *Finder) Queries() []index.AnyQuery {
-	first := []index.AnyQuery{&f.sinks, &f.spelled}
+	first := []index.AnyQuery{&f.sinks, &f.clues, &f.spelled}
 	for _, sinks := range f.more {
 		first = append(first, sinks)
 	}
-	return slices.Concat(first, f.Program.Queries(), f.Deployment.Queries(), []index.AnyQuery{&f.findings, &f.handedOn, &f.endpoints})
+	return slices.Concat(first, f.Program.Queries(), f.Deployment.Queries(), []index.AnyQuery{&f.findings, &f.leads, &f.handedOn, &f.endpoints})
 }
 
 func (f *Finder) allSinks(r *index.Reader, path string) []link.ID {
-	all := f.sinks.Ask(r, path)
-	for _, sinks := range f.more {
-		all = slices.Compact(slices.Sorted(slices.Values(slices.Concat(all, sinks.Ask(r, path)))))
+	all := slices.Clone(f.sinks.Ask(r, path))
+	for _, c := range f.clues.Ask(r, path) {
+		all = append(all, c.ID)
 	}
-	return all
+	for _, sinks := range f.more {
+		all = append(all, sinks.Ask(r, path)...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // Endpoints lists every call of one node, in a fixed order.

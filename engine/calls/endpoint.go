@@ -102,7 +102,7 @@ func (e *evaluator) findingsAt(s sink, v flow.Value, a address.Address) []findin
 func (e *evaluator) reaching(s sink, v flow.Value, a address.Address) finding {
 	f := e.located(s, v.Trail)
 	f.Endpoint = e.at(f.Endpoint, a, s.library(), settingName(v))
-	f.Scheme, f.Weak = cmp.Or(f.Scheme, s.Scheme), a.Local()
+	f.Scheme, f.Weak, f.Library = cmp.Or(f.Scheme, s.Scheme), a.Local(), s.library()
 	if v.Guessed || s.guessed {
 		f.Grade = fact.Guessed
 	}

@@ -35,7 +35,7 @@ type finding struct {
 	Start int
 	// Weak marks one that gives way to any better one at its site, and Configured one whose address is a setting.
 	Weak, Configured bool
-	// Library is the client's, for an address that is not known.
+	// Library is the client's.
 	Library string
 	// Replaces is the call that opened a generated client's channel.
 	Replaces fact.Site

@@ -38,6 +38,7 @@ func (g *gathering) addGuesses() {
 			g.addStray(loose, reached, isLost)
 		}
 	}
+	g.addInferred()
 }
 
 // addOwnDatabase takes the few calls of a SQL library whose addresses are lost to lead to

@@ -16,10 +16,13 @@ type gathering struct {
 	finder   *Finder
 	found    []finding
 	followed map[line]bool
+	// reached has the nodes that the first counted findings lead to.
+	reached map[string]bool
+	counted int
 }
 
 func (f *Finder) findEndpoints(r *index.Reader, node string) []fact.Endpoint {
-	g := &gathering{evaluator: f.evaluator(r, node), finder: f, followed: map[line]bool{}}
+	g := &gathering{evaluator: f.evaluator(r, node), finder: f, followed: map[line]bool{}, reached: map[string]bool{}}
 	own := f.sinks.Having(r, index.KeyOf("sinks", node))
 	for _, path := range own {
 		for _, found := range g.findingsIn(path) {
@@ -29,7 +32,9 @@ func (f *Finder) findEndpoints(r *index.Reader, node string) []fact.Endpoint {
 		}
 	}
 	for _, reached := range f.Sinks(r, node) {
-		g.enter(reached)
+		if slices.Contains(f.sinks.Ask(r, reached.Path), reached.ID) {
+			g.enter(reached)
+		}
 	}
 	g.found = append(g.found, g.configured(f.Deployment.Connections(r, node)...)...)
 	g.addGuesses()

@@ -1,6 +1,7 @@
 package calls
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,18 +37,23 @@ const (
 	wrapper                  // it is the project's own, and named like a client's
 )
 
-func (f *Finder) findSinks(r *index.Reader, path string) []link.ID {
-	return f.References(r, path).Marked
+func (f *Finder) findSinks(r *index.Reader, path string) (ids []link.ID) {
+	for _, mark := range f.References(r, path).Marked {
+		if mark.Note == "" {
+			ids = append(ids, mark.ID)
+		}
+	}
+	return ids
 }
 
-// markSinks lists the declarations of a file that have any.
-func markSinks(l *link.Linker, file *link.File) (ids []link.ID) {
+// markSinks marks the declarations of a file that have any, with no note.
+func markSinks(l *link.Linker, file *link.File) (marks []link.Mark) {
 	for _, s := range sinksIn(l, file) {
 		id, _ := s.declaration()
-		ids = append(ids, id)
+		marks = append(marks, link.Mark{ID: id})
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	slices.SortFunc(marks, func(a, b link.Mark) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.Compact(marks)
 }
 
 // Unreached lists the lines of each declaration in a file that no node runs, and that

@@ -51,41 +51,28 @@ func WithoutReplica(host string) string {
 	return host
 }
 
-// A product is a store that a node may be named after, with its usual port and the words that show a client of it.
-type product struct {
-	port      int
-	words     string
-	speaksSQL bool
-}
-
-var products = [...]product{
-	{5432, "postgres pgsql pgx psycopg asyncpg postgis pgvector timescale", true}, {3306, "mysql mariadb trilogy", true}, {1433, "sqlserver mssql", true}, {1521, "oracle", true},
-	{27017, "mongo", false}, {6379, "redis valkey keydb dragonfly jedis lettuce redigo sidekiq bullmq", false}, {11211, "memcache dalli", false}, {5672, "rabbit amqp pika bunny", false},
-	{9092, "kafka sarama", false}, {4222, "nats", false}, {9200, "elastic opensearch", false}, {9042, "cassandra gocql", false},
-	{8123, "clickhouse", false}, {7687, "neo4j", false}, {8086, "influx", false}, {7700, "meili", false}, {6333, "qdrant", false},
-	{2379, "etcd", false}, {2181, "zookeeper curator", false}, {8500, "consul", false}, {-1, "dynamo", false},
-	{-1, "minio s3 seaweed objectstor localstack", false}, {10000, "azurite azurestorage blobcorewindows", false}, {25, "smtp mailhog mailpit maildev mailcatcher postfix", false},
-}
-
 // LikelyStore is the node that a client of a store probably means, or "": the
 // caller's own, such as orders-db, or else the only one named after the product
 // that a port or a hint, such as a scheme, shows. Failing those, a client of SQL
 // means the only database that could speak it, unless that is another node's own.
 func LikelyStore(nodes []Node, caller string, client fact.Client, port int, hint string) string {
-	product := productOf(port, hint)
+	return likelyStore(nodes, caller, client, ProductOf(port, hint))
+}
+
+func likelyStore(nodes []Node, caller string, client fact.Client, product *Product) string {
 	var own, named, general []string
 	isOwned := false
 	for _, node := range nodes {
-		if node.ID == caller || isTool(node.ID) || node.HasCode {
+		if !node.isStoreFor(caller) {
 			continue
 		}
 		isProduct := node.is(product)
 		switch owner := ownerOf(node.ID, nodes, isProduct, client); {
-		case owner == caller:
+		case owner == caller && (isProduct || node.product() == nil || product.couldBe(node)):
 			own = append(own, node.ID)
 		case isProduct:
 			named = append(named, node.ID)
-		case node.IsDatabase && client == fact.Database && product.couldBe(node):
+		case node.IsDatabase && client == fact.Database && product.couldBe(node), node.hasRoleOf(product):
 			general, isOwned = append(general, node.ID), isOwned || owner != ""
 		}
 	}
@@ -108,14 +95,14 @@ type Node struct {
 	IsDatabase, HasCode bool
 }
 
-func (n Node) is(p product) bool {
+func (n Node) is(p *Product) bool {
 	return hasPart(n.ID, p.words) || slices.ContainsFunc(n.Names, func(name string) bool { return hasPart(name, p.words) })
 }
 
 // Speaks reports whether a library's name shows a client of a product that a node is.
 func (n Node) Speaks(library string) bool {
-	return slices.ContainsFunc(products[:], func(p product) bool {
-		return n.is(p) && (hasPart(library, p.words) || p.speaksSQL && spell.HasWord(sqlLibraries, library))
+	return slices.ContainsFunc(products[:], func(p Product) bool {
+		return n.is(&p) && (hasPart(library, p.words) || p.speaksSQL && spell.HasWord(sqlLibraries, library))
 	})
 }
 
@@ -123,7 +110,7 @@ func (n Node) Speaks(library string) bool {
 const sqlLibraries = " pg pq prisma typeorm sequelize knex drizzle kysely mikro sqlalchemy django gorm xorm sqlx jdbc jpa hibernate mybatis jooq activerecord rails doctrine laravel diesel ecto "
 
 // SpeaksSQL reports a hint that shows a client of SQL, or no product at all.
-func SpeaksSQL(hint string) bool { return productOf(0, hint).speaksSQL }
+func SpeaksSQL(hint string) bool { return ProductOf(0, hint).speaksSQL }
 
 // ownerOf is the node that a store such as orders-db or orders-redis is named for, or "".
 func ownerOf(store string, nodes []Node, isProduct bool, client fact.Client) (owner string) {
@@ -137,19 +124,10 @@ func ownerOf(store string, nodes []Node, isProduct bool, client fact.Client) (ow
 	return owner
 }
 
-func productOf(port int, hint string) product {
-	for _, p := range products {
-		if port == p.port || hasPart(hint, p.words) {
-			return p
-		}
-	}
-	return product{speaksSQL: true} // as most do whose library hides the product
-}
-
 // couldBe reports whether a client of the product could mean a node that is not named after it.
-func (p product) couldBe(node Node) bool {
-	if i := slices.IndexFunc(products[:], node.is); i >= 0 {
-		return p.words == "" && products[i].speaksSQL
+func (p *Product) couldBe(node Node) bool {
+	if known := node.product(); known != nil {
+		return p.IsFamily() && p.speaksSQL && known.speaksSQL
 	}
 	return p.speaksSQL && StoreImage(node.ID) == "" && !spell.HasWord(" cache queue broker bus search index storage store bucket blob files ", node.ID)
 }
@@ -181,7 +159,13 @@ func NamesOtherStore(setting, caller, store string, prefixes []string) bool {
 
 // hasPart reports whether any word of a list is inside a name.
 func hasPart(name, list string) bool {
-	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return strings.Contains(spell.Fold(name), word) })
+	name = spell.Fold(name)
+	for word := range strings.FieldsSeq(list) {
+		if strings.Contains(name, word) {
+			return true
+		}
+	}
+	return false
 }
 
 func isTool(name string) bool {

@@ -15,7 +15,7 @@ type Program struct {
 	Catalog *catalog.Catalog
 	// Mark, if set, picks some of a file's declarations while its names are bound,
 	// which spares another query binding them again. See [References.Marked].
-	Mark func(*Linker, *File) []ID
+	Mark func(*Linker, *File) []Mark
 
 	outlines   index.Query[[]index.Label]
 	rootsWith  index.Query[[]string]

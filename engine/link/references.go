@@ -19,7 +19,14 @@ type References struct {
 	// Methods are those that a call can reach without naming them.
 	Methods []Method
 	// Marked are the declarations that [Program.Mark] picked.
-	Marked []ID
+	Marked []Mark
+}
+
+// A Mark is a note on a declaration, and the first line that gave rise to it.
+type Mark struct {
+	ID   ID
+	Note string
+	Line int32
 }
 
 // A Declaration is a function, a type, a global or the file's top level.

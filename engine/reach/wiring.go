@@ -2,6 +2,7 @@ package reach
 
 import (
 	"path"
+	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/link"
 )
@@ -68,7 +69,10 @@ func (t *traversal) guessMakers(from *vertex, m method) {
 			continue
 		}
 		for _, maker := range t.Uses(t.r, name, m.Type) {
-			t.add(from, t.file(name), maker.ID, Guess)
+			// A method that makes one is likely the program's own wiring, which makes all else too.
+			if path.Ext(name) != ".go" || !strings.Contains(maker.Symbol, ".") {
+				t.add(from, t.file(name), maker.ID, Guess)
+			}
 		}
 	}
 }
