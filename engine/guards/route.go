@@ -169,7 +169,9 @@ func (h *handlers) group(r *router, call summary.Call, name string) {
 	if authenticates && endsInBlock(call) && !slices.ContainsFunc(args, makesOptional) {
 		p = h.guarded(name, nil, summary.Span{Line: call.Line})
 	}
-	if name != "middleware" && !authenticates {
+	if h.startsBuilder(call, name) {
+		r.prefix = h.pathOfBuilder(call)
+	} else if name != "middleware" && !authenticates {
 		r.prefix = h.pathIn(args)
 	}
 	r.layers = append(r.layers, layer{protection: p})

@@ -39,7 +39,12 @@ func (h *handlers) roleOf(call summary.Call, name string) catalog.RouteRole {
 
 // startsBuilder reports the first call of a route that Go builds in steps, as in Path("/a").Methods("GET").Handler(a).
 func (h *handlers) startsBuilder(call summary.Call, name string) bool {
-	return h.Language == "Go" && len(call.Args) == 1 && (name == "path" || isVerb(call.Callee.Text)) && h.pathIn(call.Args) != ""
+	return h.Language == "Go" && len(call.Args) == 1 && (name == "path" || isVerb(call.Callee.Text)) && h.pathOfBuilder(call) != ""
+}
+
+// pathOfBuilder is that of the first call, which may name a constant of another package.
+func (h *handlers) pathOfBuilder(call summary.Call) string {
+	return h.pathIn([]summary.Value{h.valueOf(call.Args[0], call.Scope)})
 }
 
 // builderOf returns the calls before one in such a chain, or nil if it is in none.
