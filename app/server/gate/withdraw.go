@@ -16,12 +16,15 @@ func (a *attempt) withdraw(ctx context.Context) error {
 	if passes, err := a.Results.MayPass(ctx, a.repo, a.next.Head); !passes {
 		return err
 	}
-	stale := false
 	err := a.settle(ctx, func(_ context.Context, last results.Standing) (bool, error) {
-		stale = !last.Open || last.Head != a.next.Head || last.BaseRef != a.next.BaseRef || last.CheckName != forge.RequiredCheck
-		return stale, nil
+		return !last.Open || last.Head != a.next.Head || last.BaseRef != a.next.BaseRef || last.CheckName != forge.RequiredCheck, nil
 	})
-	if err != nil || !stale {
+	if err != nil {
+		return err
+	}
+	// An attempt that failed, or that runs beside this one, may have stored the withdrawal and not yet posted it.
+	now, err := a.Results.GroupStanding(ctx, a.repo, a.next.Pull, a.next.MergeGroup)
+	if err != nil || now.VerdictSeq != 0 {
 		return err
 	}
 	return a.Poster.Show(ctx, a.repo, a.next.Check(), false)
