@@ -89,14 +89,14 @@ boto3.client("s3").get_object(Bucket="passport-scans", Key="a")
 func TestInitKeepsNamesakeFunctionsOfTwoStacksApart(t *testing.T) {
 	files := gittest.Files{}
 	for _, stack := range []string{"bookings", "rooms"} {
-		files[stack+"/template.yaml"] = "Resources:\n  Update: {Type: AWS::Serverless::Function, Properties: {CodeUri: src/update}}\n"
+		files[stack+"/template.yaml"] = "Resources:\n  UpdateFunction: {Type: AWS::Serverless::Function, Properties: {CodeUri: src/update}}\n"
 		files[stack+"/src/update/main.py"] = "def handler(event, context):\n    return event\n"
 		files[stack+"/src/update/requirements.txt"] = "boto3\n"
 	}
 	repo := gittest.New(t, files)
 	succeeded(t, repo.Dir, "init")
 	config, err := os.ReadFile(filepath.Join(repo.Dir, ".plumbgate", "config.yaml"))
-	if drafted := string(config); !strings.Contains(drafted, "bookings-update") || !strings.Contains(drafted, "rooms-update") {
+	if drafted := string(config); !strings.Contains(drafted, "bookings-update}") || !strings.Contains(drafted, "rooms-update}") {
 		t.Errorf("each function should be a node (%v):\n%s", err, drafted)
 	}
 	repo.Commit()

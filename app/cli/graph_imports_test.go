@@ -3,6 +3,7 @@ package cli_test
 import (
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +29,7 @@ func TestGraphShowsTheImportsThatCheckAllJudges(t *testing.T) {
 		{From: "bookings", To: "invoices", Declared: true, Place: adopt.Place{Path: "services/bookings/main.go", Line: 3}},
 		{From: "rooms", To: "invoices", Place: adopt.Place{Path: "services/rooms/main.go", Line: 4}},
 	}
-	if !slices.Equal(g.Imports, want) {
+	if !reflect.DeepEqual(g.Imports, want) {
 		t.Errorf("the imports are %+v", g.Imports)
 	}
 	if slices.ContainsFunc(g.Unused, func(r adopt.Unused) bool { return r.Relationship == "bookings-to-invoices" }) {

@@ -114,7 +114,9 @@ func (c *foundAsset) resources() []fact.Resource {
 // id ends in the kind, which keeps the table orders apart from the service.
 func (c *foundAsset) id() string {
 	kind := string(c.resources()[0].Kind)
-	return strings.TrimSuffix(slug(c.name), "-"+kind) + "-" + kind
+	// A nested stack often has the name of its one resource.
+	name := strings.Join(slices.Compact(strings.Split(c.name, "-")), "-")
+	return strings.TrimSuffix(slug(strings.Join(spell.Words(name), "-")), "-"+kind) + "-" + kind
 }
 
 func (c *foundAsset) node() *Node {

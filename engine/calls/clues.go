@@ -90,12 +90,23 @@ func (c *clueFinder) ofCallee(call *summary.Call, callee link.Entity) string {
 	case callee.Kind != link.Library:
 		return ""
 	}
-	note := c.ofLibrary(callee.Name)
+	note := c.ofLibrary(withoutKeys(callee.Name, call.Callee))
 	// A listener's annotation connects to its broker. An entity's only describes a table.
 	if product, ok := strings.CutPrefix(note, productClue); ok && call.Form == summary.Annotation && !guess.ProductNamed(product).Queues() {
 		return ""
 	}
 	return note
+}
+
+// withoutKeys drops the parts of a bound name that the callee takes by subscript. In
+// settings["redis"].get(...) the key names data, and no library.
+func withoutKeys(name []string, callee summary.Value) []string {
+	for v := callee; (v.Kind == summary.Member || v.Kind == summary.Index) && len(v.Parts) > 0; v = v.Parts[0] {
+		if v.Kind == summary.Index && len(v.Parts) > 1 {
+			name = slices.DeleteFunc(slices.Clone(name), func(part string) bool { return part == v.Parts[1].LiteralText() })
+		}
+	}
+	return name
 }
 
 func (c *clueFinder) ofLibrary(name []string) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/infra"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -71,12 +72,24 @@ func (s *state) findFunctions() (functions []function) {
 		}
 		for _, name := range w.Names {
 			if !strings.Contains(name, fact.Hole) && f.Names == nil {
-				f.Names = []string{strings.ToLower(name)}
+				f.Names = []string{plainName(name)}
 			}
 		}
 		functions = append(functions, f)
 	}
 	return functions
+}
+
+// plainName spells a function's name as a host's: CreateOrderFunction is create-order.
+func plainName(name string) string {
+	if name == strings.ToLower(name) {
+		return name
+	}
+	words := spell.Words(name)
+	if len(words) > 1 && spell.Among(" function lambda fn ", spell.Last(words)) {
+		words = words[:len(words)-1]
+	}
+	return strings.Join(words, "-")
 }
 
 // functionVariables are those of all the functions that run a node.

@@ -51,22 +51,22 @@ func (s *state) survey() []Deployed {
 }
 
 // namedApart lists the functions that have a name. A name holds only within its
-// stack, so namesakes with different code take their stack's folder as a prefix.
+// stack, so where stacks lie in several folders, each name starts with its folder's.
 func namedApart(functions []function) (found []Deployed) {
-	code, isShared := map[string]string{}, map[string]bool{}
+	folders := map[string]bool{}
 	for _, f := range functions {
-		if f.Names == nil {
-			continue
+		if f.Names != nil {
+			folders[path.Dir(f.File)], found = true, append(found, f.Deployed)
 		}
-		name := f.Names[0]
-		if other, ok := code[name]; ok && other != f.Context {
-			isShared[name] = true
-		}
-		code[name], found = f.Context, append(found, f.Deployed)
 	}
 	for i, f := range found {
-		if stack := path.Dir(f.File); isShared[f.Names[0]] && stack != "." {
-			found[i].Names = []string{strings.ToLower(path.Base(stack)) + "-" + f.Names[0]}
+		stack := strings.ToLower(path.Base(path.Dir(f.File)))
+		switch name := f.Names[0]; {
+		case len(folders) == 1 || stack == "." || strings.HasPrefix(name+"-", stack+"-"):
+		case strings.HasSuffix(stack, "-"+name):
+			found[i].Names = []string{stack}
+		default:
+			found[i].Names = []string{stack + "-" + name}
 		}
 	}
 	return found

@@ -152,7 +152,7 @@ var drivers = sync.OnceValue(func() driverIndex {
 
 // bystanders are words of the libraries, and of the parts of a driver, that open no connection.
 const bystanders = " instrumentation instrumentor instrument opentelemetry sentry ddtrace prometheus testcontainers mock mocks test env environ settings conf " +
-	"error errors exception exceptions exc types pgtype bson decimal validator "
+	"cdk cdktf pulumi troposphere error errors exception exceptions exc types pgtype bson decimal validator "
 
 // DriverOf is the product that a library's name shows a client of, or nil. The name is
 // a package's, or that of a function in one, in parts. A product wins over a family.
