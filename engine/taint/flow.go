@@ -91,7 +91,9 @@ func (f flow) isToken() bool { return spell.Same(f.field, "token") }
 func (f flow) isWhole() bool { return (f.isObject() || f.isParam()) && !f.embedded }
 
 // isTyped reports a whole that says more than its declared type would: an object, or a parameter that has lost keys.
-func (f flow) isTyped() bool { return f.isWhole() && (f.isObject() || f.omitted != nil || f.form != "") }
+func (f flow) isTyped() bool {
+	return f.isWhole() && (f.isObject() || f.omitted != nil || f.form != "")
+}
 
 func (f flow) doubt() int {
 	if f.guess {
