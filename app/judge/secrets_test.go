@@ -49,8 +49,8 @@ func judgePlanted(t *testing.T, base, change map[string]string) fact.Verdict {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, leak := range regexp.MustCompile(`(?i).{0,90}`+marker+`.{0,40}`).FindAll(all, 3) {
-		t.Errorf("a secret got out: %s", leak)
+	for _, at := range regexp.MustCompile(`(?i)`+marker).FindAllIndex(all, 3) {
+		t.Errorf("a secret got out: %s", all[max(at[0]-90, 0):min(at[1]+40, len(all))])
 	}
 	return result.Verdict
 }

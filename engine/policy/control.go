@@ -3,7 +3,7 @@ package policy
 import (
 	"cmp"
 	"errors"
-	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -55,8 +55,14 @@ func (l *loader) readControl(r calm.Requirement) fact.Control {
 	return read
 }
 
+// A configUse is a config as that of the control with an id.
+type configUse struct {
+	id     string
+	config *document.Value
+}
+
 func (l *loader) readConfig(id string, config *document.Value) fact.Control {
-	if read, ok := l.shared[config]; ok && read.ID == id {
+	if read, ok := l.shared[configUse{id, config}]; ok {
 		return read
 	}
 	c := fact.Control{ID: id, Digest: config.Digest(plainSpelling())}
@@ -66,7 +72,7 @@ func (l *loader) readConfig(id string, config *document.Value) fact.Control {
 	l.readConstraints(&c, config)
 	c.ForbiddenPatterns = slices.DeleteFunc(c.ForbiddenPatterns, func(pattern string) bool { return !l.compiles(&c, config, pattern) })
 	l.checkModules(&c, config)
-	l.shared[config], l.configs[c.Digest] = c, config
+	l.shared[configUse{id, config}], l.configs[c.Digest] = c, config
 	return c
 }
 
@@ -109,7 +115,7 @@ func (l *loader) readConstraints(c *fact.Control, config *document.Value) {
 			c.Severity = l.controlSeverity(c, member)
 		case member.Is(document.Object) && isOneOf(key, groupKeys):
 			l.readConstraints(c, member)
-		default:
+		case !isOneOf(key, calmKeys):
 			l.checkSpelling(c, member)
 		}
 	}
@@ -155,7 +161,7 @@ func splitNames(text string) (names []string) {
 }
 
 func (l *loader) compiles(c *fact.Control, at *document.Value, pattern string) bool {
-	_, err := regexp.Compile(pattern)
+	_, err := syntax.Parse(pattern, syntax.Perl)
 	if err != nil {
 		l.markUnloadable(c, controlInvalid, at, "'"+pattern+"' is not a regular expression in RE2 syntax: "+err.Error())
 	}

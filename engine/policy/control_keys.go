@@ -54,13 +54,15 @@ var listKeys = []listKey{
 
 var (
 	guidanceKeys = []string{"fix_guidance", "guidance", "remediation"}
+	// calmKeys are those that CALM asks of every config.
+	calmKeys = []string{"control-id", "name", "description"}
 	// groupKeys hold further keys.
 	groupKeys = []string{"constraints", "rules", "config", "parameters", "plumbgate"}
 	boundKeys = []string{"properties", "required_properties", "required_values", "required_settings", "required_config", "config_properties", "bounded_properties"}
 )
 
 func isOneOf(plain string, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return name[0] == plain[0] && document.Fold(name) == plain })
+	return slices.ContainsFunc(names, func(name string) bool { return document.SameFolded(plain, name) })
 }
 
 // checkSpelling lets other tools' keys be, unless one is a misspelling of one of ours.

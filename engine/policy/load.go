@@ -50,7 +50,7 @@ type loader struct {
 	// mappingSites locate the mappings that a config spells out.
 	mappingSites map[fact.Mapping]fact.Site
 	// shared are the controls read so far, since many nodes use one config.
-	shared map[*document.Value]fact.Control
+	shared map[configUse]fact.Control
 	// configs are the controls' configs, by digest.
 	configs map[string]*document.Value
 	// resolved remembers where each reference led, since many nodes have the same.
@@ -63,7 +63,7 @@ func newLoader(src Source, r depth) *loader {
 	return &loader{
 		depth: r, home: newRepo(src, ""), others: map[string]*repo{}, policy: &fact.Policy{},
 		nodes: map[string]int{}, relationships: map[string]*calm.Relationship{}, mappingSites: map[fact.Mapping]fact.Site{},
-		files: map[*document.Value]*file{}, shared: map[*document.Value]fact.Control{}, configs: map[string]*document.Value{},
+		files: map[*document.Value]*file{}, shared: map[configUse]fact.Control{}, configs: map[string]*document.Value{},
 		resolved: map[reference]resolution{}, sought: map[string]bool{}, reported: map[[2]string]bool{},
 	}
 }

@@ -40,7 +40,7 @@ func (d *digester) sum(v *Value) sum {
 		d.sums = append(d.sums, sum)
 	}
 	children := d.sums[first:]
-	if d.sums = d.sums[:first]; v.Key != "prefixItems" && !sameFolded(v.Key, "layers") {
+	if d.sums = d.sums[:first]; v.Key != "prefixItems" && !SameFolded(v.Key, "layers") {
 		slices.SortFunc(children, func(a, b sum) int { return bytes.Compare(a[:], b[:]) })
 	}
 	key, text := v.Key, v.Text

@@ -7,7 +7,7 @@ import "strings"
 func (v *Value) Find(names ...string) *Value {
 	for _, name := range names {
 		for _, member := range v.Members() {
-			if sameFolded(member.Key, name) {
+			if SameFolded(member.Key, name) {
 				return member
 			}
 		}
@@ -27,9 +27,9 @@ func Fold(key string) string {
 
 func isSeparator(r rune) bool { return r == '-' || r == '_' || r == ' ' }
 
-// sameFolded is whether Fold makes one of a key and a name in ASCII. It does not
+// SameFolded is whether Fold makes one of a key and a name in ASCII. It does not
 // allocate, since loading a policy is mostly this.
-func sameFolded(key, name string) bool {
+func SameFolded(key, name string) bool {
 	for i, j := 0, 0; ; i, j = i+1, j+1 {
 		for i < len(key) && isSeparator(rune(key[i])) {
 			i++
