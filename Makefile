@@ -19,7 +19,7 @@ install: build
 
 # make lint runs all of vet. The server's tests wait for timers, so more run at once than there are cores.
 test:
-	go test -vet=off -parallel 4 ./...
+	GOGC=400 go test -vet=off -parallel 4 ./...
 
 # Runs the real coding agents, in a network namespace that has only loopback. Needs Linux, ip and npm.
 test-agents:
