@@ -74,7 +74,7 @@ func proofOf(s sink, r *row, callees [][]string) proof {
 		return unfit
 	case r.keyed:
 		return byKeys
-	case r.isSuggestedBy(s.file.Name(s.call.Callee.Owner())), r.kind == sessionKind:
+	case r.isSuggestedBy(s.file.Name(s.call.Callee.Owner())), r.kind == sessionKind, r.loose:
 		return guessed
 	}
 	return unfit
@@ -127,6 +127,9 @@ func (e *evaluator) apply(s sink, r *row, p proof) bool {
 
 // namesOf evaluates the names of the assets that a call acts on.
 func (e *evaluator) namesOf(s sink, r *row, args arguments, p proof) []flow.Value {
+	if r.loose {
+		return e.tellingNames(e.first(args, r.at, anywhere))
+	}
 	if r.prisma {
 		return e.prismaTables(s, args, p)
 	}
@@ -149,6 +152,12 @@ func (e *evaluator) namesOf(s sink, r *row, args arguments, p proof) []flow.Valu
 		positional = []flow.Value{{Names: []string{s.file.Name(s.call.Callee.Owner())}}} // one whose name was lost
 	}
 	return e.expanded(s, e.texts(positional))
+}
+
+// tellingNames keeps the texts of several words. One word is as likely to name an event within the process.
+func (e *evaluator) tellingNames(values []flow.Value) []flow.Value {
+	values = flow.Without(values, func(v flow.Value) bool { return v.Form == flow.Function })
+	return flow.Without(e.texts(values), func(v flow.Value) bool { return v.Form != flow.Text || len(spell.Words(v.Text)) < 2 })
 }
 
 // handleNames evaluates the name that a receiver was made with, as by db.collection(name).

@@ -23,7 +23,7 @@ func (r *row) accepts(f *link.File, call *summary.Call) bool {
 
 // isFor reports whether a callee, by the name that it is bound to in a file, is of one of the row's libraries.
 func (r *row) isFor(f *link.File, callee []string) bool {
-	return r.hasLibraryOf(f, callee) && !r.isOnResult(f, callee)
+	return !r.loose && r.hasLibraryOf(f, callee) && !r.isOnResult(f, callee)
 }
 
 // isOnResult reports a method of what a read or a write returned. That is data, which

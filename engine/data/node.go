@@ -36,7 +36,20 @@ func (f *Finder) gather(r *index.Reader, node string) Facts {
 			g.take(reached)
 		}
 	}
+	g.facts.Accesses = withoutNeedlessGuesses(g.facts.Accesses)
 	return g.facts
+}
+
+// withoutNeedlessGuesses drops a guess where the same line is seen to make the same access.
+func withoutNeedlessGuesses(accesses []fact.Access) []fact.Access {
+	key := func(a fact.Access) string { return fmt.Sprintf("%#v", []any{a.Path, a.Line, a.Name, a.Direction}) }
+	isSeen := map[string]bool{}
+	for _, a := range accesses {
+		if !a.Guessed {
+			isSeen[key(a)] = true
+		}
+	}
+	return slices.DeleteFunc(accesses, func(a fact.Access) bool { return a.Guessed && isSeen[key(a)] })
 }
 
 // take adds the findings of one declaration in shared code or, with no ID, of a file of the node's own.

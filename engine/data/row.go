@@ -55,6 +55,7 @@ type row struct {
 	member    bool // the name may be the member that the method is called on
 	prisma    bool // that member is a model of schema.prisma
 	plural    bool // that member, or the name at a handle's last place, is a model's, and its table has the plural
+	loose     bool // it is a guess on any receiver, for a name of several words
 	chains    bool // the receiver may be what an earlier read or write returned
 	listed    bool // the name counts only if an asset has it
 	generated bool // the argument is an identifier that a tool generates from the table's name
@@ -133,7 +134,7 @@ func parseRow(fields []string) *row {
 	}
 	flags := map[string]*bool{
 		"keyed": &r.keyed, "member": &r.member, "prisma": &r.prisma, "plural": &r.plural, "listed": &r.listed,
-		"chains": &r.chains, "generated": &r.generated, "also": &r.also, "url": &r.url,
+		"chains": &r.chains, "generated": &r.generated, "also": &r.also, "url": &r.url, "loose": &r.loose,
 	}
 	for _, option := range fields[4:] {
 		switch name, value, _ := strings.Cut(option, "="); {

@@ -94,7 +94,7 @@ func bindSink(l *link.Linker, s sink, callees []link.Entity) sink {
 		s.callees = append(s.callees, callee.Name)
 		for _, r := range rowsOf(callee.Name[len(callee.Name)-1]) {
 			isCall := r.kind != nameKind && r.kind != modelKind && r.accepts(s.file, s.call)
-			mayFit := isCall && (isUnknown(callee.Name) || r.isFor(s.file, callee.Name))
+			mayFit := isCall && (isUnknown(callee.Name) || r.loose || r.isFor(s.file, callee.Name))
 			if mayFit && !slices.Contains(s.rows, r) {
 				s.rows = append(s.rows, r)
 			}

@@ -101,7 +101,7 @@ func pythonClass(w *walker, n node) *syntax.Node {
 }
 
 func pythonFunction(w *walker, n node) *syntax.Node {
-	f := function(n.Field("name").Text(), w.kids(n.Field("parameters")), n.Field("return_type").Text(), w.field(n, "body"))
+	f := function(n.Field("name").Text(), w.kids(n.Field("parameters")), pythonType(n.Field("return_type")), w.field(n, "body"))
 	f.Decl.Constructor = f.Text == "__init__"
 	return yielding(syntax.TakeReceiver(f), n.Kind() == "lambda")
 }
@@ -110,7 +110,7 @@ func pythonFunction(w *walker, n node) *syntax.Node {
 // Annotated[User, Depends(current_user)] is meant.
 func pythonTyped(w *walker, n node) *syntax.Node {
 	typ := n.Field("type")
-	written := typ.Text()
+	written := pythonType(typ)
 	for _, wrapper := range [...]string{"Annotated[", "Optional[", "Final["} {
 		if inside, ok := strings.CutPrefix(written, wrapper); ok {
 			written, _, _ = strings.Cut(strings.TrimSuffix(inside, "]"), ",")
@@ -118,6 +118,11 @@ func pythonTyped(w *walker, n node) *syntax.Node {
 	}
 	return syntax.Annotate(declare(n, w.read(n.Kid(0)), written, w.read(n.After("="))), w.callsIn(typ))
 }
+
+// pythonType drops the quotes of forward references, as in "Redis" and list["Visit"].
+func pythonType(n node) string { return unquoter.Replace(n.Text()) }
+
+var unquoter = strings.NewReplacer(`"`, "", "'", "")
 
 func (w *walker) callsIn(n node) (annotations []*syntax.Node) {
 	if n.Kind() == "call" {

@@ -106,7 +106,7 @@ const Construct = "new"
 // inherited is a member that a type can have only from a library's type.
 func (l *Linker) inherited(of Entity, name string) (found []Entity) {
 	for _, base := range l.Lineage(of.Ref) {
-		if base.Kind == Library {
+		if base.Kind == Library && !isMarkerBase(base.Name) {
 			found = append(found, Entity{Kind: Library, Name: Extend(base.Name, name)})
 		}
 	}
@@ -114,6 +114,11 @@ func (l *Linker) inherited(of Entity, name string) (found []Entity) {
 		return unknown(name)
 	}
 	return found
+}
+
+// isMarkerBase reports a base of Python's that says what kind of class this is, and gives it no member.
+func isMarkerBase(name []string) bool {
+	return spell.Among(" typing.Protocol typing_extensions.Protocol typing.Generic abc.ABC object ", strings.Join(name, "."))
 }
 
 // declaredMember returns a member from the nearest type of a lineage that has it.
