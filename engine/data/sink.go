@@ -120,7 +120,7 @@ func isStructural(l *link.Linker, s sink, method link.Ref) bool {
 		isConstructed := slices.ContainsFunc(l.Bind(s.file, s.call.Scope, s.call.Callee.Owner()), func(e link.Entity) bool { return !e.Declared })
 		return isEmpty && !isConstructed && len(l.Implementing(l.Reader, link.VirtualSlot(method))) == 0
 	}
-	return slices.Contains(owner.Bases, "Protocol") || slices.Contains(owner.Bases, "typing.Protocol")
+	return link.IsOfProtocol(method)
 }
 
 // hasOwnCode tells a method that the project implements from one that it only

@@ -148,7 +148,9 @@ func (e *Evaluator) appendText(left, right Value) Value {
 	}
 	isOtherHole := right.Text == hole && (left.Gap != right.Gap || !slices.Equal(left.Names, right.Names))
 	followsUnknownBase := strings.HasPrefix(left.Text, hole) && !strings.Contains(left.Text+right.Text, ":")
-	if !isOtherHole && !followsUnknownBase {
+	// Who supplies the id in "visits:" + id has no part in the name.
+	isGapInName := e.WholeTexts && right.Text == hole && strings.Trim(left.Text, hole) != ""
+	if !isOtherHole && !followsUnknownBase && !isGapInName {
 		left.Trail = left.Then(right.Trail)
 	}
 	left.Text += right.Text

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/codec"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -124,6 +125,12 @@ func VirtualSlot(method Ref) ID {
 		signature = signature.And(lastName(f.Defs[param].Type))
 	}
 	return ID(signature)
+}
+
+// IsOfProtocol reports a method of a Python protocol, which a class satisfies without naming it.
+func IsOfProtocol(method Ref) bool {
+	bases := method.File.Scopes[method.Scope().Parent].Bases
+	return method.File.Family == catalog.Python && slices.ContainsFunc(bases, func(base string) bool { return lastName(base) == "Protocol" })
 }
 
 // SelfSlot is the slot that a call of a method on the receiver itself dispatches to.

@@ -119,6 +119,9 @@ func (w *walker) dispatch(v summary.Value, found []Entity, at place, runs bool) 
 				w.add(dispatches, member.File.Path, SelfSlot(member.Ref), "")
 			case isMethod && owner.Declared:
 				w.add(dispatches, member.File.Path, VirtualSlot(member.Ref), "")
+				if IsOfProtocol(member.Ref) {
+					w.add(dispatches, w.f.Path, NameSlot(v.Text), "")
+				}
 			case member.Kind == Unknown && runs, member.Kind == Library && runs && w.mayBeOurs(owner):
 				w.add(dispatches, w.f.Path, NameSlot(v.Text), "")
 			}
