@@ -5,8 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/plumbgate/plumbgate/app/cli"
 	"github.com/plumbgate/plumbgate/app/judge"
@@ -15,7 +13,7 @@ import (
 
 func main() {
 	lang.ServeIfChild()
-	delayFirstCollection()
+	prepareHeap()
 	dir, err := os.Getwd()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "plumbgate:", err)
@@ -25,13 +23,6 @@ func main() {
 	session.Terminal, session.Index = isTerminal(os.Stderr), judge.UserIndex()
 	session.Program, _ = os.Executable()
 	os.Exit(cli.Main(session, os.Args[1:]))
-}
-
-// delayFirstCollection lets the heap grow to 120 MB, which most runs never
-// reach. After the first collection the usual pace applies.
-func delayFirstCollection() {
-	usual := debug.SetGCPercent(3000)
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
 
 func isTerminal(out *os.File) bool {
