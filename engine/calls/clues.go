@@ -31,7 +31,7 @@ const (
 
 func (f *Finder) findClues(r *index.Reader, path string) (clues []clue) {
 	for _, mark := range f.References(r, path).Marked {
-		if mark.Note != "" {
+		if mark.Note != "" && mark.Note != connectsNote {
 			clues = append(clues, clue{mark.ID, mark.Note})
 		}
 	}

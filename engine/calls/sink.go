@@ -46,45 +46,42 @@ func (f *Finder) findSinks(r *index.Reader, path string) (ids []link.ID) {
 	return ids
 }
 
-// markSinks marks the declarations of a file that have any, with no note.
+// connectsNote marks the function around a client's call, or around any request that is handed an address.
+const connectsNote = "connects"
+
+// markSinks marks the declarations of a file that have any, with no note, and then the lines that connect.
 func markSinks(l *link.Linker, file *link.File) (marks []link.Mark) {
+	var connecting []*summary.Call
 	for _, s := range sinksIn(l, file) {
 		id, _ := s.declaration()
-		marks = append(marks, link.Mark{ID: id})
+		if marks = append(marks, link.Mark{ID: id}); s.kind == listed {
+			connecting = append(connecting, s.Call)
+		}
 	}
 	slices.SortFunc(marks, func(a, b link.Mark) int { return cmp.Compare(a.ID, b.ID) })
-	return slices.Compact(marks)
-}
-
-// Unreached lists the lines of each declaration in a file that no node runs, and that
-// has a client's call or hands an address to any call.
-func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
-	l, file := f.LinkerOf(r, path)
-	if file == nil {
-		return nil
-	}
-	var calls []*summary.Call
-	for _, s := range sinksIn(l, file) {
-		if s.kind == listed {
-			calls = append(calls, s.Call)
-		}
-	}
 	for i := range file.Calls {
-		if call := &file.Calls[i]; call.Form != summary.Annotation && guess.NamesRequest("", file.Name(call.Callee)) && slices.ContainsFunc(call.Args, isAddress) {
-			calls = append(calls, call)
+		if call := &file.Calls[i]; call.Form != summary.Annotation && slices.ContainsFunc(call.Args, isAddress) && guess.NamesRequest("", file.Name(call.Callee)) {
+			connecting = append(connecting, call)
 		}
 	}
-	for _, call := range calls {
-		id, symbol := file.Declaration(call.Scope, call.Start)
-		runs := func(node string) bool { return f.Mode(r, node, path, id, symbol) <= reach.Guess }
-		if slices.ContainsFunc(f.Reaching(r, path), runs) {
-			continue
-		}
+	for _, call := range connecting {
+		id, _ := file.Declaration(call.Scope, call.Start)
 		span := call.Span
 		for scope := call.Scope; file.IsFunction(scope); scope = file.Scopes[scope].Parent {
 			span = file.Scopes[scope].Span
 		}
-		found = append(found, fact.Lines{From: span.Line, To: span.EndLine})
+		marks = append(marks, link.Mark{ID: id, Note: connectsNote, Line: int32(span.Line), EndLine: int32(span.EndLine)})
+	}
+	return slices.Compact(marks)
+}
+
+// Unreached lists the lines of each declaration in a file that connects somewhere, and that no node runs.
+func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
+	for _, mark := range f.References(r, path).Marked {
+		runs := func(node string) bool { return f.Mode(r, node, path, mark.ID, f.symbolOf(r, path, mark.ID)) <= reach.Guess }
+		if mark.Note == connectsNote && !slices.ContainsFunc(f.Reaching(r, path), runs) {
+			found = append(found, fact.Lines{From: int(mark.Line), To: int(mark.EndLine)})
+		}
 	}
 	return found
 }

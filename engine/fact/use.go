@@ -127,4 +127,7 @@ func callNames(callee string) []string {
 }
 
 // MatchName reports whether a name fits a pattern in which * matches any text.
-func MatchName(pattern, name string) bool { return glob.Glob(pattern, name) }
+func MatchName(pattern, name string) bool {
+	start, _, _ := strings.Cut(pattern, "*")
+	return strings.HasPrefix(name, start) && glob.Glob(pattern, name) // the first test is much the cheaper
+}

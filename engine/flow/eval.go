@@ -124,6 +124,15 @@ func (e *Evaluator) Begin(budget int) {
 // Exhausted reports whether the sink's budget has run out.
 func (e *Evaluator) Exhausted() bool { return e.left <= 0 || e.work <= 0 }
 
+// isSpent reports a budget that has run out, and that no caller's share can renew from here.
+func (e *Evaluator) isSpent() bool { return e.work <= 0 || e.left <= 0 && e.depth > nearDepth }
+
+// cutOff ends a list of alternatives with an unknown, which stands for the rest.
+func (e *Evaluator) cutOff(found []Value, name string) []Value {
+	e.cuts++
+	return append(found, unknownNamed(name)...)
+}
+
 // once answers a question, or gives nothing if it is already being answered.
 func (e *Evaluator) once(q question, answer func() []Value) []Value {
 	if known, ok := e.answers[q]; ok {

@@ -143,9 +143,14 @@ func (e *Evaluator) setOutside(t link.Ref, name string) []Value {
 			found = append(found, e.declared(Frame{File: subtype.File}, fields, name)...)
 		}
 		for use := range e.uses(t.File, id.Field(name), link.Stores) {
-			found = append(found, e.storedBy(use, name)...)
+			if found = append(found, e.storedBy(use, name)...); e.isSpent() {
+				return e.cutOff(found, name)
+			}
 		}
 		for use := range e.uses(t.File, link.StoreSlot(name), link.Stores) {
+			if e.isSpent() {
+				return e.cutOff(found, name)
+			}
 			if use.At >= 0 && e.mayBeObjectOf(use.file, &use.file.Defs[use.At], t) {
 				found = append(found, e.storedBy(use, name)...)
 			}
@@ -182,7 +187,9 @@ func (e *Evaluator) builtWith(t link.Ref, name string) (found []Value) {
 	for use := range e.uses(t.File, made, link.Calls) {
 		call := link.Ref{File: use.file, Index: int(use.At)}
 		if arg, ok := e.fieldArgument(t, call.Call().Args, name); ok {
-			found = append(found, Through(e.supply(made, call, "sets", name), e.Eval(FrameOf(call), arg))...)
+			if found = append(found, Through(e.supply(made, call, "sets", name), e.Eval(FrameOf(call), arg))...); e.isSpent() {
+				return e.cutOff(found, name)
+			}
 		}
 	}
 	return found

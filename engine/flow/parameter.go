@@ -56,8 +56,7 @@ func (e *Evaluator) supplied(param slot) (found []Value) {
 	for _, c := range e.callers(function) {
 		trail := e.supply(id, c.Ref, "passes it to", c.File.Name(c.Call().Callee))
 		if e.Exhausted() {
-			e.cuts++
-			return append(found, unknownNamed(param.Name)...)
+			return e.cutOff(found, param.Name)
 		}
 		var values []Value
 		if c.handsOn {

@@ -93,10 +93,12 @@ func (t Trail) Then(next Trail) Trail {
 	}
 	if len(t.Supplies) == 0 {
 		t.Supplies = next.Supplies
-	} else {
+	} else if len(next.Supplies) > 0 {
+		own := t.Supplies
+		t.Supplies = append(make([]Supply, 0, len(own)+len(next.Supplies)), own...)
 		for _, supply := range next.Supplies {
-			if !slices.Contains(t.Supplies, supply) {
-				t.Supplies = append(slices.Clip(t.Supplies), supply)
+			if !slices.Contains(own, supply) {
+				t.Supplies = append(t.Supplies, supply)
 			}
 		}
 	}

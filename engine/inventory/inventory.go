@@ -29,7 +29,8 @@ type Inventory struct {
 	Query index.Query[[]index.Label]
 
 	nodes []string
-	paths sync.Map // path -> *Path
+	// paths and owners cache what [Inventory.Of] and [Inventory.Owner] return.
+	paths, owners sync.Map
 	// others has the policy as it bears on each other repository.
 	others sync.Map
 }
@@ -150,7 +151,17 @@ func (v *Inventory) MayBeJudgedCode(name string) bool {
 func (v *Inventory) Nodes() []string { return v.nodes }
 
 // Owner is the node that owns a path, or "".
-func (v *Inventory) Owner(name string) string { return v.Of(name).Owner }
+func (v *Inventory) Owner(name string) string {
+	if strings.HasPrefix(name, Mount+"/") {
+		return v.Of(name).Owner
+	}
+	// Many paths are asked only for this, which takes far less than to classify them.
+	known, ok := v.owners.Load(name)
+	if !ok {
+		known, _ = v.owners.LoadOrStore(name, v.Policy.Owner(name, ""))
+	}
+	return known.(string)
+}
 
 // OwnerAt is the node that owns a declaration, which a file#Symbol mapping may set apart.
 func (v *Inventory) OwnerAt(name, symbol string) string {

@@ -23,11 +23,11 @@ type References struct {
 	Marked []Mark
 }
 
-// A Mark is a note on a declaration, and the first line that gave rise to it.
+// A Mark is a note on a declaration, and the first lines that gave rise to it.
 type Mark struct {
-	ID   ID
-	Note string
-	Line int32
+	ID            ID
+	Note          string
+	Line, EndLine int32
 }
 
 // A Declaration is a function, a type, a global or the file's top level.

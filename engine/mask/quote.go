@@ -2,13 +2,16 @@ package mask
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/plumbgate/plumbgate/engine/fact"
+	"github.com/plumbgate/plumbgate/engine/parallel"
 )
 
 // An excerpt is enough to recognise a call by, and no more.
@@ -40,12 +43,13 @@ func Facts(side fact.Side, read Reader) fact.Side {
 		if facts.Kind() != reflect.Slice || facts.Len() == 0 {
 			continue
 		}
+		alone := make([]fact.Side, facts.Len())
+		for n := range alone {
+			reflect.ValueOf(&alone[n]).Elem().Field(i).Set(facts.Slice(n, n+1))
+		}
 		quoted := reflect.MakeSlice(facts.Type(), 0, facts.Len())
-		for n := range facts.Len() {
-			var alone fact.Side
-			reflect.ValueOf(&alone).Elem().Field(i).Set(facts.Slice(n, n+1))
-			alone = alone.MapSites(q.forFact(facts.Index(n)))
-			quoted = reflect.AppendSlice(quoted, reflect.ValueOf(alone).Field(i))
+		for _, one := range parallel.Map(alone, func(one fact.Side) fact.Side { return one.MapSites(q.forFact(reflect.ValueOf(one).Field(i).Index(0))) }) {
+			quoted = reflect.AppendSlice(quoted, reflect.ValueOf(one).Field(i))
 		}
 		facts.Set(quoted)
 	}
@@ -83,34 +87,37 @@ var heading = lazy(`^(?:(?://|/\*|#|--|""")[^=]*|["']use \w+["'];?)$`)
 // A quoter splits each file into lines once, and masks a site once for each
 // basis: in a minified file, every site has the same line.
 type quoter struct {
+	// mu guards read and lines.
+	mu       sync.Mutex
 	read     Reader
 	lines    map[string][][]byte
-	excerpts map[quotation]fact.Excerpt
+	excerpts sync.Map // quotation -> fact.Excerpt
 }
 
 type quotation struct {
-	site  fact.Site
-	basis string
+	site    fact.Site
+	basis   string
+	message bool
 }
 
 func newQuoter(read Reader) *quoter {
-	return &quoter{read: read, lines: map[string][][]byte{}, excerpts: map[quotation]fact.Excerpt{}}
+	return &quoter{read: read, lines: map[string][][]byte{}}
 }
 
 // forFact returns the function that quotes the sites of one fact.
 func (q *quoter) forFact(f reflect.Value) func(fact.Site) fact.Site {
 	b := basisOf(f)
-	id := f.Type().Name() + " " + strings.Join(slices.Sorted(maps.Keys(b.stated)), " ")
+	id := fmt.Sprintln(f.Type().Name(), b.host, b.forbidden, b.property, slices.Sorted(maps.Keys(b.stated)))
 	logged, isLog := f.Interface().(fact.Logged)
 	return func(site fact.Site) fact.Site {
 		b.message = isLog && site == logged.Site
-		key := quotation{site, id}
-		if _, done := q.excerpts[key]; !done {
-			if text := q.textOf(site); text != "" {
-				q.excerpts[key] = fact.Excerpt(cut(excerpt(site.Path, text, b), maxExcerptBytes))
-			}
+		key := quotation{site, id, b.message}
+		if known, done := q.excerpts.Load(key); done {
+			site.Excerpt = known.(fact.Excerpt)
+		} else if text := q.textOf(site); text != "" {
+			site.Excerpt = fact.Excerpt(cut(excerpt(site.Path, text, b), maxExcerptBytes))
+			q.excerpts.Store(key, site.Excerpt)
 		}
-		site.Excerpt = q.excerpts[key]
 		return site
 	}
 }
@@ -125,17 +132,22 @@ func (q *quoter) textOf(site fact.Site) string {
 
 // linesOf returns the start of each of a site's first lines.
 func (q *quoter) linesOf(site fact.Site) []string {
-	all, split := q.lines[site.Path]
-	if !split {
-		all = bytes.Split(q.read(site.Path), []byte("\n"))
-		q.lines[site.Path] = all
-	}
+	all := q.linesIn(site.Path)
 	last := min(max(site.Line, site.EndLine), site.Line+maxExcerptLines-1)
 	var lines []string
 	for _, line := range all[min(site.Line-1, len(all)):min(last, len(all))] {
 		lines = append(lines, string(bytes.TrimRight(line[:min(len(line), maxReadBytes)], " \t\r")))
 	}
 	return lines
+}
+
+func (q *quoter) linesIn(path string) [][]byte {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.lines[path] == nil {
+		q.lines[path] = bytes.Split(q.read(path), []byte("\n"))
+	}
+	return q.lines[path]
 }
 
 // dedent joins lines without the indentation of the first.

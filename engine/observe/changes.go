@@ -10,6 +10,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/lang"
 	"github.com/plumbgate/plumbgate/engine/manifest"
+	"github.com/plumbgate/plumbgate/engine/parallel"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
@@ -44,8 +45,9 @@ func (o *observation) everyFile() (all []tree.Change) {
 	}
 	entries, err := tree.Files(o.Head)
 	o.fail(err)
-	for _, entry := range entries {
-		if o.files.Of(entry.Path).IsJudged() && !o.isPolicy(entry.Path) {
+	files := parallel.Map(entries, func(entry tree.Entry) *inventory.Path { return o.files.Of(entry.Path) })
+	for i, entry := range entries {
+		if files[i].IsJudged() && !o.isPolicy(entry.Path) {
 			all = append(all, tree.Change{Path: entry.Path, Head: entry})
 		}
 	}
