@@ -60,6 +60,10 @@ func (e *evaluator) addressArgument(s sink) []flow.Value {
 	if keyed := e.Options(s.keywords()); len(keyed) > 0 && (len(doubt) == 0 || flow.AnyHost(keyed)) && s.Keys == nil {
 		return keyed
 	}
+	// In request(**options), the one argument holds the others.
+	if len(doubt) == 0 && s.At[0] == "1" && len(s.Call.Args) == 1 && s.File.Family == catalog.Python {
+		return e.OperandTexts(s.Use, "0")
+	}
 	return doubt
 }
 

@@ -75,3 +75,6 @@ func IsVariableList(key string) bool {
 
 // VariableFor spells a key as an environment variable.
 func VariableFor(key string) string { return strings.ToUpper(strings.Join(spell.Words(key), "_")) }
+
+// IsDefault reports the method or the option by which a schema gives a value its default.
+func IsDefault(name string) bool { return name == "default" }

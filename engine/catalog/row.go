@@ -37,6 +37,7 @@ const (
 	Load     Role = "load"     // parses a file of settings
 	Import   Role = "import"   // loads the module that its argument names
 	Runner   Role = "runner"   // runs one of its arguments on those that follow
+	Wrap     Role = "wrap"     // returns a function that hands its arguments to the one that it was given
 	Here     Role = "here"     // is the host of the page that runs the code
 
 	Pass     Role = "pass"     // returns its argument, as far as a host goes
@@ -95,6 +96,7 @@ type Row struct {
 	Explicit bool // the argument may as well be a file or a name: only a plain address counts
 	Named    bool // the argument names a resource or a connection string
 	Each     bool // the value holds several: connections, or what a runner gives in turn
+	Fixes    bool // further positional arguments go to the function that is wrapped
 	Command  bool // the arguments are the words of a command line
 }
 
@@ -171,6 +173,8 @@ func (r *Row) set(option, value string) bool {
 
 func (r *Row) setSwitch(option string) bool {
 	switch option {
+	case "fixes":
+		r.Fixes = true
 	case "based":
 		r.Based = true
 	case "builder":

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -187,12 +188,15 @@ func (e *Evaluator) expression(at Frame, v summary.Value) []Value {
 		return e.Concat(e.pieces(at, v.Parts)...)
 	case summary.OneOf:
 		if e.switches(at, v) {
-			return withoutAbsent(e.evalAll(at, v.Parts))
+			return withoutAbsent(e.alternatives(at, v))
 		}
-		return e.either(e.evalAll(at, v.Parts))
+		return e.either(e.alternatives(at, v))
 	case summary.Fallback:
 		return e.firstSet(e.pieces(at, v.Parts)...)
 	case summary.Local:
+		if later := e.assignedLater(at, v.Ref); len(later) > 0 {
+			return slices.Concat(e.definition(at, v.Ref), later)
+		}
 		return e.definition(at, v.Ref)
 	case summary.Symbol:
 		return e.symbol(at, v)
@@ -216,6 +220,18 @@ func (e *Evaluator) expression(at Frame, v summary.Value) []Value {
 		return []Value{settingOf(catalog.Variable, v.Text)}
 	}
 	return e.operation(at, v)
+}
+
+// alternatives evaluates those of a conditional, or the definitions that reach one use of a variable.
+func (e *Evaluator) alternatives(at Frame, v summary.Value) (all []Value) {
+	for _, part := range v.Parts {
+		if v.Text != "" && part.Kind == summary.Local {
+			all = append(all, e.step(v.Text, func() []Value { return e.definition(at, part.Ref) })...)
+		} else {
+			all = append(all, e.Eval(at, part)...)
+		}
+	}
+	return all
 }
 
 func (e *Evaluator) evalAll(at Frame, parts []summary.Value) (all []Value) {

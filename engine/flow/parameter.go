@@ -51,7 +51,9 @@ func (e *Evaluator) supplied(param slot) (found []Value) {
 	function := param.function()
 	id := function.File.ScopeID(function.Index)
 	if index, ok := closures.Of(param.File.File)[function.Index]; ok {
-		return e.calledBack(param, link.Ref{File: param.File, Index: index}, param.bound)
+		if call := (link.Ref{File: param.File, Index: index}); len(e.CallRows(call, catalog.Wrap)) == 0 {
+			return e.calledBack(param, call, param.bound)
+		}
 	}
 	for _, c := range e.callers(function) {
 		trail := e.supply(id, c.Ref, "passes it to", c.File.Name(c.Call().Callee))

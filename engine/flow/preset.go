@@ -82,7 +82,7 @@ func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value)
 }
 
 // exportedVariable finds the remote hosts that the node's own code gives a
-// variable: in a start script, a process file or a description of its infrastructure.
+// variable: in a start script, a process file, a schema or a description of its infrastructure.
 func (e *Evaluator) exportedVariable(name string) (found []Value) {
 	for _, f := range e.mentioning(name, "", func(path string) bool { return e.MayExport(path, name) }) {
 		found = append(found, e.definitions(Frame{File: f}, e.defsNamed(f, name, func(def *summary.Def) bool {
@@ -91,6 +91,9 @@ func (e *Evaluator) exportedVariable(name string) (found []Value) {
 		for _, entry := range entries.Of(f.File)[spell.Hash(name)] {
 			isText := entry.Value.Kind == summary.Literal || entry.Value.Kind == summary.Concat
 			if entry.Value.Key == name && catalog.IsVariableList(entry.Parent) && isText {
+				found = append(found, e.entryValue(f, entry)...)
+			} else if fallback, ok := f.SchemaDefault(entry.Value); ok && entry.Value.Key == name {
+				entry.Value, entry.Value.Key = fallback, name
 				found = append(found, e.entryValue(f, entry)...)
 			}
 		}

@@ -54,6 +54,10 @@ func (e *Evaluator) apply(u *Use) []Value {
 		return e.lookUpEntry(u)
 	case catalog.Pass:
 		return e.pass(u)
+	case catalog.Wrap:
+		if function, ok := link.Wrapped(u.Row, u.Call); ok {
+			return e.Eval(u.Frame, function)
+		}
 	case catalog.Discovery:
 		return AsHosts(e.OperandTexts(u, u.At...))
 	case catalog.Format:
@@ -115,7 +119,7 @@ func (e *Evaluator) operands(u *Use) []Piece {
 
 func (e *Evaluator) pass(u *Use) []Value {
 	where := u.At
-	if len(where) > 1 && u.receiver != nil {
+	if len(where) > 1 && u.receiver != nil && slices.Contains(where, Receiver) {
 		// String.trim(url) passes its argument, and url.trim("/") its receiver.
 		where = []string{Receiver}
 		if isStatic := u.receiver.Form == Library && len(u.receiver.Names) == 1 && u.receiver.holder.File == nil; isStatic && len(u.Call.Args) > 0 {

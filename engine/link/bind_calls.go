@@ -160,6 +160,10 @@ func (l *Linker) libraryResult(callee Entity, call Ref) []Entity {
 			}
 		case match.Role == catalog.Lookup:
 			return callee.Items
+		case match.Role == catalog.Wrap:
+			if function, ok := Wrapped(match.Row, c); ok {
+				return l.Bind(f, c.Scope, function)
+			}
 		case match.Role == catalog.Pass && match.Specific && len(c.Args) == 1:
 			return l.passed(f, c.Scope, c.Args[0], callee)
 		}
@@ -171,6 +175,24 @@ func (l *Linker) libraryResult(callee Entity, call Ref) []Entity {
 	}
 	callee.Ref = Ref{}
 	return []Entity{callee}
+}
+
+// Wrapped returns the function that a call of a [catalog.Wrap] row is given. It is false
+// where the call may also fix some positional arguments, which would shift the rest.
+func Wrapped(r *catalog.Row, call *summary.Call) (function summary.Value, ok bool) {
+	positional := 0
+	for _, arg := range call.Args {
+		if arg.Key == "" {
+			positional++
+		}
+	}
+	switch {
+	case positional == 0, positional > 1 && r.Fixes:
+		return function, false
+	case r.At[0] == "this":
+		return call.Callee.Owner(), call.Callee.Kind == summary.Member
+	}
+	return call.Args[0], true
 }
 
 // passed is the result of a library's function that hands an object back, as Object.freeze does.

@@ -120,14 +120,32 @@ func (f *File) exportKeys() (keys []index.Key) {
 		}
 	}
 	for entry := range f.Entries() {
-		if catalog.IsVariableList(entry.Parent) {
+		if _, hasDefault := f.SchemaDefault(entry.Value); hasDefault || catalog.IsVariableList(entry.Parent) {
 			keys = append(keys, exportLabel(entry.Value.Key))
 		}
 	}
 	return keys
 }
 
-// MayExport is [Linker.MayCall] for a file that sets a name in a list of environment variables.
+// SchemaDefault finds the x in an entry of a schema of variables, such as
+// PEER_URL: string().default(x).trim() or PEER_URL: url({default: x}).
+func (f *File) SchemaDefault(entry summary.Value) (summary.Value, bool) {
+	for v := entry; v.Kind == summary.Result && entry.Key == strings.ToUpper(entry.Key); v = f.Calls[v.Ref].Callee.Owner() {
+		call := &f.Calls[v.Ref]
+		if len(call.Args) != 1 {
+			continue
+		}
+		if catalog.IsDefault(call.Callee.Text) {
+			return call.Args[0], true
+		}
+		if i := slices.IndexFunc(call.Args[0].Parts, func(option summary.Value) bool { return catalog.IsDefault(option.Key) }); i >= 0 {
+			return call.Args[0].Parts[i], true
+		}
+	}
+	return summary.Value{}, false
+}
+
+// MayExport is [Linker.MayCall] for a file that sets a name in a list or a schema of environment variables.
 func (l *Linker) MayExport(path, variable string) bool { return l.mayHave(path, exportLabel(variable)) }
 
 func (f *File) versions() (labels []index.Label) {
