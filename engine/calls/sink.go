@@ -131,7 +131,7 @@ func (s *scanner) call(ref link.Ref) (found []sink) {
 		}
 	}
 	if len(found) == 0 {
-		found = s.runBy(ref)
+		found = s.runBy(ref, callees)
 	}
 	if len(found) == 0 {
 		found = s.candidate(ref, callees)
@@ -172,23 +172,44 @@ func clientRows(known *catalog.Catalog, ref link.Ref, name []string) (found []si
 	return found
 }
 
-// runBy finds a client among the arguments of a call that runs another, as in
-// sudo curl URL or to_thread(requests.get, url).
-func (s *scanner) runBy(ref link.Ref) []sink {
+// runBy finds a client among the operands of a call that runs another, as in sudo curl URL,
+// to_thread(requests.get, url) or fetch.call(this, url). A function of the project's own
+// that is given a client and then more arguments is guessed to do the same.
+func (s *scanner) runBy(ref link.Ref, callees []link.Entity) []sink {
 	call := ref.Call()
-	if !s.table.Knows(s.file.Name(call.Callee), catalog.Runner) {
-		return nil
+	match, isRunner := catalog.Match{}, false
+	if name := s.file.Name(call.Callee); s.table.Knows(name, catalog.Runner) {
+		match, isRunner = s.table.First(catalog.Called, []string{name}, catalog.Runner)
 	}
-	match, runs := s.table.First(catalog.Called, []string{s.file.Name(call.Callee)}, catalog.Runner)
-	for i, arg := range call.Args {
-		name := []string{arg.LiteralText()}
-		if bound := s.Bind(s.file, call.Scope, arg); arg.Kind != summary.Literal && len(bound) > 0 {
+	operands := call.Args
+	switch {
+	case isRunner && match.At[0] == flow.Receiver:
+		operands = []summary.Value{call.Callee.Owner()}
+	case !isRunner && (len(operands) < 2 || !slices.ContainsFunc(callees, link.Entity.IsOurs)):
+		return nil
+	case !isRunner:
+		match, operands = catalog.Match{Row: &catalog.Row{}}, operands[:1]
+	}
+	for i, operand := range operands {
+		name := []string{operand.LiteralText()}
+		if operand.Kind != summary.Literal {
+			bound := s.Bind(s.file, call.Scope, operand)
+			if len(bound) == 0 {
+				continue
+			}
 			name = anonymous(bound[0].Name)
 		}
-		if client, ok := s.table.First(catalog.Called, name, catalog.Connect); runs && ok && client.When.Names == nil {
+		client, isClient := s.table.First(catalog.Called, name, catalog.Connect)
+		// A client that has been made has the name of the function that made it.
+		isFunction := flow.MadeBy(s.file, operand).Kind != summary.Result && operand.Kind != summary.Literal
+		if isClient && client.When.Names == nil && (isRunner || isFunction && client.Client == fact.HTTP && guess.NamesRequest("", spell.Last(name))) {
+			if !isRunner {
+				client.Row = new(*client.Row)
+				client.Explicit = true
+			}
 			inner := *call
-			inner.Callee, inner.Args = arg, (&flow.Use{Match: match, Call: call}).GivenTo(i)
-			return []sink{{Use: &flow.Use{Match: client, Frame: flow.FrameOf(ref), Call: &inner, Callee: name}}}
+			inner.Callee, inner.Args = operand, (&flow.Use{Match: match, Call: call}).GivenTo(i)
+			return []sink{{Use: &flow.Use{Match: client, Frame: flow.FrameOf(ref), Call: &inner, Callee: name}, guessed: !isRunner}}
 		}
 	}
 	return nil

@@ -9,7 +9,7 @@ import (
 
 // The keys that client libraries give their options, folded, between spaces.
 const (
-	addressKeys = " url uri urls baseurl baseuri baseaddress prefixurl connectionstring connstr conninfo dsn dburl datasourceurl target upstream " +
+	addressKeys = " url uri urls baseurl baseuri baseaddress prefixurl connectionstring connstr conninfo dsn dburl datasourceurl target upstream router " +
 		"addr addrs address addresses initaddress sentineladdrs endpoint endpoints endpointurl baseendpoint apibase azureendpoint accounturl " +
 		"brokers seedbrokers servers bootstrapservers bootstrapserversconfig metadatabrokerlist kafkahost contactpoints node nodes location " +
 		"requesturi curlopturl jwksuri amqp amqpuri sentinels subgraphs servicelist connections mongourl redisurl brokerurl serverurl apiurl apihost hostport "

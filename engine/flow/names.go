@@ -146,11 +146,29 @@ func (e *Evaluator) self(at Frame) []Value {
 			return []Value{*b.self}
 		}
 	}
+	if method := (link.Ref{File: at.File, Index: at.File.OutermostFunction(at.Scope)}); link.IsText(method.Scope().Owner) {
+		return e.extendedTexts(method)
+	}
 	if types := e.Self(at.File, at.Scope); slices.ContainsFunc(types, link.Entity.IsOurs) {
 		return e.declared(at, types, "")
 	}
 	e.Cite(at.File.Path)
 	return []Value{literalAround(at)}
+}
+
+// extendedTexts are those that an extension method of texts is called on.
+func (e *Evaluator) extendedTexts(method link.Ref) (found []Value) {
+	for _, c := range e.callers(method) {
+		trail := e.supply(method.File.ScopeID(method.Index), c.Ref, "passes it to", method.Scope().Name)
+		if e.Exhausted() {
+			return e.cutOff(found, "this")
+		}
+		found = append(found, Through(trail, e.Eval(FrameOf(c.Ref), c.Call().Callee.Owner()))...)
+	}
+	if len(found) == 0 {
+		return []Value{{Form: Unsupplied, Names: []string{"this"}}}
+	}
+	return found
 }
 
 // literalAround is the record that a method is written in. Failing that, the

@@ -85,6 +85,12 @@ func (e *Evaluator) supply(function link.ID, caller link.Ref, verb, name string)
 }
 
 func (e *Evaluator) passed(param slot, args []summary.Value, caller Frame) []Value {
+	if param.Variadic {
+		positional := Without(args, func(arg summary.Value) bool { return arg.Key != "" })
+		if len(positional) > param.position+1 {
+			return []Value{{Form: List, parts: positional[param.position:], at: caller, areArguments: true}}
+		}
+	}
 	arg, isGiven := Argument(args, strconv.Itoa(param.position))
 	if i := slices.IndexFunc(args, func(arg summary.Value) bool { return arg.Key != "" && arg.Key == param.Name }); i >= 0 {
 		arg, isGiven = args[i], true

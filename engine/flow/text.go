@@ -69,7 +69,12 @@ func (e *Evaluator) listText(v Value) []Value {
 			return WithPort(e.TextsOf(v.at, v.parts[0]), second)
 		}
 	}
-	return Each(e.items(v), e.Texts)
+	all := Each(e.items(v), e.Texts)
+	if v.areArguments && !e.WholeTexts && len(v.parts) > 0 {
+		// Spread into a call, the later ones may as well be its options.
+		return distinct(slices.Concat(e.TextsOf(v.at, v.parts[0]), Without(all, func(text Value) bool { return !text.IsMarked() })))
+	}
+	return all
 }
 
 // Concat joins pieces as text. For an address it stops evaluating once the host is

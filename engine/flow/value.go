@@ -57,6 +57,8 @@ type Value struct {
 	// built marks a library value that a constructor made, and ofSettings what is
 	// taken from an object whose type holds configuration.
 	built, ofSettings bool
+	// areArguments marks the list that a variadic parameter is given.
+	areArguments bool
 	// parts are a record's fields, a list's items or a constructor's arguments, as written in at.
 	parts  []summary.Value
 	at     Frame

@@ -109,7 +109,7 @@ func goParameters(w *walker, list node) (params []*syntax.Node) {
 			params = append(params, declare(declared, nil, typ, nil))
 		}
 		for _, param := range names {
-			params = append(params, declare(declared, name(w, param), typ, nil))
+			params = append(params, declare(declared, place(name(w, param), param), typ, nil))
 		}
 	}
 	return params

@@ -18,7 +18,7 @@ func (l *Linker) Callees(call Ref) []Entity {
 func (l *Linker) callees(call Ref) []Entity {
 	f, c := call.File, call.Call()
 	callee := c.Callee
-	if from, name, ok := l.picked(f, callee); ok {
+	if from, name, ok := l.picked(f, c.Scope, callee); ok {
 		callee = summary.Value{Kind: summary.Member, Text: name, Parts: []summary.Value{from}}
 	}
 	found := l.Bind(f, c.Scope, callee)
@@ -53,9 +53,9 @@ func overloads(callees []Entity, args []summary.Value) []Entity {
 	return callees
 }
 
-// picked takes apart a callee such as axios[method] or getattr(requests, verb).
+// picked takes apart a callee such as axios[method] or getattr(session, verb).
 // A function that is picked at run time is taken for a library's plainest.
-func (l *Linker) picked(f *File, callee summary.Value) (from summary.Value, name string, ok bool) {
+func (l *Linker) picked(f *File, scope int, callee summary.Value) (from summary.Value, name string, ok bool) {
 	if callee.Kind == summary.Local {
 		callee = f.Defs[callee.Ref].Value
 	}
@@ -72,7 +72,11 @@ func (l *Linker) picked(f *File, callee summary.Value) (from summary.Value, name
 		return operands[0], operands[1].Text, true
 	}
 	isLibrary := operands[0].Kind == summary.Symbol && slices.ContainsFunc(l.Lookup(f, 0, operands[0].Text), func(e Entity) bool { return e.Kind == Library })
-	return operands[0], "get", isLibrary
+	isClient := func(e Entity) bool {
+		_, connects := l.Table(f).First(catalog.Called, Extend(e.Name, "get"), catalog.Connect)
+		return e.Kind == Library && connects
+	}
+	return operands[0], "get", isLibrary || slices.ContainsFunc(l.Bind(f, scope, operands[0]), isClient)
 }
 
 // Loaded returns the import that a call such as require("x") is.

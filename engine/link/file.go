@@ -195,13 +195,16 @@ func (f *File) Constructors(t int) (found []int) {
 // Accepts reports whether a function can be called with some arguments, which
 // tells overloads apart.
 func (f *File) Accepts(function int, args []summary.Value) bool {
-	params, required := f.Scopes[function].Params, 0
+	params := f.Scopes[function].Params
+	required, most := 0, len(params)
 	for _, param := range params {
-		if f.Defs[param].Value.IsBlank() {
+		if def := &f.Defs[param]; def.Variadic {
+			most = len(args)
+		} else if def.Value.IsBlank() {
 			required++
 		}
 	}
-	return required <= len(args) && len(args) <= len(params)
+	return required <= len(args) && len(args) <= most
 }
 
 // OnlyGlobal returns the one global of a name. The caller must have looked the name up, or opened the file.

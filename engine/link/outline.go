@@ -297,6 +297,9 @@ func (d *digester) def(i int) index.Key {
 	if d.defs[i] == 0 {
 		def := &d.Defs[i]
 		digest := and(d.place(def.Scope).With(uint64(def.Kind)).And(def.Name).And(def.Type), def.TypeArgs)
+		if def.Variadic {
+			digest = digest.And("...")
+		}
 		d.defs[i] = d.annotations(d.value(d.value(digest, &def.Value), &def.Target), def.Annotations) | 1
 	}
 	return d.defs[i]

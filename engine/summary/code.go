@@ -148,6 +148,8 @@ type Def struct {
 	TypeArgs []string
 	// Pointer marks a type that is written with a star, as *T and []*T are.
 	Pointer bool
+	// Variadic marks a parameter that takes all the positional arguments from its own on.
+	Variadic bool
 	// Value is what is assigned, or a parameter's default.
 	Value Value
 	// Target is what a Field is set on: Self, or the a of a.b = c and a["b"] = c.

@@ -98,6 +98,7 @@ func (c *transcoder) def(d *Def) {
 	c.String(&d.Type)
 	codec.Slice(c.Coder, &d.TypeArgs, c.String)
 	c.Bool(&d.Pointer)
+	c.Bool(&d.Variadic)
 	c.value(&d.Value)
 	c.value(&d.Target)
 	codec.Slice(c.Coder, &d.Annotations, c.int)

@@ -22,6 +22,7 @@ var ErrTooDeep = errors.New("its code is nested too deeply")
 type builder struct {
 	summary.Code
 	syntax.Dialect
+	src []byte
 	// lines holds the offset at which each line starts.
 	lines []int
 	// scope indexes the Scope being read.
@@ -36,7 +37,7 @@ type builder struct {
 
 // Code summarises the tree of src.
 func Code(tree *syntax.Tree, dialect syntax.Dialect, src []byte) (summary.Code, error) {
-	b := &builder{Dialect: dialect, lines: lineStarts(src), frames: []frame{{function: true}}}
+	b := &builder{Dialect: dialect, src: src, lines: lineStarts(src), frames: []frame{{function: true}}}
 	b.Scopes = []summary.Scope{{Span: b.span(&syntax.Node{End: len(src)})}}
 	b.run([]*syntax.Node{tree.Root})
 	if b.tooDeep {

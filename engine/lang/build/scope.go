@@ -1,6 +1,9 @@
 package build
 
 import (
+	"bytes"
+	"regexp"
+
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -57,7 +60,7 @@ func (b *builder) parameter(n *syntax.Node) {
 	def := s.def
 	def.Kind, def.Value = summary.Param, b.value(n.Kids[1])
 	if pattern.Is(syntax.Name) {
-		def.Name = pattern.Text
+		def.Name, def.Variadic = pattern.Text, b.isVariadic(pattern)
 	}
 	at := b.add(def)
 	b.Scopes[b.scope].Params = append(b.Scopes[b.scope].Params, at)
@@ -73,6 +76,21 @@ func (b *builder) parameter(n *syntax.Node) {
 		def.Target = summary.Value{Kind: summary.Self}
 		b.add(def)
 	}
+}
+
+// variadicBefore is how the text before the name of a variadic parameter ends: ...rest,
+// String... rest, *rest, vararg rest, or params string[] rest.
+var variadicBefore = regexp.MustCompile(`(?:\.\.\.|[(,|]\s*\*|\bvararg|\bparams\s[^,(]*)\s*\$?$`)
+
+// isVariadic goes by the marks around a parameter's name, which every reader passes over.
+func (b *builder) isVariadic(name *syntax.Node) bool {
+	const near = 48
+	if name.End == 0 || name.End > len(b.src) {
+		return false
+	}
+	before, after := b.src[max(name.Start-near, 0):name.Start], bytes.TrimLeft(b.src[name.End:min(name.End+near, len(b.src))], " \t")
+	isMarked := bytes.ContainsAny(before[max(len(before)-2, 0):], ".*") || bytes.Contains(before, []byte("vararg")) || bytes.Contains(before, []byte("params "))
+	return bytes.HasPrefix(after, []byte("...")) || isMarked && variadicBefore.Match(before)
 }
 
 func (b *builder) declareType(n *syntax.Node) {

@@ -92,6 +92,9 @@ func (r *reader) signed(name, result string, indent int) *node {
 	}
 	if extension && len(f.Decl.Params) > 0 {
 		f.Decl.Owner, f.Kids, f.Decl.Params = f.Decl.Params[0].Decl.Type, f.Decl.Params[:1:1], f.Decl.Params[1:]
+		if strings.EqualFold(f.Decl.Owner, "string") { // any other type says more than its callers would
+			f.Kids[0].Kids[1] = syntax.Make(syntax.Self, "")
+		}
 	}
 	r.signatureTail(f)
 	return r.functionBody(f, indent)
@@ -209,5 +212,5 @@ func (r *reader) parameterName() (name *node, typ string) {
 	case r.is(typeFirst | PHP):
 		typ = strings.TrimPrefix(r.source(start, named), "this ")
 	}
-	return syntax.Make(syntax.Name, r.name(r.spelling(named))), typ
+	return syntax.Make(syntax.Name, r.name(r.spelling(named))).At(int(r.token(named).start), int(r.token(named).end)), typ
 }
