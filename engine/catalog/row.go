@@ -69,6 +69,8 @@ type Row struct {
 	// Port, Default and Base name the arguments that hold those. Out names one
 	// that receives the result, and Given what a runner gives its function.
 	Port, Default, Base, Out, Given []string
+	// Variable names the argument with the environment variable that also sets a flag.
+	Variable []string
 	// Host is where a library goes unless told otherwise. $1 is what the
 	// pattern's first * matched, and $0 the argument.
 	Host string
@@ -137,6 +139,8 @@ func (r *Row) set(option, value string) bool {
 		r.Port = strings.Split(value, ",")
 	case "default":
 		r.Default = strings.Split(value, ",")
+	case "variable":
+		r.Variable = strings.Split(value, ",")
 	case "base":
 		r.Base = strings.Split(value, ",")
 	case "out":

@@ -42,7 +42,7 @@ func (e *Evaluator) Options(object Value) []Value {
 // described is the value of a setting that a schema describes: {env: "X", default: "y"}.
 func (e *Evaluator) described(object Value) []Value {
 	var choices []Piece
-	if name, ok := Argument(object.parts, "env"); ok && catalog.IsVariable(name.Text) {
+	if name, ok := Argument(object.parts, "env"); ok && name.LiteralText() != "" && name.Text == strings.ToUpper(name.Text) {
 		choices = append(choices, Fixed(settingOf(catalog.Variable, name.Text)))
 	}
 	if fallback, ok := Argument(object.parts, "default"); ok && fallback.Kind != summary.Record {

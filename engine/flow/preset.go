@@ -151,10 +151,20 @@ func (e *Evaluator) presetValues(f *link.File, key string) (found []Value) {
 			if preset.Role == catalog.Option {
 				given = []Value{settingOf(catalog.Flag, strings.TrimPrefix(key, preset.Prefix))}
 			}
+			if variables := Each(e.OperandTexts(preset, preset.Variable...), asVariable); len(variables) > 0 {
+				given = e.firstSet(Fixed(given...), Fixed(variables...))
+			}
 			found = append(found, Through(StepAt(f, preset.Call.Span, preset.Scope, "sets", key), e.orDefault(given, preset))...)
 		}
 	}
 	return found
+}
+
+func asVariable(name Value) []Value {
+	if name.Form != Text {
+		return nil
+	}
+	return []Value{settingOf(catalog.Variable, name.Text)}
 }
 
 // sets reports whether a call gives a key its value. A flag may have several
