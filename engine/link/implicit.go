@@ -184,7 +184,8 @@ func (l *Linker) declarationsOf(f *File, name string) (found []Entity) {
 		return visible && join(namespace, own) == name
 	}
 	for _, i := range declared.defs {
-		if def := &f.Defs[i]; !f.IsFunction(def.Scope) && isIt(def.Scope, def.Name) && (def.Kind == summary.Global || def.Target.Kind == summary.Self) {
+		// The variables of C#'s top-level statements are the locals of one method.
+		if def := &f.Defs[i]; !f.IsFunction(def.Scope) && (def.Scope != 0 || f.Family != catalog.CSharp) && isIt(def.Scope, def.Name) && (def.Kind == summary.Global || def.Target.Kind == summary.Self) {
 			found = append(found, Entity{Kind: Variable, Ref: Ref{f, i}})
 		}
 	}
