@@ -119,6 +119,36 @@ func TestAMergeThatShowsOnlyAfterARestoreIsNoBypass(t *testing.T) {
 	}
 }
 
+func TestAFailureThatARestoreRevivesReplacesNoLaterPass(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	outage := githubsim.Fault{Path: "/branches/main", Times: -1, Status: http.StatusInternalServerError}
+	mend := r.GitHub.Inject(outage)
+	pull := r.Open(r.Clean())
+	failed := r.Expect(pull, "failure")
+	restore := r.Backup()
+	mend()
+	r.Shop.Rerun(failed, r.Alice)
+	r.Expect(pull, "success")
+	show := r.GitHub.LagMerges()
+	r.GitHub.Lose(func() { pull.Squash(r.Bob) })
+
+	outage.Status = http.StatusBadGateway
+	mend = r.GitHub.Inject(outage)
+	restore()
+	r.Await("the revived job to fail", func() (failed bool) {
+		err := r.DB.QueryRow(r.Context(), `
+			SELECT EXISTS (SELECT FROM river_job WHERE kind = 'evaluate' AND errors::text LIKE '%: 500 %' AND errors::text LIKE '%: 502 %')`).Scan(&failed)
+		return err == nil && failed
+	})
+	if run := pull.Check("plumbgate"); !run.Passed() {
+		t.Fatalf("the check on the merged head is now %q", run.Conclusion)
+	}
+	mend()
+	show()
+	r.Await("the merge to be recorded", func() bool { return len(servertest.Entries[chain.Merge](r)) == 1 })
+}
+
 func TestSlowRepositoriesLeaveWorkersForTheRest(t *testing.T) {
 	t.Parallel()
 	r := servertest.New(t)

@@ -140,11 +140,19 @@ func (m *market) falseRecords(t *testing.T, ledger *store.Ledger) (problems []st
 	for _, commit := range m.merged {
 		events := list(store.Query{Repos: []int64{m.LedgerID()}, Commit: commit}, chain.Merge{}, chain.Bypass{})
 		if len(events) != 1 || !events[0].Is(chain.Merge{}) {
-			problems = append(problems, fmt.Sprintf("market: %.7s passed and was merged, and the ledger has %+v", commit, events))
+			problems = append(problems, fmt.Sprintf("market: %.7s passed and was merged, and the ledger has %s", commit, describe(events)))
 		}
 	}
 	if len(list(store.Query{}, chain.Gap{})) == 0 {
 		problems = append(problems, "the restore was not recorded as a gap")
 	}
 	return problems
+}
+
+func describe(events []*chain.Event) (all []string) {
+	for _, event := range events {
+		bypass, _ := chain.Decode[chain.Bypass](event)
+		all = append(all, fmt.Sprintf("%s %d of #%d: %+v", event.Type, event.Seq, event.Subject.PR, bypass))
+	}
+	return all
 }

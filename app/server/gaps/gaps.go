@@ -32,27 +32,27 @@ type Detector struct {
 }
 
 // Witness reads our last check on a pull request's head. If that shows an event which
-// the ledger has lost, it returns the seq of the gap that records the loss, and how the check ended.
-func (d *Detector) Witness(ctx context.Context, repo *inventory.Repo, pull int, head string) (gap int64, ended forge.Conclusion, err error) {
+// the ledger has lost, it returns the seq of the gap that records the loss. It also returns that check.
+func (d *Detector) Witness(ctx context.Context, repo *inventory.Repo, pull int, head string) (gap int64, last forge.PostedCheck, err error) {
 	posted, err := repo.Forge.Checks(ctx, head)
 	if err != nil && !errors.Is(err, forge.ErrUnavailable) {
-		return 0, forge.Undecided, err
+		return 0, last, err
 	}
 	posted = slices.DeleteFunc(posted, func(c forge.PostedCheck) bool { return c.Name != forge.RequiredCheck })
 	if len(posted) == 0 {
-		return 0, forge.Undecided, nil
+		return 0, last, nil
 	}
-	last := posted[len(posted)-1]
+	last = posted[len(posted)-1]
 	// After a transfer, a check may show another account's chain.
 	found, _ := chain.FindCheckpoints(cmp.Or(last.Checkpoint, publish.CheckpointIn(last.Summary)))
 	if len(found) == 0 || found[0].Tenant != repo.Tenant() {
-		return 0, last.Conclusion, nil
+		return 0, last, nil
 	}
 	if lost, err := d.Ledger.HasLost(ctx, found[0]); !lost || err != nil {
-		return 0, last.Conclusion, err
+		return 0, last, err
 	}
 	gap, err = d.recordGap(ctx, repo.Subject(pull, head), found[0], last.At)
-	return gap, last.Conclusion, err
+	return gap, last, err
 }
 
 // recordGap adds nothing if a gap that was recorded since the check was shown reaches as far.

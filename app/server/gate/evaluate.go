@@ -161,8 +161,8 @@ func (a *attempt) witness(ctx context.Context, snapshot *fact.Snapshot) error {
 	if told.Cause != sweepCause && !told.Rerun && !mayHaveLanded {
 		return nil
 	}
-	gap, ended, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head)
-	if lostPass := gap != 0 && ended.Passes(); lostPass && mayHaveLanded {
+	gap, shown, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head)
+	if lostPass := gap != 0 && shown.Conclusion.Passes(); lostPass && mayHaveLanded {
 		return errCheckIsEvidence
 	}
 	return err

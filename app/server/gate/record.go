@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -147,7 +148,7 @@ func (a *attempt) close(ctx context.Context) error {
 // fail shows a lasting failure as a failed check, in place of any earlier pass.
 // The job goes on trying, and its success replaces that check.
 func (a *attempt) fail(ctx context.Context, cause error) error {
-	if !jobs.Failing(a.job.JobRow, cause) || !a.next.Open || a.next.Head == "" {
+	if !jobs.Failing(a.job.JobRow, cause) || !a.next.Open || a.next.Head == "" || a.sparesLostPass(ctx) {
 		return nil
 	}
 	a.next.VerdictSeq, a.next.Digest, a.next.WaivedUntil = 0, "", ""
@@ -167,6 +168,18 @@ func (a *attempt) fail(ctx context.Context, cause error) error {
 		return err
 	}
 	return a.Poster.Show(ctx, a.repo, a.next.Check(), false)
+}
+
+// sparesLostPass reports a pass that a restore has lost from the ledger, where this job has no
+// news to set against it: it is older than the pass, or only there to make good the loss.
+// If the change has since been merged, that check is all that shows it to have passed.
+func (a *attempt) sparesLostPass(ctx context.Context) bool {
+	gap, shown, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head)
+	if err != nil || gap == 0 || !shown.Conclusion.Passes() {
+		return false
+	}
+	cause := a.job.Args.Cause
+	return cause == gapCause || cause == sweepCause || !shown.At.Before(a.job.CreatedAt.Truncate(time.Second))
 }
 
 // recordFailure only logs its own, since the ledger may be what is failing.

@@ -77,6 +77,8 @@ func evaluationOf(repo *inventory.Repo, pull forge.PullRef, cause string) Evalua
 // The causes of the evaluations that a sweep asks for.
 const (
 	sweepCause = "sweep"
+	// gapCause is for a pull request whose result a restore has lost.
+	gapCause = "gap"
 	// unlisted is for a pull request that the forge no longer lists as open.
 	unlisted = "unlisted"
 )
@@ -166,7 +168,7 @@ func (g *Gate) Audit(ctx context.Context, repo *inventory.Repo) error {
 	for _, pull := range pulls {
 		gap, _, err := g.Gaps.Witness(ctx, repo, pull.Number, pull.Head)
 		if gap != 0 && !pull.Closed {
-			again := evaluationOf(repo, pull.Ref(), "gap")
+			again := evaluationOf(repo, pull.Ref(), gapCause)
 			again.Rerun = true
 			err = g.Queue.Add(ctx, again)
 		}

@@ -104,14 +104,14 @@ func (m *merged) assess(ctx context.Context) (governed bool, cause string, err e
 		return false, "", err
 	}
 	m.merge.Mode = governing.Mode
-	gap, ended, err := m.Gaps.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head))
+	gap, shown, err := m.Gaps.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head))
 	if err != nil {
 		return false, "", err
 	}
 	if m.merge.Gap = gap; gap == 0 {
 		m.subject.Refers, m.merge.Decision, m.merge.Acceptors = report.Record.Seq, report.Verdict.Decision, report.Acceptors()
 		cause = bypassCause(report)
-	} else if !ended.Passes() {
+	} else if !shown.Conclusion.Passes() {
 		cause = "merged although its check did not pass"
 	}
 	switch {
