@@ -11,8 +11,9 @@
 //
 // A query can also give its answers labels. [Query.Having] lists the answers that
 // have a label, which is how "who mentions ping?" is asked, and is a read even
-// when nobody does. A label with a version stands for one part of a file, so
-// that a reader of one declaration need not depend on all the others.
+// when nobody does. [Query.HavingIn] asks it of some groups only, such as one
+// node's files. A label with a version stands for one part of a file, so that a
+// reader of one declaration need not depend on all the others.
 //
 // # Views and layers
 //
