@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/anyforge"
 	"github.com/plumbgate/plumbgate/app/dev/githost"
@@ -140,6 +141,9 @@ func (m *market) falseRecords(t *testing.T, ledger *store.Ledger) (problems []st
 	for _, commit := range m.merged {
 		events := list(store.Query{Repos: []int64{m.LedgerID()}, Commit: commit}, chain.Merge{}, chain.Bypass{})
 		if len(events) != 1 || !events[0].Is(chain.Merge{}) {
+			if len(events) > 0 {
+				events = list(store.Query{Repos: []int64{m.LedgerID()}, PR: events[0].Subject.PR})
+			}
 			problems = append(problems, fmt.Sprintf("market: %.7s passed and was merged, and the ledger has %s", commit, describe(events)))
 		}
 	}
@@ -152,7 +156,8 @@ func (m *market) falseRecords(t *testing.T, ledger *store.Ledger) (problems []st
 func describe(events []*chain.Event) (all []string) {
 	for _, event := range events {
 		bypass, _ := chain.Decode[chain.Bypass](event)
-		all = append(all, fmt.Sprintf("%s %d of #%d: %+v", event.Type, event.Seq, event.Subject.PR, bypass))
+		check, _ := chain.Decode[chain.Check](event)
+		all = append(all, fmt.Sprintf("%d at %s: %s of #%d %s%s;", event.Seq, event.Time.Format(time.StampMilli), event.Type, event.Subject.PR, bypass.Cause, check.Conclusion))
 	}
 	return all
 }

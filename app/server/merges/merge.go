@@ -142,13 +142,16 @@ func (m *merged) reportAtMerge(ctx context.Context) (publish.Report, error) {
 	if err == nil && standing.VerdictSeq == 0 {
 		standing, err = m.Results.Standing(ctx, m.repo, m.pull.Number)
 	}
-	otherHead := standing.MergeGroup == "" && standing.Head != m.pull.Head
-	// A failure to judge that came after the merge takes no verdict from it.
-	unjudged := standing.VerdictSeq == 0 && standing.DecidedAt.Before(cmp.Or(m.pull.MergedAt, time.Now()).Add(time.Second))
-	if err != nil || unjudged || otherHead {
+	if otherHead := standing.MergeGroup == "" && standing.Head != m.pull.Head; err != nil || otherHead {
 		return publish.Report{}, err
 	}
-	if standing.VerdictSeq, err = m.verdictAtMerge(ctx, standing); standing.VerdictSeq == 0 {
+	passedAt, err := m.Results.PassedAt(ctx, m.repo, standing.Head)
+	// A failure to judge takes no verdict from a merge if it came afterwards, or had yet to replace a pass.
+	failedBefore := standing.VerdictSeq == 0 && standing.DecidedAt.Before(cmp.Or(m.pull.MergedAt, time.Now()).Add(time.Second))
+	if err != nil || failedBefore && passedAt == 0 {
+		return publish.Report{}, err
+	}
+	if standing.VerdictSeq, err = m.verdictAtMerge(ctx, standing, passedAt); standing.VerdictSeq == 0 {
 		return publish.Report{}, err
 	}
 	standing.Failure = ""
@@ -158,11 +161,7 @@ func (m *merged) reportAtMerge(ctx context.Context) (publish.Report, error) {
 // verdictAtMerge goes back from the head's last verdict to the one that whoever merged
 // could have seen. It passes over any that was made once the change had landed,
 // and any whose check had yet to replace a pass.
-func (m *merged) verdictAtMerge(ctx context.Context, s results.Standing) (seq int64, err error) {
-	passedAt, err := m.Results.PassedAt(ctx, m.repo, s.Head)
-	if err != nil {
-		return 0, err
-	}
+func (m *merged) verdictAtMerge(ctx context.Context, s results.Standing, passedAt int64) (seq int64, err error) {
 	verdicts, err := store.ListOf[chain.Verdict](ctx, m.Ledger, store.Query{Tenant: s.Tenant, Repos: []int64{s.RepoID}, PR: s.Pull, Commit: s.Head})
 	for _, verdict := range verdicts {
 		if verdict.Body.BaseRef != m.pull.BaseRef || verdict.Body.Check != forge.RequiredCheck {

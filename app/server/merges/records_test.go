@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/server/servertest"
@@ -107,6 +108,23 @@ func TestAMergeOnAPassThatWasNotYetWithdrawnIsNoBypass(t *testing.T) {
 	pull.Squash(r.Bob)
 	want[chain.Merge](r, 1)
 	mend()
+}
+
+func TestAMergeOnAPassIsNoBypassIfTheFailureToJudgeItAgainWasNeverShown(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	pull := r.Open(r.Clean())
+	run := r.Expect(pull, "success")
+	mendReads := r.GitHub.Inject(githubsim.Fault{Path: "/branches/main", Times: -1, Status: http.StatusBadGateway})
+	mendWrites := r.GitHub.Inject(githubsim.Fault{Path: "/check-runs", Times: -1, Status: http.StatusBadGateway})
+	r.Shop.Rerun(run, r.Alice)
+	r.Await("the failure", func() bool { return len(servertest.Entries[chain.Failure](r)) > 0 })
+	time.Sleep(100 * time.Millisecond) // it is stored just after it is recorded
+	pull.Squash(r.Bob)
+	mendReads()
+	mendWrites()
+	r.Await("the merge", func() bool { return len(servertest.Entries[chain.Merge](r))+len(servertest.Entries[chain.Bypass](r)) > 0 })
+	want[chain.Merge](r, 1)
 }
 
 func TestAPushUnderANamingRuleIsNoBypass(t *testing.T) {
