@@ -81,7 +81,8 @@ func (m *market) moveBase() {
 // takeReady returns a pull request that has passed, or nil.
 func (m *market) takeReady() anyforge.Pull {
 	next := m.ready[0]
-	if next.Blocked() {
+	// On GitLab, nothing blocks one that the server has not been able to hold.
+	if next.Blocked() || next.Check(rehearsal.CheckName).Conclusion != rehearsal.Allowed {
 		return nil
 	}
 	m.ready = m.ready[1:]
