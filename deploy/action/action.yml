@@ -5,6 +5,9 @@ inputs:
   fail-on-review:
     description: Whether review_required fails the step. Turn it off only where a later job asks a person.
     default: "true"
+  cache:
+    description: Whether to keep the built client between runs. Any workflow that runs a pull request's code can replace it.
+    default: "false"
 
 outputs:
   decision:
@@ -23,6 +26,7 @@ runs:
         echo "root=$PWD" >> "$GITHUB_OUTPUT"
         echo "digest=$(find go.mod go.sum app checks cmd engine ledger -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
     - id: cache
+      if: inputs.cache == 'true'
       uses: actions/cache@v5
       with:
         path: ${{ runner.temp }}/plumbgate
