@@ -123,7 +123,9 @@ func TestAMergeOnAPassIsNoBypassIfTheFailureToJudgeItAgainWasNeverShown(t *testi
 	pull.Squash(r.Bob)
 	mendReads()
 	mendWrites()
-	r.Await("the merge", func() bool { return len(servertest.Entries[chain.Merge](r))+len(servertest.Entries[chain.Bypass](r)) > 0 })
+	r.Await("the merge", func() bool {
+		return len(servertest.Entries[chain.Merge](r))+len(servertest.Entries[chain.Bypass](r)) > 0
+	})
 	want[chain.Merge](r, 1)
 }
 
