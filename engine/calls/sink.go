@@ -78,10 +78,12 @@ func markSinks(l *link.Linker, file *link.File) (marks []link.Mark) {
 // Unreached lists the lines of each declaration in a file that connects somewhere, and that no node runs.
 func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
 	for _, mark := range f.References(r, path).Marked {
-		runs := func(node string) bool {
-			return f.Mode(r, node, path, mark.ID, f.symbolOf(r, path, mark.ID)) <= reach.Guess
+		if mark.Note != connectsNote {
+			continue
 		}
-		if mark.Note == connectsNote && !slices.ContainsFunc(f.Reaching(r, path), runs) {
+		symbol := f.symbolOf(r, path, mark.ID)
+		runs := func(node string) bool { return f.Mode(r, node, path, mark.ID, symbol) <= reach.Guess }
+		if !slices.ContainsFunc(f.Reaching(r, path), runs) {
 			found = append(found, fact.Lines{From: int(mark.Line), To: int(mark.EndLine)})
 		}
 	}

@@ -73,8 +73,11 @@ func (l *Linker) picked(f *File, scope int, callee summary.Value) (from summary.
 	}
 	isLibrary := operands[0].Kind == summary.Symbol && slices.ContainsFunc(l.Lookup(f, 0, operands[0].Text), func(e Entity) bool { return e.Kind == Library })
 	isClient := func(e Entity) bool {
+		if e.Kind != Library {
+			return false
+		}
 		_, connects := l.Table(f).First(catalog.Called, Extend(e.Name, "get"), catalog.Connect)
-		return e.Kind == Library && connects
+		return connects
 	}
 	return operands[0], "get", isLibrary || slices.ContainsFunc(l.Bind(f, scope, operands[0]), isClient)
 }

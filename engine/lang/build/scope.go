@@ -3,6 +3,7 @@ package build
 import (
 	"bytes"
 	"regexp"
+	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
 	"github.com/plumbgate/plumbgate/engine/summary"
@@ -80,7 +81,9 @@ func (b *builder) parameter(n *syntax.Node) {
 
 // variadicBefore is how the text before the name of a variadic parameter ends: ...rest,
 // String... rest, *rest, vararg rest, or params string[] rest.
-var variadicBefore = regexp.MustCompile(`(?:\.\.\.|[(,|]\s*\*|\bvararg|\bparams\s[^,(]*)\s*\$?$`)
+var variadicBefore = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\.\.\.|[(,|]\s*\*|\bvararg|\bparams\s[^,(]*)\s*\$?$`)
+})
 
 // isVariadic goes by the marks around a parameter's name, which every reader passes over.
 func (b *builder) isVariadic(name *syntax.Node) bool {
@@ -90,7 +93,7 @@ func (b *builder) isVariadic(name *syntax.Node) bool {
 	}
 	before, after := b.src[max(name.Start-near, 0):name.Start], bytes.TrimLeft(b.src[name.End:min(name.End+near, len(b.src))], " \t")
 	isMarked := bytes.ContainsAny(before[max(len(before)-2, 0):], ".*") || bytes.Contains(before, []byte("vararg")) || bytes.Contains(before, []byte("params "))
-	return bytes.HasPrefix(after, []byte("...")) || isMarked && variadicBefore.Match(before)
+	return bytes.HasPrefix(after, []byte("...")) || isMarked && variadicBefore().Match(before)
 }
 
 func (b *builder) declareType(n *syntax.Node) {
