@@ -28,6 +28,7 @@ func TestAwkwardFilesGetAVerdictInBoundedMemory(t *testing.T) {
 		"doubling.py":  "import requests\na0 = 'http://x'\n" + repeated(2000, "aTHIS = aLAST + aLAST\n") + "requests.get(a2000)\n",
 		"branching.py": "import requests\na0 = 'x'\n" + repeated(60, "aTHIS = aLAST + ('b' if c else 'd')\n") + "requests.get('http://' + a60)\n",
 		"wrappers.py":  "import requests\ndef f0(u): requests.get(u)\n" + repeated(300, "def fTHIS(u): fLAST(u); fLAST(u + 'x')\n") + "f300('http://x')\n",
+		"calls.py":     "import requests\n" + repeated(330_000, "requests.get('http://pay/THIS')\n"),
 		"one-line.js":  strings.Repeat("console.log(u.ssn);", 5000),
 		"nested.js":    "x = " + strings.Repeat("(", 100_000) + strings.Repeat(")", 100_000) + "\nconsole.log(u.ssn)\n",
 		"heredoc.rb":   "x = <<" + strings.Repeat("A", 300) + "\nhi\n" + strings.Repeat("A", 300) + "\nlogger.info(u.ssn)\n",

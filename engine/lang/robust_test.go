@@ -260,3 +260,13 @@ func checkSpans(t *testing.T, code *summary.Code, size int) {
 		}
 	}
 }
+
+func TestTooManyCallsAreRefused(t *testing.T) {
+	for name, call := range map[string]string{"parsed.js": "f();", "tokens.cs": "f();", "bare.rb": "puts 1\n"} {
+		for calls, want := range map[int]error{syntax.MaxCalls: nil, syntax.MaxCalls + 1: syntax.ErrTooManyCalls} {
+			if _, err := (lang.InProcess{}).Summarize(t.Context(), name, []byte(strings.Repeat(call, calls))); !errors.Is(err, want) {
+				t.Errorf("%s with %d calls: got %v, want %v", name, calls, err, want)
+			}
+		}
+	}
+}

@@ -30,9 +30,10 @@ type builder struct {
 	frames  []frame
 	journal []change
 	// arm counts the branches that enclose the node being read.
-	arm     int
-	depth   int
-	tooDeep bool
+	arm   int
+	depth int
+	// err is the first limit that was passed. Nothing more is read after it.
+	err error
 }
 
 // Code summarises the tree of src.
@@ -40,8 +41,8 @@ func Code(tree *syntax.Tree, dialect syntax.Dialect, src []byte) (summary.Code, 
 	b := &builder{Dialect: dialect, src: src, lines: lineStarts(src), frames: []frame{{function: true}}}
 	b.Scopes = []summary.Scope{{Span: b.span(&syntax.Node{End: len(src)})}}
 	b.run([]*syntax.Node{tree.Root})
-	if b.tooDeep {
-		return summary.Code{}, ErrTooDeep
+	if b.err != nil {
+		return summary.Code{}, b.err
 	}
 	b.Words = b.place(tree.Words)
 	return b.Code, nil
@@ -92,11 +93,11 @@ func (b *builder) place(words []summary.Word) []summary.Word {
 
 // value reads any node. A statement has the zero Value, which is Unknown.
 func (b *builder) value(n *syntax.Node) (v summary.Value) {
-	if n == nil {
+	if n == nil || b.err != nil {
 		return v
 	}
 	if b.depth == maxDepth {
-		b.tooDeep = true
+		b.err = ErrTooDeep
 		return v
 	}
 	b.depth++

@@ -85,7 +85,9 @@ func (b *builder) call(n *syntax.Node) int {
 		Scope:    b.scope,
 		Span:     b.span(n),
 	}
-	b.Calls = append(b.Calls, call)
+	if b.Calls = append(b.Calls, call); len(b.Calls) > syntax.MaxCalls {
+		b.err = syntax.ErrTooManyCalls
+	}
 	return len(b.Calls) - 1
 }
 

@@ -31,6 +31,12 @@ const MaxWords = 1_500_000
 // ErrTooLong is the fault of a file with more than [MaxWords].
 var ErrTooLong = errors.New("it holds more than the limit of 1.5 million names and strings")
 
+// MaxCalls is how many calls one file may make. Each can become a finding, which costs some kilobytes.
+const MaxCalls = 100_000
+
+// ErrTooManyCalls is the fault of a file with more than [MaxCalls].
+var ErrTooManyCalls = errors.New("it makes more than the limit of 100,000 calls")
+
 // A Node is a statement or an expression. A nil Node is one that is absent.
 type Node struct {
 	Op   Op

@@ -108,6 +108,9 @@ func (r *reader) invoke(callee *node, typeArguments string) *node {
 	}
 	call := syntax.Make(syntax.Call, typeArguments, callee)
 	call.Kids = append(call.Kids, r.bracket()...)
+	if r.calls++; r.calls > syntax.MaxCalls {
+		r.fail(syntax.ErrTooManyCalls)
+	}
 	return r.requires(start, call)
 }
 

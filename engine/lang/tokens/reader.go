@@ -41,10 +41,10 @@ type reader struct {
 	text   string
 	tokens []token
 	// at indexes the next token, and limit the closer of the enclosing bracket.
-	at, limit int
-	context   context
-	depth     int
-	err       error
+	at, limit    int
+	context      context
+	depth, calls int
+	err          error
 }
 
 // A context is what the enclosing construct means for the code inside it.
