@@ -174,49 +174,6 @@ func clientRows(known *catalog.Catalog, ref link.Ref, name []string) (found []si
 	return found
 }
 
-// runBy finds a client among the operands of a call that runs another, as in sudo curl URL,
-// to_thread(requests.get, url) or fetch.call(this, url). A function of the project's own
-// that is given a client and then more arguments is guessed to do the same.
-func (s *scanner) runBy(ref link.Ref, callees []link.Entity) []sink {
-	call := ref.Call()
-	match, isRunner := catalog.Match{}, false
-	if name := s.file.Name(call.Callee); s.table.Knows(name, catalog.Runner) {
-		match, isRunner = s.table.First(catalog.Called, []string{name}, catalog.Runner)
-	}
-	operands := call.Args
-	switch {
-	case isRunner && match.At[0] == flow.Receiver:
-		operands = []summary.Value{call.Callee.Owner()}
-	case !isRunner && (len(operands) < 2 || !slices.ContainsFunc(callees, link.Entity.IsOurs)):
-		return nil
-	case !isRunner:
-		match, operands = catalog.Match{Row: &catalog.Row{}}, operands[:1]
-	}
-	for i, operand := range operands {
-		name := []string{operand.LiteralText()}
-		if operand.Kind != summary.Literal {
-			bound := s.Bind(s.file, call.Scope, operand)
-			if len(bound) == 0 {
-				continue
-			}
-			name = anonymous(bound[0].Name)
-		}
-		client, isClient := s.table.First(catalog.Called, name, catalog.Connect)
-		// A client that has been made has the name of the function that made it.
-		isFunction := flow.MadeBy(s.file, operand).Kind != summary.Result && operand.Kind != summary.Literal
-		if isClient && client.When.Names == nil && (isRunner || isFunction && client.Client == fact.HTTP && guess.NamesRequest("", spell.Last(name))) {
-			if !isRunner {
-				client.Row = new(*client.Row)
-				client.Explicit = true
-			}
-			inner := *call
-			inner.Callee, inner.Args = operand, (&flow.Use{Match: match, Call: call}).GivenTo(i)
-			return []sink{{Use: &flow.Use{Match: client, Frame: flow.FrameOf(ref), Call: &inner, Callee: name}, guessed: !isRunner}}
-		}
-	}
-	return nil
-}
-
 // stub finds a call that is named like a generated client. Its code may be anywhere,
 // or not be generated yet, so it also goes by its spelling.
 func (s *scanner) stub(ref link.Ref, callees []link.Entity) []sink {

@@ -110,6 +110,11 @@ func (p *program) take(config *summary.Config, like entry, file string) {
 	}
 	switch config.Format {
 	case summary.Settings, summary.Dotenv:
+		if spell.Stem(file) == "custom-environment-variables" {
+			like.tier = local
+			p.set(namedVariables(config.Bindings), like, file)
+			break
+		}
 		like.variable = config.Format == summary.Dotenv
 		p.set(config.Bindings, like, file)
 	case summary.Launch:
@@ -131,6 +136,17 @@ func (p *program) take(config *summary.Config, like entry, file string) {
 			p.dependencies = append(p.dependencies, dependency{Dependency: d, file: file})
 		}
 	}
+}
+
+// namedVariables reads node-config's table of the variable that overrides each key.
+func namedVariables(table []summary.Binding) (bindings []summary.Binding) {
+	for _, b := range table {
+		if !strings.HasSuffix(b.Key, ".__format") {
+			b.Key, b.Value.Kind = strings.TrimSuffix(b.Key, ".__name"), summary.Variable
+			bindings = append(bindings, b)
+		}
+	}
+	return bindings
 }
 
 func (p *program) takeRoutes(config *summary.Config, like entry, file string) {

@@ -117,7 +117,7 @@ func (e *Evaluator) calledBack(param slot, ref link.Ref, bound *binding) []Value
 	handed := slices.IndexFunc(call.Args, func(arg summary.Value) bool {
 		return slices.ContainsFunc(e.Bind(ref.File, call.Scope, arg), func(f link.Entity) bool { return f.Kind == link.Function && f.Ref == function })
 	})
-	if runners := e.CallRows(ref, catalog.Runner); len(runners) > 0 && handed >= 0 {
+	if runners := e.CallRows(ref, catalog.Runner); len(runners) > 0 && handed >= 0 && !runners[0].RunsOnReceiver() {
 		return e.passed(param, runners[0].GivenTo(handed), caller)
 	}
 	if param.position > 1 || call.Callee.Kind != summary.Member {

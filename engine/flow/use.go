@@ -165,6 +165,9 @@ func (u *Use) enclosed() bool {
 	return false
 }
 
+// RunsOnReceiver reports a runner that gives its function its receiver, or each item of that.
+func (u *Use) RunsOnReceiver() bool { return slices.Contains(u.Given, Receiver) }
+
 // GivenTo lists the arguments with which a runner calls the function at a position.
 func (u *Use) GivenTo(function int) []summary.Value {
 	if u.Given == nil {

@@ -128,6 +128,11 @@ func quoted(decode decoder) reader {
 	}
 }
 
+// backticks reads a command for the shell as the call that does the same.
+func backticks(w *walker, n node) *syntax.Node {
+	return syntax.Make(syntax.Call, "", syntax.Make(syntax.Symbol, "system"), quoted(escaped)(w, n))
+}
+
 // template reads the text from start to end, in which any child of n that is
 // not itself text is an interpolation.
 func (w *walker) template(n node, start, end int, decode decoder) *syntax.Node {

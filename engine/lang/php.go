@@ -41,6 +41,7 @@ func phpKinds() table {
 		"name qualified_name":         qualified,
 		"relative_scope":              self,
 		"string":                      quoted(singleQuoted),
+		"shell_command_expression":    backticks,
 		"encapsed_string":             quoted(escaped),
 		"heredoc nowdoc":              phpHeredoc,
 		"integer float boolean null":  constant,

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
 func rubyKinds() table {
@@ -35,7 +36,8 @@ func rubyKinds() table {
 		"global_variable super":                symbol,
 		"instance_variable class_variable":     rubyField,
 		"self":                                 self,
-		"string delimited_symbol subshell":     rubyString,
+		"string delimited_symbol":              rubyString,
+		"subshell":                             backticks,
 		"chained_string":                       adjacent,
 		"bare_string bare_symbol":              rubyWord,
 		"simple_symbol hash_key_symbol":        rubyWord,
@@ -97,11 +99,11 @@ func rubyReturn(w *walker, n node) *syntax.Node {
 }
 
 // rubyCall reads a.b as a field, although it is a call, since that is how it
-// is written in every other language.
+// is written in every other language. What makes an object or reads a stream stays a call.
 func rubyCall(w *walker, n node) *syntax.Node {
 	method, arguments, block := n.Field("method").Text(), n.Field("arguments"), n.Field("block")
 	callee := w.method(n.Field("receiver"), method)
-	if !arguments.Exists() && !block.Exists() && method != "new" {
+	if !arguments.Exists() && !block.Exists() && !spell.Among(" new read ", method) {
 		return callee
 	}
 	made := place(w.invoke(callee, node{}, arguments), n)

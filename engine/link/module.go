@@ -263,6 +263,7 @@ type configs struct {
 	goModules, crates  index.Memo[string, map[string]string]
 	packages           index.Memo[string, nodePackage]
 	aliases            index.Memo[string, aliases]
+	bundlers           index.Memo[string, map[string][]string]
 }
 
 func newConfigs() configs {
@@ -272,6 +273,7 @@ func newConfigs() configs {
 		roots:     index.Memo[*Program, []string]{Compute: findRoots},
 		goModules: index.Memo[string, map[string]string]{Compute: readGoModules},
 		crates:    index.Memo[string, map[string]string]{Compute: func(r *index.Reader, file string) map[string]string { return readCrates(r.Text(file)) }},
+		bundlers:  index.Memo[string, map[string][]string]{Compute: readBundlerAliases},
 		packages:  index.Memo[string, nodePackage]{Compute: readNodePackage},
 		aliases:   index.Memo[string, aliases]{Compute: func(r *index.Reader, file string) aliases { return readAliases(r, file, 0) }},
 	}

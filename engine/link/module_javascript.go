@@ -9,20 +9,21 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/index"
+	"github.com/plumbgate/plumbgate/engine/inventory"
 	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
 // javascript resolves a name that is no relative path: by the package's own
-// imports, by the compiler's aliases, or as a package of the workspace.
+// imports, by the compiler's or the bundler's aliases, or as a package of the workspace.
 func (r resolver) javascript(dir, module string) string {
 	module, _, _ = strings.Cut(module, "?")
 	if strings.HasPrefix(module, "#") {
 		own := r.nearest(dir, "package.json", "")
 		return r.firstScript(path.Dir(own), mapped(r.configs.packages.Get(r.reader, own).imports, module))
 	}
-	return cmp.Or(r.aliased(dir, module), r.workspace(dir, module))
+	return cmp.Or(r.aliased(dir, module), r.bundled(dir, module), r.workspace(dir, module))
 }
 
 // script finds a module's file. TypeScript writes ./a.js for a.ts.
@@ -148,6 +149,42 @@ func (r resolver) aliased(dir, module string) string {
 		}
 	}
 	return ""
+}
+
+// bundled resolves a name by the aliases of the bundler that builds a project's folder.
+func (r resolver) bundled(dir, module string) string {
+	for _, target := range mapped(r.configs.bundlers.Get(r.reader, dir), module) {
+		if file := r.script(path.Join(dir, target)); file != "" {
+			return file
+		}
+	}
+	return ""
+}
+
+// readBundlerAliases gives a folder's as patterns. A target is the texts that are written
+// in it, joined: src for resolve(__dirname, "src") or new URL("./src", import.meta.url).
+func readBundlerAliases(r *index.Reader, dir string) map[string][]string {
+	patterns := map[string][]string{}
+	for _, bundler := range [...]string{"vite", "webpack", "rspack", "vue", "craco"} {
+		config := inventory.Code(r.File(resolver{reader: r}.file(path.Join(dir, bundler+".config"), ".js", ".ts", ".mjs", ".mts", ".cjs")))
+		if config == nil {
+			continue
+		}
+		for entry := range config.Entries() {
+			if entry.Parent != "alias" {
+				continue
+			}
+			var target string
+			for part := range config.Walk(entry.Value) {
+				target = path.Join(target, part.LiteralText())
+			}
+			name, isExact := strings.CutSuffix(entry.Value.Key, "$")
+			if patterns[name] = []string{target}; !isExact {
+				patterns[path.Join(name, "*")] = []string{path.Join(target, "*")}
+			}
+		}
+	}
+	return patterns
 }
 
 type nodePackage struct {

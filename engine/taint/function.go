@@ -19,6 +19,17 @@ func (r *frame) returned(functions []link.Ref, call int, u use) (all []flow) {
 	return all
 }
 
+// implemented is what the implementations of an interface's method return. Which of several runs is a guess.
+func (r *frame) implemented(call int, u use) (all []flow) {
+	for _, method := range r.called(call, link.Function) {
+		if declared := method.Scope().Type; link.IsText(declared) || isErrorName(declared) {
+			bodies, _ := r.bodiesOf(method)
+			all = append(all, each(r.returned(bodies, call, u), func(f *flow) { f.guess = f.guess || len(bodies) > 1 })...)
+		}
+	}
+	return all
+}
+
 // returnedBy is what a function returns, in terms of its parameters.
 func (r *frame) returnedBy(function int, u use) []flow {
 	scope := &r.Scopes[function]

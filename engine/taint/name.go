@@ -51,20 +51,32 @@ func (r *frame) symbol(v summary.Value) []flow {
 	if named := r.fieldsNamed(v.Text); len(named) > 0 {
 		return r.asDeclared(named, "", v.Text, found)
 	}
-	return slices.Concat(r.ownField(v.Text, found), r.readFrom(root{name: v.Text}), r.lookedUpInto(v))
+	return slices.Concat(r.ownField(v.Text, found), r.readFrom(root{name: v.Text}), r.writtenOut(v, found))
 }
 
-// lookedUpInto returns the field that C#'s TryGetValue("key", out var v) puts in a variable.
-func (r *frame) lookedUpInto(v summary.Value) (fields []flow) {
-	if r.Family != catalog.CSharp {
+// writtenOut returns what a call puts in a variable that C# declares in an argument, as in
+// TryGetValue("key", out var v): the key's field and the map's item, or an object of the parameter's type.
+func (r *frame) writtenOut(v summary.Value, found []link.Entity) (held []flow) {
+	if r.Family != catalog.CSharp || slices.ContainsFunc(found, link.Entity.IsOurs) {
 		return nil
 	}
 	for _, i := range r.bodies[r.now.scope].calls {
-		if call := &r.Calls[i]; call.Callee.Text == "TryGetValue" && len(call.Args) == 2 && r.Name(call.Args[1]) == v.Text {
-			fields = append(fields, r.fieldsNamed(r.keyOf(call.Args[0]))...)
+		call := &r.Calls[i]
+		position := slices.IndexFunc(call.Args, func(arg summary.Value) bool { return arg.Kind == summary.Symbol && arg.Text == v.Text })
+		if position < 0 {
+			continue
+		}
+		if call.Callee.Text == "TryGetValue" && position == 1 {
+			item := summary.Value{Kind: summary.Index, Parts: []summary.Value{call.Callee.Owner(), {}}}
+			held = slices.Concat(held, r.fieldsNamed(r.keyOf(call.Args[0])), objectsOf(r.linker.Bind(r.File, call.Scope, item)))
+		}
+		for _, function := range r.called(i, link.Function) {
+			if params := function.Scope().Params; position < len(params) {
+				held = append(held, objectsOf(r.linker.Held(link.Entity{Kind: link.Variable, Ref: link.Ref{File: function.File, Index: params[position]}}))...)
+			}
 		}
 	}
-	return fields
+	return held
 }
 
 func (r *frame) self() []flow {

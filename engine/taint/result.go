@@ -38,7 +38,7 @@ func (r *frame) unmaskedResult(index int, u use) []flow {
 	if functions := slices.DeleteFunc(r.called(index, link.Function), isAbstract); len(functions) > 0 {
 		held = r.returned(functions, index, u)
 	} else {
-		held = append(r.libraryResult(call, u), r.madeBy(call)...)
+		held = slices.Concat(r.libraryResult(call, u), r.madeBy(call), r.implemented(index, u))
 	}
 	if !slices.ContainsFunc(held, flow.isTyped) && !r.isSpelledOut(v) {
 		held = append(held, objectsOf(r.linker.Bind(r.File, call.Scope, v))...)
