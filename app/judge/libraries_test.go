@@ -135,6 +135,23 @@ func TestARepositoryAnswersOnlyForWhatItUsesOfALibrary(t *testing.T) {
 	}
 }
 
+func TestInALibraryRepointingAConstantAsksForReview(t *testing.T) {
+	t.Parallel()
+	library := texts{
+		"acme/hosts.py": "PEER = 'http://stock'\nKEY = 'PEER_URL'\n\n\nMANUAL = 'http://stock/docs'\n",
+		"acme/util.py":  "import os, requests\nfrom acme.hosts import KEY, PEER\ndef ping():\n    requests.get(os.getenv(KEY, PEER))\n",
+	}
+	for edit, want := range map[[2]string]string{
+		{"stock'", "billing'"}:         "AR-MAP-001 :acme/hosts.py",
+		{"stock/docs", "billing/docs"}: "",
+	} {
+		edited := texts{"acme/hosts.py": strings.Replace(library["acme/hosts.py"], edit[0], edit[1], 1)}
+		if got := findingsOf(t, "common", accountWith(library), observe.Change, library, edited); got != want {
+			t.Errorf("%q: got %q, want %q", edit, got, want)
+		}
+	}
+}
+
 func TestInALibraryOnlyAnEditThatMayConnectAsksForReview(t *testing.T) {
 	t.Parallel()
 	for edit, want := range map[[2]string]string{

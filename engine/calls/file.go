@@ -81,6 +81,20 @@ func (f *Finder) findInFile(r *index.Reader, key string) (all fileFindings) {
 	return all
 }
 
+// Supplying lists the lines of a file that an address passes on its way to a call in shared code, whoever runs that.
+func (f *Finder) Supplying(r *index.Reader, path string) (lines []fact.Lines) {
+	for _, sinks := range f.sinks.Having(r, index.KeyOf("sinks", "")) {
+		for _, found := range f.findings.Ask(r, nodeKey("", sinks)).Found {
+			for _, step := range found.Trace {
+				if step.Path == path {
+					lines = append(lines, fact.Lines{From: step.Line, To: step.EndLine})
+				}
+			}
+		}
+	}
+	return lines
+}
+
 // cite depends on all of each file that has a line in the findings. Evaluation itself
 // depends only on the functions that it passed, wherever they stand.
 func (all *fileFindings) cite(l *link.Linker) {

@@ -15,19 +15,22 @@ import (
 )
 
 // isRunByNodes reports shared code that needs no node of its own. The nodes that run
-// a library repository are elsewhere, so only an edit of a sink there needs a person.
+// a library repository are elsewhere, so only an edit of a sink there, or of its address, needs a person.
 func (o *observation) isRunByNodes(name string) bool {
 	if policy.IsLibrary(o.policy, o.Repo) {
-		return o.Scope != Change || !o.editsUnreachedSink(name)
+		return o.Scope != Change || !o.editsUnreachedSink(name) && !o.edits(name, o.calls.Supplying(o.head.reader, name))
 	}
 	return (o.isReached(name) || o.Scope == Change && o.liesInSharedCode(name)) && !o.editsUnreachedSink(name)
 }
 
 // editsUnreachedSink reports an edit to a function that connects somewhere, and that no node runs.
 func (o *observation) editsUnreachedSink(name string) bool {
-	unreached := o.calls.Unreached(o.head.reader, name)
-	return len(unreached) > 0 && slices.ContainsFunc(o.hunks(name), func(h tree.Hunk) bool {
-		return slices.ContainsFunc(unreached, func(lines fact.Lines) bool { return h.ReplStart < lines.To && lines.From <= h.ReplEnd })
+	return o.edits(name, o.calls.Unreached(o.head.reader, name))
+}
+
+func (o *observation) edits(name string, spans []fact.Lines) bool {
+	return len(spans) > 0 && slices.ContainsFunc(o.hunks(name), func(h tree.Hunk) bool {
+		return slices.ContainsFunc(spans, func(lines fact.Lines) bool { return h.ReplStart < lines.To && lines.From <= h.ReplEnd })
 	})
 }
 

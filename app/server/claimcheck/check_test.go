@@ -73,6 +73,20 @@ func TestPullRequestsThatShareAHeadGetTheWorse(t *testing.T) {
 	r.expect(first.Head(), "success")
 }
 
+func TestAClaimDoesNotFollowItsHeadToAnotherBase(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "style-review", checkStyle)
+	r.Shop.CreateBranch("release", githubsim.DefaultBranch)
+	r.Shop.Protect("release", "plumbgate")
+	pull := r.open(r.Clean())
+	r.review(pull)
+	r.expect(pull.Head(), "success")
+	pull.Retarget("release")
+	r.expect(pull.Head(), "action_required", "against another base")
+	r.review(pull)
+	r.expect(pull.Head(), "success")
+}
+
 func TestNothingIsStuckWhenSettingsChange(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "style-review", requireSecurity)

@@ -19,6 +19,8 @@ type status struct {
 	claims    []store.Entry[Claim]
 	waiting   []store.Entry[Step]
 	dismissed map[int64]bool
+	// outdated has the seqs of the claims on a diff against another base.
+	outdated map[int64]bool
 
 	unmet   []fact.RequiredClaim
 	doubted []string
@@ -29,7 +31,7 @@ type status struct {
 }
 
 func (c *Checker) statusOf(ctx context.Context, h *judgedHead) (*status, error) {
-	a := &status{judgedHead: h, dismissed: map[int64]bool{}}
+	a := &status{judgedHead: h, dismissed: map[int64]bool{}, outdated: map[int64]bool{}}
 	acceptances, err := every[Acceptance](ctx, c.Ledger, h.events())
 	if err != nil {
 		return nil, err
@@ -54,7 +56,8 @@ func (c *Checker) load(ctx context.Context, a *status) error {
 	opened, openErr := every[Step](ctx, c.Ledger, openings)
 	made, claimErr := claimsOn(ctx, c.Ledger, a.events())
 	dismissals, dismissErr := every[Dismissal](ctx, c.Ledger, a.events())
-	if err := errors.Join(openErr, claimErr, dismissErr); err != nil {
+	retargeted, baseErr := c.retargeted(ctx, a.judgedHead)
+	if err := errors.Join(openErr, claimErr, dismissErr, baseErr); err != nil {
 		return err
 	}
 	for _, dismissal := range dismissals {
@@ -62,8 +65,11 @@ func (c *Checker) load(ctx context.Context, a *status) error {
 	}
 	var judged []claims.Claim
 	for _, e := range made {
+		a.outdated[e.Seq] = e.Seq < retargeted || slices.ContainsFunc(opened, func(step store.Entry[Step]) bool {
+			return step.Body.Action == Begun && step.Seq < retargeted && isUnder(e, step)
+		})
 		claim := e.Body.judged()
-		claim.Dismissed = a.dismissed[e.Body.Review]
+		claim.Dismissed = a.dismissed[e.Body.Review] || a.outdated[e.Seq]
 		judged = append(judged, claim)
 	}
 	for _, last := range claims.Latest(judged, a.Head) {
@@ -72,13 +78,27 @@ func (c *Checker) load(ctx context.Context, a *status) error {
 		})])
 	}
 	a.waiting = slices.DeleteFunc(opened, func(step store.Entry[Step]) bool {
-		return slices.ContainsFunc(made, func(e store.Entry[Claim]) bool {
-			return e.Subject.Actor == step.Subject.Actor && e.Body.Obligation.Capability == step.Body.Capability
-		})
+		return slices.ContainsFunc(made, func(e store.Entry[Claim]) bool { return isUnder(e, step) })
 	})
 	a.unmet = claims.Unmet(a.policy.Claims, a.touched(), a.Head, judged)
 	a.doubted = claims.Doubted(a.policy.Claims, a.Head, judged)
 	return nil
+}
+
+// isUnder reports a claim that ends the obligation which a step opened.
+func isUnder(claim store.Entry[Claim], step store.Entry[Step]) bool {
+	return claim.Subject.Actor == step.Subject.Actor && claim.Body.Obligation.Capability == step.Body.Capability
+}
+
+// retargeted is the seq of the verdict with which the head got its present base, or 0 if it had no other.
+func (c *Checker) retargeted(ctx context.Context, h *judgedHead) (seq int64, err error) {
+	verdicts, err := every[chain.Verdict](ctx, c.Ledger, h.events())
+	for i := 1; i < len(verdicts); i++ {
+		if verdicts[i].Body.BaseRef != verdicts[i-1].Body.BaseRef {
+			seq = verdicts[i].Seq
+		}
+	}
+	return seq, err
 }
 
 // pending lists the capabilities that wait for a sound claim or for a person.

@@ -101,6 +101,8 @@ func (a *status) writeClaims(b *strings.Builder, pages string) {
 		fmt.Fprintf(b, "%s Its trust was %s, in the phase %s. [Ledger entry %d](%s%[4]d)\n\n", c.Meaning(), c.Snapshot.Trust.Score.Decimal(), result.Phase, e.Seq, pages)
 		if a.dismissed[c.Review] {
 			b.WriteString("The review was dismissed, and meets no requirement.\n\n")
+		} else if a.outdated[e.Seq] {
+			b.WriteString("The review was of the diff against another base, and meets no requirement.\n\n")
 		}
 		for _, check := range result.Checks {
 			fmt.Fprintf(b, "- **%s %s.** %s\n", check.ID, strings.ReplaceAll(string(check.Status), "_", " "), quoted(check.Detail))
