@@ -130,6 +130,8 @@ func (s *scanner) call(ref link.Ref) (found []sink) {
 	for _, callee := range callees {
 		if callee.Kind == link.Library || callee.Kind == link.Unknown {
 			found = append(found, clientRows(s.Catalog, ref, anonymous(callee.Name))...)
+		} else if callee.Kind == link.Type && len(call.Args) > 0 {
+			found = append(found, s.inherited(ref, callee.Ref)...)
 		}
 	}
 	if len(found) == 0 {
@@ -139,6 +141,28 @@ func (s *scanner) call(ref link.Ref) (found []sink) {
 		found = s.candidate(ref, callees)
 	}
 	return slices.Concat(found, s.stub(ref, callees), s.remote(ref))
+}
+
+// inherited finds the client that a type extends, where the type leaves its arguments to that client's constructor.
+func (s *scanner) inherited(call, t link.Ref) []sink {
+	lineage := s.Lineage(t)
+	base := lineage[len(lineage)-1]
+	if base.Kind != link.Library {
+		return nil
+	}
+	found := clientRows(s.Catalog, call, base.Name)
+	if len(found) == 0 || slices.ContainsFunc(lineage, s.hasConstructor) {
+		return nil
+	}
+	return found
+}
+
+func (s *scanner) hasConstructor(t link.Entity) bool {
+	if t.Kind != link.Type {
+		return false
+	}
+	s.Fields(t.Ref) // depends on its constructors
+	return len(t.File.Constructors(t.Index)) > 0
 }
 
 // spelling is a callee as it is written.

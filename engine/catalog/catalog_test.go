@@ -12,7 +12,7 @@ var languages = []string{"Go", "Java", "Python", "TypeScript", "Ruby", "Rust", "
 
 func TestEveryRowHasAKnownRole(t *testing.T) {
 	roles := []Role{
-		Connect, Stub, Spawn, Instance, Extend, Insert, Keys, Values, Pairs, Discovery, Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Bind, Default, Alias,
+		Connect, Stub, Spawn, Instance, Extend, Insert, Update, Keys, Values, Pairs, Discovery, Variable, Property, Flag, Option, Environ, Settings, Template, Preset, Bind, Default, Alias,
 		Provide, Inject, Callback, Load, Holder, Import, Runner, Wrap, Here, Pass, Format, Concat, Append, Replace, Join, URL, Fallback, Lookup, List, Record,
 	}
 	for _, language := range languages {

@@ -52,6 +52,7 @@ const (
 	List     Role = "list"     // makes a list of its arguments
 	Record   Role = "record"   // makes a record of its keyword arguments
 	Extend   Role = "extend"   // makes a list of its first argument's items and its other arguments
+	Update   Role = "update"   // puts the entries of its arguments in its receiver
 	Insert   Role = "insert"   // puts its last argument in its receiver, under its first if it has two
 	Keys     Role = "keys"     // lists the keys of a map
 	Values   Role = "values"   // lists its values

@@ -62,8 +62,8 @@ func (e *Evaluator) returned(at Frame, ref link.Ref) []Value {
 		if found := e.builtIn(at, ref, callee.Name, !isMethod); found != nil {
 			return found
 		}
-		if callee.Kind == link.Function && callee.Scope().Owner != "" && isMethod && at.File.Language != "Go" && at.File.Family != catalog.Rust {
-			return e.extension(at, call, callee.Ref)
+		if isMethod && isDeclaredOutside(callee) && at.File.Language != "Go" && at.File.Family != catalog.Rust {
+			return Each(e.Eval(at, call.Callee.Owner()), func(receiver Value) []Value { return e.invokeOn(receiver, callee.Ref, call.Args, at) })
 		}
 	}
 	if !isMethod {
@@ -78,13 +78,15 @@ func (e *Evaluator) returned(at Frame, ref link.Ref) []Value {
 	return withoutAbsent(Each(receivers, func(receiver Value) []Value { return e.method(at, ref, receiver) }))
 }
 
-// extension calls a method that is declared outside its receiver's type.
-func (e *Evaluator) extension(at Frame, call *summary.Call, method link.Ref) []Value {
-	return Each(e.Eval(at, call.Callee.Owner()), func(receiver Value) []Value {
-		f := scopeValue(method)
-		f.self = &receiver
-		return e.invoke(f, call.Args, at)
-	})
+// isDeclaredOutside reports an extension, or a method of Go or Rust.
+func isDeclaredOutside(method link.Entity) bool {
+	return method.Kind == link.Function && method.Scope().Owner != ""
+}
+
+func (e *Evaluator) invokeOn(receiver Value, method link.Ref, args []summary.Value, caller Frame) []Value {
+	f := scopeValue(method)
+	f.self = &receiver
+	return e.invoke(f, args, caller)
 }
 
 // method calls a receiver's method. The project's own comes before the rows
@@ -104,6 +106,10 @@ func (e *Evaluator) method(at Frame, ref link.Ref, receiver Value) []Value {
 		if anyOfForm(callees, Function, Class) || receiver.Form == Module && anyOfForm(callees, Library, Module) {
 			return Each(callees, invoke)
 		}
+	case Text, Setting: // as a value of Go's type Key string is
+		if methods := e.Callees(ref); len(methods) == 1 && isDeclaredOutside(methods[0]) {
+			return e.invokeOn(receiver, methods[0].Ref, call.Args, at)
+		}
 	}
 	for use := range e.Rows(at, call, catalog.Called, link.Extend(receiver.Qualified, name)) {
 		if found := e.apply(use.on(receiver)); found != nil {
@@ -120,6 +126,9 @@ func (e *Evaluator) method(at Frame, ref link.Ref, receiver Value) []Value {
 		property, _ := link.Getter(name)
 		return e.Member(receiver, property)
 	case receiver.Form == Setting:
+		if property, isGetter := link.Getter(name); isGetter && len(call.Args) == 0 && e.program.Hints.Address(property) > 0 {
+			receiver = receiver.below(property)
+		}
 		return []Value{receiver}
 	case callees == nil:
 		callees = e.Member(receiver, name)

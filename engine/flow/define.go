@@ -202,6 +202,5 @@ func (e *Evaluator) mutated(at Frame, m mutation) []Value {
 		return e.definition(at, m.def)
 	}
 	at.Scope = m.scope
-	args := at.File.Calls[m.call].Args
-	return e.once(question{Ref: link.Ref{File: at.File, Index: m.call}, name: "given", bound: at.bound}, e.piece(at, args[len(args)-1]))
+	return e.once(question{Ref: link.Ref{File: at.File, Index: m.call}, name: "given " + m.name, bound: at.bound}, e.piece(at, *m.given))
 }

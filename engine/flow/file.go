@@ -132,8 +132,9 @@ type mutation struct {
 	// name is the field's or the key's, and empty for an item.
 	name  string
 	scope int
-	// def is the assignment. Where that is -1, call is the call, whose last argument is given.
+	// def is the assignment. Where that is -1, call is the call, and given is what it puts there.
 	def, call int
+	given     *summary.Value
 }
 
 // mutations lists a file's, by the name of their object.
@@ -146,6 +147,11 @@ var mutations = index.Derivation[map[string][]mutation]{Compute: func(f *index.F
 	}
 	for i, call := range f.Calls {
 		object := f.Name(call.Callee.Owner())
+		if object != "" && table.Knows(call.Callee.Text, catalog.Update) {
+			for _, entry := range keyedAmong(call.Args) {
+				found[object] = append(found[object], mutation{name: entry.Key, scope: call.Scope, def: -1, call: i, given: entry})
+			}
+		}
 		if object == "" || len(call.Args) == 0 || len(call.Args) > 2 {
 			continue
 		}
@@ -156,11 +162,23 @@ var mutations = index.Derivation[map[string][]mutation]{Compute: func(f *index.F
 			name = ""
 		}
 		if isSetter || table.Knows(call.Callee.Text, catalog.Insert) {
-			found[object] = append(found[object], mutation{name: name, scope: call.Scope, def: -1, call: i})
+			found[object] = append(found[object], mutation{name: name, scope: call.Scope, def: -1, call: i, given: &call.Args[len(call.Args)-1]})
 		}
 	}
 	return found
 }}
+
+// keyedAmong lists the keyword arguments, and the entries of the records among the others.
+func keyedAmong(args []summary.Value) (entries []*summary.Value) {
+	for i := range args {
+		if args[i].Key != "" {
+			entries = append(entries, &args[i])
+		} else if args[i].Kind == summary.Record {
+			entries = append(entries, keyedAmong(args[i].Parts)...)
+		}
+	}
+	return entries
+}
 
 func handlingKey(path, name string) index.Key { return index.KeyOf("handling", path, name) }
 

@@ -8,12 +8,10 @@ import (
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
-// annotated lists the annotations that have one of some roles.
+// annotated lists the rows of some roles that fit any of the annotations.
 func (e *Evaluator) annotated(f *link.File, annotations []int, roles ...catalog.Role) (uses []*Use) {
 	for _, index := range annotations {
-		if found := e.CallRows(link.Ref{File: f, Index: index}, roles...); len(found) > 0 {
-			uses = append(uses, found[0])
-		}
+		uses = append(uses, e.CallRows(link.Ref{File: f, Index: index}, roles...)...)
 	}
 	return uses
 }
@@ -32,7 +30,7 @@ func (e *Evaluator) injected(f *link.File, def *summary.Def, assigned []Value) [
 	}
 	for _, annotation := range e.annotated(f, annotations, catalog.Lookup) {
 		if token, _ := annotation.Expression("0"); token.Kind == summary.Member { // the key of the object to inject
-			if found := e.Eval(annotation.Frame, token.Owner()); len(found) == 1 && found[0].Form == Record {
+			if found := Each(e.Eval(annotation.Frame, token.Owner()), e.unwrapped); len(found) == 1 && found[0].Form == Record {
 				return found
 			}
 		}

@@ -24,7 +24,7 @@ func (l *Linker) callees(call Ref) []Entity {
 	found := l.Bind(f, c.Scope, callee)
 	if slices.ContainsFunc(found, func(e Entity) bool { return e.Kind == Package || e.Kind == Instance }) {
 		found = each(found, func(e Entity) []Entity {
-			if isBaseCall(f, callee) && e.Kind == Instance {
+			if e.Kind == Instance && (isBaseCall(f, callee) || callee.Kind == summary.Self && c.Form == summary.Construct) {
 				e.Kind = Type
 			}
 			return l.unwrapped(e)

@@ -44,9 +44,12 @@ func (b *builder) assign(n *syntax.Node) summary.Value {
 	operands := b.values(n.Kids)
 	before := operands[0]
 	v := b.combine(strings.TrimSuffix(n.Text, "="), operands)
-	if target.Is(syntax.Name) {
+	switch {
+	case target.Is(syntax.Name):
 		b.bind(s, target, v)
-	} else {
+	case v.Kind == summary.Fallback: // a field has all that is ever put in it, so ||= adds only its right side
+		b.setField(s, before, operands[1])
+	default:
 		b.setField(s, before, v)
 	}
 	return v
