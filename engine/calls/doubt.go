@@ -28,6 +28,8 @@ func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
 		return false
 	case s.kind == unbound && guess.NamesStore(receiverName(s.File, s.Call)):
 		return false
+	case gap == flow.Unsupplied && s.Client == fact.Socket && s.File.IsFunction(s.File.Scopes[s.Call.Scope].Parent):
+		return false // a client's dial hook, which is given the address of that client's request
 	case a.Scheme != "":
 		return s.kind != wrapper
 	case s.Unlisted:

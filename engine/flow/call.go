@@ -78,6 +78,14 @@ func (e *Evaluator) returned(at Frame, ref link.Ref) []Value {
 	return withoutAbsent(Each(receivers, func(receiver Value) []Value { return e.method(at, ref, receiver) }))
 }
 
+// gotten is the result of a function that takes nothing, as a getter or a lazy value's does. Any other value is itself.
+func (e *Evaluator) gotten(v Value) []Value {
+	if v.Form == Function && len(v.Scope.Scope().Params) == 0 {
+		return e.invoke(v, nil, v.at)
+	}
+	return []Value{v}
+}
+
 // isDeclaredOutside reports an extension, or a method of Go or Rust.
 func isDeclaredOutside(method link.Entity) bool {
 	return method.Kind == link.Function && method.Scope().Owner != ""

@@ -176,9 +176,8 @@ func (e *Evaluator) mayBeObjectOf(f *link.File, assignment *summary.Def, t link.
 	if f == t.File && f.Family == catalog.Go { // as made by new(T)
 		return true
 	}
-	return slices.ContainsFunc(e.Peek(Frame{File: f, Scope: assignment.Scope}, assignment.Target), func(v Value) bool {
-		return v.Form == Instance && e.Inherits(v.Scope, t)
-	})
+	objects := Each(e.Peek(Frame{File: f, Scope: assignment.Scope}, assignment.Target), e.gotten)
+	return slices.ContainsFunc(objects, func(v Value) bool { return v.Form == Instance && e.Inherits(v.Scope, t) })
 }
 
 // builtWith evaluates a field in the constructions of a type that name it.

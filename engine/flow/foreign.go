@@ -32,11 +32,13 @@ func (e *Evaluator) foreign(at Frame, ref link.Ref, callee Value) []Value {
 	if property, isGetter := link.Getter(result.Name()); isGetter && len(call.Args) == 0 {
 		result.Names = link.Extend(result.Names[:len(result.Names)-1], property)
 	}
-	if call.Form == summary.Construct || slices.ContainsFunc(call.Args, func(arg summary.Value) bool { return catalog.KeyOf(arg.Key) == catalog.HostKey }) {
+	if call.Form == summary.Construct || slices.ContainsFunc(call.Args, isHostOption) {
 		result.built, result.parts, result.at = true, call.Args, at
 	}
 	return []Value{result}
 }
+
+func isHostOption(arg summary.Value) bool { return catalog.KeyOf(arg.Key) == catalog.HostKey }
 
 // handedOn evaluates a function that the catalog lacks by what it is given: one
 // that is given a variable's name reads it, and one that is given only a default

@@ -120,6 +120,9 @@ func (e *Evaluator) calledBack(param slot, ref link.Ref, bound *binding) []Value
 	if runners := e.CallRows(ref, catalog.Runner); len(runners) > 0 && handed >= 0 && !runners[0].RunsOnReceiver() {
 		return e.passed(param, runners[0].GivenTo(handed), caller)
 	}
+	if found := e.calledByOwn(param, ref, handed, caller); len(found) > 0 {
+		return found
+	}
 	if param.position > 1 || call.Callee.Kind != summary.Member {
 		return nil
 	}
@@ -141,4 +144,25 @@ func (e *Evaluator) calledBack(param slot, ref link.Ref, bound *binding) []Value
 		}
 		return e.items(receiver)
 	})
+}
+
+// calledByOwn is what a function of the project's gives to the callback that a call hands it at a position.
+func (e *Evaluator) calledByOwn(param slot, call link.Ref, position int, caller Frame) (found []Value) {
+	for _, callee := range e.Callees(call) {
+		if callee.Kind != link.Function || position < 0 {
+			continue
+		}
+		e.Visit(callee.Ref)
+		f, params := callee.File, callee.Scope().Params
+		bound := e.bind(binding{function: callee.Ref, args: call.Call().Args, caller: caller})
+		for _, i := range callbacks.Of(f.File)[callee.Index] {
+			inner := &f.Calls[i]
+			called := calledValue(inner)
+			isHanded := called.Kind == summary.Local && slices.Index(params, called.Ref) == position
+			if isHanded || called.Kind == summary.Symbol && position == len(call.Call().Args)-1 {
+				found = append(found, e.passed(param, inner.Args, Frame{f, inner.Scope, bound})...)
+			}
+		}
+	}
+	return found
 }

@@ -133,12 +133,7 @@ func (e *Evaluator) pass(u *Use) []Value {
 	if u.Prefix != "" {
 		return AsHosts(Each(operand(), e.Texts))
 	}
-	return Each(operand(), func(v Value) []Value {
-		if v.Form == Function && len(v.Scope.Scope().Params) == 0 {
-			return e.invoke(v, nil, u.Frame)
-		}
-		return []Value{v}
-	})
+	return Each(operand(), e.gotten)
 }
 
 func (e *Evaluator) formatCall(u *Use) []Value {
@@ -169,11 +164,11 @@ func (e *Evaluator) fallback(u *Use) []Value {
 // url builds a URL from a scheme, host and port, or from a base and a
 // reference. An absolute reference wins over its base.
 func (e *Evaluator) url(u *Use) []Value {
-	args := e.pieces(u.Frame, u.Call.Args)
+	args := e.pieces(u.Frame, Without(u.Call.Args, func(arg summary.Value) bool { return arg.Key != "" && !sameName(arg.Key, "url") }))
 	switch {
-	case len(args) == 0:
+	case len(u.Call.Args) == 0:
 		return nil
-	case u.Call.Args[0].Key != "":
+	case u.Call.Args[0].Key != "" || slices.ContainsFunc(u.Call.Args, isHostOption):
 		return e.Options(RecordOf(u.Frame, u.Call.Args))
 	case len(args) == 1:
 		return args[0]()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
 	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 func rubyKinds() table {
@@ -25,6 +26,7 @@ func rubyKinds() table {
 		"rescue_modifier":                      rubyRescue,
 		"rescue":                               rubyHandler,
 		"return":                               rubyReturn,
+		"yield":                                rubyYield,
 		"call":                                 rubyCall,
 		"element_reference":                    subscript,
 		"scope_resolution":                     rubyScope,
@@ -112,6 +114,11 @@ func rubyCall(w *walker, n node) *syntax.Node {
 		return syntax.Make(syntax.Throw, "", made)
 	}
 	return syntax.Requires(made)
+}
+
+// rubyYield reads a call of the method's block.
+func rubyYield(w *walker, n node) *syntax.Node {
+	return w.invoke(syntax.Make(syntax.Symbol, summary.Block), node{}, n.Kid(0))
 }
 
 func rubyScope(w *walker, n node) *syntax.Node {

@@ -182,6 +182,9 @@ type Call struct {
 	Span
 }
 
+// Block is the callee by which a Ruby method calls the block that it was given.
+const Block = "yield"
+
 // A CallForm is the syntax of a call.
 type CallForm uint8
 
