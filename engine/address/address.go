@@ -59,6 +59,9 @@ func Parse(text string) []Address {
 	if found, ok := parseDriverString(text); ok {
 		return found
 	}
+	if first, _, _ := strings.Cut(text, ","); strings.Contains(strings.TrimSpace(first), " ") && first != text {
+		return nil // the commas of a sentence or a query
+	}
 	return parseAuthority("", text)
 }
 

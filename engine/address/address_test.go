@@ -46,6 +46,7 @@ func TestParse(t *testing.T) {
 		"unix:///run/x.sock":                              "",
 		"see the manual":                                  "",
 		"order:5:1":                                       "",
+		"INSERT INTO stats (kind, minute, count)":         "",
 		"http\x00":                                        " \x00 0",
 		"httpsproject":                                    " \x00 0",
 		"http://httpbin/get":                              "http httpbin 0",
