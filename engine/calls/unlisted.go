@@ -58,6 +58,10 @@ func isUnlistedClient(table *catalog.Table, name []string, call *summary.Call) b
 	if !guess.NamesConnector(function) && (call.Form == summary.Construct || !guess.NamesRequest(receiver, function)) {
 		return false
 	}
+	// A store's get or put goes where its client does.
+	if catalog.IsOffline(name) || !guess.NamesConnector(function) && guess.DriverOf(name) != nil {
+		return false
+	}
 	// What a known library builds, reads or holds is no request.
 	for end := len(name); end > 0; end-- {
 		if match, ok := table.First(catalog.Called, name[:end], catalog.Pass, catalog.URL, catalog.Join, catalog.Variable, catalog.Property, catalog.Environ, catalog.Settings, catalog.Record); ok && (match.Specific || end < len(name) && match.Role == catalog.Pass) {

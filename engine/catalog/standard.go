@@ -1,6 +1,11 @@
 package catalog
 
-import "github.com/plumbgate/plumbgate/engine/spell"
+import (
+	"slices"
+	"strings"
+
+	"github.com/plumbgate/plumbgate/engine/spell"
+)
 
 // This file has the names that standard libraries share across languages.
 
@@ -53,6 +58,20 @@ func HoldsNoText(qualified []string) bool {
 	name := spell.Last(qualified)
 	return spell.Among(" error bool boolean Boolean Logger Duration Time Date float64 double CancellationToken Exception Throwable ", name) ||
 		name == "Context" && len(qualified) == 2 && qualified[0] == "context"
+}
+
+// offlinePackages are those of collections, texts and files.
+var offlinePackages = [...]string{
+	"java.util.", "java.lang.", "java.io.", "java.nio.file.", "com.google.common.collect.",
+	"sync.", "slices.", "maps.", "bytes.", "strings.", "reflect.", "delete.",
+}
+
+// IsOffline reports a function that connects to nothing however it is named, as Paths.get and
+// sync.Pool.Put are. A method of what such a function returns may.
+func IsOffline(qualified []string) bool {
+	name := strings.Join(qualified, ".") + "."
+	isOfResult := slices.ContainsFunc(qualified[:max(len(qualified)-2, 0)], spell.IsCapitalised)
+	return !isOfResult && slices.ContainsFunc(offlinePackages[:], func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 // IsMarkerType reports a base type by which no framework runs a program's code.

@@ -65,7 +65,7 @@ func (l *Linker) picked(f *File, scope int, callee summary.Value) (from summary.
 	} else if callee.Kind == summary.Result && f.Calls[callee.Ref].Callee.Kind == summary.Symbol && l.Table(f).Knows(f.Calls[callee.Ref].Callee.Text, catalog.Lookup) {
 		operands = f.Calls[callee.Ref].Args
 	}
-	if len(operands) != 2 {
+	if len(operands) != 2 || operands[1].Kind == summary.Constant { // a position is one of several results
 		return from, "", false
 	}
 	if operands[1].Kind == summary.Literal {
