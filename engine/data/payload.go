@@ -91,7 +91,7 @@ func (e *evaluator) sentBy(call link.Ref) []taint.Write {
 }
 
 func (e *evaluator) isRequest(call link.Ref) bool {
-	return len(e.declaredClients(call)) > 0 || slices.ContainsFunc(e.CallRows(call, catalog.Connect), func(use *flow.Use) bool { return use.Client == fact.HTTP })
+	return len(e.declaredClients(call)) > 0 || slices.ContainsFunc(flow.CallRows(e.Linker, call, catalog.Connect), func(use *flow.Use) bool { return use.Client == fact.HTTP })
 }
 
 // declaredClients returns the annotations that make a client of the interface which a call is
@@ -102,7 +102,7 @@ func (e *evaluator) declaredClients(call link.Ref) (sites []fact.Site) {
 			continue
 		}
 		for _, i := range callee.File.Scopes[callee.Scope().Parent].Annotations {
-			if annotation := (link.Ref{File: callee.File, Index: i}); len(e.CallRows(annotation, catalog.Connect)) > 0 {
+			if annotation := (link.Ref{File: callee.File, Index: i}); len(flow.CallRows(e.Linker, annotation, catalog.Connect)) > 0 {
 				sites = append(sites, siteOfCall(annotation))
 			}
 		}

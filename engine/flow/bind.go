@@ -108,23 +108,26 @@ func sectionNamed(prefixes []Value) []Value {
 // registeredPrefix finds the call that binds a type to a section, such as
 // Configure<T>(section) or section.Get<T>().
 func (e *Evaluator) registeredPrefix(t link.Ref) []Value {
-	table := e.Table(t.File)
-	if !table.BindsByCall() {
+	if !e.Table(t.File).BindsByCall() {
 		return nil
 	}
-	mayBind := func(path string) bool { return e.MayCall(path, catalog.Bind) }
-	for _, f := range e.mentioning(t.Scope().Name, "", mayBind) {
-		for i := range f.Calls {
-			call := link.Ref{File: f, Index: i}
-			if !table.Knows(f.Name(call.Call().Callee), catalog.Bind) || !e.namesType(call, t) {
-				continue
-			}
-			if uses := e.CallRows(call, catalog.Bind); len(uses) > 0 {
-				return e.sectionOf(uses[0])
-			}
+	for _, f := range e.searchFor(forBinders, t.Scope().Name) {
+		for _, bind := range binders(e.Linker, f, func(given link.Ref) bool { return given == t }) {
+			return e.sectionOf(bind)
 		}
 	}
 	return nil
+}
+
+// binders lists the calls of a file that bind a wanted type to settings.
+func binders(l *link.Linker, f *link.File, isWanted func(link.Ref) bool) (uses []*Use) {
+	for i := range f.Calls {
+		call := link.Ref{File: f, Index: i}
+		if l.Table(f).Knows(f.Name(call.Call().Callee), catalog.Bind) && slices.ContainsFunc(typesGiven(l, call), isWanted) {
+			uses = append(uses, CallRows(l, call, catalog.Bind)...)
+		}
+	}
+	return uses
 }
 
 // sectionOf is the section that a call is given, by value or by name. With
@@ -144,19 +147,23 @@ func (e *Evaluator) sectionOf(bind *Use) []Value {
 	return sectionNamed(nil)
 }
 
-// namesType reports whether a call, or one before it in its chain, is given a type or an object of it.
-func (e *Evaluator) namesType(call, t link.Ref) bool {
+// typesGiven lists those that a call, or one before it in its chain, is given, as types or as objects.
+func typesGiven(l *link.Linker, call link.Ref) (types []link.Ref) {
 	f, c := call.File, call.Call()
 	var given []link.Entity
 	for _, written := range c.TypeArgs {
-		given = append(given, e.TypeNamed(f, c.Scope, written)...)
+		given = append(given, l.TypeNamed(f, c.Scope, written)...)
 	}
 	for _, arg := range c.Args {
-		given = append(given, e.Bind(f, c.Scope, arg)...)
+		given = append(given, l.Bind(f, c.Scope, arg)...)
 	}
-	if slices.ContainsFunc(given, func(entity link.Entity) bool { return entity.Ref == t && entity.Kind != link.Record }) {
-		return true
+	for _, entity := range given {
+		if entity.Kind == link.Type || entity.Kind == link.Instance {
+			types = append(types, entity.Ref)
+		}
 	}
-	receiver := c.Callee.Owner()
-	return receiver.Kind == summary.Result && e.namesType(link.Ref{File: f, Index: receiver.Ref}, t)
+	if receiver := c.Callee.Owner(); receiver.Kind == summary.Result {
+		return append(types, typesGiven(l, link.Ref{File: f, Index: receiver.Ref})...)
+	}
+	return types
 }

@@ -119,7 +119,7 @@ func (e *Evaluator) method(at Frame, ref link.Ref, receiver Value) []Value {
 			return e.invokeOn(receiver, methods[0].Ref, call.Args, at)
 		}
 	}
-	for use := range e.Rows(at, call, catalog.Called, link.Extend(receiver.Qualified, name)) {
+	for use := range boundRows(e.Linker, at, call, catalog.Called, link.Extend(receiver.Qualified, name)) {
 		if found := e.apply(use.on(receiver)); found != nil {
 			return found
 		}

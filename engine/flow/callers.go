@@ -136,7 +136,7 @@ func (e *Evaluator) subtypesWith(t link.Ref, word string) (found []link.Ref) {
 					continue
 				}
 				ids = append(ids, from.ID)
-				if _, has := slices.BinarySearch(e.MentioningIn(e.Reader, word, e.Owner(path)), path); has || !e.Of(path).IsJudged() {
+				if !e.Of(path).IsJudged() || e.program.mentioned.Ask(e.Reader, path+separator+word) {
 					found = append(found, typesAt(e.Header(path), from.ID)...)
 				}
 			}

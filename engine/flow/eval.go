@@ -19,16 +19,22 @@ type Program struct {
 	Deployed func(r *index.Reader, node string, source catalog.Role, key string) []Deployed
 	Hints    Hints
 
-	handling index.Query[[]index.Label]
+	handling           index.Query[[]index.Label]
+	mentioned, matches index.Query[bool]
+	searches           index.Query[[]string]
 }
 
 // New returns the program of a graph.
 func New(graph *reach.Graph, deployed func(*index.Reader, string, catalog.Role, string) []Deployed, hints Hints) *Program {
-	return &Program{Graph: graph, Deployed: deployed, Hints: hints, handling: index.Query[[]index.Label]{Compute: digestHandling, Labels: index.OwnLabels}}
+	p := &Program{Graph: graph, Deployed: deployed, Hints: hints, handling: index.Query[[]index.Label]{Compute: digestHandling, Labels: index.OwnLabels}}
+	p.mentioned.Compute, p.matches.Compute, p.searches.Compute = p.mentions, p.match, p.search
+	return p
 }
 
 // Queries are the program's, with those of its graph, in order.
-func (p *Program) Queries() []index.AnyQuery { return append(p.Graph.Queries(), &p.handling) }
+func (p *Program) Queries() []index.AnyQuery {
+	return append(p.Graph.Queries(), &p.handling, &p.mentioned, &p.matches, &p.searches)
+}
 
 // A Deployed is one value of a setting, with holes for what the repository does not give.
 type Deployed struct {

@@ -82,7 +82,7 @@ func (e *Evaluator) fieldArgument(t link.Ref, args []summary.Value, name string)
 		isParameter := func(param int) bool { return f.Defs[param].Name == arg.Key }
 		return arg, !slices.ContainsFunc(constructors, func(i int) bool { return slices.ContainsFunc(f.Scopes[i].Params, isParameter) })
 	}
-	fields := e.defsNamed(f, name, func(def *summary.Def) bool { return def.Scope == t.Index })
+	fields := defsNamed(e.Linker, f, name, func(def *summary.Def) bool { return def.Scope == t.Index })
 	if len(constructors) > 0 || len(fields) == 0 || len(t.Scope().Bases) > 0 {
 		return summary.Value{}, false
 	}

@@ -31,9 +31,9 @@ var entries = index.Derivation[map[uint64][]summary.Entry]{Compute: func(f *inde
 
 // defsNamed lists the globals or fields of a name that pass a test. One spelled
 // exactly so hides those that differ in case.
-func (e *Evaluator) defsNamed(f *link.File, name string, keep func(*summary.Def) bool) []int {
+func defsNamed(l *link.Linker, f *link.File, name string, keep func(*summary.Def) bool) []int {
 	var exact, alike []int
-	for _, i := range e.Definitions(f, name) {
+	for _, i := range l.Definitions(f, name) {
 		if def := &f.Defs[i]; keep(def) && def.Name == name {
 			exact = append(exact, i)
 		} else if keep(def) {

@@ -49,7 +49,7 @@ func (e *Evaluator) filledBy(call link.Ref, name string) []Value {
 				found = append(found, e.written(call, callee.Ref, position)...)
 				continue
 			}
-			for use := range e.Rows(FrameOf(call), c, catalog.Called, callee.Name) {
+			for use := range boundRows(e.Linker, FrameOf(call), c, catalog.Called, callee.Name) {
 				if use.Out != nil && position == 0 {
 					found = append(found, e.apply(use)...)
 					break

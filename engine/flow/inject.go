@@ -11,7 +11,7 @@ import (
 // annotated lists the rows of some roles that fit any of the annotations.
 func (e *Evaluator) annotated(f *link.File, annotations []int, roles ...catalog.Role) (uses []*Use) {
 	for _, index := range annotations {
-		uses = append(uses, e.CallRows(link.Ref{File: f, Index: index}, roles...)...)
+		uses = append(uses, CallRows(e.Linker, link.Ref{File: f, Index: index}, roles...)...)
 	}
 	return uses
 }

@@ -31,7 +31,7 @@ func (e *Evaluator) access(at Frame, v summary.Value, name string) []Value {
 	}
 	// An object that we know nothing of may still have its field set in this file.
 	target := f.Dotted(owner)
-	defs := e.defsNamed(f, name, func(def *summary.Def) bool {
+	defs := defsNamed(e.Linker, f, name, func(def *summary.Def) bool {
 		return def.Kind == summary.Field && def.Name == name && f.Dotted(def.Target) == target
 	})
 	if len(defs) > 0 && !strings.Contains(target, link.Opaque) {

@@ -51,7 +51,7 @@ func (e *Evaluator) supplied(param slot) (found []Value) {
 	function := param.function()
 	id := function.File.ScopeID(function.Index)
 	if index, ok := closures.Of(param.File.File)[function.Index]; ok {
-		if call := (link.Ref{File: param.File, Index: index}); len(e.CallRows(call, catalog.Wrap)) == 0 {
+		if call := (link.Ref{File: param.File, Index: index}); len(CallRows(e.Linker, call, catalog.Wrap)) == 0 {
 			return e.calledBack(param, call, param.bound)
 		}
 	}
@@ -117,7 +117,7 @@ func (e *Evaluator) calledBack(param slot, ref link.Ref, bound *binding) []Value
 	handed := slices.IndexFunc(call.Args, func(arg summary.Value) bool {
 		return slices.ContainsFunc(e.Bind(ref.File, call.Scope, arg), func(f link.Entity) bool { return f.Kind == link.Function && f.Ref == function })
 	})
-	if runners := e.CallRows(ref, catalog.Runner); len(runners) > 0 && handed >= 0 && !runners[0].RunsOnReceiver() {
+	if runners := CallRows(e.Linker, ref, catalog.Runner); len(runners) > 0 && handed >= 0 && !runners[0].RunsOnReceiver() {
 		return e.passed(param, runners[0].GivenTo(handed), caller)
 	}
 	if found := e.calledByOwn(param, ref, handed, caller); len(found) > 0 {

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -18,53 +17,22 @@ func (e *Evaluator) preset(key []string, written bool) []Value {
 	if len(key) == 0 {
 		return nil
 	}
-	whole := strings.Join(key, ".")
-	// One plain word, such as host, is written in too many places to mean the setting.
-	isTelling := len(key) > 1 || len(spell.Words(whole)) > 1 || whole == strings.ToUpper(whole)
-	return e.once(question{name: "preset " + whole}, func() (found []Value) {
-		mayWrite := func(path string) bool { return written && (isTelling || e.program.Hints.IsSettings(path)) }
-		maySet := func(path string) bool { return mayWrite(path) || e.mayPreset(path) }
-		for _, f := range e.mentioning(spell.Last(key), spell.Last(key[:len(key)-1]), maySet) {
-			if f.Family == catalog.Script {
-				continue
-			}
+	whole, sought := strings.Join(key, "."), forPresets
+	if written {
+		sought = forWrites
+	}
+	return e.once(question{name: string(sought) + " " + whole}, func() (found []Value) {
+		for _, f := range e.searchFor(sought, key...) {
 			found = append(found, e.presetValues(f, whole)...)
 			if len(key) == 2 {
 				found = append(found, Each(e.presetValues(f, key[0]), func(section Value) []Value { return e.Member(section, key[1]) })...)
 			}
-			if mayWrite(f.Path) {
+			if written && e.program.mayWrite(f.Path, key) {
 				found = append(found, e.writtenUnder(f, key)...)
 			}
 		}
 		return Without(withoutAbsent(Each(found, e.Texts)), func(v Value) bool { return v.Form != Text && !v.Configured })
 	})
-}
-
-// mentioning opens the files that pass a test and have a key, among the node's own and the shared
-// ones that it runs. With a section, they must have that too, or be named for it.
-func (e *Evaluator) mentioning(key, section string, wanted func(path string) bool) (files []*link.File) {
-	var inSection []string
-	owners := e.program.OwnersRun(e.Reader, e.Node)
-	if section != "" {
-		inSection = e.MentioningIn(e.Reader, section, owners...)
-	}
-	for _, name := range e.MentioningIn(e.Reader, key, owners...) {
-		_, hasSection := slices.BinarySearch(inSection, name)
-		if section != "" && !hasSection && !sameName(moduleName(name), section) || !wanted(name) || !e.program.Runs(e.Reader, e.Node, name) {
-			continue
-		}
-		if f := e.Open(name); f != nil {
-			files = append(files, f)
-		}
-	}
-	return files
-}
-
-func moduleName(file string) string {
-	if name := spell.Stem(file); name != "index" {
-		return name
-	}
-	return path.Base(path.Dir(file))
 }
 
 // presetConstant evaluates a name that a call defines, as PHP's define does.
@@ -73,7 +41,7 @@ func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value)
 		return nil
 	}
 	found = e.presetValues(from, name)
-	for _, f := range e.mentioning(name, "", e.mayPreset) {
+	for _, f := range e.searchFor(forPresets, name) {
 		if len(found) == 0 {
 			found = e.presetValues(f, name)
 		}
@@ -84,8 +52,8 @@ func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value)
 // exportedVariable finds the remote hosts that the node's own code gives a
 // variable: in a start script, a process file, a schema or a description of its infrastructure.
 func (e *Evaluator) exportedVariable(name string) (found []Value) {
-	for _, f := range e.mentioning(name, "", func(path string) bool { return e.MayExport(path, name) }) {
-		found = append(found, e.definitions(Frame{File: f}, e.defsNamed(f, name, func(def *summary.Def) bool {
+	for _, f := range e.searchFor(forExports, name) {
+		found = append(found, e.definitions(Frame{File: f}, defsNamed(e.Linker, f, name, func(def *summary.Def) bool {
 			return def.Name == name && (f.Family == catalog.Script || catalog.IsVariableList(f.Name(def.Target)))
 		}))...)
 		for _, entry := range entries.Of(f.File)[spell.Hash(name)] {
@@ -107,16 +75,20 @@ func (e *Evaluator) entryValue(f *link.File, entry summary.Entry) []Value {
 
 // writtenUnder evaluates the definitions and record entries that a key may name.
 func (e *Evaluator) writtenUnder(f *link.File, key []string) (found []Value) {
+	entries, defs := writing(e.Linker, f, key)
+	for _, entry := range entries {
+		found = append(found, e.entryValue(f, entry)...)
+	}
+	return append(found, e.definitions(Frame{File: f}, defs)...)
+}
+
+func writing(l *link.Linker, f *link.File, key []string) ([]summary.Entry, []int) {
 	name := spell.Last(key)
 	within := func(parent string) bool { return len(key) == 1 || sameName(parent, key[len(key)-2]) }
-	for _, entry := range entries.Of(f.File)[spell.Hash(name)] {
-		if within(entry.Parent) || within(moduleName(f.Path)) {
-			found = append(found, e.entryValue(f, entry)...)
-		}
-	}
-	return append(found, e.definitions(Frame{File: f}, e.defsNamed(f, name, func(def *summary.Def) bool {
+	isElsewhere := func(entry summary.Entry) bool { return !within(entry.Parent) && !within(moduleName(f.Path)) }
+	return Without(entries.Of(f.File)[spell.Hash(name)], isElsewhere), defsNamed(l, f, name, func(def *summary.Def) bool {
 		return within(f.Name(def.Target)) || within(f.Scopes[f.TypeAround(def.Scope)].Name)
-	}))...)
+	})
 }
 
 // presets lists the calls that are named like those which give a key its value.
@@ -130,32 +102,38 @@ var presets = index.Derivation[[]int]{Compute: func(f *index.File) (calls []int)
 	return calls
 }}
 
-func (e *Evaluator) mayPreset(path string) bool {
-	return e.MayCall(path, catalog.Preset, catalog.Option)
+func mayPreset(l *link.Linker, path string) bool {
+	return l.MayCall(path, catalog.Preset, catalog.Option)
+}
+
+// presetting lists the calls of a file that give a key its value.
+func presetting(l *link.Linker, f *link.File, key string) (uses []*Use) {
+	for _, index := range presets.Of(f.File) {
+		call := link.Ref{File: f, Index: index}
+		for _, callee := range l.Callees(call) {
+			match, ok := l.Table(f).First(catalog.Called, callee.Name, catalog.Preset, catalog.Option)
+			if preset := (&Use{Match: match, Frame: FrameOf(call), Call: call.Call()}); ok && preset.sets(key) {
+				uses = append(uses, preset)
+			}
+		}
+	}
+	return uses
 }
 
 func (e *Evaluator) presetValues(f *link.File, key string) (found []Value) {
-	if !e.mayPreset(f.Path) {
+	if !mayPreset(e.Linker, f.Path) {
 		return nil
 	}
 	e.Cite(f.Path)
-	for _, index := range presets.Of(f.File) {
-		call := link.Ref{File: f, Index: index}
-		for _, callee := range e.Callees(call) {
-			match, ok := e.Table(f).First(catalog.Called, callee.Name, catalog.Preset, catalog.Option)
-			preset := &Use{Match: match, Frame: FrameOf(call), Call: call.Call()}
-			if !ok || !preset.sets(key) {
-				continue
-			}
-			var given []Value
-			if preset.Role == catalog.Option {
-				given = []Value{settingOf(catalog.Flag, strings.TrimPrefix(key, preset.Prefix))}
-			}
-			if variables := Each(e.OperandTexts(preset, preset.Variable...), asVariable); len(variables) > 0 {
-				given = e.firstSet(Fixed(given...), Fixed(variables...))
-			}
-			found = append(found, Through(StepAt(f, preset.Call.Span, preset.Scope, "sets", key), e.orDefault(given, preset))...)
+	for _, preset := range presetting(e.Linker, f, key) {
+		var given []Value
+		if preset.Role == catalog.Option {
+			given = []Value{settingOf(catalog.Flag, strings.TrimPrefix(key, preset.Prefix))}
 		}
+		if variables := Each(e.OperandTexts(preset, preset.Variable...), asVariable); len(variables) > 0 {
+			given = e.firstSet(Fixed(given...), Fixed(variables...))
+		}
+		found = append(found, Through(StepAt(f, preset.Call.Span, preset.Scope, "sets", key), e.orDefault(given, preset))...)
 	}
 	return found
 }

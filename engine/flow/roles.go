@@ -14,7 +14,7 @@ import (
 // builtIn evaluates a call by the catalog, and is nil if no row applies. Rows that
 // go by a method's name alone apply only if loose is set.
 func (e *Evaluator) builtIn(at Frame, ref link.Ref, qualified []string, loose bool) []Value {
-	for use := range e.Rows(at, ref.Call(), catalog.Called, qualified) {
+	for use := range boundRows(e.Linker, at, ref.Call(), catalog.Called, qualified) {
 		switch {
 		case use.Role == catalog.Connect && (use.Based || !CallsResult(use.File, use.Call)):
 			return []Value{{Form: Library, Names: []string{use.Function()}, Qualified: qualified, Client: use, Chain: e.called(nil, at, ref, use.Function())}}

@@ -48,14 +48,14 @@ func Rows(table *catalog.Table, at Frame, call *summary.Call, as catalog.Use, na
 	}
 }
 
-// Rows is the function [Rows] with the frame's table.
-func (e *Evaluator) Rows(at Frame, call *summary.Call, as catalog.Use, name []string) iter.Seq[*Use] {
+// boundRows is [Rows] with the frame's table.
+func boundRows(l *link.Linker, at Frame, call *summary.Call, as catalog.Use, name []string) iter.Seq[*Use] {
 	for _, arg := range call.Args {
 		if arg.Kind == summary.Symbol { // a row may look at what it was made by
-			e.Definitions(at.File, arg.Text)
+			l.Definitions(at.File, arg.Text)
 		}
 	}
-	return Rows(e.Table(at.File), at, call, as, name)
+	return Rows(l.Table(at.File), at, call, as, name)
 }
 
 // UseOf is the way in which a call uses its callee's name.
@@ -67,9 +67,9 @@ func UseOf(call *summary.Call) catalog.Use {
 }
 
 // CallRows lists the rows of some roles that fit a call, by what the linker binds its callee to.
-func (e *Evaluator) CallRows(call link.Ref, roles ...catalog.Role) (uses []*Use) {
-	for _, callee := range e.Callees(call) {
-		for use := range e.Rows(FrameOf(call), call.Call(), UseOf(call.Call()), callee.Name) {
+func CallRows(l *link.Linker, call link.Ref, roles ...catalog.Role) (uses []*Use) {
+	for _, callee := range l.Callees(call) {
+		for use := range boundRows(l, FrameOf(call), call.Call(), UseOf(call.Call()), callee.Name) {
 			if slices.Contains(roles, use.Role) {
 				uses = append(uses, use)
 			}
