@@ -186,7 +186,7 @@ type cachedFile struct {
 }
 
 // generationSize is in encoded bytes. Decoded, a summary takes about ten times that.
-const generationSize = 6 << 20
+const generationSize = 3 << 20
 
 func (c *fileCache) get(key Key) (*File, bool) {
 	c.mu.Lock()
