@@ -19,14 +19,15 @@ type Finder struct {
 	*flow.Program
 	Deployment *deploy.Deployment
 
-	sinks     index.Query[[]link.ID]
-	more      []*index.Query[[]link.ID]
-	spelled   index.Query[[]looseText]
-	findings  index.Query[fileFindings]
-	clues     index.Query[[]clue]
-	leads     index.Query[[]lead]
-	handedOn  index.Query[bool]
-	endpoints index.Query[[]fact.Endpoint]
+	sinks      index.Query[[]link.ID]
+	connecting index.Query[[]link.Mark]
+	more       []*index.Query[[]link.ID]
+	spelled    index.Query[[]looseText]
+	findings   index.Query[fileFindings]
+	clues      index.Query[[]clue]
+	leads      index.Query[[]lead]
+	handedOn   index.Query[bool]
+	endpoints  index.Query[[]fact.Endpoint]
 }
 
 // New returns the finder of a program's calls, with the reach and the deployment that it rests on.
@@ -39,6 +40,7 @@ func New(program *link.Program, more ...*index.Query[[]link.ID]) *Finder {
 	f.Program = flow.New(reach.New(program, f.allSinks), f.deployed, guess.Hints{})
 	f.Deployment = deploy.New(f.Graph)
 	f.sinks = index.Query[[]link.ID]{Compute: f.findSinks, Roots: f.judgedCode, Labels: ownersLabels[link.ID](f, "sinks")}
+	f.connecting = index.Query[[]link.Mark]{Compute: f.findConnecting, Roots: f.sharedCode}
 	f.spelled = index.Query[[]looseText]{Compute: f.findSpelled, Roots: f.judgedCode, Labels: ownersLabels[looseText](f, "spelled")}
 	f.findings = index.Query[fileFindings]{Compute: f.findInFile, Roots: f.ownFiles}
 	f.clues = index.Query[[]clue]{Compute: f.findClues, Roots: f.judgedCode, Labels: ownersLabels[clue](f, "clues")}
@@ -49,7 +51,7 @@ func New(program *link.Program, more ...*index.Query[[]link.ID]) *Finder {
 
 // Queries are the finder's, with those of reach and deployment, in order.
 func (f *Finder) Queries() []index.AnyQuery {
-	first := []index.AnyQuery{&f.sinks, &f.clues, &f.spelled}
+	first := []index.AnyQuery{&f.sinks, &f.connecting, &f.clues, &f.spelled}
 	for _, sinks := range f.more {
 		first = append(first, sinks)
 	}
@@ -78,6 +80,10 @@ func (f *Finder) Differing(a, b *index.View) []string { return f.endpoints.Diffe
 
 func (f *Finder) judgedCode(paths []string) []string {
 	return flow.Without(paths, func(path string) bool { return !f.MayBeJudgedCode(path) })
+}
+
+func (f *Finder) sharedCode(paths []string) []string {
+	return flow.Without(f.judgedCode(paths), func(path string) bool { return f.Owner(path) != "" })
 }
 
 // ownFiles makes each node's own files roots, so that they are evaluated on all cores.

@@ -75,12 +75,13 @@ func markSinks(l *link.Linker, file *link.File) (marks []link.Mark) {
 	return slices.Compact(marks)
 }
 
+func (f *Finder) findConnecting(r *index.Reader, path string) []link.Mark {
+	return flow.Without(f.References(r, path).Marked, func(mark link.Mark) bool { return mark.Note != connectsNote })
+}
+
 // Unreached lists the lines of each declaration in a file that connects somewhere, and that no node runs.
 func (f *Finder) Unreached(r *index.Reader, path string) (found []fact.Lines) {
-	for _, mark := range f.References(r, path).Marked {
-		if mark.Note != connectsNote {
-			continue
-		}
+	for _, mark := range f.connecting.Ask(r, path) {
 		symbol := f.symbolOf(r, path, mark.ID)
 		runs := func(node string) bool { return f.Mode(r, node, path, mark.ID, symbol) <= reach.Guess }
 		if !slices.ContainsFunc(f.Reaching(r, path), runs) {

@@ -24,14 +24,14 @@ func hiding(pattern string, hints ...string) secret {
 }
 
 var secrets = sync.OnceValue(func() []secret {
-	named := []string{"pass", "pwd", "secret", "token", "credential", "key", "sig="}
+	named := []string{"passw", "passphrase", "pwd", "secret", "token", "credential", "_key", "-key", "apikey", "accesskey", "accountkey", "privatekey", "signingkey"}
 	return []secret{
 		// A password in a URL, or in a MySQL or Oracle address.
 		hiding(`://[^\s/:"']*:(\d*[^\d\s/"'][^\s"']*|\d+)@|\w:([^\s"'/:]+)@(?:tcp|unix)\(|oracle:\w+:\w+/([^\s"']+)@`, "@"),
 		// A quoted value under a telling name.
 		hiding(`(?i)`+secretName+`(?:["']\]?)?\s*(?::=|=>|[:=(])\s*(?:"([^"\n]+)"|'([^'\n]+)')`, named...),
 		// A pair in a connection string, a query or a command line.
-		hiding(`(?i)(?:["';?&-]|=\S+ +)\w*(?:`+secretName+`|\bsig|\bkey)=([^\s;&"'\x60,)]+)(?:[\s;&"'\x60]|$)`, named...),
+		hiding(`(?i)(?:["';?&-]|=\S+ +)\w*(?:`+secretName+`|\bsig|\bkey)=([^\s;&"'\x60,)]+)(?:[\s;&"'\x60]|$)`, "key=", "sig=", "pwd=", "passwd=", "password=", "passphrase=", "secret=", "token=", "credential=", "credentials="),
 		// A line of a settings file.
 		hiding(`(?im)^\W*(?:(?:env|arg|export) +)?[\w.-]*`+secretName+`(?:=|: +)([^\s"'(),;]+)\s*$`, named...),
 		// The second of a user and a password.

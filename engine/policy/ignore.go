@@ -31,8 +31,10 @@ func (x *Index) Ignored(file string) (reason string, ignored bool) {
 		return "", false
 	}
 	// Nobody chose a folder that is owned by its name: tests/orders is still tests.
-	if above := builtinReason(path.Join(path.Dir(owner.root), path.Base(file)), "", false); owner.ByName && above != "" {
-		return above, true
+	if owner.ByName {
+		if above := builtinReason(path.Join(path.Dir(owner.root), path.Base(file)), "", false); above != "" {
+			return above, true
+		}
 	}
 	if owner.root == file {
 		owner.root = fixedPart(owner.Path)

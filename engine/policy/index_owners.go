@@ -43,6 +43,9 @@ func (x *Index) HasSymbols() bool { return x.hasSymbols }
 
 // Symbols returns the file#Symbol mappings that cover a file.
 func (x *Index) Symbols(file string) []fact.Mapping {
+	if !x.hasSymbols {
+		return nil
+	}
 	var symbols []fact.Mapping
 	for _, c := range x.matches(file) {
 		if c.Symbol != "" {
