@@ -21,11 +21,11 @@ type Tally struct {
 
 	mu       sync.Mutex
 	onKernel int
-	earliest []departure
+	earliest []mismatch
 }
 
-// A departure is a replay that differed or could not run.
-type departure struct {
+// A mismatch is a replay that differed or could not run.
+type mismatch struct {
 	seq int64
 	Result
 	err error
@@ -35,12 +35,12 @@ type departure struct {
 func (r *Replayer) Inspector(ctx context.Context, t *Tally) func(*chain.Event) {
 	return func(e *chain.Event) {
 		if result, err := r.Replay(ctx, e); !errors.Is(err, ErrNoSnapshot) {
-			t.add(departure{e.Seq, result, err})
+			t.add(mismatch{e.Seq, result, err})
 		}
 	}
 }
 
-func (t *Tally) add(d departure) {
+func (t *Tally) add(d mismatch) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if d.Kernel != (chain.Hash{}) {
@@ -56,7 +56,7 @@ func (t *Tally) add(d departure) {
 		return
 	}
 	t.earliest = append(t.earliest, d)
-	slices.SortFunc(t.earliest, func(a, b departure) int { return cmp.Compare(a.seq, b.seq) })
+	slices.SortFunc(t.earliest, func(a, b mismatch) int { return cmp.Compare(a.seq, b.seq) })
 	t.earliest = t.earliest[:min(len(t.earliest), maxShownEvents)]
 }
 

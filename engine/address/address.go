@@ -3,8 +3,6 @@
 package address
 
 import (
-	"bytes"
-	"iter"
 	"net/netip"
 	"strconv"
 	"strings"
@@ -63,30 +61,6 @@ func Parse(text string) []Address {
 		return nil // the commas of a sentence or a query
 	}
 	return parseAuthority("", text)
-}
-
-// Within yields the URLs, host:port pairs and host=name pairs that stand anywhere in a text.
-func Within(text []byte) iter.Seq[Address] {
-	const delimiters = " \t\r\n\"'`"
-	return func(yield func(Address) bool) {
-		for start, at := 0, 1; at+1 < len(text); at++ {
-			next := text[at+1]
-			marks := text[at] == ':' && (next == '/' || '1' <= next && next <= '9') || text[at] == '=' && text[at-1] == 't'
-			if !marks {
-				continue
-			}
-			start += bytes.LastIndexAny(text[start:at], delimiters) + 1
-			for at < len(text) && strings.IndexByte(delimiters, text[at]) < 0 {
-				at++
-			}
-			for _, a := range Parse(string(text[start:at])) {
-				if !yield(a) {
-					return
-				}
-			}
-			start = at
-		}
-	}
 }
 
 // schemeEnd is the position of the :// that ends a leading scheme, or -1.

@@ -158,7 +158,8 @@ func (s *Survey) dropLibraries(runs, divided map[*Node]bool) {
 		if !isProject || runs[node] {
 			return false
 		}
-		return divided[node] || isTooling(p.dir) || !s.folders[p.dir].ships && (!p.starts || p.isUsed && !p.hasImage)
+		isNoProgram := !p.starts || p.isUsed && !p.hasImage
+		return divided[node] || isTooling(p.dir) || isNoProgram && !s.folders[p.dir].ships
 	}
 	families := map[string][]*Node{}
 	var kept, libraries []*Node

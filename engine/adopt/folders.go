@@ -68,9 +68,13 @@ func (all folders) projects() []string {
 	taken := map[string]bool{}
 	for _, dir := range all.sorted() {
 		f := all[dir]
-		isWorkspace := f.ships && (shipsBelow[dir] > 0 || dir == "." && buildsBelow[dir] > 1) || !f.ships && buildsBelow[dir]+shipsBelow[dir] > 0
+		isWorkspace := buildsBelow[dir]+shipsBelow[dir] > 0
+		if f.ships {
+			isWorkspace = shipsBelow[dir] > 0 || dir == "." && buildsBelow[dir] > 1
+		}
 		isApplication := dir != "." && f.builds && f.ships
-		if f.hasSource && (f.ships || f.builds) && (!isWorkspace || isApplication && shipsBelow[dir] < 2) && !within(taken, dir) {
+		isProject, isOne := f.hasSource && (f.ships || f.builds), !isWorkspace || isApplication && shipsBelow[dir] < 2
+		if isProject && isOne && !within(taken, dir) {
 			taken[dir], found = true, append(found, dir)
 		}
 	}

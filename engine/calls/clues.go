@@ -160,7 +160,8 @@ func (c *clueFinder) ofFunction(function link.Ref) string {
 		return ""
 	}
 	owner := c.Owner(f.Path)
-	if owner != "" && owner != c.Owner(c.file.Path) && guess.NamesClientPackage(path.Base(path.Dir(f.Path)), owner) && spell.LastWord(holder) == "client" {
+	isOtherNodes := owner != "" && owner != c.Owner(c.file.Path)
+	if isOtherNodes && guess.NamesClientPackage(path.Base(path.Dir(f.Path)), owner) && spell.LastWord(holder) == "client" {
 		return nodeClue + owner
 	}
 	return ""

@@ -46,7 +46,8 @@ func (e *evaluator) addressArgument(s sink) []flow.Value {
 			found = flow.AsHosts(found)
 		}
 		// Beside an address that is set elsewhere, an annotation's name is a label, unless it is a node's.
-		isLabel := isAnnotation && len(doubt) > 0 && doubt[0].Text != "" && len(found) == 1 && e.Named(found[0].Text) == ""
+		isSetElsewhere, namesNoNode := len(doubt) > 0 && doubt[0].Text != "", len(found) == 1 && e.Named(found[0].Text) == ""
+		isLabel := isAnnotation && isSetElsewhere && namesNoNode
 		if !isLabel && slices.ContainsFunc(found, func(v flow.Value) bool { return e.namesHost(s, v) }) {
 			return found
 		}

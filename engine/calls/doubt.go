@@ -18,13 +18,13 @@ import (
 // does not where the value is as likely a path, a file or a key.
 func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
 	gap, name := v.Lacking(), v.Name()
-	isUnsetKey := gap == flow.Unset && v.Configured
+	isNull, isField := v.Form == flow.Unset && !v.Configured, len(v.Names) > 1 && !v.Configured
 	switch {
 	case s.File.Family == catalog.Script || s.File.Language == "HTML" || s.File.IsMinified():
 		return false
-	case v.Form == flow.Unset && !v.Configured && !guess.NamesAddress(name) && !e.Exhausted():
+	case isNull && !guess.NamesAddress(name) && !e.Exhausted():
 		return false
-	case s.Page && !v.Configured && len(v.Names) > 1 && guess.NamesResent(name):
+	case s.Page && isField && guess.NamesResent(name):
 		return false
 	case s.kind == unbound && guess.NamesStore(receiverName(s.File, s.Call)):
 		return false
@@ -36,22 +36,37 @@ func (e *evaluator) doubts(s sink, v flow.Value, a address.Address) bool {
 		return s.kind != wrapper && v.Configured && guess.NamesAddress(name)
 	case s.Explicit && !s.Based:
 		return guess.NamesAddress(name)
-	case s.Explicit:
-		return guess.NamesURL(name) && (gap != flow.Unsupplied || !e.hasBase(s)) || isUnsetKey && guess.MayNameAddress(name) && !e.hasBase(s)
-	case s.Based && !guess.MayNameAddress(name):
-		isData := gap == flow.Unknown && len(v.Names) > 1 || gap == flow.Unsupplied && name != "" || isUnsetKey
-		return isData && !guess.NamesPath(name) && !guess.NamesSettings(name) && !e.hasBase(s)
 	case s.Based:
-		return (v.Configured || !guess.NamesPath(name)) && (gap != flow.Unsupplied || !e.hasBase(s))
+		return e.doubtsPath(s, v)
 	}
 	return true
+}
+
+// doubtsPath is doubts for a client that may have a base address, to which an unknown text may be only a path.
+func (e *evaluator) doubtsPath(s sink, v flow.Value) bool {
+	gap, name := v.Lacking(), v.Name()
+	isUnsetKey := gap == flow.Unset && v.Configured
+	isPathParameter := func() bool { return gap == flow.Unsupplied && e.hasBase(s) }
+	switch {
+	case s.Explicit && guess.NamesURL(name):
+		return !isPathParameter()
+	case s.Explicit:
+		return isUnsetKey && guess.MayNameAddress(name) && !e.hasBase(s)
+	case guess.MayNameAddress(name):
+		return (v.Configured || !guess.NamesPath(name)) && !isPathParameter()
+	case guess.NamesPath(name), guess.NamesSettings(name):
+		return false
+	}
+	isField, isParameter := gap == flow.Unknown && len(v.Names) > 1, gap == flow.Unsupplied && name != ""
+	return (isField || isParameter || isUnsetKey) && !e.hasBase(s)
 }
 
 // hasBase reports whether a call's receiver is a client that was given an address.
 func (e *evaluator) hasBase(s sink) bool {
 	receiver := e.Operand(s.Use, flow.Receiver)
 	return receiver != nil && slices.ContainsFunc(receiver(), func(v flow.Value) bool {
-		return v.Client != nil && (v.Client.File != s.File || v.Client.Call.Span != s.Call.Span) && len(e.destinations(sink{Use: v.Client})) > 0
+		isItself := v.Client != nil && v.Client.File == s.File && v.Client.Call.Span == s.Call.Span
+		return v.Client != nil && !isItself && len(e.destinations(sink{Use: v.Client})) > 0
 	})
 }
 

@@ -17,23 +17,42 @@ const hole = address.Hole
 // addresses reads a text as a client would.
 func (e *evaluator) addresses(s sink, v flow.Value) []address.Address {
 	found := address.Parse(v.Text)
-	lacksBase := v.Gap == flow.Unset && v.Configured && !s.Page && (v.Text == "" || len(found) > 0 && found[0].Host == "")
-	if v.Form != flow.Text || lacksBase {
+	if v.Form != flow.Text || lacksBase(s, v, found) {
 		return []address.Address{{Host: hole}}
 	}
-	wordIsPath := s.Client == fact.HTTP && !s.Bare && !s.Command || s.Explicit
+	takesBareHosts := s.Client != fact.HTTP || s.Bare || s.Command
+	if takesBareHosts && !s.Explicit {
+		return found
+	}
 	for i, a := range found {
-		isSetAsHost := v.Configured && (!s.Unlisted || s.Client == "") && (e.Named(a.Host) != "" || !s.Based && !s.Page && strings.Contains(a.Host, "."))
-		if wordIsPath && !isPlain(s, v, a) && !strings.HasPrefix(a.Host, hole) && !isSetAsHost {
+		mayBeHost := isPlain(s, v, a) || strings.HasPrefix(a.Host, hole) || e.isSetAsHost(s, v, a)
+		if !mayBeHost {
 			found[i] = address.Address{Path: "/" + v.Text}
 		}
 	}
 	return found
 }
 
+// lacksBase reports a path after a setting that nothing sets. In a page, that is the page's own host.
+func lacksBase(s sink, v flow.Value, parsed []address.Address) bool {
+	isOnlyPath := v.Text == "" || len(parsed) > 0 && parsed[0].Host == ""
+	isUnset := v.Gap == flow.Unset && v.Configured
+	return isOnlyPath && isUnset && !s.Page
+}
+
+// isSetAsHost reports a setting whose bare value is a node's name, or a domain where no path would do.
+func (e *evaluator) isSetAsHost(s sink, v flow.Value, a address.Address) bool {
+	if isUnknownRequest := s.Unlisted && s.Client != ""; isUnknownRequest || !v.Configured {
+		return false
+	}
+	takesPaths := s.Based || s.Page
+	return e.Named(a.Host) != "" || !takesPaths && strings.Contains(a.Host, ".")
+}
+
 // isPlain reports a text that could be nothing but an address.
 func isPlain(s sink, v flow.Value, a address.Address) bool {
-	return a.Explicit() || v.IsMarked() || s.Client != fact.HTTP && strings.Contains(v.Text, "=")
+	isConnectionString := s.Client != fact.HTTP && strings.Contains(v.Text, "=")
+	return a.Explicit() || v.IsMarked() || isConnectionString
 }
 
 func (e *evaluator) namesHost(s sink, v flow.Value) bool {
@@ -48,10 +67,11 @@ func (e *evaluator) findingsFor(s sink, v flow.Value) (found []finding) {
 	} else if v.InLongTable {
 		v.Guessed = true
 	}
-	if s.Unlisted && s.Client == "" && v.Form == flow.Text && e.Named(v.Text) != "" {
+	if isBareName := v.Form == flow.Text && e.Named(v.Text) != ""; isBareName && s.Unlisted && s.Client == "" {
 		// A node's bare name, given to a library that we do not know, may be a host or only a label.
 		isCertain := v.Configured || guess.NamesDialer(s.Function())
-		if !isCertain && !guess.NamesAddress(v.Name()) && (s.guessed || guess.NamesLabelTaker(s.Function())) {
+		takesLabels := s.guessed || guess.NamesLabelTaker(s.Function())
+		if takesLabels && !isCertain && !guess.NamesAddress(v.Name()) {
 			return nil
 		}
 		v.Text, v.Guessed = flow.HostMark+v.Text, v.Guessed || !isCertain
@@ -81,21 +101,34 @@ const anyInterface = "0.0.0.0"
 
 func (e *evaluator) findingsAt(s sink, v flow.Value, a address.Address) []finding {
 	isOwnHost := a.Host == "" || a.Local() && a.Port == 0
-	isHost := !s.Explicit && !s.Each || isPlain(s, v, a) || v.Configured && e.Named(a.Host) != ""
+	needsProof, isSetToNode := s.Explicit || s.Each, v.Configured && e.Named(a.Host) != ""
+	isHost := !needsProof || isPlain(s, v, a) || isSetToNode
 	switch {
 	case isOwnHost && s.Page:
 		return e.routed(s, v, a.Path)
-	case a.Host == "", isOwnHost && s.Unlisted, a.Host == anyInterface && s.Explicit:
-	case s.Explicit && a.Client() == "" && a.Scheme != "" && e.Named(a.Host) == "": // an application's own scheme, as in a deep link
-	case s.Unlisted && s.Client == fact.HTTP && a.Known() && a.Client() != fact.HTTP: // a key such as order:5
-	case s.kind != listed && v.Guessed && a.Known() && e.Named(a.Host) == "": // a guess upon a guess
-	case v.Guessed && !v.Configured && a.Known() && a.Scheme == "" && !strings.Contains(a.Host, ".") && e.Named(a.Host) == "": // any word
+	case a.Host == "", isOwnHost && s.Unlisted, a.Host == anyInterface && s.Explicit, e.isLookAlike(s, v, a):
 	case a.Known() && isHost:
 		return []finding{e.reaching(s, v, a)}
 	case !a.Known() && e.doubts(s, v, a):
 		return e.unresolved(s, v, a)
 	}
 	return nil
+}
+
+// isLookAlike reports a text that has the form of an address, and is something else.
+func (e *evaluator) isLookAlike(s sink, v flow.Value, a address.Address) bool {
+	isKey := s.Unlisted && s.Client == fact.HTTP && a.Client() != fact.HTTP // such as order:5
+	if a.Known() && isKey {
+		return true
+	}
+	if e.Named(a.Host) != "" {
+		return false
+	}
+	if isDeepLink := a.Scheme != "" && a.Client() == ""; isDeepLink && s.Explicit {
+		return true
+	}
+	isAnyWord := !v.Configured && a.Scheme == "" && !strings.Contains(a.Host, ".")
+	return a.Known() && v.Guessed && (isAnyWord || s.kind != listed)
 }
 
 // reaching is the endpoint at a known host.

@@ -13,7 +13,7 @@ const maxEntries = 50
 
 // enter adds the findings of a sink that lies outside the node's own judged code.
 // Each stands where the node supplies its address, or else wherever it enters that code.
-func (g *gathering) enter(reached reach.Sink) {
+func (g *collector) enter(reached reach.Sink) {
 	all := flow.Without(g.findingsIn(reached.Path), func(f finding) bool { return f.Sink != reached.ID })
 	for _, f := range withoutWeak(all) {
 		if reached.Mode == reach.Foreign && !g.leadsTo(f, g.Owner(reached.Path)) {
@@ -37,12 +37,12 @@ func (g *gathering) enter(reached reach.Sink) {
 	}
 }
 
-func (g *gathering) leadsTo(f finding, node string) bool {
+func (g *collector) leadsTo(f finding, node string) bool {
 	return node != "" && (g.Named(f.Host) == node || f.Callee != nil && slices.Contains(f.Callee.Names, node))
 }
 
 // atEntries repeats a finding at the references that lead to it, the nearest first.
-func (g *gathering) atEntries(f finding, reached reach.Sink, most int) (entered []finding) {
+func (g *collector) atEntries(f finding, reached reach.Sink, most int) (entered []finding) {
 	var supplier fact.Site
 	if f.Site != f.Trace[0].Site {
 		supplier = f.Site

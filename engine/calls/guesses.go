@@ -14,7 +14,7 @@ import (
 
 // addGuesses adds the addresses, in settings or in the code, that are handed to
 // something though no sink was followed to their host.
-func (g *gathering) addGuesses() {
+func (g *collector) addGuesses() {
 	reached, isLost := map[string]bool{}, false
 	destination := func(f finding) string { return cmp.Or(g.Named(f.Host), f.Host) }
 	for _, f := range g.found {
@@ -43,7 +43,7 @@ func (g *gathering) addGuesses() {
 
 // addOwnDatabase takes the few calls of a SQL library whose addresses are lost to lead to
 // the node's database. A program that has many reaches databases that its users name.
-func (g *gathering) addOwnDatabase() {
+func (g *collector) addOwnDatabase() {
 	const few = 2
 	var lost []finding
 	sinks := map[link.ID]bool{}
@@ -59,18 +59,20 @@ func (g *gathering) addOwnDatabase() {
 	}
 }
 
-func (g *gathering) handsOn(key string) bool {
+func (g *collector) handsOn(key string) bool {
 	return g.finder.handedOn.Ask(g.Reader, nodeKey(g.Node, key))
 }
 
 // addStray adds the address of a node not yet reached that the code spells out and
 // hands on. A URL with no port is as likely a link, so it counts only where some
 // sink's address was lost, as in a callback.
-func (g *gathering) addStray(loose looseText, reached map[string]bool, isLost bool) {
+func (g *collector) addStray(loose looseText, reached map[string]bool, isLost bool) {
 	addresses := address.Parse(loose.Text)
 	at := slices.IndexFunc(addresses, func(a address.Address) bool {
 		node := g.Named(a.Host)
-		return node != "" && node != g.Node && !reached[node] && !a.Local() && (isLost || a.Port != 0 || a.Client() != fact.HTTP)
+		isNewNode := node != "" && node != g.Node && !reached[node]
+		mayBeLink := a.Port == 0 && a.Client() == fact.HTTP
+		return isNewNode && !a.Local() && (isLost || !mayBeLink)
 	})
 	if at < 0 || !g.owns(loose.Site) || g.followed[line{loose.Site.Path, loose.Site.Line}] {
 		return
@@ -78,7 +80,11 @@ func (g *gathering) addStray(loose looseText, reached map[string]bool, isLost bo
 	// Given straight to a call, a web address is often only a label, unless its key says what it is.
 	a := addresses[at]
 	isKeyed := guess.NamesAddress(loose.Key) || catalog.KeyOf(loose.Key) == catalog.AddressKey && a.Scheme == ""
-	if loose.Holder != "" && g.handsOn(loose.Holder) || loose.Holder == "" && (a.IsStore() || isKeyed || isLost && a.Port != 0) {
+	isUsed := a.IsStore() || isKeyed || isLost && a.Port != 0
+	if loose.Holder != "" {
+		isUsed = g.handsOn(loose.Holder)
+	}
+	if isUsed {
 		f := finding{Endpoint: g.at(fact.Endpoint{Site: loose.Site, Shape: "constant"}, a, "", "")}
 		f.Grade = fact.Guessed
 		g.found = append(g.found, f)

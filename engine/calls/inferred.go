@@ -60,7 +60,7 @@ func (f *Finder) symbolOf(r *index.Reader, path string, id link.ID) string {
 }
 
 // addInferred adds a guess for each node that a lead points at, and that no call was followed to.
-func (g *gathering) addInferred() {
+func (g *collector) addInferred() {
 	leads := slices.Clone(g.finder.leads.Ask(g.Reader, g.Node))
 	// A product says more than its family, which it may make needless.
 	slices.SortStableFunc(leads, func(a, b lead) int { return rank(a) - rank(b) })
@@ -89,7 +89,7 @@ func rank(l lead) int {
 	return 0
 }
 
-func (g *gathering) inferredFrom(l lead, all []lead) (fact.Client, []string) {
+func (g *collector) inferredFrom(l lead, all []lead) (fact.Client, []string) {
 	if node, ok := strings.CutPrefix(l.Note, nodeClue); ok {
 		return fact.SDK, []string{node}
 	}
@@ -107,7 +107,7 @@ func (g *gathering) inferredFrom(l lead, all []lead) (fact.Client, []string) {
 }
 
 // isAccountedFor reports whether some call already shows where the node's client of a product goes.
-func (g *gathering) isAccountedFor(p *guess.Product) bool {
+func (g *collector) isAccountedFor(p *guess.Product) bool {
 	if p.Name == guess.Tasks {
 		return slices.ContainsFunc(g.found, func(f finding) bool { return f.Client == fact.Broker && f.isPlaced() })
 	}
@@ -118,7 +118,8 @@ func (g *gathering) isAccountedFor(p *guess.Product) bool {
 	}
 	return slices.ContainsFunc(g.found, func(f finding) bool {
 		spoken := guess.ProductOf(f.Port, f.Scheme+" "+f.Library)
-		isSame := spoken == p && !p.IsFamily() || f.Client == fact.Database && spoken.SpeaksSQL() && p.SpeaksSQL()
+		areBothSQL := f.Client == fact.Database && spoken.SpeaksSQL() && p.SpeaksSQL()
+		isSame := areBothSQL || spoken == p && !p.IsFamily()
 		return isSame && f.isPlaced() && !slices.Contains(g.Nodes(), g.nodeOf(f))
 	})
 }
@@ -142,7 +143,7 @@ func isOwnSQL(p *guess.Product, leads []lead) bool {
 }
 
 // addLead puts an endpoint where a lead stands, or where the node's own code enters the way to it.
-func (g *gathering) addLead(l lead, endpoint fact.Endpoint) {
+func (g *collector) addLead(l lead, endpoint fact.Endpoint) {
 	marks := g.finder.References(g.Reader, l.Path).Marked
 	line := int(marks[slices.IndexFunc(marks, func(m link.Mark) bool { return m.ID == l.ID && m.Note == l.Note })].Line)
 	endpoint.Site = fact.Site{Path: l.Path, Line: line, EndLine: line, Symbol: g.finder.symbolOf(g.Reader, l.Path, l.ID)}
@@ -158,7 +159,7 @@ func (g *gathering) addLead(l lead, endpoint fact.Endpoint) {
 }
 
 // reaches reports whether any finding so far leads to a node.
-func (g *gathering) reaches(node string) bool {
+func (g *collector) reaches(node string) bool {
 	for ; g.counted < len(g.found); g.counted++ {
 		g.reached[g.nodeOf(g.found[g.counted])] = true
 	}
@@ -166,7 +167,7 @@ func (g *gathering) reaches(node string) bool {
 }
 
 // nodeOf is the node that a finding leads to, or else its host.
-func (g *gathering) nodeOf(f finding) string {
+func (g *collector) nodeOf(f finding) string {
 	if node := g.Named(f.Host); node != "" {
 		return node
 	}

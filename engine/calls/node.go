@@ -10,8 +10,8 @@ import (
 	"github.com/plumbgate/plumbgate/engine/index"
 )
 
-// A gathering collects the endpoints of one node.
-type gathering struct {
+// A collector gathers the endpoints of one node.
+type collector struct {
 	*evaluator
 	finder   *Finder
 	found    []finding
@@ -22,7 +22,7 @@ type gathering struct {
 }
 
 func (f *Finder) findEndpoints(r *index.Reader, node string) []fact.Endpoint {
-	g := &gathering{evaluator: f.evaluator(r, node), finder: f, followed: map[line]bool{}, reached: map[string]bool{}}
+	g := &collector{evaluator: f.evaluator(r, node), finder: f, followed: map[line]bool{}, reached: map[string]bool{}}
 	own := f.sinks.Having(r, index.KeyOf("sinks", node))
 	for _, path := range own {
 		for _, found := range g.findingsIn(path) {
@@ -41,7 +41,7 @@ func (f *Finder) findEndpoints(r *index.Reader, node string) []fact.Endpoint {
 	return g.endpoints()
 }
 
-func (g *gathering) findingsIn(path string) []finding {
+func (g *collector) findingsIn(path string) []finding {
 	all := g.finder.findings.Ask(g.Reader, nodeKey(g.Node, path))
 	for _, followed := range all.Followed {
 		g.followed[followed] = true
@@ -75,7 +75,7 @@ type spot struct {
 func (f finding) spot() spot { return spot{f.Site, f.Start} }
 
 // endpoints keeps the best findings at each site, once each and in order.
-func (g *gathering) endpoints() (endpoints []fact.Endpoint) {
+func (g *collector) endpoints() (endpoints []fact.Endpoint) {
 	found := withoutWeak(g.found)
 	slices.SortStableFunc(found, func(a, b finding) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Host, b.Host), cmp.Compare(b.Grade, a.Grade),

@@ -23,7 +23,10 @@ func (s *scanner) remote(ref link.Ref) []sink {
 		return nil
 	}
 	asked := s.AskedFor(ref)
-	if len(asked) != 1 || asked[0].Kind != link.Instance || s.Owner(asked[0].File.Path) == s.Owner(s.file.Path) && s.Owner(s.file.Path) != "" {
+	if len(asked) != 1 || asked[0].Kind != link.Instance {
+		return nil
+	}
+	if node := s.Owner(s.file.Path); node != "" && node == s.Owner(asked[0].File.Path) {
 		return nil
 	}
 	if !slices.ContainsFunc(s.Callees(ref), link.Entity.IsOurs) {

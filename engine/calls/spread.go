@@ -112,7 +112,8 @@ func (s *spread) begins(v summary.Value) bool {
 	switch v.Kind {
 	case summary.Concat:
 		first := v.Parts[0]
-		return s.begins(first) || first.Kind == summary.Literal && !strings.Contains(first.Text, " ") && slices.ContainsFunc(v.Parts, s.begins)
+		isPrefix := first.Kind == summary.Literal && !strings.Contains(first.Text, " ")
+		return s.begins(first) || isPrefix && slices.ContainsFunc(v.Parts, s.begins)
 	case summary.Index:
 		return slices.ContainsFunc(v.Parts, s.isKey) || s.begins(v.Parts[0])
 	case summary.Result:

@@ -49,6 +49,9 @@ func (s *scanner) candidate(ref link.Ref, callees []link.Entity) []sink {
 	return []sink{{Use: &flow.Use{Frame: flow.FrameOf(ref), Call: call, Callee: callee.Name}, kind: kind, ref: ref}}
 }
 
+// inertRoles are those of functions that build, read or hold a value.
+var inertRoles = []catalog.Role{catalog.Pass, catalog.URL, catalog.Join, catalog.Variable, catalog.Property, catalog.Environ, catalog.Settings, catalog.Record}
+
 // isUnlistedClient reports a library's function that is named like a client's.
 func isUnlistedClient(table *catalog.Table, name []string, call *summary.Call) bool {
 	function, receiver := spell.Last(name), spell.Last(name[:max(len(name)-1, 0)])
@@ -64,7 +67,9 @@ func isUnlistedClient(table *catalog.Table, name []string, call *summary.Call) b
 	}
 	// What a known library builds, reads or holds is no request.
 	for end := len(name); end > 0; end-- {
-		if match, ok := table.First(catalog.Called, name[:end], catalog.Pass, catalog.URL, catalog.Join, catalog.Variable, catalog.Property, catalog.Environ, catalog.Settings, catalog.Record); ok && (match.Specific || end < len(name) && match.Role == catalog.Pass) {
+		match, isKnown := table.First(catalog.Called, name[:end], inertRoles...)
+		isOfPassed := isKnown && end < len(name) && match.Role == catalog.Pass
+		if match.Specific || isOfPassed {
 			return false
 		}
 	}
@@ -136,7 +141,8 @@ func (e *evaluator) investigate(s sink) []sink {
 			s.kind = unlisted
 			return []sink{asUnlisted(s)}
 		}
-		isOpen = isOpen || callee.Form <= flow.Unsupplied || callee.Form == flow.Library && len(callee.Qualified) <= 1
+		isBareName := callee.Form == flow.Library && len(callee.Qualified) <= 1
+		isOpen = isOpen || isBareName || callee.Form <= flow.Unsupplied
 	}
 	if !isOpen || slices.ContainsFunc(callees, func(v flow.Value) bool { return v.Form == flow.Function }) {
 		return nil

@@ -70,7 +70,8 @@ func IsGuard(words []string) bool {
 	case has(" user session ") && !spell.Among(selfEvident, last) && !has(" require requires required ensure admin auth logged signed role "):
 		return false // validateUser checks a form, and sessionMiddleware only loads one
 	}
-	return spell.Among(selfEvident, last) || (has(subjects) || strings.Contains(folded, "apikey")) && (spell.Among(demandsBefore, first) || spell.Among(demandsAfter, last))
+	hasSubject, demands := has(subjects) || strings.Contains(folded, "apikey"), spell.Among(demandsBefore, first) || spell.Among(demandsAfter, last)
+	return spell.Among(selfEvident, last) || hasSubject && demands
 }
 
 // DemandOf is what a guard asks, by the lower-case words of its name and its arguments.

@@ -141,7 +141,8 @@ func serialising(family Family, form Form) Printing {
 // The name is as the linker gives it.
 func MasksItself(name []string) bool {
 	last := spell.Last(name)
-	if len(name) > 1 && spell.Among(" secrecy redact ", name[0]) || len(name) > 2 && last == "Password" && name[2] == "kafka" {
+	isOfCrate, isKafkas := len(name) > 1 && spell.Among(" secrecy redact ", name[0]), len(name) > 2 && last == "Password" && name[2] == "kafka"
+	if isOfCrate || isKafkas {
 		return true
 	}
 	return spell.Among(" SecretStr SecretBytes SecretString SecretBox SecureString HiddenString Redacted SensitiveParameterValue ", last)

@@ -128,7 +128,7 @@ func (e *evaluator) apply(s sink, r *row, p proof) bool {
 // namesOf evaluates the names of the assets that a call acts on.
 func (e *evaluator) namesOf(s sink, r *row, args arguments, p proof) []flow.Value {
 	if r.loose {
-		return e.tellingNames(e.first(args, r.at, anywhere))
+		return e.distinctiveNames(e.first(args, r.at, anywhere))
 	}
 	if r.prisma {
 		return e.prismaTables(s, args, p)
@@ -154,8 +154,8 @@ func (e *evaluator) namesOf(s sink, r *row, args arguments, p proof) []flow.Valu
 	return e.expanded(s, e.texts(positional))
 }
 
-// tellingNames keeps the texts of several words. One word is as likely to name an event within the process.
-func (e *evaluator) tellingNames(values []flow.Value) []flow.Value {
+// distinctiveNames keeps the texts of several words. One word is as likely to name an event within the process.
+func (e *evaluator) distinctiveNames(values []flow.Value) []flow.Value {
 	values = flow.Without(values, func(v flow.Value) bool { return v.Form == flow.Function })
 	return flow.Without(e.texts(values), func(v flow.Value) bool { return v.Form != flow.Text || len(spell.Words(v.Text)) < 2 })
 }

@@ -27,17 +27,17 @@ type model struct {
 // models finds them by binding alone.
 type models struct{ *link.Linker }
 
-// A witness says whether a type must declare itself a model, or is one by being
+// A modelBasis says whether a type must declare itself a model, or is one by being
 // given to an ORM that needs no mark.
-type witness bool
+type modelBasis bool
 
 const (
-	byDeclaration witness = false
-	byUse         witness = true
+	byDeclaration modelBasis = false
+	byUse         modelBasis = true
 )
 
 // of returns the model that a type is, or nil.
-func (m models) of(t link.Ref, w witness) *model {
+func (m models) of(t link.Ref, w modelBasis) *model {
 	if t.File == nil || m.Open(t.File.Path) == nil {
 		return nil
 	}
@@ -188,7 +188,7 @@ func djangoApp(file string) string {
 }
 
 // named returns the model that a type's name stands for, or nil.
-func (m models) named(f *link.File, scope int, written string, w witness) *model {
+func (m models) named(f *link.File, scope int, written string, w modelBasis) *model {
 	for _, t := range m.TypeNamed(f, scope, written) {
 		if t.Kind == link.Type {
 			return m.of(t.Ref, w)

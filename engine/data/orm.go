@@ -55,7 +55,7 @@ func (e *evaluator) useSession(s sink, r *row, args arguments, p proof) (found b
 		return false // the method that follows says what is done
 	}
 	for _, arg := range expressions(args, r.at) {
-		m, from := models{e.Linker}.ofArgument(s.file, s.call.Scope, arg, witness(p == bound))
+		m, from := models{e.Linker}.ofArgument(s.file, s.call.Scope, arg, modelBasis(p == bound))
 		isGuess := p != bound && from != fromClass
 		switch {
 		case m == nil:

@@ -258,7 +258,7 @@ func (m models) given(f *link.File, index int) *model {
 			return m.named(f, call.Scope, call.TypeArgs[0], byUse)
 		}
 		if len(call.Args) > 0 {
-			if found, from := m.ofArgument(f, call.Scope, call.Args[0], witness(isBound)); isBound || from == fromClass {
+			if found, from := m.ofArgument(f, call.Scope, call.Args[0], modelBasis(isBound)); isBound || from == fromClass {
 				return found
 			}
 		}
@@ -267,7 +267,7 @@ func (m models) given(f *link.File, index int) *model {
 }
 
 // ofArgument returns the model that an argument is the class, a column, an object or a list of.
-func (m models) ofArgument(f *link.File, scope int, v summary.Value, w witness) (*model, source) {
+func (m models) ofArgument(f *link.File, scope int, v summary.Value, w modelBasis) (*model, source) {
 	isList, isUnary := v.Kind == summary.List && len(v.Parts) > 0, v.Kind == summary.Unknown && len(v.Parts) == 1
 	if isList || isUnary {
 		v = v.Parts[0]

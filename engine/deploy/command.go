@@ -12,7 +12,7 @@ import (
 // A command is a command line that starts the program.
 type command struct {
 	words   []summary.Binding
-	symbols referee
+	symbols resolveFunc
 	file    string
 	tier    tier
 }
@@ -111,6 +111,8 @@ func (p *program) isCommandAddress(option, text string) bool {
 	}
 	return slices.ContainsFunc(address.Parse(text), func(a address.Address) bool {
 		isNode := p.nodeAt(a.Host) != ""
-		return a.Known() && !a.Local() && (isNode && (a.Explicit() || guess.NamesAddress(option) || strings.EqualFold(option, "h")) || a.Scheme != "" && guess.MayNameAddress(option))
+		isAddress := a.Explicit() || guess.NamesAddress(option) || strings.EqualFold(option, "h")
+		isURL := a.Scheme != "" && guess.MayNameAddress(option)
+		return a.Known() && !a.Local() && (isURL || isNode && isAddress)
 	})
 }

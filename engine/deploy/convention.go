@@ -126,7 +126,8 @@ func (p *program) routesByName() []Connection {
 	isKong := p.entries["formatversion"] != nil
 	for _, key := range p.keys {
 		e := p.entries[key][0]
-		if isKong && strings.HasPrefix(key, "services") && strings.Count(e.key, ".") == 1 && (strings.HasSuffix(key, "url") || strings.HasSuffix(key, "host")) {
+		isOfService, isAddress := strings.HasPrefix(key, "services") && strings.Count(e.key, ".") == 1, strings.HasSuffix(key, "url") || strings.HasSuffix(key, "host")
+		if isKong && isOfService && isAddress {
 			found = append(found, p.follow(&catalog.Convention{Key: "services*", Port: "port", Client: fact.HTTP, Route: true}, key)...)
 		}
 		name, isZuul := strings.CutPrefix(strings.TrimSuffix(e.key, ".path"), "zuul.routes.")

@@ -16,9 +16,9 @@ type located struct {
 }
 
 // composeVariables fills in a file's variables from the nearest .env.
-func (s *state) composeVariables(file string) referee {
+func (s *state) composeVariables(file string) resolveFunc {
 	variables := s.nearestDotenv(file)
-	var refer referee
+	var refer resolveFunc
 	refer = func(e *evaluation, ref summary.Value) []Setting {
 		b, ok := variables[ref.Text]
 		if !ok {

@@ -28,10 +28,10 @@ func (e *evaluation) cutOff() []Setting {
 	return []Setting{{Text: address.Hole}}
 }
 
-// A referee gives the values of a reference, or none if it is not set.
-type referee func(*evaluation, summary.Value) []Setting
+// A resolveFunc gives the values of a reference, or none if it is not set.
+type resolveFunc func(*evaluation, summary.Value) []Setting
 
-func (e *evaluation) value(v summary.Value, refer referee) []Setting {
+func (e *evaluation) value(v summary.Value, refer resolveFunc) []Setting {
 	if e.steps++; e.steps > maxSteps || v.Kind == summary.Unknown && v.Text == summary.PastLimit {
 		return e.cutOff()
 	}
@@ -136,7 +136,7 @@ func preferRemote(settings []Setting) []Setting {
 }
 
 // plain is the text of a value such as a name or a path, or "" if it is unknown.
-func plain(v summary.Value, refer referee) string {
+func plain(v summary.Value, refer resolveFunc) string {
 	if v.Kind == summary.Literal {
 		return v.Text
 	}

@@ -136,7 +136,8 @@ func (p *program) unsetStores() []Connection {
 	var found []Connection
 	for _, key := range p.keys {
 		c := p.conventionOf(key)
-		if c == nil || !isStoreClient(c.Client) || p.isOff(c.Sign) || slices.ContainsFunc(p.query().property(key), func(s Setting) bool { return !strings.Contains(s.Text, address.Hole) || s.isRemote() }) {
+		isKnown := func(s Setting) bool { return !strings.Contains(s.Text, address.Hole) || s.isRemote() }
+		if c == nil || !isStoreClient(c.Client) || p.isOff(c.Sign) || slices.ContainsFunc(p.query().property(key), isKnown) {
 			continue
 		}
 		if _, used := p.uses(c, key); used {

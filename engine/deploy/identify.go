@@ -153,7 +153,7 @@ func (s *state) indexCompose() *composed {
 	return c
 }
 
-func buildPaths(file string, w *summary.Workload, symbols referee) (context, dockerfile string) {
+func buildPaths(file string, w *summary.Workload, symbols resolveFunc) (context, dockerfile string) {
 	if context = plain(w.Context, symbols); context == "" {
 		return "", ""
 	}

@@ -34,7 +34,7 @@ func (p *program) image(file string, image *summary.Workload) {
 }
 
 // buildArguments gives a Dockerfile's arguments the values that its builders pass.
-func buildArguments(builders []*workload) referee {
+func buildArguments(builders []*workload) resolveFunc {
 	return func(e *evaluation, ref summary.Value) []Setting {
 		var found []Setting
 		for _, w := range builders {

@@ -71,7 +71,7 @@ func (p *program) firstCut() (at fact.Step, found bool) {
 		return *p.cut, true
 	}
 	steps := 0
-	check := func(v summary.Value, symbols referee, where fact.Step) {
+	check := func(v summary.Value, symbols resolveFunc, where fact.Step) {
 		if found || v.Kind == summary.Literal {
 			return
 		}

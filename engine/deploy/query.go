@@ -34,7 +34,7 @@ type entry struct {
 	// profiled is set where only some profiles have it.
 	profiled bool
 	// symbols fills in what the deployment tool does.
-	symbols referee
+	symbols resolveFunc
 	trace   []fact.Step
 }
 
@@ -200,7 +200,7 @@ func (q *query) values(e *entry) []Setting {
 }
 
 // fill evaluates a value in a file as the program would see it.
-func (q *query) fill(v summary.Value, symbols referee, file string) []Setting {
+func (q *query) fill(v summary.Value, symbols resolveFunc, file string) []Setting {
 	return q.value(v, func(e *evaluation, ref summary.Value) []Setting {
 		switch ref.Kind {
 		case summary.Variable:

@@ -14,7 +14,8 @@ func (p *program) routed() []Connection {
 	for _, r := range p.routes {
 		for _, s := range p.targets(r) {
 			// In a container, localhost is the proxy's own program, unless another node has that port.
-			if s.isRemote() || len(p.images) == 0 || p.isCodeless() && p.hasOtherOnPort(s.Text) || strings.Contains(s.Text, address.Hole) {
+			isElsewhere := s.isRemote() || strings.Contains(s.Text, address.Hole)
+			if isElsewhere || len(p.images) == 0 || p.isCodeless() && p.hasOtherOnPort(s.Text) {
 				found = append(found, connection(s, fact.HTTP, routeShape))
 			}
 		}

@@ -13,7 +13,7 @@ import (
 // A unit is what is deployed together and refers to itself by name: one file,
 // a Helm chart, or an Aspire app host.
 type unit struct {
-	symbols referee
+	symbols resolveFunc
 	// chart is the name of a chart, which the names of its parts start with.
 	chart string
 	// folder is what the paths of its bundles start from.
@@ -65,11 +65,11 @@ type bundle struct {
 
 type route struct {
 	summary.Route
-	symbols referee
+	symbols resolveFunc
 	file    string
 }
 
-func newUnit(symbols referee) *unit {
+func newUnit(symbols resolveFunc) *unit {
 	return &unit{
 		symbols: symbols, running: map[string][]*workload{}, called: map[string][]*workload{},
 		services: map[string][]service{}, bundles: map[string][]bundle{}, labelled: map[string][]*workload{},

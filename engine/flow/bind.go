@@ -20,7 +20,7 @@ func (e *Evaluator) boundField(object Value, f *link.File, field *summary.Def, a
 	assigned = slices.Clone(assigned)
 	for i := range assigned {
 		v := &assigned[i]
-		isOnlyDeclared := v.Form == Library && !v.telling() && field.Value.IsBlank() && len(assigned) == 1
+		isOnlyDeclared := v.Form == Library && !v.isInformative() && field.Value.IsBlank() && len(assigned) == 1
 		if v.Form == Instance || isOnlyDeclared {
 			v.Names, v.ofSettings = link.Extend(object.Names, key), v.ofSettings || object.ofSettings
 			if prefix != nil {
@@ -62,7 +62,8 @@ func (e *Evaluator) keyOf(f *link.File, field *summary.Def) string {
 // prefixedVariable looks by a field's path for an unset variable such as URL,
 // which takes its prefix from the field that holds its type.
 func (e *Evaluator) prefixedVariable(path Value, read []Value) []Value {
-	if len(read) != 1 || !read[0].absent() || !read[0].Configured || len(path.Names) < 3 || len(spell.Words(path.Name())) > 1 {
+	isUnset, isNestedWord := len(read) == 1 && read[0].absent() && read[0].Configured, len(path.Names) > 2 && len(spell.Words(path.Name())) < 2
+	if !isUnset || !isNestedWord {
 		return nil
 	}
 	return Without(e.byName(path), func(v Value) bool { return !v.HasHost() })

@@ -24,7 +24,7 @@ func (e *Evaluator) result(at Frame, index int) []Value {
 			return Through(Trail{Guessed: true}, e.LookUp(Property(key)))
 		}
 	}
-	if len(call.TypeArgs) == 1 && call.Form == summary.Invoke && !slices.ContainsFunc(found, Value.telling) {
+	if len(call.TypeArgs) == 1 && call.Form == summary.Invoke && !slices.ContainsFunc(found, Value.isInformative) {
 		if made := e.AskedFor(ref); len(made) > 0 && made[0].Kind == link.Instance {
 			return e.declared(at, made, "")
 		}
@@ -208,7 +208,7 @@ func (e *Evaluator) invoke(function Value, args []summary.Value, caller Frame) [
 			found = e.implemented(function, args, caller)
 		}
 	}
-	if !slices.ContainsFunc(found, Value.telling) && scope.Type != "" {
+	if !slices.ContainsFunc(found, Value.isInformative) && scope.Type != "" {
 		found = e.typed(f, declared, found)
 	}
 	if len(found) == 0 {

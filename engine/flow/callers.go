@@ -122,7 +122,7 @@ func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dis
 		return c, true
 	}
 	c.guessed = true
-	return c, mayBeGuessed && !slices.ContainsFunc(callees, Value.telling)
+	return c, mayBeGuessed && !slices.ContainsFunc(callees, Value.isInformative)
 }
 
 // subtypesWith lists the types that extend one, directly or through each other, in the files that have a word.

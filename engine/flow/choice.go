@@ -49,15 +49,15 @@ func (e *Evaluator) switches(at Frame, choice summary.Value) bool {
 			}
 			part = def.Value
 		}
-		if word := tellingWord(f, part); word != "" && (part.Kind == summary.Local || e.isTested(scope, word, 0, math.MaxInt)) {
+		if word := keyWord(f, part); word != "" && (part.Kind == summary.Local || e.isTested(scope, word, 0, math.MaxInt)) {
 			return false
 		}
 	}
 	return true
 }
 
-// tellingWord is the key or the name that a value is read by, or "" for plain text.
-func tellingWord(f *link.File, v summary.Value) string {
+// keyWord is the key or the name that a value is read by, or "" for plain text.
+func keyWord(f *link.File, v summary.Value) string {
 	switch {
 	case v.Kind == summary.Result && len(f.Calls[v.Ref].Args) > 0:
 		v = f.Calls[v.Ref].Args[0]
@@ -66,7 +66,7 @@ func tellingWord(f *link.File, v summary.Value) string {
 	case v.Kind == summary.Index || v.Kind == summary.Concat:
 		for _, part := range slices.Backward(v.Parts) {
 			if part.Kind != summary.Literal || v.Kind == summary.Index {
-				return tellingWord(f, part) + part.LiteralText()
+				return keyWord(f, part) + part.LiteralText()
 			}
 		}
 	case v.Kind == summary.Literal:
@@ -127,7 +127,11 @@ func (e *Evaluator) firstSet(pieces ...Piece) []Value {
 
 // missing reports a value for which a fallback steps in.
 func (e *Evaluator) missing(v Value) bool {
-	return v.absent() || v.Form == Text && v.Text == "" || v.Gap == Unset && !v.HasHost() || v.Form == Unknown && e.Configurable(v)
+	switch {
+	case v.absent(), v.Form == Text && v.Text == "", v.Gap == Unset && !v.HasHost():
+		return true
+	}
+	return v.Form == Unknown && e.Configurable(v)
 }
 
 // instead marks a value as the default of a setting that is not set.

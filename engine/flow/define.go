@@ -38,10 +38,10 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 		values := e.assignedValue(at, ref)
 		if found := e.injected(at.File, def, values); found != nil {
 			values = found
-		} else if found := e.provided(ref); found != nil && !slices.ContainsFunc(values, Value.telling) {
+		} else if found := e.provided(ref); found != nil && !slices.ContainsFunc(values, Value.isInformative) {
 			values = found
 		}
-		if def.Type != "" && !slices.ContainsFunc(values, Value.telling) {
+		if def.Type != "" && !slices.ContainsFunc(values, Value.isInformative) {
 			values = e.typed(at.File, def, values)
 		}
 		return e.held(ref, values)
@@ -120,7 +120,10 @@ func (e *Evaluator) namesBetter(variable string, v *Value) bool {
 	}
 	hints := e.program.Hints
 	isKey := v.Configured || v.ofSettings && len(v.Names) > 1
-	return !isKey && hints.Address(v.Name()) == 0 && (hints.IsSettings(variable) || hints.Address(variable) == 2 && !hints.Configurable(v.Names))
+	if isKey || hints.Address(v.Name()) > 0 {
+		return false
+	}
+	return hints.IsSettings(variable) || hints.Address(variable) == 2 && !hints.Configurable(v.Names)
 }
 
 // typed lets a declared type speak where the value says nothing.

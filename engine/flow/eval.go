@@ -9,6 +9,7 @@ import (
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
 	"github.com/plumbgate/plumbgate/engine/reach"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -260,7 +261,7 @@ func (e *Evaluator) operation(at Frame, v summary.Value) []Value {
 		return e.join(e.pieces(at, v.Parts), "/")
 	case v.Text == ".." || v.Text == "<<":
 		return e.Concat(e.pieces(at, v.Parts)...)
-	case (v.Text == "&&" || v.Text == "and" || v.Text == ":") && len(v.Parts) > 0: // the colon is of an entry with a computed key
+	case spell.Among(" && and : ", v.Text) && len(v.Parts) > 0: // the colon is of an entry with a computed key
 		return e.Eval(at, v.Parts[len(v.Parts)-1])
 	}
 	return []Value{{}}

@@ -105,7 +105,7 @@ func (e *Evaluator) stored(object Value, t link.Ref, fields []link.Entity) []Val
 	if declared.Value.IsBlank() || object.at.File == nil && !fields[0].File.IsFunction(declared.Scope) {
 		found = append(found, e.setOutside(t, declared.Name)...)
 	}
-	if slices.ContainsFunc(found, func(v Value) bool { return v.telling() && !isAnyOfType(v) }) {
+	if slices.ContainsFunc(found, func(v Value) bool { return v.isInformative() && !isAnyOfType(v) }) {
 		found = slices.DeleteFunc(found, isAnyOfType) // the declaration says less than the assignment
 	}
 	return e.boundField(object, fields[0].File, declared, e.either(found))

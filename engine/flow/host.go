@@ -32,7 +32,8 @@ func (v Value) IsLocal() bool {
 // IsMarked reports a text that plainly begins with a host, or with a scheme and a host.
 func (v Value) IsMarked() bool {
 	before, _, found := strings.Cut(v.Text, HostMark)
-	return found && (before == "" || strings.HasSuffix(before, ":") && !strings.ContainsAny(before, "/?= "))
+	isScheme := strings.HasSuffix(before, ":") && !strings.ContainsAny(before, "/?= ")
+	return found && (before == "" || isScheme)
 }
 
 // AnyHost reports whether some alternative names a host.

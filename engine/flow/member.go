@@ -96,7 +96,7 @@ func (e *Evaluator) memberOf(object Value, name string) []Value {
 func (e *Evaluator) moduleMember(module Value, name string) []Value {
 	isNoField := func(v Value) bool { return v.Form == Unset && !v.Configured }
 	fields := Without(Each(e.exported(*module.module), func(whole Value) []Value { return e.Member(whole, name) }), isNoField)
-	if slices.ContainsFunc(fields, Value.telling) {
+	if slices.ContainsFunc(fields, Value.isInformative) {
 		return fields
 	}
 	declared := e.Export(*module.module, name)

@@ -103,7 +103,8 @@ func (e *Evaluator) spelled(object Value) []Value {
 	for name := range strings.FieldsSeq(catalog.Spellings) {
 		for _, i := range e.ScopesNamed(t.File, name) {
 			s := &t.File.Scopes[i]
-			if s.Kind == summary.FunctionScope && (s.Parent == t.Index && s.Owner == "" || s.Owner == t.Scope().Name) {
+			isOwn := s.Parent == t.Index && s.Owner == "" || s.Owner == t.Scope().Name
+			if isOwn && s.Kind == summary.FunctionScope {
 				return Each(e.Member(object, s.Name), e.Texts)
 			}
 		}

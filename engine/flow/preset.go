@@ -37,7 +37,8 @@ func (e *Evaluator) preset(key []string, written bool) []Value {
 
 // presetConstant evaluates a name that a call defines, as PHP's define does.
 func (e *Evaluator) presetConstant(from *link.File, name string) (found []Value) {
-	if from.Family != catalog.PHP && from.Family != catalog.C || name != strings.ToUpper(name) && !strings.Contains(name, "_") {
+	hasDefines, isConstant := from.Family == catalog.PHP || from.Family == catalog.C, name == strings.ToUpper(name) || strings.Contains(name, "_")
+	if !hasDefines || !isConstant {
 		return nil
 	}
 	found = e.presetValues(from, name)

@@ -132,7 +132,7 @@ func (e *Evaluator) settle(v Value) []Value {
 		return e.LookUp(v)
 	case v.Form == Unknown:
 		return e.byName(v)
-	case v.Form == Library && !v.telling() && e.Configurable(v):
+	case v.Form == Library && !v.isInformative() && e.Configurable(v):
 		return e.byName(Value{Names: v.Names, ofSettings: v.ofSettings})
 	}
 	return []Value{v}

@@ -63,7 +63,10 @@ func (e *Evaluator) listText(v Value) []Value {
 	if len(v.parts) == 2 && !e.WholeTexts {
 		second := e.TextsOf(v.at, v.parts[1])
 		isPort := func(v Value) bool {
-			return v.Text != "" && strings.Trim(v.Text, "0123456789") == "" || v.Form != Text && catalog.KeyOf(spell.LastWord(v.Name())) == catalog.PortKey
+			if v.Form == Text {
+				return v.Text != "" && strings.Trim(v.Text, "0123456789") == ""
+			}
+			return catalog.KeyOf(spell.LastWord(v.Name())) == catalog.PortKey
 		}
 		if slices.ContainsFunc(second, isPort) {
 			return WithPort(e.TextsOf(v.at, v.parts[0]), second)

@@ -34,7 +34,8 @@ const (
 // A Value is one thing that an expression can be.
 type Value struct {
 	Form Form
-	// Text may have holes. Then Gap is the form of what the telling one stands for.
+	// Text may have holes. Gap then says why the one that matters is unknown: it is
+	// run-time data (Unknown), has no caller (Unsupplied), or is a setting that is Unset.
 	Gap  Form
 	Text string
 	// Names spell the value as a path, such as cfg.Redis.Addr, or are a setting's
@@ -123,7 +124,7 @@ func distinct(values []Value) []Value {
 	kept, seen, unknowns := values[:0:0], few[:0], 0
 	for i := range values {
 		v := &values[i]
-		isVague := !v.Definite() || v.Form == Library && !v.telling() || strings.HasPrefix(v.Text, hole)
+		isVague := !v.isInformative() || strings.HasPrefix(v.Text, hole)
 		id := maphash.Comparable(identitySeed, v.identity())
 		switch {
 		case many[id] || slices.Contains(seen, id) || isVague && unknowns == maxUnknowns:
@@ -213,8 +214,8 @@ func Without[T any](items []T, drop func(T) bool) []T {
 // Definite reports whether a value says anything.
 func (v Value) Definite() bool { return v.Form > Unset }
 
-// telling reports a value that says more than its declared type would.
-func (v Value) telling() bool {
+// isInformative reports a value that says more than its declared type would.
+func (v Value) isInformative() bool {
 	isMade := v.Client != nil || v.built || v.Chain != nil
 	return v.Definite() && v.Form != Library || isMade
 }

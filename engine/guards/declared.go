@@ -88,7 +88,10 @@ func (h *handlers) addRouteRecord(record summary.Value, route string, scope int,
 	if last := len(record.Parts) - 1; target < 0 && last > 1 && h.Language == "Go" && record.Parts[last].Key == "" {
 		target = last
 	}
-	if method < 0 || target < 0 || record.Parts[target].Kind == summary.Constant || h.Language != "PHP" && record.Parts[target].Kind == summary.Literal {
+	namesCode := func(kind summary.Kind) bool {
+		return kind != summary.Constant && (kind != summary.Literal || h.Language == "PHP")
+	}
+	if method < 0 || target < 0 || !namesCode(record.Parts[target].Kind) {
 		return false
 	}
 	for _, word := range h.wordsIn(in) {

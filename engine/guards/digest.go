@@ -22,7 +22,7 @@ type digest struct {
 func (f *Finder) digestOf(r *index.Reader, name string) (d digest) {
 	for _, u := range f.read(r, name) {
 		if matters(&u.Handler) || u.parents != nil {
-			d.Guarding = d.Guarding.With(uint64(placeless(u.Handler))).With(uint64(bequestOf(&u)))
+			d.Guarding = d.Guarding.With(uint64(placeless(u.Handler))).With(uint64(inheritedDigest(&u)))
 		}
 		d.Offers = append(d.Offers, f.offers(&u)...)
 	}
@@ -63,8 +63,8 @@ func placeless(h fact.Handler) index.Key {
 	return index.KeyOf(string(codec.Marshal(&h)))
 }
 
-// bequestOf digests what a class or a mount passes on to its heirs, and who those are.
-func bequestOf(u *unit) index.Key {
+// inheritedDigest digests what a class or a mount passes on to its inheritors, and who those are.
+func inheritedDigest(u *unit) index.Key {
 	passed := fact.Handler{Name: u.Name, Keys: u.Keys, Guards: u.Guards, Opener: u.Opener}
 	digest := index.KeyOf(u.target.Path, u.target.Symbol, u.router)
 	for _, parent := range u.parents {

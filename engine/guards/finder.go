@@ -56,33 +56,33 @@ func (f *Finder) Compare(base, head *index.View, changed []string) (before, afte
 	}
 	sides := [2]*side{f.newSide(base), f.newSide(head)}
 	// A handler or a guard may have moved to any changed file.
-	files := sorted(slices.Concat(differing, f.judged(changed), f.judged(heirsOfChanged(sides, differing))))
+	files := sorted(slices.Concat(differing, f.judged(changed), f.judged(inheritorsOfChanged(sides, differing))))
 	before, after = sides[0].handlers(files), sides[1].handlers(files)
 	related := sides[1].related(files, before, after)
 	return byPath(before, related), byPath(after, related)
 }
 
-// heirsOfChanged lists the files that inherit from a class or a mount of some files
+// inheritorsOfChanged lists the files that inherit from a class or a mount of some files
 // which is not the same on both sides.
-func heirsOfChanged(sides [2]*side, files []string) (heirs []string) {
-	type bequest struct {
+func inheritorsOfChanged(sides [2]*side, files []string) (inheritors []string) {
+	type inherited struct {
 		path   string
 		digest index.Key
 	}
-	had := [2]map[bequest]bool{{}, {}}
+	had := [2]map[inherited]bool{{}, {}}
 	for i, s := range sides {
 		for u := range s.unitsIn(files) {
-			had[i][bequest{u.Path, bequestOf(u)}] = true
+			had[i][inherited{u.Path, inheritedDigest(u)}] = true
 		}
 	}
 	for i, s := range sides {
 		for u := range s.unitsIn(files) {
-			if !had[1-i][bequest{u.Path, bequestOf(u)}] {
-				heirs = append(heirs, s.heirs(u, 0)...)
+			if !had[1-i][inherited{u.Path, inheritedDigest(u)}] {
+				inheritors = append(inheritors, s.inheritors(u, 0)...)
 			}
 		}
 	}
-	return heirs
+	return inheritors
 }
 
 func byPath(lists ...[]fact.Handler) []fact.Handler {

@@ -146,8 +146,8 @@ func (s *side) fromMounts(u *unit, depth int) (guards []fact.Guard, isMounted bo
 	return guards, ways != nil
 }
 
-// heirs lists the files whose handlers inherit from one: its subclasses, or what it mounts.
-func (s *side) heirs(u *unit, depth int) (files []string) {
+// inheritors lists the files whose handlers inherit from one: its subclasses, or what it mounts.
+func (s *side) inheritors(u *unit, depth int) (files []string) {
 	if u.Kind == fact.ClassHandler {
 		return s.having(extendsLabel(place{u.Path, u.Name}))
 	}
@@ -156,7 +156,7 @@ func (s *side) heirs(u *unit, depth int) (files []string) {
 	}
 	for inner := range s.unitsIn([]string{u.target.Path}) {
 		if inner.target.Path != "" && inner != u {
-			files = append(files, s.heirs(inner, depth+1)...)
+			files = append(files, s.inheritors(inner, depth+1)...)
 		}
 	}
 	return append(files, u.target.Path)

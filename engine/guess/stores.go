@@ -116,7 +116,8 @@ func SpeaksSQL(hint string) bool { return ProductOf(0, hint).speaksSQL }
 func ownerOf(store string, nodes []Node, isProduct bool, client fact.Client) (owner string) {
 	for _, node := range nodes {
 		rest, begins := strings.CutPrefix(Stem(store), Stem(node.ID))
-		isNamed := begins && Stem(node.ID) != "" && rest != "" && (isProduct || client == fact.Database && spell.Among(" db database ", rest))
+		isKind := isProduct || client == fact.Database && spell.Among(" db database ", rest)
+		isNamed := begins && Stem(node.ID) != "" && rest != "" && isKind
 		if isNamed && !node.IsDatabase && len(node.ID) > len(owner) {
 			owner = node.ID
 		}

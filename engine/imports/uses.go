@@ -54,7 +54,8 @@ func (f *Finder) usesIn(r *index.Reader, name, node string) []fact.Import {
 // add keeps a use that a rule may object to.
 func (c *collector) add(use fact.Import) {
 	from, to := cmp.Or(c.OwnerAt(use.Path, use.Symbol), c.node), c.OwnerAt(use.Target, use.TargetSymbol)
-	if to == "" || from == "" || from == to && (!c.watched[to] || use.Target == use.Path) {
+	isWatchedWithin := c.watched[to] && use.Target != use.Path
+	if to == "" || from == "" || from == to && !isWatchedWithin {
 		return
 	}
 	key := useKey{use.Symbol, use.Name, use.Target, to}

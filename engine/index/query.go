@@ -33,14 +33,12 @@ type Query[Answer any] struct {
 
 // AnyQuery is a *[Query] of any kind of answer.
 type AnyQuery interface {
-	rank() int
 	setRank(int)
 	roots(d *difference) []string
 	// refresh recomputes an answer, and returns the keys that thereby change.
 	refresh(v *View, key string) []Key
 }
 
-func (q *Query[Answer]) rank() int        { return q.position }
 func (q *Query[Answer]) setRank(rank int) { q.position = rank }
 
 func (q *Query[Answer]) roots(d *difference) (keys []string) {

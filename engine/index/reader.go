@@ -54,7 +54,7 @@ func (r *Reader) Resolve(path string) (tree.Entry, error) {
 	}
 	r.Depend(presenceKey(path))
 	entry := r.view.top.entry(path)
-	if entry.Exists() && entry.Kind != tree.Symlink || !entry.Exists() && !r.isBehindLink(path) {
+	if isLinked := entry.Kind == tree.Symlink || !entry.Exists() && r.isBehindLink(path); !isLinked {
 		return entry, nil
 	}
 	entry, _, err := tree.Resolve(recorded{r}, path)

@@ -85,9 +85,9 @@ func nodeNamed(x *policy.Index, name string) (node string, sure bool) {
 	if nodes := x.NodesAt(name, 0); len(nodes) == 1 && runsCode(nodes[0]) {
 		return nodes[0], true
 	}
-	words, longest, matches := tellingWords(name), "", []string{}
+	words, longest, matches := distinctiveWords(name), "", []string{}
 	for _, candidate := range x.Policy().Nodes {
-		own := tellingWords(candidate.ID)
+		own := distinctiveWords(candidate.ID)
 		if own == " " || !runsCode(candidate.ID) || len(x.Roots(candidate.ID)) == 0 || !strings.Contains(words, own) {
 			continue
 		}
@@ -99,9 +99,9 @@ func nodeNamed(x *policy.Index, name string) (node string, sure bool) {
 	return node, len(matches) == 1 && strings.HasSuffix(words, longest)
 }
 
-// tellingWords are a name's words, with a space around each, but for those that say
+// distinctiveWords are a name's words, with a space around each, but for those that say
 // what kind of thing it is or where it is deployed.
-func tellingWords(name string) string {
+func distinctiveWords(name string) string {
 	const common = " function fn func lambda handler task service svc app dev development test qa uat stage staging stg prod prd production live "
 	words := slices.DeleteFunc(spell.Words(name), func(word string) bool { return spell.Among(common, word) })
 	return strings.Join(slices.Concat([]string{""}, words, []string{""}), " ")

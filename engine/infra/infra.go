@@ -60,7 +60,7 @@ type Workload struct {
 	// Code is the file or folder of its source, and Archive the file that it is
 	// deployed from. Either may be unknown, and neither need exist.
 	Code, Archive string
-	// Names are its own and its image's, the most telling first. They may hold holes.
+	// Names are its own and its image's, the most specific first. They may hold holes.
 	Names []string
 	Env   []Setting
 	// Accesses come from its event sources and its role. They have no caller yet.

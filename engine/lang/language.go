@@ -39,7 +39,7 @@ func Of(file string) (Language, bool) {
 }
 
 // OfContent is Of for a file whose first bytes are at hand, so that one
-// without a telling name is known by its #! line.
+// without a descriptive name is known by its #! line.
 func OfContent(file string, head []byte) (Language, bool) {
 	if language, ok := Of(file); ok {
 		return language, true

@@ -24,7 +24,8 @@ func (l *Linker) callees(call Ref) []Entity {
 	found := l.Bind(f, c.Scope, callee)
 	if slices.ContainsFunc(found, func(e Entity) bool { return e.Kind == Package || e.Kind == Instance }) {
 		found = each(found, func(e Entity) []Entity {
-			if e.Kind == Instance && (isBaseCall(f, callee) || callee.Kind == summary.Self && c.Form == summary.Construct) {
+			isNewThis := callee.Kind == summary.Self && c.Form == summary.Construct
+			if e.Kind == Instance && (isNewThis || isBaseCall(f, callee)) {
 				e.Kind = Type
 			}
 			return l.unwrapped(e)
@@ -151,7 +152,7 @@ func (l *Linker) AskedFor(call Ref) []Entity {
 	}
 	last := c.Args[len(c.Args)-1]
 	written := strings.TrimSuffix(f.Dotted(last), ".class")
-	if last.Kind != summary.Symbol && last.Kind != summary.Member || !spell.IsCapitalised(lastName(written)) || strings.ContainsAny(written, "?(") {
+	if isName := last.Kind == summary.Symbol || last.Kind == summary.Member; !isName || !spell.IsCapitalised(lastName(written)) || strings.ContainsAny(written, "?(") {
 		return nil
 	}
 	return l.OfType(f, c.Scope, written, nil)

@@ -185,14 +185,18 @@ func (l *Linker) declarationsOf(f *File, name string) (found []Entity) {
 	}
 	for _, i := range declared.defs {
 		// The variables of C#'s top-level statements are the locals of one method.
-		if def := &f.Defs[i]; !f.IsFunction(def.Scope) && (def.Scope != 0 || f.Family != catalog.CSharp) && isIt(def.Scope, def.Name) && (def.Kind == summary.Global || def.Target.Kind == summary.Self) {
+		def := &f.Defs[i]
+		isLocal := f.IsFunction(def.Scope) || def.Scope == 0 && f.Family == catalog.CSharp // whose top level is a function
+		isDeclared := def.Kind == summary.Global || def.Target.Kind == summary.Self
+		if isDeclared && !isLocal && isIt(def.Scope, def.Name) {
 			found = append(found, Entity{Kind: Variable, Ref: Ref{f, i}})
 		}
 	}
 	for _, i := range declared.scopes {
 		s := &f.Scopes[i]
 		isType := s.Kind == summary.TypeScope && !f.isMereNamespace(i)
-		if (isType || s.Kind == summary.FunctionScope && s.Parent == 0 && len(found) == 0) && isIt(s.Parent, s.Name) {
+		isFirstFunction := s.Kind == summary.FunctionScope && s.Parent == 0 && len(found) == 0
+		if (isType || isFirstFunction) && isIt(s.Parent, s.Name) {
 			found = append(found, scopeEntity(Ref{f, i}))
 		}
 	}

@@ -72,7 +72,9 @@ func hasImplicitSelf(family catalog.Family) bool {
 // scopesIn lists the functions and types of a name that are declared directly in a scope.
 func (f *File) scopesIn(parent int, name string, declared *declarations) (found []Entity) {
 	for _, i := range declared.scopes {
-		if s := &f.Scopes[i]; s.Parent == parent && s.Name == name && s.Kind != summary.ConstructorScope && (s.Owner == "" || parent > 0) {
+		s := &f.Scopes[i]
+		isOfType := s.Kind == summary.ConstructorScope || s.Owner != "" && parent == 0
+		if s.Parent == parent && s.Name == name && !isOfType {
 			found = append(found, scopeEntity(Ref{f, i}))
 		}
 	}
@@ -152,7 +154,8 @@ const (
 )
 
 func isExport(f *summary.Code, def *summary.Def) bool {
-	return def.Kind == summary.Field && (f.Name(def.Target) == exportsObject || def.Name == exportsObject && def.Target.Kind == summary.Symbol)
+	isWhole := def.Name == exportsObject && def.Target.Kind == summary.Symbol
+	return def.Kind == summary.Field && (isWhole || f.Name(def.Target) == exportsObject)
 }
 
 // Export returns the declarations behind a module's member, through any re-exports.

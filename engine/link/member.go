@@ -200,7 +200,8 @@ func (l *Linker) membersIn(f *File, name string, belongs func(scope int) bool) (
 	declared := l.named(f, name)
 	for _, i := range declared.scopes {
 		s := &f.Scopes[i]
-		isMethod := s.Owner != "" && s.Parent == 0 && belongs(i) || f.Scopes[s.Parent].Kind == summary.TypeScope && belongs(s.Parent)
+		isDeclaredOutside := s.Owner != "" && s.Parent == 0
+		isMethod := isDeclaredOutside && belongs(i) || f.Scopes[s.Parent].Kind == summary.TypeScope && belongs(s.Parent)
 		if s.Name == name && s.Kind != summary.ConstructorScope && isMethod {
 			found = append(found, scopeEntity(Ref{f, i}))
 		}
@@ -217,7 +218,7 @@ func (l *Linker) membersIn(f *File, name string, belongs func(scope int) bool) (
 func (l *Linker) parts(t Ref) []Entity {
 	parts := []Entity{{Kind: Type, Ref: t}}
 	namespace, visible := t.File.namespaceOf(t.Scope().Parent)
-	if t.File.Family != catalog.CSharp && t.File.Family != catalog.Ruby || !visible || t.Scope().Name == "" {
+	if mayReopen := t.File.Family == catalog.CSharp || t.File.Family == catalog.Ruby; !mayReopen || !visible || t.Scope().Name == "" {
 		return parts
 	}
 	key := lookup{t, "\x00parts"}

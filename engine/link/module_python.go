@@ -23,7 +23,9 @@ func (r resolver) python(dir, name, node string) Module {
 		isPackage := r.file(above, "/__init__.py") != ""
 		for _, root := range [...]string{above, path.Join(above, "src")} {
 			found := r.pythonModule(path.Join(root, module))
-			if found.Exists() && (!isPackage || !r.isLibraryName(top)) && (found.File != "" || module != top || !r.isLibraryName(top)) {
+			isBareFolder := found.File == "" && module == top
+			yieldsToLibrary := (isPackage || isBareFolder) && r.isLibraryName(top)
+			if found.Exists() && !yieldsToLibrary {
 				return found
 			}
 			// A package with an __init__.py hides every other of its name. A namespace package does not.

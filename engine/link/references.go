@@ -222,7 +222,8 @@ func (p *Program) Implementing(r *index.Reader, slot ID) []string {
 func (l *Linker) Slots(method Ref) (slots []Method) {
 	f, s := method.File, method.Scope()
 	owners := l.Self(f, method.Index)
-	if s.Kind != summary.FunctionScope || s.Name == "" || s.Owner == "" && f.Scopes[s.Parent].Kind != summary.TypeScope {
+	isOfType := s.Owner != "" || s.Kind == summary.FunctionScope && f.Scopes[s.Parent].Kind == summary.TypeScope
+	if s.Kind != summary.FunctionScope || s.Name == "" || !isOfType {
 		return nil
 	}
 	add := func(slot ID, dispatch Dispatch) {

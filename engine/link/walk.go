@@ -230,7 +230,8 @@ func (w *walker) isCallback(method, t Ref) bool {
 	}
 	for _, at := range s.Annotations {
 		name := f.Name(f.Calls[at].Callee)
-		if name == "Override" && extendsLibrary && len(w.Slots(method)) == 1 || table.Has(catalog.Annotated, name, catalog.Callback) {
+		overridesLibrary := name == "Override" && extendsLibrary && len(w.Slots(method)) == 1
+		if overridesLibrary || table.Has(catalog.Annotated, name, catalog.Callback) {
 			return true
 		}
 	}

@@ -52,7 +52,8 @@ func (r Reference) StoringCall() (call int, ok bool) { return int(-r.At - 2), r.
 func (w *walker) mayFill(call Ref, position int) bool {
 	return slices.ContainsFunc(w.Callees(call), func(callee Entity) bool {
 		match, known := w.Table(call.File).First(catalog.Called, callee.Name, catalog.Flag)
-		return callee.Kind == Function && callee.Scope().Owner == "" || known && match.Out != nil && position == 0
+		isOwnFunction, isFlagsTarget := callee.Kind == Function && callee.Scope().Owner == "", known && match.Out != nil && position == 0
+		return isOwnFunction || isFlagsTarget
 	})
 }
 
@@ -144,7 +145,8 @@ func firstOf(entities []Entity) Entity {
 // says that it is the library's own: a model that an ORM loaded, for one.
 func (w *walker) mayBeOurs(receiver Entity) bool {
 	isDynamic := w.f.Family == catalog.Ruby || w.f.Family == catalog.Python || w.f.Family == catalog.PHP
-	return isDynamic && (receiver.Kind == Library && len(receiver.Name) > 1 || receiver.Kind == Instance)
+	isResult := receiver.Kind == Library && len(receiver.Name) > 1
+	return isDynamic && (isResult || receiver.Kind == Instance)
 }
 
 // note adds the reference to one declaration.

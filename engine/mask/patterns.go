@@ -28,7 +28,7 @@ var secrets = sync.OnceValue(func() []secret {
 	return []secret{
 		// A password in a URL, or in a MySQL or Oracle address.
 		hiding(`://[^\s/:"']*:(\d*[^\d\s/"'][^\s"']*|\d+)@|\w:([^\s"'/:]+)@(?:tcp|unix)\(|oracle:\w+:\w+/([^\s"']+)@`, "@"),
-		// A quoted value under a telling name.
+		// A quoted value under a descriptive name.
 		hiding(`(?i)`+secretName+`(?:["']\]?)?\s*(?::=|=>|[:=(])\s*(?:"([^"\n]+)"|'([^'\n]+)')`, named...),
 		// A pair in a connection string, a query or a command line.
 		hiding(`(?i)(?:["';?&-]|=\S+ +)\w*(?:`+secretName+`|\bsig|\bkey)=([^\s;&"'\x60,)]+)(?:[\s;&"'\x60]|$)`, "key=", "sig=", "pwd=", "passwd=", "password=", "passphrase=", "secret=", "token=", "credential=", "credentials="),

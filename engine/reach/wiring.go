@@ -57,7 +57,8 @@ func (t *traversal) guessImplementations(slot link.ID) {
 
 // guessMakers reaches the making of a method's type, and the functions beside it that make one.
 func (t *traversal) guessMakers(from *vertex, m method) {
-	if made := t.vertices[m.Type]; made != nil && made.mode != Unreached || t.guessedMade[m.Type] || m.file.Owner != "" {
+	made := t.vertices[m.Type]
+	if isMade := made != nil && made.mode != Unreached; isMade || t.guessedMade[m.Type] || m.file.Owner != "" {
 		return
 	}
 	t.guessedMade[m.Type] = true

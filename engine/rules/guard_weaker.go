@@ -44,7 +44,8 @@ func explain(why fact.Inertia) (reason, fix string) {
 // weakens finds a guard that stays and stops fewer callers, or is swapped for one that tests less.
 func (c *handlerChange) weakens(pair handlerPair) (loss, bool) {
 	before, after, l := pair.before, pair.after, pair.newLoss()
-	if before == nil || after.Opener != nil || !after.Serves && after.Conduct == "" && after.IsFunction() {
+	isPlainFunction := !after.Serves && after.Conduct == "" && after.IsFunction()
+	if before == nil || after.Opener != nil || isPlainFunction {
 		return l, false
 	}
 	l.Severity, l.Guidance = fact.Review, "If more callers are meant to pass, have an approver accept this. Otherwise put the condition back."

@@ -48,15 +48,15 @@ func (t *chainTx) begin(ctx context.Context, expected []*chain.Pending) (err err
 	if t.head == 0 {
 		return t.start(ctx, signer)
 	}
-	if t.rings, err = t.ledger.ringsOf(t.tenant, keys); err != nil {
+	if t.keyrings, err = t.ledger.keyringsOf(t.tenant, keys); err != nil {
 		return err
 	}
 	for _, record := range repeats {
-		if e, err := t.rings.open(record); err == nil {
+		if e, err := t.keyrings.open(record); err == nil {
 			t.seen[onceOf(&e.Header)] = &record
 		}
 	}
-	return t.rings.checkSigner(signer.Public())
+	return t.keyrings.checkSigner(signer.Public())
 }
 
 func (t *chainTx) scanHead(row pgx.Row) error {
@@ -113,10 +113,10 @@ func (t *chainTx) platformKeys(ctx context.Context) (active []chain.PublicKey, e
 	if _, err := t.conn.Exec(ctx, lockChain, chain.Platform); err != nil {
 		return nil, err
 	}
-	if t.rings, err = t.ledger.loadRings(ctx, t.conn, t.tenant); err != nil {
+	if t.keyrings, err = t.ledger.loadKeyrings(ctx, t.conn, t.tenant); err != nil {
 		return nil, err
 	}
-	if active = t.rings.platform.Active(); len(active) == 0 {
+	if active = t.keyrings.platform.Active(); len(active) == 0 {
 		return nil, errNoPlatform
 	}
 	return active, nil

@@ -13,42 +13,42 @@ import (
 
 const selectKeys = `SELECT ` + recordColumns + ` FROM evidence e WHERE type = 'keys' AND tenant IN ($1, $2) ORDER BY seq`
 
-// rings are the keys of a tenant's chain and of the platform's.
-type rings struct {
+// keyrings are the keys of a tenant's chain and of the platform's.
+type keyrings struct {
 	tenant, platform chain.Keyring
 	// from is what they were read from, to save checking it again.
 	from []chain.Record
 }
 
-func (l *Ledger) loadRings(ctx context.Context, db querier, tenant string) (rings, error) {
+func (l *Ledger) loadKeyrings(ctx context.Context, db querier, tenant string) (keyrings, error) {
 	rows, _ := db.Query(ctx, selectKeys, tenant, chain.Platform)
 	records, err := pgx.CollectRows(rows, scanRecord)
 	if err != nil {
-		return rings{}, err
+		return keyrings{}, err
 	}
-	return l.ringsOf(tenant, records)
+	return l.keyringsOf(tenant, records)
 }
 
-// ringsOf anchors trust in our own key. That must have endorsed the platform's
+// keyringsOf anchors trust in our own key. That must have endorsed the platform's
 // keys, and only those count in a tenant's chain. A row that does not follow is
 // passed over, so a forger's key gains nothing and stops nothing; Verify names it.
-func (l *Ledger) ringsOf(tenant string, records []chain.Record) (rings, error) {
+func (l *Ledger) keyringsOf(tenant string, records []chain.Record) (keyrings, error) {
 	l.mu.Lock()
-	known := l.rings[tenant]
+	known := l.keyrings[tenant]
 	l.mu.Unlock()
 	if known != nil && slices.EqualFunc(known.from, records, func(a, b chain.Record) bool { return bytes.Equal(a.Body, b.Body) }) {
 		return *known, nil
 	}
-	r := rings{from: records}
+	r := keyrings{from: records}
 	r.platform = follow(chain.Platform, records, func(chain.PublicKey) bool { return true })
 	vouched := r.platform.All()
 	r.tenant = follow(tenant, records, func(key chain.PublicKey) bool { return slices.Contains(vouched, key) })
 	if signer := l.signer.Load(); signer != nil && len(vouched) > 0 && !r.platform.EndorsedBy(signer.Public()) {
-		return rings{}, unregistered(signer.Public())
+		return keyrings{}, unregistered(signer.Public())
 	}
 	if len(r.tenant.Active()) > 0 {
 		l.mu.Lock()
-		l.rings[tenant] = &r
+		l.keyrings[tenant] = &r
 		l.mu.Unlock()
 	}
 	return r, nil
@@ -67,7 +67,7 @@ func follow(tenant string, records []chain.Record, counts func(chain.PublicKey) 
 }
 
 // open checks a record of the tenant's chain, and that its key had the right to sign it.
-func (r *rings) open(record chain.Record) (*chain.Event, error) {
+func (r *keyrings) open(record chain.Record) (*chain.Event, error) {
 	event, err := record.Open()
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func (r *rings) open(record chain.Record) (*chain.Event, error) {
 	return event, r.tenant.Admit(event)
 }
 
-func (r *rings) checkSigner(key chain.PublicKey) error {
+func (r *keyrings) checkSigner(key chain.PublicKey) error {
 	if !slices.Contains(r.tenant.Active(), key) || !slices.Contains(r.platform.Active(), key) {
 		return unregistered(key)
 	}

@@ -11,7 +11,7 @@ import (
 
 // Keys returns the platform's keyring: the keys that sign, or once signed, here.
 func (l *Ledger) Keys(ctx context.Context) (chain.Keyring, error) {
-	r, err := l.loadRings(ctx, l.pool, chain.Platform)
+	r, err := l.loadKeyrings(ctx, l.pool, chain.Platform)
 	return r.platform, err
 }
 
@@ -21,15 +21,15 @@ func (l *Ledger) Keys(ctx context.Context) (chain.Keyring, error) {
 func (l *Ledger) AddKey(ctx context.Context, next *chain.Signer, actor string) error {
 	return l.eachChain(ctx, func(tenant string) error {
 		return l.extend(ctx, tenant, nil, func(t *chainTx) error {
-			if active := t.rings.tenant.Active(); !slices.Contains(active, next.Public()) {
+			if active := t.keyrings.tenant.Active(); !slices.Contains(active, next.Public()) {
 				if err := t.setKeys(ctx, l.signer.Load(), append(active, next.Public()), actor); err != nil {
 					return err
 				}
 			}
-			if t.rings.tenant.EndorsedBy(next.Public()) {
+			if t.keyrings.tenant.EndorsedBy(next.Public()) {
 				return nil
 			}
-			return t.setKeys(ctx, next, t.rings.tenant.Active(), actor)
+			return t.setKeys(ctx, next, t.keyrings.tenant.Active(), actor)
 		})
 	})
 }
@@ -48,7 +48,7 @@ func (l *Ledger) RetireKey(ctx context.Context, key chain.PublicKey, actor strin
 	}
 	return l.eachChain(ctx, func(tenant string) error {
 		return l.extend(ctx, tenant, nil, func(t *chainTx) error {
-			active := t.rings.tenant.Active()
+			active := t.keyrings.tenant.Active()
 			if i := slices.Index(active, key); i >= 0 {
 				return t.setKeys(ctx, l.signer.Load(), slices.Delete(active, i, i+1), actor)
 			}
@@ -67,7 +67,7 @@ func (t *chainTx) setKeys(ctx context.Context, signer *chain.Signer, active []ch
 }
 
 func (t *chainTx) keysDraft(active []chain.PublicKey, actor string) chain.Draft {
-	return chain.Draft{Tenant: t.tenant, Subject: chain.Subject{Actor: actor}, Body: t.rings.tenant.Next(active)}
+	return chain.Draft{Tenant: t.tenant, Subject: chain.Subject{Actor: actor}, Body: t.keyrings.tenant.Next(active)}
 }
 
 // addKeys seals a change of keys at once, as the next depends on its hash.
@@ -76,7 +76,7 @@ func (t *chainTx) addKeys(pending *chain.Pending) error {
 	if err := t.seal(); err != nil {
 		return err
 	}
-	_, err := t.rings.open(*added.Record)
+	_, err := t.keyrings.open(*added.Record)
 	return err
 }
 

@@ -32,7 +32,7 @@ func (l *Ledger) open(ctx context.Context, tenant string, records []chain.Record
 	if len(records) == 0 {
 		return nil, nil
 	}
-	rings, err := l.loadRings(ctx, l.pool, tenant)
+	keyrings, err := l.loadKeyrings(ctx, l.pool, tenant)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (l *Ledger) open(ctx context.Context, tenant string, records []chain.Record
 	attacher := chain.Attacher{Attachments: attached, WithoutParts: !withParts}
 	events := make([]*chain.Event, 0, len(records))
 	for _, record := range records {
-		event, err := rings.open(record)
+		event, err := keyrings.open(record)
 		if err == nil {
 			err = attacher.Attach(event)
 		}

@@ -38,7 +38,7 @@ func (t *chainTx) relist(ctx context.Context) (skipped int, err error) {
 		}
 		var page listing
 		for _, record := range records {
-			if event, err := t.rings.open(record); err == nil {
+			if event, err := t.keyrings.open(record); err == nil {
 				page = append(page, &event.Header)
 			} else {
 				skipped++

@@ -58,19 +58,19 @@ func (l *Ledger) ShareKeys(ctx context.Context) error {
 		return err
 	}
 	return l.eachChain(ctx, func(tenant string) error {
-		if known, err := l.loadRings(ctx, l.pool, tenant); err != nil || !known.lackKeys() {
+		if known, err := l.loadKeyrings(ctx, l.pool, tenant); err != nil || !known.lackKeys() {
 			return err
 		}
 		return l.extend(ctx, tenant, nil, func(t *chainTx) error {
-			if !t.rings.lackKeys() {
+			if !t.keyrings.lackKeys() {
 				return nil
 			}
-			return t.setKeys(ctx, l.signer.Load(), t.rings.platform.Active(), "")
+			return t.setKeys(ctx, l.signer.Load(), t.keyrings.platform.Active(), "")
 		})
 	})
 }
 
 // lackKeys reports whether the tenant's chain still has only the root that started it, of the platform's several.
-func (r *rings) lackKeys() bool {
+func (r *keyrings) lackKeys() bool {
 	return len(r.tenant.All()) == 1 && !slices.Equal(r.tenant.Active(), r.platform.Active())
 }

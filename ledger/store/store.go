@@ -46,9 +46,9 @@ type Ledger struct {
 	// signer is that of the options, until [Ledger.RenewKey] replaces it.
 	signer atomic.Pointer[chain.Signer]
 
-	mu     sync.Mutex
-	queues map[string]*queue // by tenant; a key is present while its committer runs
-	rings  map[string]*rings // by tenant
+	mu       sync.Mutex
+	queues   map[string]*queue    // by tenant; a key is present while its committer runs
+	keyrings map[string]*keyrings // by tenant
 	// selfCheck is the last one that this process recorded.
 	selfCheck   chain.SelfCheck
 	selfChecked time.Time
@@ -56,7 +56,7 @@ type Ledger struct {
 
 // New returns the ledger in a migrated database. The pool stays the caller's.
 func New(pool *pgxpool.Pool, options Options) *Ledger {
-	l := &Ledger{pool: pool, options: options, queues: map[string]*queue{}, rings: map[string]*rings{}}
+	l := &Ledger{pool: pool, options: options, queues: map[string]*queue{}, keyrings: map[string]*keyrings{}}
 	l.signer.Store(options.Signer)
 	if options.Now == nil {
 		l.options.Now = time.Now

@@ -62,14 +62,14 @@ func (l *Ledger) Tail(ctx context.Context, tenant string, after int64, limit int
 	if len(records) == 0 || err != nil {
 		return nil, err
 	}
-	rings, err := l.loadRings(ctx, l.pool, tenant)
+	keyrings, err := l.loadKeyrings(ctx, l.pool, tenant)
 	if err != nil {
 		return nil, err
 	}
 	rows := make([]Row, len(records))
 	for i, record := range records {
 		rows[i].Position = positionOf(record.Seq, record.Hash)
-		event, err := rings.open(record)
+		event, err := keyrings.open(record)
 		switch fault, isFault := errors.AsType[*chain.Fault](err); {
 		case isFault:
 			rows[i].Fault = fault

@@ -26,7 +26,7 @@ type chainTx struct {
 	prev chain.Hash
 	// time dates its events, and databaseTime is what Postgres said as it began.
 	time, databaseTime time.Time
-	rings              rings
+	keyrings           keyrings
 	// seen has the events whose idempotency keys may come up.
 	seen map[pgtype.UUID]*chain.Record
 

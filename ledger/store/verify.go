@@ -29,18 +29,18 @@ func (l *Ledger) Verify(ctx context.Context, v chain.Verifier) (chain.Summary, e
 
 // anchor gives v the keys to trust, unless it has some.
 func (l *Ledger) anchor(ctx context.Context, v *chain.Verifier) error {
-	rings, err := l.loadRings(ctx, l.pool, indexed(v.Tenant))
+	keyrings, err := l.loadKeyrings(ctx, l.pool, indexed(v.Tenant))
 	if err != nil && !errors.Is(err, ErrUnregisteredKey) {
 		return err
 	}
 	// Nothing is run from a chain that the platform's keys did not start.
-	if len(rings.tenant.Active()) == 0 {
+	if len(keyrings.tenant.Active()) == 0 {
 		v.Inspect = nil
 	}
 	if len(v.Trusted) > 0 {
 		return nil
 	}
-	v.Trusted = rings.platform.All()
+	v.Trusted = keyrings.platform.All()
 	if l.signer.Load() != nil {
 		v.Trusted = append(v.Trusted, l.signer.Load().Public())
 	}

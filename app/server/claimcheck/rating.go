@@ -26,8 +26,8 @@ type Rating struct {
 
 // Ratings has one for each agent and capability in which a viewer can see a claim, by name.
 func (r *Records) Ratings(ctx context.Context, tenant string, sees func(repo int64) bool, at time.Time) (all []Rating, err error) {
-	careers, err := r.careers(ctx, tenant)
-	for agent, c := range careers {
+	agents, err := r.agents(ctx, tenant)
+	for agent, c := range agents {
 		all = append(all, c.ratings(agent, sees, at)...)
 	}
 	slices.SortFunc(all, func(a, b Rating) int {
@@ -36,7 +36,7 @@ func (r *Records) Ratings(ctx context.Context, tenant string, sees func(repo int
 	return all, err
 }
 
-func (c career) ratings(agent string, sees func(repo int64) bool, at time.Time) (all []Rating) {
+func (c agentRecord) ratings(agent string, sees func(repo int64) bool, at time.Time) (all []Rating) {
 	for _, m := range c.claims {
 		if !sees(m.repo) {
 			continue
@@ -53,7 +53,7 @@ func (c career) ratings(agent string, sees func(repo int64) bool, at time.Time) 
 }
 
 // rate needs no repository's settings, which bear on what is checked and not on the phase.
-func (c career) rate(agent, capability string, at time.Time) Rating {
+func (c agentRecord) rate(agent, capability string, at time.Time) Rating {
 	r := Rating{Agent: agent, Name: c.name, Capability: capability, Policy: claims.PolicyFor(capability, fact.Claims{}), history: c.history, at: at}
 	r.Trust = claims.Assess(r.history, agent, capability, at)
 	r.Phase = r.Policy.Phase(r.Trust)

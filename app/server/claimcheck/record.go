@@ -67,7 +67,7 @@ func (s submission) once(o claims.Obligation, earlier []store.Entry[Claim]) stri
 }
 
 func (c *Checker) snapshotOf(ctx context.Context, h *judgedHead, s submission, earlier []store.Entry[Claim]) (*claims.Snapshot, error) {
-	careers, err := c.careers(ctx, h.Tenant)
+	agents, err := c.agents(ctx, h.Tenant)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (c *Checker) snapshotOf(ctx context.Context, h *judgedHead, s submission, e
 	return &claims.Snapshot{
 		Format: claims.Format, Engine: fact.Engine, At: now, Obligation: o, Mode: s.Agent.SeenAs(), Ending: s.Ending,
 		Policy:   claims.PolicyFor(o.Capability, h.policy.Claims),
-		Trust:    claims.Assess(careers[o.Agent].history, o.Agent, o.Capability, now),
+		Trust:    claims.Assess(agents[o.Agent].history, o.Agent, o.Capability, now),
 		Evidence: s.Evidence,
 	}, err
 }

@@ -123,13 +123,13 @@ func (w *work) begunChannel(ctx context.Context) (channel, error) {
 }
 
 func (w *work) begin(ctx context.Context, _ Target) (brief, error) {
-	careers, err := w.careers(ctx, w.Tenant)
+	agents, err := w.agents(ctx, w.Tenant)
 	switch {
 	case err != nil:
 		return brief{}, err
 	case !w.Open:
 		return brief{}, errClosed
-	case !claims.MayWork(careers[w.o.Agent].history, w.o.Agent, w.Now()):
+	case !claims.MayWork(agents[w.o.Agent].history, w.o.Agent, w.Now()):
 		return brief{}, refuse("this agent's overall trust is under 0.30, so it gets no work until its flags have faded")
 	}
 	base := w.snapshot.Commits.MergeBase

@@ -118,7 +118,8 @@ func (a *attempt) publish(ctx context.Context) error {
 
 func (a *attempt) isOutrun() bool {
 	told := a.job.Args
-	return a.next.Open && (a.next.Head == told.Was && told.Was != told.Head || a.next.BaseRef == told.Was && told.Was != told.BaseRef)
+	hasOldHead, hasOldBase := a.next.Head == told.Was && told.Was != told.Head, a.next.BaseRef == told.Was && told.Was != told.BaseRef
+	return a.next.Open && (hasOldHead || hasOldBase)
 }
 
 // decide brings the standing up to date.

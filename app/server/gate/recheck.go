@@ -60,17 +60,17 @@ func (g *Gate) recheck(ctx context.Context, job *river.Job[recheckJob]) error {
 		if base == "" {
 			return err
 		}
-		outlook := mayBlock
+		effect := mayBlock
 		// After any failure the evaluation tries again, and reports it if it lasts.
 		_ = jobs.Guard(job.JobRow, func() (err error) {
-			outlook, err = g.outlookOf(ctx, repo, s, base, args.SameMergeBase)
+			effect, err = g.effectOfBase(ctx, repo, s, base, args.SameMergeBase)
 			return err
 		})
-		if outlook == unchanged {
+		if effect == unchanged {
 			return g.Results.MoveBase(ctx, s, base)
 		}
 		evaluation := evaluationFor(repo.Installation.ID, s)
-		evaluation.Cause, evaluation.Withdraws = args.cause(), s.Passing && outlook == mayBlock
+		evaluation.Cause, evaluation.Withdraws = args.cause(), s.Passing && effect == mayBlock
 		return g.Queue.Add(ctx, evaluation)
 	})
 }
@@ -108,16 +108,16 @@ func (g *Gate) latestInputs(ctx context.Context, repo *inventory.Repo, s results
 	return latest, nil
 }
 
-// An outlook is what a new base does to a verdict.
-type outlook int
+// A baseEffect is what a new base does to a verdict.
+type baseEffect int
 
 const (
-	mayBlock  outlook = iota // it differs and may block, or there is no telling
-	passes                   // it differs, and does not block
-	unchanged                // it stands
+	mayBlock  baseEffect = iota // it differs and may block, or there is no telling
+	passes                      // it differs, and does not block
+	unchanged                   // it stands
 )
 
-func (g *Gate) outlookOf(ctx context.Context, repo *inventory.Repo, s results.Standing, base string, sameMergeBase bool) (outlook, error) {
+func (g *Gate) effectOfBase(ctx context.Context, repo *inventory.Repo, s results.Standing, base string, sameMergeBase bool) (baseEffect, error) {
 	_, recorded, err := g.Results.Verdict(ctx, s.Tenant, s.VerdictSeq)
 	if err != nil {
 		return mayBlock, err

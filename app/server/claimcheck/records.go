@@ -12,20 +12,20 @@ import (
 
 // Records are what the ledger says of each tenant's agents.
 type Records struct {
-	ledger *store.Ledger
-	books  sync.Map // a *book for each tenant
+	ledger  *store.Ledger
+	tenants sync.Map // a *tenantRecord for each tenant
 }
 
-// A book is what one chain says of its agents. A chain only grows, so a replica
+// A tenantRecord is what one chain says of its agents. A chain only grows, so a replica
 // reads each event once.
-type book struct {
-	mu      sync.Mutex
-	read    int64
-	careers map[string]career
+type tenantRecord struct {
+	mu     sync.Mutex
+	read   int64
+	agents map[string]agentRecord
 }
 
-// A career is one agent's record. Its slices are only appended to, so a copy stays valid.
-type career struct {
+// An agentRecord is what the chain says of one agent. Its slices are only appended to, so a copy stays valid.
+type agentRecord struct {
 	name    string
 	history []claims.Attestation
 	claims  []mark
@@ -38,10 +38,10 @@ type mark struct {
 	outcome    claims.Outcome
 }
 
-// careers returns a tenant's agents by id, as of the ledger's end.
-func (r *Records) careers(ctx context.Context, tenant string) (map[string]career, error) {
-	stored, _ := r.books.LoadOrStore(tenant, &book{careers: map[string]career{}})
-	b := stored.(*book)
+// agents returns a tenant's agents by id, as of the ledger's end.
+func (r *Records) agents(ctx context.Context, tenant string) (map[string]agentRecord, error) {
+	stored, _ := r.tenants.LoadOrStore(tenant, &tenantRecord{agents: map[string]agentRecord{}})
+	b := stored.(*tenantRecord)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	news := store.Query{Tenant: tenant, Types: chain.Types(Claim{}, Incident{}), After: b.read, Oldest: true}
@@ -54,10 +54,10 @@ func (r *Records) careers(ctx context.Context, tenant string) (map[string]career
 		}
 		b.read = event.Seq
 	}
-	return maps.Clone(b.careers), nil
+	return maps.Clone(b.agents), nil
 }
 
-func (b *book) enter(event *chain.Event) error {
+func (b *tenantRecord) enter(event *chain.Event) error {
 	if event.Is(Incident{}) {
 		incident, err := chain.Decode[Incident](event)
 		b.attest(incident.Flags...)
@@ -68,19 +68,19 @@ func (b *book) enter(event *chain.Event) error {
 		return err
 	}
 	o := claim.Obligation
-	c := b.careers[o.Agent]
+	c := b.agents[o.Agent]
 	c.name, c.claims = claim.Name, append(c.claims, mark{event.Subject.RepoID, o.Capability, claim.Verdict.Outcome})
-	b.careers[o.Agent] = c
+	b.agents[o.Agent] = c
 	if a, counts := (claims.Claim{Snapshot: claims.Snapshot{At: claim.At, Obligation: o}, Result: claim.Verdict}).Attestation(); counts {
 		b.attest(a)
 	}
 	return nil
 }
 
-func (b *book) attest(attestations ...claims.Attestation) {
+func (b *tenantRecord) attest(attestations ...claims.Attestation) {
 	for _, a := range attestations {
-		c := b.careers[a.Obligation.Agent]
+		c := b.agents[a.Obligation.Agent]
 		c.history = append(c.history, a)
-		b.careers[a.Obligation.Agent] = c
+		b.agents[a.Obligation.Agent] = c
 	}
 }
