@@ -121,6 +121,8 @@ func (f *Finder) deployed(r *index.Reader, node string, source catalog.Role, key
 	switch source {
 	case catalog.Flag:
 		return deployedValues(f.Deployment.Flag(r, node, strings.TrimLeft(key, "-")))
+	case flow.Guessed:
+		return deployedValues(f.Deployment.Assigned(r, node, key))
 	case catalog.Variable:
 		found = f.Deployment.Variable(r, node, key)
 	default:

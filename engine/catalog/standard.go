@@ -26,7 +26,7 @@ func IsCopy(name string) bool {
 func IsContent(name string) bool { return name == "Value" || name == "CurrentValue" }
 
 // IsOwnType reports the member by which an object gives its type.
-func IsOwnType(name string) bool { return spell.Among(" class __class__ constructor ", name) }
+func IsOwnType(name string) bool { return spell.Among(" class __class__ constructor Companion ", name) }
 
 // Spellings are the folded names of the methods that turn their object into a URL or text.
 const Spellings = " touri tourl connectionstring tostring tos str string "

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/address"
+	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/guess"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -23,11 +24,15 @@ type argument struct {
 	summary.Binding
 }
 
-// run records a command, and its options as settings.
+// run records a command, and as settings its options and any NAME=value.
 func (p *program) run(c command) {
 	p.commands = append(p.commands, c)
 	for _, a := range c.arguments() {
-		if a.option != "" {
+		if name, _, isPrefix := strings.Cut(a.Text, "="); isPrefix && a.option == "" && catalog.IsVariable(name) {
+			variable := cutOption(a.Binding).Binding
+			variable.Key = name
+			p.add(entry{tier: c.tier, variable: true, own: true, symbols: c.symbols}.from(variable, c.file))
+		} else if a.option != "" {
 			a.Key = a.option
 			p.add(entry{tier: c.tier, flag: true, own: true, symbols: c.symbols}.from(a.Binding, c.file))
 		}

@@ -26,6 +26,7 @@ type Deployment struct {
 	declaring                   index.Query[bool]
 	functions                   index.Query[[]function]
 	functionEnv                 index.Query[[]infra.Setting]
+	assignments                 index.Query[[]assignment]
 	literals                    index.Query[[]Setting]
 	forwards                    index.Query[[]forward]
 	stores                      index.Query[[]guess.Node]
@@ -54,6 +55,7 @@ func New(graph *reach.Graph) *Deployment {
 	d.initMemos()
 	d.outlines = index.Query[outline]{Compute: compute(d, (*state).outline), Roots: d.deployable, Labels: outlineLabels}
 	d.declaring = index.Query[bool]{Compute: compute(d, (*state).declares), Roots: d.mayDeclare, Labels: infraLabels}
+	d.assignments = index.Query[[]assignment]{Compute: compute(d, (*state).assignmentsIn), Roots: d.mayAssign, Labels: assignmentLabels}
 	d.functions.Compute = computeOnce(d, (*state).findFunctions)
 	d.functionEnv.Compute = compute(d, (*state).functionVariables)
 	d.uses.Compute = compute(d, (*state).usesIn)
@@ -90,7 +92,7 @@ func New(graph *reach.Graph) *Deployment {
 func (d *Deployment) Queries() []index.AnyQuery {
 	return []index.AnyQuery{
 		&d.outlines, &d.declaring, &d.functions, &d.functionEnv,
-		&d.uses, &d.served, &d.choices, &d.literals, &d.quotes, &d.hasCode, &d.builtWith, &d.listening,
+		&d.uses, &d.served, &d.choices, &d.literals, &d.quotes, &d.hasCode, &d.assignments, &d.builtWith, &d.listening,
 		&d.stores, &d.prefixes, &d.forwards, &d.fronts, &d.variables, &d.properties, &d.flags, &d.routed,
 		&d.callees, &d.servers, &d.examples, &d.services, &d.connections, &d.guesses, &d.deployments,
 	}

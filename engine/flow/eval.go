@@ -37,6 +37,9 @@ func (p *Program) Queries() []index.AnyQuery {
 	return append(p.Graph.Queries(), &p.handling, &p.mentioned, &p.matches, &p.searches)
 }
 
+// Guessed is the source of the variables that only seem to be deployed.
+const Guessed catalog.Role = "guessed"
+
 // A Deployed is one value of a setting, with holes for what the repository does not give.
 type Deployed struct {
 	Text  string

@@ -156,10 +156,18 @@ func (e *Evaluator) LookUp(v Value) []Value {
 			found = e.exportedVariable(key)
 		}
 		if len(found) == 0 {
+			found = e.assignedVariable(catalog.VariableFor(key))
+		}
+		if len(found) == 0 {
 			found = []Value{{Form: Unset, Names: []string{key}}}
 		}
 		return Through(Trail{Configured: true}, found)
 	})
+}
+
+// assignedVariable guesses at a variable from the files of tools that are not read.
+func (e *Evaluator) assignedVariable(name string) []Value {
+	return Through(Trail{Guessed: true}, DeployedValues(name, e.program.Deployed(e.Reader, e.Node, Guessed, name)))
 }
 
 // Deployed gives the values that the node's manifests and settings files give a key.
@@ -201,6 +209,11 @@ func (e *Evaluator) section(key string) []Value {
 func (e *Evaluator) byName(v Value) []Value {
 	if len(v.Names) < 2 {
 		return []Value{v}
+	}
+	if catalog.IsVariable(v.Name()) { // a platform may hand the environment to a handler
+		if found := e.assignedVariable(v.Name()); len(found) > 0 {
+			return found
+		}
 	}
 	path := v.Names
 	if v.ofSettings && !slices.ContainsFunc(path, e.program.Hints.IsSettings) {

@@ -85,15 +85,16 @@ func goField(w *walker, n node) *syntax.Node {
 }
 
 func goFunction(w *walker, n node) *syntax.Node {
-	result, outer := n.Field("result"), w.fallible
+	result, outer, outerResult := n.Field("result"), w.fallible, w.result
 	typ := result.Text()
 	if result.Kind() == "parameter_list" {
 		typ = result.Kid(0).Field("type").Text()
 	}
 	last := result.Kid(1).Field("type").Text()
 	w.fallible = (last == "error" || last == "bool") && !result.Kid(2).Exists()
+	w.result = result.Kid(0).Field("name")
 	f := function(n.Field("name").Text(), goParameters(w, n.Field("parameters")), typ, w.field(n, "body"))
-	w.fallible = outer
+	w.fallible, w.result = outer, outerResult
 	receiver := n.Field("receiver").Kid(0)
 	f.Decl.Owner, f.Decl.Receiver = receiver.Field("type").Text(), receiver.Field("name").Text()
 	if result.Kind() == "parameter_list" {
@@ -147,6 +148,9 @@ func declareAsserted(n node, targets []*syntax.Node, typ string, value *syntax.N
 
 func goReturn(w *walker, n node) *syntax.Node {
 	results := w.kids(n.Kid(0))
+	if len(results) == 0 && w.result.Exists() {
+		return syntax.Make(syntax.Return, "", syntax.Make(syntax.Name, w.result.Text()))
+	}
 	if w.fallible && len(results) == 2 {
 		return syntax.GoReturn(results[0], results[1])
 	}

@@ -63,7 +63,7 @@ func kotlinName(w *walker, n node) *syntax.Node {
 }
 
 func kotlinImport(_ *walker, n node) *syntax.Node {
-	path := n.Kid(0).Text()
+	path := strings.Replace(n.Kid(0).Text(), ".Companion.", ".", 1)
 	if n.Has("*") {
 		path += ".*"
 	}

@@ -170,8 +170,7 @@ func pythonFor(w *walker, n node) *syntax.Node {
 }
 
 func pythonComprehension(w *walker, n node) *syntax.Node {
-	clauses := w.except(n, "body")
-	return syntax.Make(syntax.Group, "", append(clauses, syntax.Make(syntax.List, "", w.field(n, "body")))...)
+	return syntax.Comprehension(w.except(n, "body"), syntax.Make(syntax.List, "", w.field(n, "body")))
 }
 
 func pythonPrint(w *walker, n node) *syntax.Node {

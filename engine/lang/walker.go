@@ -69,6 +69,8 @@ type walker struct {
 	astray bool
 	// fallible is true in a Go function that returns a value and an error.
 	fallible bool
+	// result is the name of a Go function's first result, which a bare return gives.
+	result node
 	// heredocs gives the body of each Ruby heredoc, once one is met.
 	heredocs map[node]node
 }

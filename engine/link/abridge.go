@@ -1,6 +1,8 @@
 package link
 
 import (
+	"slices"
+
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -36,6 +38,9 @@ func abridge(whole *summary.Code) summary.Code {
 		if isMixin(&whole.Calls[i]) || editsPath(&whole.Calls[i]) {
 			a.keepCall(i)
 		}
+	}
+	for _, imported := range whole.Imports {
+		a.keepScope(imported.Scope)
 	}
 	return a.copy()
 }
@@ -115,7 +120,7 @@ func (a *abridger) keepValues(values ...summary.Value) {
 }
 
 func (a *abridger) copy() summary.Code {
-	short := summary.Code{Language: a.whole.Language, Package: a.whole.Package, Imports: a.whole.Imports}
+	short := summary.Code{Language: a.whole.Language, Package: a.whole.Package, Imports: slices.Clone(a.whole.Imports)}
 	short.Scopes, short.Defs, short.Calls = keep(a.whole.Scopes, a.scopes), keep(a.whole.Defs, a.defs), keep(a.whole.Calls, a.calls)
 	for i := range short.Scopes {
 		s := &short.Scopes[i]
@@ -123,6 +128,9 @@ func (a *abridger) copy() summary.Code {
 			s.Parent = a.scopes[s.Parent]
 		}
 		s.Params, s.Annotations, s.Returns = renumbered(s.Params, a.defs), renumbered(s.Annotations, a.calls), a.values(s.Returns)
+	}
+	for i := range short.Imports {
+		short.Imports[i].Scope = a.scopes[short.Imports[i].Scope]
 	}
 	for i := range short.Defs {
 		def := &short.Defs[i]

@@ -29,13 +29,34 @@ func (l *Linker) lookUp(f *File, scope int, name string) []Entity {
 	if f.Family == catalog.Ruby {
 		return l.implicit(f, scope, name) // a file has no names of its own
 	}
-	if found := f.topLevel(name, declared); len(found) > 0 && f.Family != catalog.Go {
-		return found
+	var found []Entity
+	if f.Family == catalog.Go { // its top level is its package's
+		found = l.importedAs(f, name, declared.imports)
+	} else {
+		found = l.atTop(f, name, declared)
 	}
-	if found := l.importedAs(f, name, declared); len(found) > 0 {
+	if len(found) > 0 {
 		return found
 	}
 	return l.implicit(f, scope, name)
+}
+
+// atTop lists what a file declares under a name, or else imports. Python may
+// have both, as when a stand-in is defined for a library that is not installed.
+func (l *Linker) atTop(f *File, name string, declared *declarations) []Entity {
+	found := f.topLevel(name, declared)
+	switch {
+	case len(found) == 0:
+		return l.importedAs(f, name, declared.imports)
+	case f.Family == catalog.Python:
+		return union(l.importedAs(f, name, f.importsIn(0, declared)), found)
+	}
+	return found
+}
+
+// importsIn lists the imports of a name that stand directly in a scope.
+func (f *File) importsIn(scope int, declared *declarations) []int {
+	return slices.DeleteFunc(slices.Clone(declared.imports), func(i int) bool { return f.Imports[i].Scope != scope })
 }
 
 // enclosing looks in the functions and types around a scope, from the inside out.
@@ -46,7 +67,9 @@ func (l *Linker) enclosing(f *File, scope int, name string, declared *declaratio
 		var found []Entity
 		switch {
 		case s.Kind != summary.TypeScope:
-			found = f.scopesIn(at, name, declared)
+			if found = f.scopesIn(at, name, declared); len(found) == 0 {
+				found = l.importedAs(f, name, f.importsIn(at, declared))
+			}
 		case hasImplicitSelf(f.Family) && !isConstant(f, name), at == scope:
 			self := Entity{Kind: Instance, Ref: Ref{f, at}}
 			if f.isStatic(scope) {
@@ -73,8 +96,8 @@ func hasImplicitSelf(family catalog.Family) bool {
 func (f *File) scopesIn(parent int, name string, declared *declarations) (found []Entity) {
 	for _, i := range declared.scopes {
 		s := &f.Scopes[i]
-		isOfType := s.Kind == summary.ConstructorScope || s.Owner != "" && parent == 0
-		if s.Parent == parent && s.Name == name && !isOfType {
+		isMember := s.Keyed || s.Kind == summary.ConstructorScope || s.Owner != "" && parent == 0
+		if s.Parent == parent && s.Name == name && !isMember {
 			found = append(found, scopeEntity(Ref{f, i}))
 		}
 	}
@@ -98,9 +121,9 @@ func (f *File) topLevel(name string, declared *declarations) (found []Entity) {
 	})
 }
 
-// importedAs returns what a file's imports call by a name.
-func (l *Linker) importedAs(f *File, name string, declared *declarations) (found []Entity) {
-	for _, i := range declared.imports {
+// importedAs returns what some of a file's imports call by a name.
+func (l *Linker) importedAs(f *File, name string, imports []int) (found []Entity) {
+	for _, i := range imports {
 		imported := f.Imports[i]
 		if first, _, isDotted := strings.Cut(imported.As, "."); isDotted && first == name {
 			imported.Module, imported.As = first, first // import a.b.c binds a
@@ -185,12 +208,22 @@ func (l *Linker) exportOf(f *File, name string) (found []Entity) {
 		}
 	}
 	if len(found) == 0 {
-		found = f.topLevel(name, declared)
+		found = l.atTop(f, name, declared)
 	}
 	if len(found) == 0 {
-		found = l.importedAs(f, name, declared)
+		found = f.attached(name, declared)
 	}
 	l.lookups[key] = found
+	return found
+}
+
+// attached lists the functions of a name that a file's top level sets on some object, which it may then export.
+func (f *File) attached(name string, declared *declarations) (found []Entity) {
+	for _, i := range declared.defs {
+		if def := &f.Defs[i]; def.Name == name && def.Scope == 0 && def.Value.Kind == summary.Function {
+			found = append(found, scopeEntity(Ref{f, def.Value.Ref}))
+		}
+	}
 	return found
 }
 

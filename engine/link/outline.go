@@ -188,7 +188,7 @@ func (f *File) declarationKeys() (keys []index.Key) {
 		case s.Owner != "":
 			addMember(i, s.Name)
 			keys = append(keys, extensionLabel(f.Family, s.Name))
-		case s.Kind == summary.TypeScope && !f.isMereNamespace(i), s.Kind == summary.FunctionScope && s.Parent == 0:
+		case s.Kind == summary.TypeScope && !f.isMereNamespace(i), s.Kind == summary.FunctionScope && s.Parent == 0 && !s.Keyed:
 			declare(s.Parent, s.Name)
 		}
 		if s := &f.Scopes[i]; isComponent(s) {
@@ -282,7 +282,7 @@ func (d *digester) passing() (digest index.Key) {
 
 func (d *digester) declarations(all *declarations) (digest index.Key) {
 	for _, i := range all.imports {
-		digest = digest.And(d.Imports[i].Module).And(d.Imports[i].Name).And(d.Imports[i].As)
+		digest = digest.And(d.Imports[i].Module).And(d.Imports[i].Name).And(d.Imports[i].As).With(uint64(d.place(d.Imports[i].Scope)))
 	}
 	for _, i := range all.defs {
 		digest = digest.With(uint64(d.def(i)))
@@ -326,6 +326,9 @@ func (d *digester) place(scope int) (digest index.Key) {
 		s := &d.Scopes[scope]
 		if digest = and(digest.With(uint64(s.Kind)).And(s.Name).And(s.Owner), s.Bases); s.Static {
 			digest = digest.And("static")
+		}
+		if s.Keyed {
+			digest = digest.And("keyed")
 		}
 	}
 	return digest

@@ -41,6 +41,8 @@ func syntaxOf(file string) syntax {
 		return (*reader).prisma
 	case ".proto":
 		return (*reader).proto
+	case ".service", ".container", ".hcl", ".nomad", ".bicep", ".jsonnet", ".libsonnet", ".cue", ".nix":
+		return func(*reader, string) error { return nil } // only their text is searched
 	}
 	switch stem := strings.TrimSuffix(name, path.Ext(name)); {
 	case name == "env" && hasTemplateSuffix(file):

@@ -89,6 +89,8 @@ type Import struct {
 	As string
 	// TypeOnly marks an import that is gone when the program runs.
 	TypeOnly bool
+	// Scope is where the statement stands.
+	Scope int
 	Span
 }
 
@@ -112,6 +114,8 @@ type Scope struct {
 	// Static marks a method of the type itself, where an instance may have one
 	// of the same name, as in Ruby.
 	Static bool
+	// Keyed marks a closure that is named after the key or the field that holds it. That name is in no scope.
+	Keyed bool
 	// Data marks a type for which the compiler writes a method that prints its
 	// fields: a record, a data class or a case class.
 	Data bool

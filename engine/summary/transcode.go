@@ -71,6 +71,7 @@ func (c *transcoder) imported(i *Import) {
 	c.String(&i.Name)
 	c.String(&i.As)
 	c.Bool(&i.TypeOnly)
+	codec.Int(c.Coder, &i.Scope)
 	c.span(&i.Span)
 }
 
@@ -83,6 +84,7 @@ func (c *transcoder) scope(s *Scope) {
 	c.String(&s.Type)
 	codec.Slice(c.Coder, &s.TypeArgs, c.String)
 	c.Bool(&s.Static)
+	c.Bool(&s.Keyed)
 	c.Bool(&s.Data)
 	codec.Slice(c.Coder, &s.Params, c.int)
 	c.values(&s.Returns)

@@ -117,7 +117,7 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 	case syntax.Group:
 		return b.sequence(n.Kids)
 	case syntax.Block:
-		return b.block(n.Kids)
+		return b.block(n)
 	case syntax.Branch:
 		if n.Text == syntax.Tested {
 			b.noteIf(n.Kids)
@@ -132,7 +132,7 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 	case syntax.Return:
 		b.leave(n)
 	case syntax.Import:
-		b.Imports = append(b.Imports, summary.Import{Module: n.Text, Name: n.Key, As: n.Kids[0].Text, TypeOnly: n.Decl != nil && n.Decl.TypeOnly, Span: b.span(n)})
+		b.Imports = append(b.Imports, summary.Import{Module: n.Text, Name: n.Key, As: n.Kids[0].Text, TypeOnly: n.Decl != nil && n.Decl.TypeOnly, Scope: b.scope, Span: b.span(n)})
 	case syntax.Throw:
 		for _, kid := range n.Kids {
 			b.note(summary.Thrown, kid, b.value(kid))
@@ -204,11 +204,10 @@ func (b *builder) note(kind summary.StatementKind, n *syntax.Node, v summary.Val
 	}
 }
 
-func (b *builder) block(nodes []*syntax.Node) summary.Value {
-	if b.Implicit {
-		return b.sequence(nodes)
+func (b *builder) block(n *syntax.Node) summary.Value {
+	if !b.Implicit || n.Text == syntax.Confined {
+		b.push(false)
+		defer b.pop()
 	}
-	b.push(false)
-	defer b.pop()
-	return b.sequence(nodes)
+	return b.sequence(n.Kids)
 }

@@ -1,10 +1,12 @@
 package build
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -103,7 +105,11 @@ func (b *builder) setField(s *site, field, v summary.Value) {
 	if field.Kind == summary.Index && namesKey(field.Parts[1]) {
 		def.Name = field.Parts[1].Text
 	}
-	b.nameClosure(v, def.Name)
+	if isGlobalObject := spell.Among(" window globalThis global ", def.Target.Text); isGlobalObject {
+		b.nameClosure(v, def.Name)
+	} else {
+		b.nameMember(v, def.Name)
+	}
 	b.add(def)
 }
 
@@ -114,7 +120,7 @@ func namesKey(v summary.Value) bool {
 }
 
 func (b *builder) bindName(s *site, name string, v summary.Value) {
-	if name == "_" {
+	if name == "_" || v.Kind == summary.Constant && b.Implicit && b.hasImported(name) { // as after an ImportError
 		return
 	}
 	b.nameClosure(v, name)
@@ -142,6 +148,12 @@ func (b *builder) bindName(s *site, name string, v summary.Value) {
 	}
 }
 
+// hasImported reports a name that one of the last few imports brought into this scope.
+func (b *builder) hasImported(name string) bool {
+	const few = 16
+	return slices.ContainsFunc(b.Imports[max(len(b.Imports)-few, 0):], func(i summary.Import) bool { return i.As == name && i.Scope == b.scope })
+}
+
 // variableFor finds or makes the variable that a statement defines. There is
 // none for a field, or for a global of another file.
 func (b *builder) variableFor(s *site, def summary.Def) *variable {
@@ -149,7 +161,7 @@ func (b *builder) variableFor(s *site, def summary.Def) *variable {
 	switch {
 	case scope.Kind == summary.TypeScope && function == len(b.frames)-1:
 		return nil
-	case s.Op == syntax.Declare && s.Text != syntax.Hoisted && !b.Implicit:
+	case s.Op == syntax.Declare && s.Text != syntax.Hoisted && (!b.Implicit || s.Text == syntax.Confined):
 		return b.newVariable(len(b.frames)-1, def)
 	case s.Op == syntax.Assign && !b.Implicit:
 		return b.lookup(def.Name)

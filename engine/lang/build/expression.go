@@ -71,7 +71,7 @@ func (b *builder) record(n *syntax.Node) summary.Value {
 	name, _ := syntax.SplitType(n.Text)
 	fields := b.values(n.Kids)
 	for _, field := range fields {
-		b.nameClosure(field, field.Key)
+		b.nameMember(field, field.Key)
 	}
 	return summary.Value{Kind: summary.Record, Text: name, Parts: fields}
 }

@@ -135,3 +135,10 @@ func (b *builder) nameClosure(v summary.Value, name string) {
 		b.Scopes[v.Ref].Name = name
 	}
 }
+
+// nameMember names a closure after its key or field.
+func (b *builder) nameMember(v summary.Value, key string) {
+	if b.nameClosure(v, key); v.Kind == summary.Function {
+		b.Scopes[v.Ref].Keyed = true
+	}
+}

@@ -105,7 +105,7 @@ func (s *shell) variable(name string, length int) *syntax.Node {
 
 // braced reads ${NAME}, with any default.
 func (s *shell) braced() *syntax.Node {
-	name := syntax.Identifier(s.rest()[2:])
+	start, name := s.at, syntax.Identifier(s.rest()[2:])
 	value := s.variable(name, 2+len(name))
 	s.at += len(s.rest()) - len(strings.TrimPrefix(s.rest(), ":"))
 	operator := s.rest()[:min(1, len(s.rest()))]
@@ -117,7 +117,10 @@ func (s *shell) braced() *syntax.Node {
 	switch {
 	case name == "":
 		return syntax.Make(syntax.Other, "", operand)
-	case operator == "-" || operator == "=":
+	case operator == "=":
+		s.assigned[name] = true
+		return syntax.Make(syntax.Assign, "=", syntax.Make(syntax.Name, name), syntax.Make(syntax.Fallback, "", value, operand)).At(start, s.at)
+	case operator == "-":
 		return syntax.Make(syntax.Fallback, "", value, operand)
 	case operator == "}" || operator == "?":
 		return value

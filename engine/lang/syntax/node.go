@@ -112,6 +112,9 @@ const (
 // Hoisted is the Text of a declaration that outlives its block.
 const Hoisted = "var"
 
+// Confined is the Text of one that ends with its block where others do not, and of that block.
+const Confined = "let"
+
 // Tested is the Text of a Branch whose arm an if chooses.
 const Tested = "if"
 
@@ -181,6 +184,16 @@ func Not(condition *Node) *Node { return Make(Other, "!", condition) }
 // Each declares a loop's variables as some element of a source.
 func Each(pattern, source *Node) *Node {
 	return Make(Declare, "", pattern, Make(Index, "", source, nil))
+}
+
+// Comprehension is an element after the clauses that declare its variables, which are its own.
+func Comprehension(clauses []*Node, element *Node) *Node {
+	for _, clause := range clauses {
+		if clause.Is(Declare) {
+			clause.Text = Confined
+		}
+	}
+	return Make(Block, Confined, append(clauses, element)...)
 }
 
 // EachKey declares a loop's variable as some key or position of a source.

@@ -105,5 +105,5 @@ func (r *reader) comprehension(element *node) *node {
 		return r.clause()
 	}, nil)
 	r.context = outer
-	return group(append(clauses, element)...)
+	return syntax.Comprehension(clauses, element)
 }
