@@ -94,6 +94,11 @@ func DemandOf(words []string) fact.Demand {
 	return 0
 }
 
+// IsHighestRole reports a role that is named as an administrator's.
+func IsHighestRole(name string) bool {
+	return spell.HasWord(" admin administrator superadmin superuser sysadmin root owner ", name)
+}
+
 // IsOpener reports whether a folded name waives guards.
 func IsOpener(name string) bool { return spell.Among(openers, name) }
 

@@ -117,8 +117,22 @@ type Guard struct {
 	// When are the cases in which it stops a caller here, as far as its conditions,
 	// its roles and its open paths tell. With none, it always applies.
 	When []Case `json:"when,omitempty"`
+	// Roles are the roles or permissions that it names, if it asks for any.
+	Roles []NamedRole `json:"roles,omitempty"`
 	// Tests are the cases in which a proven guard's own code refuses.
 	Tests []Case `json:"tests,omitempty"`
+}
+
+// A NamedRole is one role, permission or scope in a guard's arguments.
+type NamedRole struct {
+	// Digest is the same for ADMIN, Admin and ROLE_ADMIN.
+	Digest string `json:"digest"`
+	// Constant marks one that is given by a constant, whose text may be any.
+	Constant bool `json:"constant,omitempty"`
+	// Policy marks the name of a policy, which may stand for any roles.
+	Policy bool `json:"policy,omitempty"`
+	// Highest marks one that is named as an administrator's.
+	Highest bool `json:"highest,omitempty"`
 }
 
 // A Case holds if all of its terms do. Each term is the digest of a test, with a

@@ -20,6 +20,9 @@ type cases []fact.Case
 
 var always = cases{""}
 
+// digestLength is that of a term or a role.
+const digestLength = 8
+
 // maxCases bounds a condition's cases. Past it, further terms are left out.
 const maxCases = 32
 
@@ -125,10 +128,9 @@ func (s *source) listTested(test summary.Value, scope int) []summary.Value {
 
 // term is the case of one test. To spare a path that programs serve to anyone weakens no guard.
 func (s *source) term(test summary.Value, outcome bool) cases {
-	const length = 8
 	test.Key = ""
 	if outcome {
-		return cases{fact.Case(s.Shape(test)[:length])}
+		return cases{fact.Case(s.Shape(test)[:digestLength])}
 	}
 	for part := range s.Walk(test) {
 		text := part.LiteralText()
@@ -137,7 +139,7 @@ func (s *source) term(test summary.Value, outcome bool) cases {
 			return always
 		}
 	}
-	return cases{fact.Case("!" + s.Shape(test)[:length])}
+	return cases{fact.Case("!" + s.Shape(test)[:digestLength])}
 }
 
 // sparing is the case of a guard that stops all but those who match one of some values.
@@ -190,4 +192,34 @@ func literals(texts []string) (values []summary.Value) {
 		values = append(values, summary.Value{Kind: summary.Literal, Text: text})
 	}
 	return values
+}
+
+// namedRoles lists the texts and constants among a guard's arguments, and in their lists.
+func (s *source) namedRoles(args []summary.Value, scope int) (roles []fact.NamedRole) {
+	for _, arg := range args {
+		v := s.valueOf(arg, scope)
+		switch name := s.Name(v); {
+		case arg.Key != "" && !spell.Among(" value role roles permission permissions perm scope scopes policy ", spell.Fold(arg.Key)):
+		case spell.Fold(arg.Key) == "policy":
+			policy := s.namedRole(name+v.LiteralText(), name != "")
+			policy.Policy = true
+			roles = append(roles, policy)
+		case isList(v):
+			roles = append(roles, s.namedRoles(v.Parts, scope)...)
+		case strings.Contains(v.LiteralText(), "("):
+			roles = append(roles, s.namedRoles(alternativesIn(v.Text), scope)...)
+		case v.Kind == summary.Literal:
+			for role := range strings.FieldsFuncSeq(v.Text, func(c rune) bool { return strings.ContainsRune(", |", c) }) {
+				roles = append(roles, s.namedRole(role, false))
+			}
+		case spell.IsCapitalised(name) && v.Kind != summary.Local:
+			roles = append(roles, s.namedRole(name, true))
+		}
+	}
+	return roles
+}
+
+func (s *source) namedRole(name string, isConstant bool) fact.NamedRole {
+	bare := summary.Value{Kind: summary.Literal, Text: strings.TrimPrefix(spell.Fold(name), "role")}
+	return fact.NamedRole{Digest: s.Shape(bare)[:digestLength], Constant: isConstant, Highest: catalog.IsHighestRole(name)}
 }

@@ -68,6 +68,9 @@ func (h *handlers) guard(name string, args []summary.Value, in summary.Span) fac
 		guard.Shape = h.Shape(summary.Value{Kind: summary.List, Parts: args})
 		guard.When = h.rolesOf(name, args, h.ScopeAt(in.Start)).stated()
 	}
+	if guard.Demand == fact.Privilege {
+		guard.Roles = h.namedRoles(args, h.ScopeAt(in.Start))
+	}
 	const farthest = 200
 	words := h.wordsIn(in)
 	for _, word := range slices.Backward(words[max(0, len(words)-farthest):]) {

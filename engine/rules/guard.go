@@ -20,7 +20,7 @@ var guardRemoved = &Rule{
 		"It is silent when the guard moved to the class, the router, a base class or an annotation of the project's own, was swapped for another guard, or went with its handler or its route. " +
 		"A guard that only asks for a sign-in does not replace one that asks for a role or a permission. Nor does the role `USER` replace another role.\n\n" +
 		"Some changes ask for review instead: a new handler lacks the check that all of its siblings have; a guard is written where it has no effect; " +
-		"a guard gains a role, an open path or a condition, or is swapped for one that makes only some of its checks; " +
+		"a guard gains a role, an open path or a condition, asks for another role or permission than it did (unless an administrator's), or is swapped for one that makes only some of its checks; " +
 		"a handler drops a 401, a 403 or a call to a check such as `requireAdmin()` from its own code; " +
 		"a guard begins to read a setting such as `SKIP_AUTH`; the program excludes `SecurityAutoConfiguration` or overrides a guard in `dependency_overrides`; or a new `permitAll()` opens a single path that only the catch-all guarded. " +
 		"Such a `permitAll()` is silent if the change adds the path's handler, or the path is usually public, as a health check is.",

@@ -56,6 +56,13 @@ func (c *handlerChange) weakens(pair handlerPair) (loss, bool) {
 			l.Summary = fmt.Sprintf("%s lets more callers through: %s gains a condition, a role or an open path.", after.Name, describe(guard))
 			return l, true
 		}
+		if swapsRole(rolesOf(before.Guards, guard), rolesOf(after.Guards, guard)) {
+			l.showAt(&after.Guards[i])
+			l.Shape = "other role " + guard.Name + " " + guard.Shape
+			l.Summary = fmt.Sprintf("%s lets other callers through: %s asks for another role or permission.", after.Name, describe(guard))
+			l.Guidance = "If those callers are meant to pass, have an approver accept this."
+			return l, true
+		}
 	}
 	for _, lost := range missing(before.Guards, effective(after)) {
 		testsLess := func(gained fact.Guard) bool {
@@ -92,6 +99,32 @@ func casesOf(guards []fact.Guard, kind fact.Guard) (cases []fact.Case) {
 		}
 	}
 	return cases
+}
+
+// rolesOf are all those that the guards of one kind name.
+func rolesOf(guards []fact.Guard, kind fact.Guard) (roles []fact.NamedRole) {
+	for _, g := range guards {
+		if kindOf(g) == kindOf(kind) {
+			roles = append(roles, g.Roles...)
+		}
+	}
+	return roles
+}
+
+// swapsRole reports a role that takes another's place, unless it is an administrator's.
+// A constant or a policy in place of a text is taken to stand for it.
+func swapsRole(before, after []fact.NamedRole) bool {
+	only := func(roles, others []fact.NamedRole) []fact.NamedRole {
+		return slices.DeleteFunc(slices.Clone(roles), func(role fact.NamedRole) bool {
+			return slices.ContainsFunc(others, func(other fact.NamedRole) bool { return other.Digest == role.Digest })
+		})
+	}
+	lost := only(before, after)
+	return slices.ContainsFunc(only(after, before), func(gained fact.NamedRole) bool {
+		return !gained.Highest && slices.ContainsFunc(lost, func(role fact.NamedRole) bool {
+			return role.Constant == gained.Constant && role.Policy == gained.Policy
+		})
+	})
 }
 
 // kindOf is a guard's name, less what only says how many roles it takes.

@@ -79,6 +79,9 @@ func (r *frame) updated(held []flow, index int) []flow {
 	if printsToStream(&r.Code, call) && len(call.Args) > 1 {
 		return append(held, through(at, r.rendered(catalog.Text, r.arguments(call.Args[1:], message, stored)))...)
 	}
+	if copiesInto(&r.Code, call) && len(call.Args) > 1 {
+		return append(held, through(at, r.anyOf(call.Args[1:], stored))...)
+	}
 	if encodedInto(&r.Code, call) != nil {
 		return append(held, through(at, r.rendered(catalog.JSON, r.arguments(call.Args, keys, stored)))...)
 	}

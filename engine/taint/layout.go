@@ -22,6 +22,8 @@ type layout struct {
 	catches map[int]*summary.Catch
 	// outer holds the call that is made on each call's result, in a chain.
 	outer map[int]int
+	// literals holds the constructions that name each field.
+	literals map[string][]int
 }
 
 type body struct {
@@ -60,7 +62,7 @@ func startsEmpty(code *summary.Code, def *summary.Def) bool {
 var layouts = index.Derivation[*layout]{Compute: func(file *index.File) *layout {
 	l := &layout{
 		bodies: make([]body, len(file.Scopes)), edits: map[int][]edit{},
-		closures: map[int]int{}, catches: map[int]*summary.Catch{}, outer: map[int]int{},
+		closures: map[int]int{}, catches: map[int]*summary.Catch{}, outer: map[int]int{}, literals: map[string][]int{},
 	}
 	l.addBodies(&file.Code)
 	l.addStores(&file.Code)
@@ -113,6 +115,9 @@ func (l *layout) addCalls(code *summary.Code) {
 		call := &code.Calls[i]
 		e := edit{Span: call.Span, scope: call.Scope, index: i, kind: updates}
 		for _, arg := range append(slices.Clip(call.Args), call.Callee.Owner()) {
+			if arg.Key != "" && call.Form == summary.Construct {
+				l.literals[arg.Key] = append(l.literals[arg.Key], i)
+			}
 			if arg.Kind == summary.Local && startsEmpty(code, &code.Defs[arg.Ref]) && mayFill(code, call) {
 				l.addEdit(arg, edit{Span: call.Span, scope: call.Scope, index: arg.Ref, kind: fills})
 			}
@@ -166,7 +171,12 @@ func editsArgument(code *summary.Code, call *summary.Call) bool {
 	if len(call.Args) < 2 {
 		return false
 	}
-	return call.Callee.Kind == summary.Symbol && call.Callee.Text == "delete" || printsToStream(code, call)
+	return call.Callee.Kind == summary.Symbol && call.Callee.Text == "delete" || printsToStream(code, call) || copiesInto(code, call)
+}
+
+// copiesInto reports a call that gives its first argument the entries of the others.
+func copiesInto(code *summary.Code, call *summary.Call) bool {
+	return spell.Among(" assign Copy ", call.Callee.Text) && spell.Among(" Object.assign maps.Copy ", code.Dotted(call.Callee))
 }
 
 // encodedInto returns the buffer of NewEncoder(&buffer).Encode(v).

@@ -164,9 +164,24 @@ func (r *frame) ownField(name string, found []link.Entity) []flow {
 			return r.variable(i)
 		}
 	}
-	held := r.declared(found)
+	held := append(r.declared(found), r.givenInLiterals(name)...)
 	if len(found) > 0 && found[0].Kind == link.Variable && r.wrapsContent(found[0].Ref) {
 		held = append(held, flow{field: content})
+	}
+	return held
+}
+
+// givenInLiterals returns what the judged file's literals of the receiver's type put in a field. Go and Rust have no other constructors.
+func (r *frame) givenInLiterals(field string) (held []flow) {
+	self := r.linker.Self(r.File, r.now.scope)
+	if r.File != r.judged || r.Scopes[r.OutermostFunction(r.now.scope)].Owner == "" || len(self) != 1 {
+		return nil
+	}
+	for _, i := range r.literals[field] {
+		if call := &r.Calls[i]; slices.Contains(r.called(i, link.Type), self[0].Ref) {
+			given := where(r.result(i, stored), func(f flow) bool { return f.isKeyed() && f.field != "" })
+			held = append(held, through(r.step(call.Span, call.Scope, "sets", field), r.selected(field, given))...)
+		}
 	}
 	return held
 }

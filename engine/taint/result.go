@@ -70,6 +70,8 @@ func (r *frame) libraryResult(call *summary.Call, u use) []flow {
 		return r.attribute(name, r.receiver(call, stored))
 	case len(call.Args) == 0 && spell.Among(" all input post ", name) && r.Family == catalog.PHP: // all that a request was sent
 		return where(r.receiver(call, stored), isRaw)
+	case spell.Among(" items entries ", name) && len(call.Args) < 2:
+		return r.pairs(call)
 	case listsFields(name):
 		return r.listed(call, u)
 	case isInquiry(name):
@@ -92,6 +94,39 @@ func (r *frame) libraryResult(call *summary.Call, u use) []flow {
 		return append(r.suspected(call), r.transformed(name, r.receiver(call, u))...)
 	}
 	return r.attribute(name, r.receiver(call, u))
+}
+
+// pairs returns a map's entries as pairs of a key and its value. Code that tests their keys is taken to leave the fields out.
+func (r *frame) pairs(call *summary.Call) []flow {
+	isTested := false
+	r.visit(call.Scope, func(v summary.Value) {
+		if v.Kind == summary.Result {
+			v = summary.Value{Parts: append([]summary.Value{r.Calls[v.Ref].Callee.Owner()}, r.Calls[v.Ref].Args...), Text: r.Calls[v.Ref].Callee.Text}
+		}
+		isTested = isTested || (isComparison(v) || isTest(v.Text)) && slices.ContainsFunc(v.Parts, func(part summary.Value) bool { return r.isTakenFrom(part, call) })
+	})
+	if isTested {
+		return nil
+	}
+	entries := where(append(r.receiver(call, stored), r.anyOf(call.Args, stored)...), func(f flow) bool { return f.isKeyed() && !f.guess })
+	return under(anyItem, under("1", each(entries, func(f *flow) { f.keys = f.keys[1:] })))
+}
+
+// isTakenFrom reports a value in which stands a variable that is an item of a call's result.
+func (r *frame) isTakenFrom(v summary.Value, call *summary.Call) bool {
+	for part := range r.Walk(v) {
+		if part.Kind != summary.Local {
+			continue
+		}
+		source := r.Defs[part.Ref].Value
+		for source.Kind == summary.Index && len(source.Parts) > 0 {
+			source = source.Parts[0]
+		}
+		if source.Kind == summary.Result && &r.Calls[source.Ref] == call {
+			return true
+		}
+	}
+	return false
 }
 
 // suspected is what an unknown function makes of its arguments, at a sink. One that

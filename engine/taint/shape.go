@@ -72,7 +72,11 @@ func (r *frame) inUnnamedType(param *summary.Def) (held []flow) {
 	case param.Type != "":
 		held, _ = r.inSchema(summary.Value{Kind: summary.Symbol, Text: param.Type})
 	case r.File == r.judged && param.End <= len(r.source()):
-		members, isInPlace := strings.CutPrefix(string(r.source()[param.Start:param.End]), param.Name+": {")
+		written := string(r.source()[param.Start:param.End])
+		members, isInPlace := strings.CutPrefix(written, param.Name+": {")
+		if isPattern := param.Name == ""; isPattern {
+			_, members, isInPlace = strings.Cut(written, "}: {")
+		}
 		if !isInPlace {
 			return nil
 		}

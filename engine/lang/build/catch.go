@@ -10,7 +10,7 @@ import (
 // code that runs only sometimes.
 func handlerIn(n *syntax.Node) *syntax.Node {
 	for range 3 {
-		if n.Is(syntax.Block) && n.Text != "" {
+		if n.Is(syntax.Block) && (n.Text == syntax.Catches || n.Text == syntax.Rescues) {
 			return n
 		}
 		if !n.Is(syntax.Branch) && !n.Is(syntax.Block) || len(n.Kids) == 0 {
