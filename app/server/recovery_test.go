@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/plumbgate/plumbgate/app/dev/githubsim"
 	"github.com/plumbgate/plumbgate/app/dev/mishap"
@@ -147,6 +148,28 @@ func TestAFailureThatARestoreRevivesReplacesNoLaterPass(t *testing.T) {
 	mend()
 	show()
 	r.Await("the merge to be recorded", func() bool { return len(servertest.Entries[chain.Merge](r)) == 1 })
+}
+
+func TestAFailureOverALostPassMakesNoBypassOfAMergeThatShowsLate(t *testing.T) {
+	t.Parallel()
+	r := servertest.New(t)
+	restore := r.Backup()
+	pull := r.Open(r.Clean())
+	passed := r.Expect(pull, "success")
+	show := r.GitHub.LagMerges()
+	r.GitHub.Lose(func() { pull.Squash(r.Bob) })
+
+	mend := r.GitHub.Inject(githubsim.Fault{Path: "/branches/main", Times: -1, Status: http.StatusBadGateway})
+	restore()
+	r.Await("a later second", func() bool { return time.Since(passed.Completed) > 2*time.Second })
+	r.Shop.Rerun(passed, r.Alice)
+	r.Await("the failure to show", func() bool { return pull.Check("plumbgate").Conclusion == "failure" })
+	mend()
+	show()
+	r.Await("the merge to be recorded", func() bool { return len(servertest.Entries[chain.Merge](r))+len(servertest.Entries[chain.Bypass](r)) > 0 })
+	if merges := servertest.Entries[chain.Merge](r); len(merges) != 1 || merges[0].Body.Gap == 0 {
+		t.Errorf("the ledger has the merges %+v and the bypasses %+v", merges, servertest.Entries[chain.Bypass](r))
+	}
 }
 
 func TestSlowRepositoriesLeaveWorkersForTheRest(t *testing.T) {

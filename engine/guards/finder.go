@@ -8,7 +8,6 @@ import (
 	"github.com/plumbgate/plumbgate/engine/fact"
 	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/link"
-	"github.com/plumbgate/plumbgate/engine/manifest"
 	"github.com/plumbgate/plumbgate/engine/spell"
 )
 
@@ -41,7 +40,7 @@ func (f *Finder) Queries() []index.AnyQuery { return []index.AnyQuery{&f.own, &f
 func (f *Finder) judged(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
 		file := f.Of(name)
-		return !file.IsJudged() || file.Role != fact.Source && (file.Role != fact.Manifest || manifest.IsData(name))
+		return file.Role == fact.Script || file.Role == "" || !file.IsJudged() || !f.IsAlwaysRead(name)
 	})
 }
 

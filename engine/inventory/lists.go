@@ -82,7 +82,7 @@ func (v *Inventory) MentioningIn(r *index.Reader, word string, owners ...string)
 // Fault is why a file that rules read cannot be read in full, or "".
 func (v *Inventory) Fault(r *index.Reader, name string) string {
 	// A list of the few is cheaper than a look at each.
-	if _, isListed := slices.BinarySearch(v.Query.Having(r, faultLabel), name); !isListed && v.isAlwaysRead(name) && r.Stat(name) == tree.File {
+	if _, isListed := slices.BinarySearch(v.Query.Having(r, faultLabel), name); !isListed && v.IsAlwaysRead(name) && r.Stat(name) == tree.File {
 		return ""
 	}
 	return faultOf(r, name)
@@ -105,7 +105,7 @@ func (v *Inventory) labelsOf(r *index.Reader, name string) []index.Label {
 			keys = append(keys, stemLabel(spell.Stem(name)))
 		}
 	case p.Role == fact.Manifest:
-		if keys = append(artifactKeys(r, name), manifestLabel); v.isAlwaysRead(name) && faultOf(r, name) != "" {
+		if keys = append(artifactKeys(r, name), manifestLabel); v.IsAlwaysRead(name) && faultOf(r, name) != "" {
 			keys = append(keys, faultLabel)
 		}
 	case !p.IsJudged():

@@ -24,7 +24,7 @@ func (v *Inventory) Schema(parser lang.Parser) *index.Schema {
 
 func (v *Inventory) treatment(name string) index.Treatment {
 	switch p := v.Of(name); {
-	case v.isAlwaysRead(name):
+	case v.IsAlwaysRead(name):
 		return index.Parsed
 	case p.Role != "" || manifest.Reads(name) || IsModuleConfig(name), p.Ignored == "" && manifest.MayBeGiven(name):
 		return index.OnDemand
@@ -32,8 +32,8 @@ func (v *Inventory) treatment(name string) index.Treatment {
 	return index.Listed
 }
 
-// isAlwaysRead reports a judged file whose fault, if it has one, is listed.
-func (v *Inventory) isAlwaysRead(name string) bool {
+// IsAlwaysRead reports a judged file whose fault, if it has one, is listed.
+func (v *Inventory) IsAlwaysRead(name string) bool {
 	p := v.Of(name)
 	return v.MayBeJudgedCode(name) || p.Role == fact.Manifest && p.IsJudged() && !manifest.IsData(name)
 }

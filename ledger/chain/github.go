@@ -175,6 +175,8 @@ type Gap struct {
 	// chain once had an event at Lost, which it no longer has.
 	Checkpoint string `json:"checkpoint"`
 	Lost       int64  `json:"lost"`
+	// Passed says that the check passed the Subject's commit, and was about to be written over.
+	Passed bool `json:"passed,omitempty"`
 }
 
 // Type implements [Body].

@@ -44,7 +44,7 @@ func (d *Detector) Witness(ctx context.Context, repo *inventory.Repo, pull int, 
 	}
 	last = posted[len(posted)-1]
 	// After a transfer, a check may show another account's chain.
-	found, _ := chain.FindCheckpoints(cmp.Or(last.Checkpoint, publish.CheckpointIn(last.Summary)))
+	found := checkpointsIn(last)
 	if len(found) == 0 || found[0].Tenant != repo.Tenant() {
 		return 0, last, nil
 	}
@@ -53,6 +53,32 @@ func (d *Detector) Witness(ctx context.Context, repo *inventory.Repo, pull int, 
 	}
 	gap, err = d.recordGap(ctx, repo.Subject(pull, head), found[0], last.At)
 	return gap, last, err
+}
+
+func checkpointsIn(check forge.PostedCheck) []chain.Checkpoint {
+	found, _ := chain.FindCheckpoints(cmp.Or(check.Checkpoint, publish.CheckpointIn(check.Summary)))
+	return found
+}
+
+// KeepPass records a passing check in which [Detector.Witness] found a gap, before it is written over.
+func (d *Detector) KeepPass(ctx context.Context, repo *inventory.Repo, pull int, head string, check forge.PostedCheck) error {
+	lost := checkpointsIn(check)[0]
+	_, err := d.Ledger.Append(ctx, chain.Draft{
+		Tenant: lost.Tenant, Once: "pass " + lost.Hash.String(), Subject: repo.Subject(pull, head),
+		Body: chain.Gap{Checkpoint: lost.String(), Lost: lost.Seq, Passed: true},
+	})
+	return err
+}
+
+// PassAt returns the seq of the gap that keeps a lost pass of a head, if that pass still showed at a moment.
+func (d *Detector) PassAt(ctx context.Context, repo *inventory.Repo, pull int, head string, moment time.Time) (int64, error) {
+	kept, err := store.ListOf[chain.Gap](ctx, d.Ledger, store.Query{Tenant: repo.Tenant(), Repos: []int64{repo.ID}, PR: pull, Commit: head})
+	for _, gap := range kept {
+		if gap.Body.Passed && !gap.Time.Before(moment) {
+			return gap.Seq, nil
+		}
+	}
+	return 0, err
 }
 
 // recordGap adds nothing if a gap that was recorded since the check was shown reaches as far.

@@ -172,14 +172,21 @@ func (a *attempt) fail(ctx context.Context, cause error) error {
 
 // sparesLostPass reports a pass that a restore has lost from the ledger, where this job has no
 // news to set against it: it is older than the pass, or only there to make good the loss.
-// If the change has since been merged, that check is all that shows it to have passed.
+// If the change has since been merged, that check is all that shows it to have passed. So one
+// that is not spared is first kept in the ledger.
 func (a *attempt) sparesLostPass(ctx context.Context) bool {
 	gap, shown, err := a.Gaps.Witness(ctx, a.repo, a.next.Pull, a.next.Head)
 	if err != nil || gap == 0 || !shown.Conclusion.Passes() {
 		return false
 	}
 	cause := a.job.Args.Cause
-	return cause == gapCause || cause == sweepCause || !shown.At.Before(a.job.CreatedAt.Truncate(time.Second))
+	if cause == gapCause || cause == sweepCause || !shown.At.Before(a.job.CreatedAt.Truncate(time.Second)) {
+		return true
+	}
+	if err := a.Gaps.KeepPass(ctx, a.repo, a.next.Pull, a.next.Head, shown); err != nil {
+		a.Log.Error("cannot record a pass that a restore has lost", "repo", a.repo.FullName, "pull", a.next.Pull, "error", err)
+	}
+	return false
 }
 
 // recordFailure only logs its own, since the ledger may be what is failing.

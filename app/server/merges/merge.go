@@ -104,14 +104,14 @@ func (m *merged) assess(ctx context.Context) (governed bool, cause string, err e
 		return false, "", err
 	}
 	m.merge.Mode = governing.Mode
-	gap, shown, err := m.Gaps.Witness(ctx, m.repo, m.pull.Number, cmp.Or(report.Head, m.pull.Head))
+	gap, passed, err := m.lostVerdict(ctx, cmp.Or(report.Head, m.pull.Head))
 	if err != nil {
 		return false, "", err
 	}
 	if m.merge.Gap = gap; gap == 0 {
 		m.subject.Refers, m.merge.Decision, m.merge.Acceptors = report.Record.Seq, report.Verdict.Decision, report.Acceptors()
 		cause = bypassCause(report)
-	} else if !shown.Conclusion.Passes() {
+	} else if !passed {
 		cause = "merged although its check did not pass"
 	}
 	switch {
@@ -121,6 +121,16 @@ func (m *merged) assess(ctx context.Context) (governed bool, cause string, err e
 		cause, err = m.handEdits(ctx, report.Verdict)
 	}
 	return true, cause, err
+}
+
+// lostVerdict returns the gap that stands for a head's verdict, if a restore has lost that, and whether it passed.
+func (m *merged) lostVerdict(ctx context.Context, head string) (gap int64, passed bool, err error) {
+	gap, shown, err := m.Gaps.Witness(ctx, m.repo, m.pull.Number, head)
+	if gap != 0 || err != nil {
+		return gap, shown.Conclusion.Passes(), err
+	}
+	gap, err = m.Gaps.PassAt(ctx, m.repo, m.pull.Number, head, m.pull.MergedAt)
+	return gap, true, err
 }
 
 func bypassCause(report publish.Report) string {
