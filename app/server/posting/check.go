@@ -17,19 +17,21 @@ import (
 	"github.com/plumbgate/plumbgate/ledger/store"
 )
 
-func checkTurn(repo *inventory.Repo, c results.Check) string {
-	return fmt.Sprintf("check %d %s %s", repo.ID, c.Head, c.Name)
+// checkTurn is one for all the checks of a head. On GitLab the advisory and the required
+// one answer the same status check, so a late post of one could undo the other.
+func checkTurn(repo *inventory.Repo, head string) string {
+	return fmt.Sprintf("check %d %s", repo.ID, head)
 }
 
 // Hold has a head blocked while it is judged, on a forge where a missing check blocks nothing.
 func (p *Poster) Hold(ctx context.Context, repo *inventory.Repo, s results.Standing) error {
 	pending := forge.Check{Name: s.CheckName, Head: s.Head, Pulls: results.Pulls([]results.Standing{s}), Title: publish.JudgingTitle}
-	return p.Queue.InTurn(ctx, checkTurn(repo, s.Check()), func(ctx context.Context) error { return repo.Forge.HoldCheck(ctx, pending) })
+	return p.Queue.InTurn(ctx, checkTurn(repo, s.Head), func(ctx context.Context) error { return repo.Forge.HoldCheck(ctx, pending) })
 }
 
 // Show makes a check say the worst of what stands on it now.
 func (p *Poster) Show(ctx context.Context, repo *inventory.Repo, c results.Check, again bool) error {
-	return p.Queue.InTurn(ctx, checkTurn(repo, c), func(ctx context.Context) error {
+	return p.Queue.InTurn(ctx, checkTurn(repo, c.Head), func(ctx context.Context) error {
 		standings, err := p.Results.Sharing(ctx, repo, c.Head, c.Name)
 		if len(standings) == 0 || err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 
 	"github.com/plumbgate/plumbgate/app/server/forge"
 	"github.com/plumbgate/plumbgate/app/server/inventory"
-	"github.com/plumbgate/plumbgate/app/server/results"
 	"github.com/plumbgate/plumbgate/engine/fact"
 )
 
@@ -25,7 +24,7 @@ func (p *Poster) RetractComments(ctx context.Context, repo *inventory.Repo, pull
 // Reword replaces the summary of each posted check of a name for which reword
 // gives another, and returns those checks.
 func (p *Poster) Reword(ctx context.Context, repo *inventory.Repo, head, name string, reword func(summary string) string) (changed []forge.PostedCheck, err error) {
-	err = p.Queue.InTurn(ctx, checkTurn(repo, results.Check{Head: head, Name: name}), func(ctx context.Context) error {
+	err = p.Queue.InTurn(ctx, checkTurn(repo, head), func(ctx context.Context) error {
 		posted, err := repo.Forge.Checks(ctx, head)
 		for _, c := range posted {
 			if summary := reword(c.Summary); c.Name == name && summary != "" {
