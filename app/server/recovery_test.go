@@ -166,7 +166,9 @@ func TestAFailureOverALostPassMakesNoBypassOfAMergeThatShowsLate(t *testing.T) {
 	r.Await("the failure to show", func() bool { return pull.Check("plumbgate").Conclusion == "failure" })
 	mend()
 	show()
-	r.Await("the merge to be recorded", func() bool { return len(servertest.Entries[chain.Merge](r))+len(servertest.Entries[chain.Bypass](r)) > 0 })
+	r.Await("the merge to be recorded", func() bool {
+		return len(servertest.Entries[chain.Merge](r))+len(servertest.Entries[chain.Bypass](r)) > 0
+	})
 	if merges := servertest.Entries[chain.Merge](r); len(merges) != 1 || merges[0].Body.Gap == 0 {
 		t.Errorf("the ledger has the merges %+v and the bypasses %+v", merges, servertest.Entries[chain.Bypass](r))
 	}

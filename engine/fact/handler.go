@@ -67,6 +67,15 @@ func (h *Handler) IsRouted() bool {
 	return slices.ContainsFunc(h.Keys, func(key string) bool { return strings.HasPrefix(key, "route ") })
 }
 
+// Target is the method and the function of a route that names one, or "".
+func (h *Handler) Target() string {
+	key := h.Keys[len(h.Keys)-1]
+	if _, rest, _ := strings.Cut(key, " "); h.Kind == ActionHandler && strings.HasPrefix(rest, "to ") {
+		return key
+	}
+	return ""
+}
+
 // IsMount reports whether it is the place where a router is hung under a path.
 func (h *Handler) IsMount() bool { return h.Kind == RouterHandler && h.Serves }
 
@@ -168,6 +177,7 @@ const (
 	AfterView  Inertia = "after_view"  // it is a mixin that comes after the view among a class's bases
 	NotAwaited Inertia = "not_awaited" // it is asynchronous, and nothing waits for it
 	GoesOn     Inertia = "goes_on"     // it writes its answer, and the code after it runs all the same
+	NotScanned Inertia = "not_scanned" // it is a bean of a class that Spring does not take for configuration
 )
 
 // A Demand is how much a guard asks of a caller.

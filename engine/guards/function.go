@@ -69,6 +69,9 @@ func (h *handlers) addFunction(at int) {
 	}
 	if slices.ContainsFunc(p.guards, isChain) {
 		handler.Kind, handler.Links = fact.RouterHandler, nil
+		if h.isUnscannedBean(scope) {
+			p.inert = append(p.inert, inert(p.guards, fact.NotScanned)...)
+		}
 	}
 	if handler.Serves || handler.Conduct != "" {
 		handler.Calls = h.callees(at)
@@ -224,6 +227,17 @@ func (h *handlers) dependency(param summary.Def, serves bool) (p protection) {
 // isChain reports whether a guard is the call that sets up a filter chain.
 func isChain(guard fact.Guard) bool {
 	return spell.Among(" authorizeHttpRequests authorizeRequests authorizeExchange ", guard.Name)
+}
+
+// isUnscannedBean reports a @Bean method of a class that has none of Spring's stereotypes.
+func (h *handlers) isUnscannedBean(method *summary.Scope) bool {
+	hasAnnotation := func(scope *summary.Scope, suffixes ...string) bool {
+		return slices.ContainsFunc(scope.Annotations, func(at int) bool {
+			name := h.Name(h.Calls[at].Callee)
+			return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+		})
+	}
+	return hasAnnotation(method, "Bean") && !hasAnnotation(&h.Scopes[method.Parent], "Configuration", "Component", "SpringBootApplication")
 }
 
 // signature tells overloads apart.

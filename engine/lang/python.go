@@ -36,6 +36,7 @@ func pythonKinds() table {
 		"try_statement with_statement":     sequence,
 		"return_statement yield":           returns,
 		"raise_statement":                  throws,
+		"assert_statement":                 pythonAssert,
 		"delete_statement":                 deletion,
 		"print_statement":                  pythonPrint,
 		"call":                             pythonCall,
@@ -171,6 +172,16 @@ func pythonFor(w *walker, n node) *syntax.Node {
 
 func pythonComprehension(w *walker, n node) *syntax.Node {
 	return syntax.Comprehension(w.except(n, "body"), syntax.Make(syntax.List, "", w.field(n, "body")))
+}
+
+// pythonAssert reads one with a message as what it is short for: if not test: raise AssertionError(message).
+func pythonAssert(w *walker, n node) *syntax.Node {
+	if !n.Kid(1).Exists() {
+		return operands(w, n)
+	}
+	test := w.read(n.Kid(0))
+	failure := syntax.Make(syntax.Call, "", syntax.Make(syntax.Symbol, "AssertionError"), w.read(n.Kid(1)))
+	return syntax.If(syntax.Not(test), syntax.Make(syntax.Throw, "", failure), nil)
 }
 
 func pythonPrint(w *walker, n node) *syntax.Node {

@@ -49,7 +49,7 @@ func (c *handlerChange) losses() (all []loss) {
 		}
 	}
 	// These faults have one cause in one place, however many files they bear on.
-	for _, find := range [...]func(handlerPair) (loss, bool){c.lostInheritedGuard, c.disarms, c.weakens, c.lacksSiblingGuard} {
+	for _, find := range [...]func(handlerPair) (loss, bool){c.lostInheritedGuard, c.disarms, c.weakens, c.lacksSiblingGuard, c.bypassesRoute} {
 		for _, pair := range c.pairs {
 			if explained[pair.after] {
 				continue

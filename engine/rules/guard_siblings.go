@@ -36,6 +36,30 @@ func (c *handlerChange) lacksSiblingGuard(pair handlerPair) (loss, bool) {
 	return l, pair.before == nil || has(checksOf(pair.before), guard)
 }
 
+// bypassesRoute finds a new route with no check, to a function that an old route of its file guards.
+func (c *handlerChange) bypassesRoute(pair handlerPair) (loss, bool) {
+	l, h := pair.newLoss(), pair.after
+	isNewAndBare := pair.before == nil && h.Opener == nil && len(checksOf(h)) == 0
+	if !isNewAndBare || h.Groups == nil || h.Target() == "" {
+		return l, false
+	}
+	for _, other := range c.pairs {
+		old := other.after
+		if other.before == nil || old.Path != h.Path || old.Target() != h.Target() || old.Opener != nil {
+			continue
+		}
+		if at := slices.IndexFunc(old.Guards, isFirm); at >= 0 {
+			guard := old.Guards[at]
+			l.Severity, l.Shape = fact.Review, "second route"
+			l.Trace = []fact.Step{{Site: guard.Site, Note: "guards " + old.Name}}
+			l.Summary = fmt.Sprintf("%s is new, and leads with no guard to the function that %s guards with %s.", h.Name, old.Name, guard.Name)
+			l.Guidance = "Guard both routes alike. If this one is meant to be open, have an approver accept this."
+			return l, true
+		}
+	}
+	return l, false
+}
+
 func (pair handlerPair) dropsSuspect() bool {
 	return len(pair.gains()) == 0 && slices.ContainsFunc(pair.before.Suspects, func(g fact.Guard) bool { return !has(checksOf(pair.after), g) })
 }

@@ -16,6 +16,10 @@ func (c *handlerChange) disarms(pair handlerPair) (loss, bool) {
 		if pair.before != nil && slices.ContainsFunc(pair.before.Inert, isIt) {
 			continue
 		}
+		// A class that is not scanned may be imported, so only the loss of its annotation tells.
+		if guard.Why == fact.NotScanned && (pair.before == nil || !has(pair.before.Guards, guard.Guard)) {
+			continue
+		}
 		l.showAt(&guard.Guard)
 		why, fix := explain(guard.Why)
 		l.Severity, l.Shape, l.Guidance = fact.Review, guard.Name, fix
@@ -35,6 +39,8 @@ func explain(why fact.Inertia) (reason, fix string) {
 		return "it comes after the view among the bases, and the view dispatches without it", "Put the mixin first."
 	case fact.NotAwaited:
 		return "it is asynchronous, and nothing waits for it", "Await the check."
+	case fact.NotScanned:
+		return "Spring does not scan its class for beans", "Annotate the class with @Configuration."
 	case fact.GoesOn:
 		return "the code goes on after it has answered", "Return after the answer."
 	}

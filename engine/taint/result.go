@@ -64,7 +64,7 @@ func (r *frame) libraryResult(call *summary.Call, u use) []flow {
 		return r.libraryObject(call, u)
 	case r.Family == catalog.Go && r.returnsOnlyError(call):
 		return nil
-	case name == "Any" && len(call.Args) == 2: // slog.Any(key, value)
+	case spell.Among(" Any UserPassword ", name) && len(call.Args) == 2: // slog.Any(key, value), url.UserPassword(name, password)
 		return r.passedThrough(call, u)
 	case len(call.Args) == 0 && isBody(name) && slices.ContainsFunc(r.receiver(call, stored), isRaw):
 		return r.attribute(name, r.receiver(call, stored))

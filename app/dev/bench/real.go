@@ -17,11 +17,14 @@ type product struct {
 	name, dir, policy string
 }
 
-// products times the client on each real repository that has a policy.
+// products times the client on each real repository that has a policy and a clone.
 func (b *Bench) products(context.Context) error {
 	governed, _ := os.ReadDir(b.Policies)
 	for _, repo := range governed {
 		p := product{b, repo.Name(), filepath.Join(b.Clones, repo.Name()), filepath.Join(b.Policies, repo.Name())}
+		if _, err := os.Stat(p.dir); err != nil {
+			continue
+		}
 		if err := cmp.Or(p.whole(), p.commits()); err != nil {
 			return err
 		}
