@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/plumbgate/plumbgate/engine/index"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -35,6 +36,11 @@ type resource struct {
 	parent *resource
 	// parts describe it, one for each file that wires it.
 	parts map[string]*workload
+}
+
+// IsAppHost reports a source file that is read as a part of an Aspire deployment.
+func (d *Deployment) IsAppHost(r *index.Reader, file string) bool {
+	return strings.HasSuffix(file, ".cs") && slices.ContainsFunc(d.state(r).appHosts(), func(u *unit) bool { return slices.Contains(u.files, file) })
 }
 
 func (s *state) findAppHosts() []*unit {

@@ -14,13 +14,14 @@ import (
 	"github.com/plumbgate/plumbgate/engine/tree"
 )
 
-// isRunByNodes reports shared code that needs no node of its own. The nodes that run
-// a library repository are elsewhere, so only an edit of a sink there, or of its address, needs a person.
+// isRunByNodes reports shared code, or code that deploys nodes, which needs no node of its own. The nodes
+// that run a library repository are elsewhere, so only an edit of a sink there, or of its address, needs a person.
 func (o *observation) isRunByNodes(name string) bool {
 	if policy.IsLibrary(o.policy, o.Repo) {
 		return o.Scope != Change || !o.editsUnreachedSink(name) && !o.edits(name, o.calls.Supplying(o.head.reader, name))
 	}
-	return (o.isReached(name) || o.Scope == Change && o.liesInSharedCode(name)) && !o.editsUnreachedSink(name)
+	isShared := o.isReached(name) || o.Scope == Change && o.liesInSharedCode(name)
+	return (isShared || o.calls.Deployment.IsAppHost(o.head.reader, name)) && !o.editsUnreachedSink(name)
 }
 
 // editsUnreachedSink reports an edit to a function that connects somewhere, and that no node runs.
