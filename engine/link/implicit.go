@@ -184,9 +184,9 @@ func (l *Linker) declarationsOf(f *File, name string) (found []Entity) {
 		return visible && join(namespace, own) == name
 	}
 	for _, i := range declared.defs {
-		// The variables of C#'s top-level statements are the locals of one method.
 		def := &f.Defs[i]
-		isLocal := f.IsFunction(def.Scope) || def.Scope == 0 && f.Family == catalog.CSharp // whose top level is a function
+		// The variables of C#'s top-level statements are the locals of one method.
+		isLocal := f.IsFunction(def.Scope) || def.Scope == 0 && f.Family == catalog.CSharp
 		isDeclared := def.Kind == summary.Global || def.Target.Kind == summary.Self
 		if isDeclared && !isLocal && isIt(def.Scope, def.Name) {
 			found = append(found, Entity{Kind: Variable, Ref: Ref{f, i}})

@@ -21,7 +21,7 @@ type Bench struct {
 	Client   string   `required:"" type:"existingfile" help:"The plumbgate binary."`
 	Peer     string   `type:"path" help:"The ast-grep binary."`
 	Rules    []string `type:"path" help:"The peer's rules. Without the files, the peer is not run."`
-	Clones   string   `type:"path" help:"A folder of real repositories."`
+	Clones   string   `type:"existingdir" help:"A folder of real repositories."`
 	Policies string   `type:"path" help:"A folder with a policy for each of those to time."`
 	Dir      string   `required:"" type:"path" help:"A folder for the repositories, which is emptied."`
 	Seed     uint64   `default:"1" help:"Chooses the files."`
