@@ -228,15 +228,24 @@ func (s *scanner) assignment(def *summary.Def) {
 	if table := s.file.Name(def.Target); s.table.Has(catalog.Assigned, table, catalog.Connect) { // one more entry of a map of connections
 		s.found = append(s.found, flow.Without(s.written(catalog.Assigned, []string{table}, entry), func(one sink) bool { return !one.Each })...)
 	}
-	if !s.table.Has(catalog.Assigned, def.Name, catalog.Connect) {
-		return
+	found := s.property(def, catalog.Assigned, def.Name, entry)
+	if len(found) == 0 && mayBeProperty && def.Kind == summary.Field && def.Name != "" { // these languages call a Java setter so
+		found = s.property(def, catalog.Called, "set"+strings.ToUpper(def.Name[:1])+def.Name[1:], entry)
+	}
+	s.found = append(s.found, found...)
+}
+
+// property finds the rows for a member of what a definition is a field of.
+func (s *scanner) property(def *summary.Def, as catalog.Use, member string, entry summary.Entry) []sink {
+	if !s.table.Has(as, member, catalog.Connect) {
+		return nil
 	}
 	for _, owner := range s.ownersOf(def) {
-		if found := s.written(catalog.Assigned, link.Extend(owner, def.Name), entry); len(found) > 0 {
-			s.found = append(s.found, found...)
-			return
+		if found := s.written(as, link.Extend(owner, member), entry); len(found) > 0 {
+			return found
 		}
 	}
+	return nil
 }
 
 // ownersOf lists the library names of what a definition is a field of, and last none.

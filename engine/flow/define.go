@@ -5,7 +5,6 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/link"
-	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -48,22 +47,15 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 	})
 }
 
-// assignedLater guesses at a variable that nothing but a null reaches. Such a use makes sense
-// only if a later assignment comes first, as on a loop's next pass or before a closure runs.
-func (e *Evaluator) assignedLater(at Frame, index int) (found []Value) {
-	const farthest = 200
-	defs := at.File.Defs[:min(len(at.File.Defs), index+farthest)]
-	empty := &defs[index]
-	if empty.Kind != summary.Var || empty.Value.Kind != summary.Constant || !spell.Among(" null nil None undefined ", empty.Value.Text) {
-		return nil
+// reaching evaluates a definition that reaches a use, and the later ones that may replace it first.
+// Of those it keeps only what is definite: the next page's link, which a loop takes from a
+// response, says nothing new about where the loop calls.
+func (e *Evaluator) reaching(at Frame, index int) []Value {
+	values := e.definition(at, index)
+	if later := at.File.Defs[index].Later; len(later) > 0 {
+		return distinct(withoutAbsent(slices.Concat(values, Without(e.definitions(at, later), Value.isVague))))
 	}
-	e.Visit(link.Ref{File: at.File, Index: empty.Scope})
-	for i := index + 1; i < len(defs) && at.File.Scopes[empty.Scope].Holds(defs[i].Start); i++ {
-		if defs[i].Kind == summary.Var && defs[i].Name == empty.Name && defs[i].Scope == empty.Scope {
-			found = append(found, e.definition(at, i)...)
-		}
-	}
-	return Through(Trail{Guessed: true}, Without(found, Value.absent))
+	return values
 }
 
 // holdsNoText reports a definition whose type says all that matters, so that its many sources need not be followed.

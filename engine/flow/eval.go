@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
@@ -204,10 +203,7 @@ func (e *Evaluator) expression(at Frame, v summary.Value) []Value {
 	case summary.Fallback:
 		return e.firstSet(e.pieces(at, v.Parts)...)
 	case summary.Local:
-		if later := e.assignedLater(at, v.Ref); len(later) > 0 {
-			return slices.Concat(e.definition(at, v.Ref), later)
-		}
-		return e.definition(at, v.Ref)
+		return e.reaching(at, v.Ref)
 	case summary.Symbol:
 		return e.symbol(at, v)
 	case summary.Self:
@@ -236,7 +232,7 @@ func (e *Evaluator) expression(at Frame, v summary.Value) []Value {
 func (e *Evaluator) alternatives(at Frame, v summary.Value) (all []Value) {
 	for _, part := range v.Parts {
 		if v.Text != "" && part.Kind == summary.Local {
-			all = append(all, e.step(v.Text, func() []Value { return e.definition(at, part.Ref) })...)
+			all = append(all, e.step(v.Text, func() []Value { return e.reaching(at, part.Ref) })...)
 		} else {
 			all = append(all, e.Eval(at, part)...)
 		}

@@ -73,49 +73,6 @@ var handed = index.Derivation[map[string][]int]{Compute: func(f *index.File) map
 	return calls
 }}
 
-// closures gives the call that each closure is an argument of, or that runs it.
-var closures = index.Derivation[map[int]int]{Compute: func(f *index.File) map[int]int {
-	calls := map[int]int{}
-	for i, call := range f.Calls {
-		if call.Callee.Kind == summary.Function {
-			calls[call.Callee.Ref] = i
-		}
-		for _, arg := range call.Args {
-			if arg.Kind == summary.Function {
-				calls[arg.Ref] = i
-			}
-		}
-	}
-	return calls
-}}
-
-// callbacks lists the calls of a parameter, or of Ruby's block, by the function that is given it.
-var callbacks = index.Derivation[map[int][]int]{Compute: func(f *index.File) map[int][]int {
-	calls := map[int][]int{}
-	for i := range f.Calls {
-		switch called := calledValue(&f.Calls[i]); {
-		case called.Kind == summary.Local && f.Defs[called.Ref].Kind == summary.Param:
-			function := f.Defs[called.Ref].Scope
-			calls[function] = append(calls[function], i)
-		case called.Kind == summary.Symbol && called.Text == summary.Block:
-			method := f.Calls[i].Scope
-			for method > 0 && f.Scopes[method].Name == "" {
-				method = f.Scopes[method].Parent
-			}
-			calls[method] = append(calls[method], i)
-		}
-	}
-	return calls
-}}
-
-// calledValue is the f of f(x), and of f.call(x) as Ruby and Java call a closure.
-func calledValue(call *summary.Call) summary.Value {
-	if call.Callee.Kind == summary.Member && spell.Among(" call accept apply invoke Invoke ", call.Callee.Text) {
-		return call.Callee.Owner()
-	}
-	return call.Callee
-}
-
 // tests lists the conditions that have each name or text.
 var tests = index.Derivation[map[string][]*summary.Statement]{Compute: func(f *index.File) map[string][]*summary.Statement {
 	having := map[string][]*summary.Statement{}

@@ -50,7 +50,7 @@ func (e *Evaluator) parameter(at Frame, def *summary.Def, position int) []Value 
 func (e *Evaluator) supplied(param slot) (found []Value) {
 	function := param.function()
 	id := function.File.ScopeID(function.Index)
-	if index, ok := closures.Of(param.File.File)[function.Index]; ok {
+	if index, ok := param.File.CallTaking(function.Index); ok {
 		if call := (link.Ref{File: param.File, Index: index}); len(CallRows(e.Linker, call, catalog.Wrap)) == 0 {
 			return e.calledBack(param, call, param.bound)
 		}
@@ -153,15 +153,10 @@ func (e *Evaluator) calledByOwn(param slot, call link.Ref, position int, caller 
 			continue
 		}
 		e.Visit(callee.Ref)
-		f, params := callee.File, callee.Scope().Params
 		bound := e.bind(binding{function: callee.Ref, args: call.Call().Args, caller: caller})
-		for _, i := range callbacks.Of(f.File)[callee.Index] {
-			inner := &f.Calls[i]
-			called := calledValue(inner)
-			isHanded := called.Kind == summary.Local && slices.Index(params, called.Ref) == position
-			if isHanded || called.Kind == summary.Symbol && position == len(call.Call().Args)-1 {
-				found = append(found, e.passed(param, inner.Args, Frame{f, inner.Scope, bound})...)
-			}
+		for _, i := range link.Callbacks(callee.Ref, call.Call(), position) {
+			inner := &callee.File.Calls[i]
+			found = append(found, e.passed(param, inner.Args, Frame{callee.File, inner.Scope, bound})...)
 		}
 	}
 	return found

@@ -157,7 +157,7 @@ func (u *Use) holds(c catalog.Condition) bool {
 func (u *Use) enclosed() bool {
 	f := u.File
 	for scope := u.Call.Scope; scope > 0; scope = f.Scopes[scope].Parent {
-		outer, isGiven := closures.Of(f.File)[scope]
+		outer, isGiven := f.CallTaking(scope)
 		if isGiven && slices.Contains(u.In, f.Name(f.Calls[outer].Callee)) || slices.Contains(u.In, f.Scopes[scope].Name) {
 			return true
 		}

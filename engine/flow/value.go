@@ -124,7 +124,7 @@ func distinct(values []Value) []Value {
 	kept, seen, unknowns := values[:0:0], few[:0], 0
 	for i := range values {
 		v := &values[i]
-		isVague := !v.isInformative() || strings.HasPrefix(v.Text, hole)
+		isVague := v.isVague()
 		id := maphash.Comparable(identitySeed, v.identity())
 		switch {
 		case many[id] || slices.Contains(seen, id) || isVague && unknowns == maxUnknowns:
@@ -219,6 +219,9 @@ func (v Value) isInformative() bool {
 	isMade := v.Client != nil || v.built || v.Chain != nil
 	return v.Definite() && v.Form != Library || isMade
 }
+
+// isVague reports a value that can name no host.
+func (v Value) isVague() bool { return !v.isInformative() || strings.HasPrefix(v.Text, hole) }
 
 // absent reports a value that gives way to any other.
 func (v Value) absent() bool { return v.Form == Unset || v.Form == Unsupplied }

@@ -20,7 +20,7 @@ func goKinds() table {
 		"assignment_statement":           goAssignment,
 		"receive_statement":              goAssignment,
 		"if_statement":                   goIf,
-		"for_statement":                  maybe,
+		"for_statement":                  loop,
 		"range_clause":                   goRange,
 		"return_statement":               goReturn,
 		"call_expression":                goCall,

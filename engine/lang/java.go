@@ -50,9 +50,9 @@ func javaKinds() table {
 		"method_declaration constructor_declaration compact_constructor_declaration":                              javaMethod,
 		"field_declaration constant_declaration local_variable_declaration":                                       javaVariables,
 		"formal_parameter annotation_type_element_declaration":                                                    javaParameter,
-		"catch_clause":                                      javaCatch,
-		"for_statement while_statement":                     maybe,
-		"array_initializer element_value_array_initializer": list,
+		"catch_clause": javaCatch,
+		"for_statement while_statement do_statement":                                                         loop,
+		"array_initializer element_value_array_initializer":                                                  list,
 		"decimal_integer_literal hex_integer_literal decimal_floating_point_literal true false null_literal": constant,
 		"module_declaration receiver_parameter break_statement continue_statement":                           skip,
 	}
@@ -141,7 +141,7 @@ func javaVariables(w *walker, n node) *syntax.Node {
 
 func javaForEach(w *walker, n node) *syntax.Node {
 	each := declare(n.Field("name"), w.field(n, "name"), n.Field("type").Text(), index(w.field(n, "value"), nil))
-	return syntax.Maybe(each, w.field(n, "body"))
+	return syntax.Loop(each, w.field(n, "body"))
 }
 
 func javaSwitch(w *walker, n node) *syntax.Node {

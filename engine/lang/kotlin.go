@@ -29,7 +29,7 @@ func kotlinKinds() table {
 		"when_subject":                           kotlinProperty,
 		"when_entry":                             scoped,
 		"for_statement":                          kotlinFor,
-		"while_statement":                        maybe,
+		"while_statement do_while_statement":     loop,
 		"try_expression":                         kotlinTry,
 		"catch_block":                            kotlinCatch,
 		"return_expression":                      kotlinReturn,
@@ -41,7 +41,7 @@ func kotlinKinds() table {
 		"infix_expression":                       kotlinInfix,
 		"binary_expression":                      kotlinBinary,
 		"identifier":                             kotlinName,
-		"this_expression":                        self,
+		"this_expression":                        kotlinThis,
 		"super_expression":                       symbol,
 		"string_literal character_literal":       quoted(kotlinText(escaped)),
 		"multiline_string_literal":               quoted(kotlinText(verbatim)),
@@ -60,6 +60,14 @@ func kotlinName(w *walker, n node) *syntax.Node {
 		return constant(w, n)
 	}
 	return syntax.Make(syntax.Name, strings.Trim(n.Text(), "`"))
+}
+
+// kotlinThis takes a label, as in this@Rooms, for that of the class.
+func kotlinThis(w *walker, n node) *syntax.Node {
+	if n.Text() == syntax.Receiver {
+		return syntax.Make(syntax.Self, syntax.Receiver)
+	}
+	return self(w, n)
 }
 
 func kotlinImport(_ *walker, n node) *syntax.Node {
@@ -187,7 +195,7 @@ func kotlinWhen(w *walker, n node) *syntax.Node {
 
 func kotlinFor(w *walker, n node) *syntax.Node {
 	each := syntax.Each(w.read(n.Find("variable_declaration", "multi_variable_declaration")), w.read(n.After("in")))
-	return syntax.Maybe(each, w.read(n.After(")")))
+	return syntax.Loop(each, w.read(n.After(")")))
 }
 
 func kotlinTry(w *walker, n node) *syntax.Node {
@@ -213,7 +221,7 @@ func kotlinCall(w *walker, n node) *syntax.Node {
 		made = w.invoke(made, n.Find("type_arguments"), n.Find("value_arguments"))
 	}
 	made.Kids = appendSome(made.Kids, w.read(n.Find("annotated_lambda").Find("lambda_literal")))
-	return made
+	return syntax.Scoped(made)
 }
 
 func kotlinArgument(w *walker, n node) *syntax.Node {

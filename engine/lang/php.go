@@ -52,8 +52,8 @@ func phpKinds() table {
 		"function_definition method_declaration anonymous_function arrow_function":                   phpFunction,
 		"simple_parameter variadic_parameter property_promotion_parameter":                           phpParameter,
 		"assignment_expression augmented_assignment_expression reference_assignment_expression":      assignment,
-		"catch_clause":                  phpCatch,
-		"for_statement while_statement": maybe,
+		"catch_clause": phpCatch,
+		"for_statement while_statement do_statement":                                                    loop,
 		"try_statement case_statement default_statement match_conditional_expression const_declaration": sequence,
 		"member_call_expression nullsafe_member_call_expression":                                        phpMethodCall,
 		"include_expression include_once_expression require_expression require_once_expression":         phpInclude,
@@ -153,7 +153,7 @@ func phpForEach(w *walker, n node) *syntax.Node {
 	if target.Kind() == "pair" {
 		target = target.Kid(1)
 	}
-	return syntax.Maybe(syntax.Each(w.read(target), w.read(n.Kid(0))), w.read(n.After(")")))
+	return syntax.Loop(syntax.Each(w.read(target), w.read(n.Kid(0))), w.read(n.After(")")))
 }
 
 func phpSwitch(w *walker, n node) *syntax.Node {

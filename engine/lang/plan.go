@@ -83,6 +83,10 @@ func planFor(language, file string) plan {
 func planForPage(language string) plan {
 	host, code := "TypeScript", page.Scripts
 	switch language {
+	case "Vue":
+		code = page.Vue
+	case "Svelte", "Astro":
+		code = page.Svelte
 	case "Razor":
 		host, code = "C#", page.Razor
 	case "JSP":

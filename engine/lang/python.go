@@ -31,7 +31,7 @@ func pythonKinds() table {
 		"for_statement":                    pythonFor,
 		"for_in_clause":                    pythonFor,
 		"except_clause":                    pythonExcept,
-		"while_statement":                  maybe,
+		"while_statement":                  loop,
 		"case_clause":                      maybe,
 		"try_statement with_statement":     sequence,
 		"return_statement yield":           returns,
@@ -167,7 +167,7 @@ func pythonFor(w *walker, n node) *syntax.Node {
 	if n.Kind() == "for_in_clause" {
 		return each
 	}
-	return syntax.Make(syntax.Group, "", syntax.Maybe(each, w.field(n, "body")), w.field(n, "alternative"))
+	return syntax.Make(syntax.Group, "", syntax.Loop(each, w.field(n, "body")), w.field(n, "alternative"))
 }
 
 func pythonComprehension(w *walker, n node) *syntax.Node {

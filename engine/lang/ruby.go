@@ -48,7 +48,7 @@ func rubyKinds() table {
 		"integer float true false nil":         constant,
 
 		"program body_statement block_body then else do begin ensure parenthesized_statements": group,
-		"while until while_modifier until_modifier":                                            maybe,
+		"while until while_modifier until_modifier":                                            loop,
 		"array string_array symbol_array left_assignment_list right_assignment_list " +
 			"destructured_left_assignment destructured_parameter": list,
 	}

@@ -105,8 +105,8 @@ func group(w *walker, n node) *syntax.Node { return syntax.Make(syntax.Group, ""
 func sequence(w *walker, n node) *syntax.Node { return syntax.Make(syntax.Group, "", w.kids(n)...) }
 func scoped(w *walker, n node) *syntax.Node   { return syntax.Make(syntax.Block, "", w.kids(n)...) }
 
-// maybe reads a loop or a handler.
 func maybe(w *walker, n node) *syntax.Node { return syntax.Maybe(w.kids(n)...) }
+func loop(w *walker, n node) *syntax.Node  { return syntax.Loop(w.kids(n)...) }
 
 func returns(w *walker, n node) *syntax.Node { return syntax.Make(syntax.Return, "", w.kids(n)...) }
 func throws(w *walker, n node) *syntax.Node  { return syntax.Make(syntax.Throw, "", w.kids(n)...) }
@@ -150,7 +150,7 @@ func (w *walker) choice(head []*syntax.Node, body node, otherwise string, arms .
 // forEach reads a loop over the elements of a source.
 func forEach(pattern, source string) reader {
 	return func(w *walker, n node) *syntax.Node {
-		return syntax.Maybe(syntax.Each(w.field(n, pattern), w.field(n, source)), w.field(n, "body"))
+		return syntax.Loop(syntax.Each(w.field(n, pattern), w.field(n, source)), w.field(n, "body"))
 	}
 }
 
@@ -207,6 +207,15 @@ func typeOf(name string, bases []string, members ...*syntax.Node) *syntax.Node {
 	n := syntax.Make(syntax.Type, name, members...)
 	n.Decl = &syntax.Decl{Bases: bases}
 	return n
+}
+
+// namespace reads a module that is written inside a file. Its names count as the file's own, too.
+func namespace(w *walker, n node) *syntax.Node {
+	body := n.Field("body")
+	if !body.Exists() {
+		return nil
+	}
+	return syntax.Namespace(n.Field("name").Text(), place(group(w, body), body))
 }
 
 // deletion reads the removal of a field as setting it to null.

@@ -134,7 +134,8 @@ func (a *abridger) copy() summary.Code {
 	}
 	for i := range short.Defs {
 		def := &short.Defs[i]
-		def.Scope, def.Value, def.Target, def.Annotations = a.scopes[def.Scope], a.value(def.Value), a.value(def.Target), nil
+		def.Scope, def.Value, def.Target = a.scopes[def.Scope], a.value(def.Value), a.value(def.Target)
+		def.Later, def.Annotations = nil, nil
 	}
 	for i := range short.Calls {
 		call := &short.Calls[i]

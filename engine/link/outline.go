@@ -300,6 +300,7 @@ func (d *digester) def(i int) index.Key {
 		if def.Variadic {
 			digest = digest.And("...")
 		}
+		digest = digest.With(uint64(len(def.Later)))
 		d.defs[i] = d.annotations(d.value(d.value(digest, &def.Value), &def.Target), def.Annotations) | 1
 	}
 	return d.defs[i]

@@ -2,7 +2,9 @@ package manifest
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
@@ -12,6 +14,7 @@ func (r *reader) object(n *node) {
 	name := r.valueOf(n.get("metadata", "name"), inPod)
 	switch kind := n.str("kind"); {
 	case kind == "List" || kind == "Template":
+		r.fillParameters(n)
 		for _, item := range append(n.all("items"), n.all("objects")...) {
 			r.object(item)
 		}
@@ -35,6 +38,29 @@ func (r *reader) object(n *node) {
 		r.pods(n.get("spec"), n, name)
 	}
 }
+
+// fillParameters puts the defaults of an OpenShift template's parameters in the place of each ${NAME} and ${{NAME}}.
+func (r *reader) fillParameters(template *node) {
+	defaults := map[string]string{}
+	for _, parameter := range template.all("parameters") {
+		if value := parameter.str("value"); value != "" {
+			defaults[parameter.str("name")] = value
+		}
+	}
+	fill := func(reference string) string {
+		value, isSet := defaults[strings.Trim(reference, "${}")]
+		if r.limit.nodes += len(value) / 16; !isSet || r.limit.isSpent() {
+			return reference
+		}
+		return value
+	}
+	template.get("objects").walk(func(n *node) bool {
+		n.text = parameterReference().ReplaceAllStringFunc(n.text, fill)
+		return len(defaults) > 0
+	})
+}
+
+var parameterReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(?:\w+|\{\w+\})\}`) })
 
 // pods reads the containers below n, wherever this kind of object keeps them.
 // Holder is the mapping around n, whose labels a pod has.

@@ -158,6 +158,9 @@ type Def struct {
 	Value Value
 	// Target is what a Field is set on: Self, or the a of a.b = c and a["b"] = c.
 	Target Value
+	// Later index the Defs further on that may replace this one before a use of it
+	// runs: on a loop's next pass, or before a closure is called.
+	Later []int
 	// Annotations index Calls.
 	Annotations []int
 	Span

@@ -103,6 +103,7 @@ func (c *transcoder) def(d *Def) {
 	c.Bool(&d.Variadic)
 	c.value(&d.Value)
 	c.value(&d.Target)
+	codec.Slice(c.Coder, &d.Later, c.int)
 	codec.Slice(c.Coder, &d.Annotations, c.int)
 	c.span(&d.Span)
 }

@@ -19,6 +19,26 @@ func (r *frame) returned(functions []link.Ref, call int, u use) (all []flow) {
 	return all
 }
 
+// calledBack is what the project's functions give to a parameter of the closure that a call hands them.
+func (r *frame) calledBack(call, param int) (all []flow) {
+	closure := r.Defs[param].Scope
+	handed := slices.IndexFunc(r.Calls[call].Args, func(arg summary.Value) bool { return arg.Kind == summary.Function && arg.Ref == closure })
+	position := slices.Index(r.Scopes[closure].Params, param)
+	for _, function := range r.called(call, link.Function) {
+		callee := r.enter(function)
+		if callee == nil || handed < 0 {
+			break
+		}
+		for _, i := range link.Callbacks(function, &r.Calls[call], handed) {
+			if back := &callee.Calls[i]; position < len(back.Args) {
+				given := callee.at(back.Scope, back.Start, func() []flow { return callee.flows(back.Args[position], stored) })
+				all = append(all, r.filledIn(through(callee.step(back.Span, back.Scope, "hands on", r.Defs[param].Name), given), function, call, stored)...)
+			}
+		}
+	}
+	return all
+}
+
 // implemented is what the implementations of an interface's method return. Which of several runs is a guess.
 func (r *frame) implemented(call int, u use) (all []flow) {
 	for _, method := range r.called(call, link.Function) {

@@ -16,8 +16,6 @@ type layout struct {
 	bodies []body
 	// edits holds those of each variable, by its definition and in order.
 	edits map[int][]edit
-	// closures holds the method call that each closure is passed to, by its scope.
-	closures map[int]int
 	// catches holds the handler whose exception a variable holds.
 	catches map[int]*summary.Catch
 	// outer holds the call that is made on each call's result, in a chain.
@@ -62,7 +60,7 @@ func startsEmpty(code *summary.Code, def *summary.Def) bool {
 var layouts = index.Derivation[*layout]{Compute: func(file *index.File) *layout {
 	l := &layout{
 		bodies: make([]body, len(file.Scopes)), edits: map[int][]edit{},
-		closures: map[int]int{}, catches: map[int]*summary.Catch{}, outer: map[int]int{}, literals: map[string][]int{},
+		catches: map[int]*summary.Catch{}, outer: map[int]int{}, literals: map[string][]int{},
 	}
 	l.addBodies(&file.Code)
 	l.addStores(&file.Code)
@@ -131,9 +129,6 @@ func (l *layout) addCalls(code *summary.Code) {
 		}
 		for _, buffer := range encodedInto(code, call) {
 			l.addEdit(buffer, e)
-		}
-		if len(call.Args) == 1 && call.Args[0].Kind == summary.Function {
-			l.closures[call.Args[0].Ref] = i
 		}
 		if roots[i] = call.Callee.Owner(); roots[i].Kind == summary.Result {
 			l.outer[roots[i].Ref] = i

@@ -108,14 +108,20 @@ func (r *frame) boundTo(def *summary.Def) (fields []flow) {
 }
 
 // handed returns what a closure's parameter gets from the value that it is
-// applied to, as in ssns.forEach(s => ...).
+// applied to, as in ssns.forEach(s => ...), or from the project's function that calls it back.
 func (r *frame) handed(param int) []flow {
 	scope := r.Defs[param].Scope
-	index, isClosure := r.closures[scope]
+	index, isClosure := r.CallTaking(scope)
 	if !isClosure || r.File != r.judged && r.OutermostFunction(scope) == scope {
 		return nil
 	}
 	call, params := &r.Calls[index], r.Scopes[scope].Params
+	if held := r.at(call.Scope, call.Start, func() []flow { return r.calledBack(index, param) }); len(held) > 0 {
+		return held
+	}
+	if call.Callee.Kind != summary.Member || len(call.Args) != 1 {
+		return nil
+	}
 	if input := r.inputOf(call); input != nil {
 		return under("input", input)
 	}

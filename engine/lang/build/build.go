@@ -29,6 +29,8 @@ type builder struct {
 	scope   int
 	frames  []frame
 	journal []change
+	// repeats are the loops and closures that enclose the node being read, outermost first.
+	repeats []repeat
 	// arm counts the branches that enclose the node being read.
 	arm   int
 	depth int
@@ -121,6 +123,9 @@ func (b *builder) statement(n *syntax.Node) (v summary.Value) {
 	case syntax.Branch:
 		if n.Text == syntax.Tested {
 			b.noteIf(n.Kids)
+		}
+		if n.Text == syntax.Repeated {
+			defer b.repeat(n.End)()
 		}
 		return b.branch(n.Kids)
 	case syntax.Declare:

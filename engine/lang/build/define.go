@@ -40,6 +40,9 @@ func (b *builder) assign(n *syntax.Node) summary.Value {
 	s, target := b.site(n), n.Kids[0]
 	if n.Text == "=" {
 		v := b.value(n.Kids[1])
+		if member, ok := b.onReceiver(target); ok {
+			b.setField(s, member, v)
+		}
 		b.bind(s, target, v)
 		return v
 	}
@@ -142,6 +145,9 @@ func (b *builder) bindName(s *site, name string, v summary.Value) {
 	at := b.add(def)
 	if s.Op == syntax.Declare && s.Kids[1] == nil && v.IsBlank() {
 		variable.unset = at
+	}
+	if s.Text == "=" || s.Op == syntax.Declare {
+		b.replace(variable, at)
 	}
 	if def.Kind != summary.Global || b.scope == 0 {
 		b.set(variable, []int{at})

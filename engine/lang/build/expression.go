@@ -15,6 +15,9 @@ func (b *builder) expression(n *syntax.Node) summary.Value {
 	case syntax.Symbol:
 		return b.located(n, summary.Value{Kind: summary.Symbol, Text: n.Text})
 	case syntax.Self:
+		if object, ok := b.receiver(); ok && n.Text == syntax.Receiver {
+			return object
+		}
 		return summary.Value{Kind: summary.Self}
 	case syntax.String:
 		return summary.Value{Kind: summary.Literal, Text: n.Text}
@@ -84,6 +87,11 @@ func (b *builder) call(n *syntax.Node) int {
 		Args:     b.values(n.Kids[1:]),
 		Scope:    b.scope,
 		Span:     b.span(n),
+	}
+	if member, ok := b.onReceiver(n.Kids[0]); ok && n.Op == syntax.Call {
+		implied := call
+		implied.Callee = member
+		b.Calls = append(b.Calls, implied)
 	}
 	if b.Calls = append(b.Calls, call); len(b.Calls) > syntax.MaxCalls {
 		b.err = syntax.ErrTooManyCalls

@@ -21,6 +21,8 @@ type variable struct {
 	// unset is the definition that declared it without a value, or -1.
 	unset    int
 	receiver bool
+	// waiting are the definitions whose uses may yet run after another assignment.
+	waiting []waiting
 }
 
 // A frame holds the variables of one block or function.
@@ -78,6 +80,7 @@ func (b *builder) use(name string) summary.Value {
 	case v == nil, len(v.reach) == 0, v.declared.Kind == summary.Global && b.scope != 0:
 		return summary.Value{Kind: summary.Symbol, Text: name}
 	}
+	b.await(v)
 	return locals(name, v.reach)
 }
 

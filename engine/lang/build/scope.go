@@ -2,10 +2,12 @@ package build
 
 import (
 	"bytes"
+	"math"
 	"regexp"
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
+	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -35,6 +37,7 @@ func (b *builder) function(n *syntax.Node) int {
 	if decl.Constructor {
 		scope.Kind = summary.ConstructorScope
 	}
+	defer b.repeat(math.MaxInt)()
 	return b.within(scope, func() {
 		if decl.Receiver != "" {
 			b.newVariable(len(b.frames)-1, summary.Def{Name: decl.Receiver}).receiver = true
@@ -104,6 +107,9 @@ func (b *builder) declareType(n *syntax.Node) {
 		}
 	}
 	b.within(scope, func() {
+		if _, ok := b.receiver(); ok {
+			b.newVariable(len(b.frames)-1, summary.Def{Name: syntax.Receiver}).receiver = true
+		}
 		if params := n.Decl.Params; len(params) > 0 {
 			primary := syntax.Make(syntax.Func, n.Text).At(params[0].Start, params[len(params)-1].End)
 			primary.Decl = &syntax.Decl{Params: params, Constructor: true}
@@ -111,6 +117,25 @@ func (b *builder) declareType(n *syntax.Node) {
 		}
 		b.run(n.Kids)
 	})
+}
+
+// receiver is the object that the enclosing [syntax.Scoped] block runs on.
+func (b *builder) receiver() (summary.Value, bool) {
+	if !b.Receivers || b.lookup(syntax.Receiver) == nil {
+		return summary.Value{}, false
+	}
+	object := b.use(syntax.Receiver)
+	return object, object.Kind == summary.Local
+}
+
+// onReceiver reads a name that is no variable as a member of the receiver. Whether that has such
+// a member is not known here, so a call or an assignment is recorded both with and without it.
+func (b *builder) onReceiver(name *syntax.Node) (member summary.Value, ok bool) {
+	object, ok := b.receiver()
+	if !ok || !name.Is(syntax.Name) || b.lookup(name.Text) != nil || spell.IsCapitalised(name.Text) {
+		return member, false
+	}
+	return b.located(name, summary.Value{Kind: summary.Member, Text: name.Text, Parts: []summary.Value{object}}), true
 }
 
 func (b *builder) annotations(decl *syntax.Decl) (calls []int) {

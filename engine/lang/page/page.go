@@ -35,25 +35,37 @@ func find(text string, from int, mark string) int {
 	return from + len(before)
 }
 
-// Scripts shows the script elements of a Vue, Svelte or Astro component, and
-// Astro's front matter.
-func Scripts(page string) string {
-	s := newStencil(page)
+// Scripts shows the script elements of a page.
+func Scripts(page string) string { return component(page, func(*stencil, int, int) {}) }
+
+// component shows a page's front matter and script elements. It hands on each stretch of
+// markup between them that is no comment or style sheet.
+func component(page string, markup func(s *stencil, start, end int)) string {
+	s, from := newStencil(page), 0
 	if strings.HasPrefix(page, "---") {
-		s.show(len("---"), find(page, len("---"), "\n---"))
+		from = find(page, len("---"), "\n---")
+		s.show(len("---"), from)
 	}
-	for at := find(page, 0, "<"); at < len(page); at = find(page, at+1, "<") {
+	for at := find(page, from, "<"); at < len(page); at = find(page, at+1, "<") {
+		opening := at
 		switch {
 		case strings.HasPrefix(page[at:], "<!--"):
 			at = find(page, at, "-->")
+		case opensWith(page[at:], "<style"):
+			at = max(at, find(page, at+1, "<")-1) // a style sheet holds no tag
 		case opensWith(page[at:], "<script"):
 			start := tagEnd(page, at)
 			for at = find(page, start, "</"); at < len(page) && !opensWith(page[at:], "</script"); {
 				at = find(page, at+1, "</")
 			}
 			s.show(start, at)
+		default:
+			continue
 		}
+		markup(s, from, opening)
+		from = at
 	}
+	markup(s, from, len(page))
 	return string(s.shown)
 }
 

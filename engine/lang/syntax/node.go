@@ -118,6 +118,9 @@ const Confined = "let"
 // Tested is the Text of a Branch whose arm an if chooses.
 const Tested = "if"
 
+// Repeated is the Text of a Branch that is a loop.
+const Repeated = "loop"
+
 // A Dialect is how a language scopes names and reads operators.
 type Dialect struct {
 	// Implicit is true where assigning to a name declares it, for the whole
@@ -125,6 +128,8 @@ type Dialect struct {
 	Implicit bool
 	// Truthy is true where "or" yields an operand rather than a boolean.
 	Truthy bool
+	// Receivers is true where a block may run on an object, whose members it names bare.
+	Receivers bool
 }
 
 // Make returns a node that spans its kids.
@@ -168,9 +173,14 @@ func Pair(key, value *Node) *Node {
 	return Make(Other, ":", key, value)
 }
 
-// Maybe is code that runs any number of times, or not at all.
+// Maybe is code that runs once, or not at all.
 func Maybe(kids ...*Node) *Node {
 	return Make(Branch, "", Make(Block, "", kids...), nil)
+}
+
+// Loop is code that runs any number of times.
+func Loop(kids ...*Node) *Node {
+	return Make(Branch, Repeated, Make(Block, "", kids...), nil)
 }
 
 // If runs one of two arms after a condition, and has that arm's value.
@@ -282,6 +292,54 @@ func Lazily(delegate *Node) *Node {
 		return Make(Block, "", body.Kids...)
 	}
 	return delegate
+}
+
+// Receiver is the Text of a Self that means the object of the innermost [Scoped] block,
+// if there is one, and the name of the variable that holds that object.
+const Receiver = "this"
+
+// Scoped writes out a call of Kotlin's with, run or apply, whose block runs on an object.
+// It returns any other call as it is.
+func Scoped(call *Node) *Node {
+	callee, block := call.Kids[0], call.Kids[len(call.Kids)-1]
+	var object *Node
+	switch {
+	case !block.Is(Func):
+		return call
+	case callee.Is(Name) && callee.Text == "with" && len(call.Kids) == 3:
+		object = call.Kids[1]
+	case callee.Is(Member) && spell.Among(" run apply ", callee.Text) && len(call.Kids) == 2:
+		object = callee.Kids[0]
+	default:
+		return call
+	}
+	body := append([]*Node{Make(Declare, "", Make(Name, Receiver), object)}, block.Kids...)
+	if callee.Text == "apply" {
+		body = append(body, Make(Self, Receiver))
+	}
+	return Make(Block, "", body...)
+}
+
+// Namespace is the declarations of a module inside a file, and then a record of them under its name.
+func Namespace(name string, body *Node) *Node {
+	members := Make(Record, "")
+	var collect func(*Node)
+	collect = func(n *Node) {
+		switch {
+		case n.Is(Group):
+			for _, kid := range n.Kids {
+				collect(kid)
+			}
+		case n.Is(Declare) && n.Kids[0].Is(Name):
+			members.Kids = append(members.Kids, Keyed(n.Kids[0].Text, Make(Name, n.Kids[0].Text)))
+		case n.Is(Func), n.Is(Type):
+			members.Kids = append(members.Kids, Keyed(n.Text, Make(Name, n.Text)))
+		}
+	}
+	if collect(body); len(members.Kids) == 0 {
+		return body
+	}
+	return Make(Group, "", body, Make(Declare, "", Make(Name, name), members).At(body.Start, body.Start+1))
 }
 
 // Collection is a record if any of its elements has a key, and else a list.

@@ -20,7 +20,7 @@ func (r *reader) control() (*node, bool) {
 		return chain, true
 	case keyword == "for", keyword == "while", keyword == "foreach" && r.is(CSharp|PHP), keyword == "until" && r.is(Ruby):
 		r.accept("await")
-		return syntax.Maybe(r.header(), r.body(indent), r.end()), true
+		return syntax.Loop(r.header(), r.body(indent), r.end()), true
 	case keyword == "catch" && !r.is(Python|Go|endWord), keyword == "except" && r.is(Python):
 		return syntax.Maybe(r.handler(indent)), true
 	case keyword == "switch" && !r.is(Python|endWord), keyword == "case" && r.is(Ruby):

@@ -60,7 +60,7 @@ func (d Dialect) is(set Dialect) bool { return d&set != 0 }
 
 // Scoping is how the language scopes names and reads operators.
 func (d Dialect) Scoping() syntax.Dialect {
-	return syntax.Dialect{Implicit: d.is(PHP | Python | Ruby), Truthy: d.is(JavaScript | Lua | Python | Ruby)}
+	return syntax.Dialect{Implicit: d.is(PHP | Python | Ruby), Truthy: d.is(JavaScript | Lua | Python | Ruby), Receivers: d.is(Kotlin)}
 }
 
 // modifier reports whether a word only qualifies the declaration after it.

@@ -130,15 +130,22 @@ func (r *reader) braced(n *node) *node {
 	switch {
 	case r.is(braceClosures|Ruby) && n.Is(syntax.Call):
 		n.Kids = append(n.Kids, r.blockClosure(nil))
-		return n
+		return r.scoped(n)
 	case r.is(braceClosures|Ruby) && named:
-		return syntax.Make(syntax.Call, "", n, r.blockClosure(nil))
+		return r.scoped(syntax.Make(syntax.Call, "", n, r.blockClosure(nil)))
 	case r.is(Go|Rust) && named:
 		return syntax.Make(syntax.New, "", append([]*node{n}, r.bracket()...)...)
 	case r.is(Lua) && named:
 		return syntax.Make(syntax.Call, "", n, r.primary())
 	}
 	return nil
+}
+
+func (r *reader) scoped(call *node) *node {
+	if r.is(Kotlin) {
+		return syntax.Scoped(call)
+	}
+	return call
 }
 
 // startsCommand recognises the arguments of a call that has no parentheses.

@@ -41,6 +41,9 @@ func (r *reader) word() *node {
 		return syntax.Make(syntax.Constant, r.take())
 	case next == "this" && !r.is(Go|Python), next == "$this", next == "self" && !r.is(Go|Python|typeFirst|JavaScript), next == "static" && r.is(PHP):
 		r.at++
+		if r.is(Kotlin) && !r.sees("@") {
+			return syntax.Make(syntax.Self, syntax.Receiver)
+		}
 		return syntax.Make(syntax.Self, "")
 	case next == "new" && r.is(typeFirst|JavaScript|PHP|Scala):
 		r.at++
