@@ -96,3 +96,28 @@ func destination(e fact.Endpoint) string {
 	}
 	return e.Host
 }
+
+func TestACostlyCallerOfAWrapperHidesNoOther(t *testing.T) {
+	var costly strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&costly, "def step%d(x): return x.a%d or x.b or x.c or x.d or x.e or x.f or x.g\n", i, i)
+	}
+	costly.WriteString("def costly(x): Client(")
+	for i := range 400 {
+		fmt.Fprintf(&costly, "step%d(x) or ", i)
+	}
+	files := linktest.Files{
+		"orders/a.py":      "from client import Client\n" + costly.String() + "x)\n",
+		"orders/client.py": "import requests\nclass Client:\n    def __init__(self, url): self.url = url\n    def get(self): requests.get(self.url.strip() + '/x')\n",
+		"compose.yaml":     "services:\n  orders:\n    build: orders\n    environment:\n",
+	}
+	const callers = 30
+	for i := range callers {
+		files[fmt.Sprintf("orders/z%d.py", i)] = fmt.Sprintf("import os\nfrom client import Client\nClient(os.environ['PEER_%d'])\n", i)
+		files["compose.yaml"] += fmt.Sprintf("      PEER_%d: http://billing:%d\n", i, 8000+i)
+	}
+	found := slices.DeleteFunc(endpoints(t, files), func(e fact.Endpoint) bool { return e.Grade != fact.Resolved || e.Host != "billing" })
+	if len(found) != callers {
+		t.Errorf("%d of %d callers are followed to their host", len(found), callers)
+	}
+}

@@ -143,6 +143,7 @@ func (e *evaluator) hostNamedBy(names []string) string {
 }
 
 // hostOfClientIn is the node that a type or a file on a trace is named as a client of.
+// An adapter for a program with no code here often has just that program's name.
 func (e *evaluator) hostOfClientIn(trace []fact.Step) string {
 	for _, step := range trace {
 		holder, _, _ := strings.Cut(step.Symbol, ".")
@@ -151,6 +152,9 @@ func (e *evaluator) hostOfClientIn(trace []fact.Step) string {
 				return host
 			}
 		}
+	}
+	if host := e.hostNamedBy([]string{spell.Stem(trace[0].Path)}); host != "" && len(e.Policy.Roots(e.Named(host))) == 0 {
+		return host
 	}
 	return ""
 }

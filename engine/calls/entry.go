@@ -15,14 +15,13 @@ const maxEntries = 50
 // Each stands where the node supplies its address, or else wherever it enters that code.
 func (g *collector) enter(reached reach.Sink) {
 	all := flow.Without(g.findingsIn(reached.Path), func(f finding) bool { return f.Sink != reached.ID })
-	for _, f := range withoutWeak(all) {
+	all = withoutWeak(all)
+	hasManySuppliers := slices.ContainsFunc(all, func(f finding) bool { return f.Path != all[0].Path })
+	for _, f := range all {
 		if reached.Mode == reach.Foreign && !g.leadsTo(f, g.Owner(reached.Path)) {
 			continue
 		}
-		if reached.Mode == reach.Guess {
-			if f.Grade == fact.Unresolved {
-				continue
-			}
+		if reached.Mode == reach.Guess && f.Grade == fact.Resolved {
 			f.Grade = fact.Guessed
 		}
 		if g.owns(f.Site) || reached.IsStarted() {
@@ -33,7 +32,7 @@ func (g *collector) enter(reached reach.Sink) {
 		if f.Grade != fact.Resolved || g.Named(f.Host) == "" && f.Callee == nil {
 			most = 1 // it can only ask for review, and one is enough however many ways lead to it
 		}
-		g.found = append(g.found, g.atEntries(f, reached, most)...)
+		g.found = append(g.found, g.atEntries(f, reached, most, hasManySuppliers)...)
 	}
 }
 
@@ -42,10 +41,11 @@ func (g *collector) leadsTo(f finding, node string) bool {
 }
 
 // atEntries repeats a finding at the references that lead to it, the nearest first.
-func (g *collector) atEntries(f finding, reached reach.Sink, most int) (entered []finding) {
-	var supplier fact.Site
+// One whose way is not known stays at its supplier.
+func (g *collector) atEntries(f finding, reached reach.Sink, most int, hasManySuppliers bool) (entered []finding) {
+	var supplier reach.Supplier
 	if f.Site != f.Trace[0].Site {
-		supplier = f.Site
+		supplier = reach.Supplier{Site: f.Site, IsOneOfMany: hasManySuppliers}
 	}
 	for site := range g.finder.Sites(g.Reader, g.Node, reached, supplier) {
 		at := f
@@ -53,6 +53,9 @@ func (g *collector) atEntries(f finding, reached reach.Sink, most int) (entered 
 		if entered = append(entered, at); len(entered) == most {
 			break
 		}
+	}
+	if len(entered) == 0 && supplier.IsOneOfMany {
+		return []finding{f}
 	}
 	return entered
 }

@@ -151,7 +151,7 @@ func (g *collector) addLead(l lead, endpoint fact.Endpoint) {
 	endpoint.Trace = []fact.Step{{Site: endpoint.Site, Note: "uses a client of " + name}}
 	f := finding{Endpoint: endpoint}
 	if l.Way != nil && !l.Way.IsStarted() {
-		if entered := g.atEntries(f, *l.Way, 1); len(entered) > 0 {
+		if entered := g.atEntries(f, *l.Way, 1, false); len(entered) > 0 {
 			f = entered[0]
 		}
 	}

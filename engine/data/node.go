@@ -149,7 +149,7 @@ func (g *gathering) places(from reach.Sink, site fact.Site, trace []fact.Step) (
 	if site.Path != from.Path {
 		supplier = site
 	}
-	for at := range g.calls.Sites(g.r, g.node, from, supplier) {
+	for at := range g.calls.Sites(g.r, g.node, from, reach.Supplier{Site: supplier}) {
 		all = append(all, place{at, slices.Concat([]fact.Step{{Site: at, Note: sharedCodeNote}}, trace)})
 	}
 	return all

@@ -183,10 +183,12 @@ func (e *Evaluator) mayBeObjectOf(f *link.File, assignment *summary.Def, t link.
 // builtWith evaluates a field in the constructions of a type that name it.
 func (e *Evaluator) builtWith(t link.Ref, name string) (found []Value) {
 	made := t.File.ScopeID(t.Index).Constructed()
+	shares := e.share(made)
+	defer shares.close()
 	for use := range e.uses(t.File, made, link.Calls) {
 		call := link.Ref{File: use.file, Index: int(use.At)}
 		if arg, ok := e.fieldArgument(t, call.Call().Args, name); ok {
-			if found = append(found, Through(e.supply(made, call, "sets", name), e.Eval(FrameOf(call), arg))...); e.isSpent() {
+			if found = append(found, shares.from(call, "sets", name, e.piece(FrameOf(call), arg))...); shares.isSpent {
 				return e.cutOff(found, name)
 			}
 		}

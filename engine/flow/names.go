@@ -158,12 +158,13 @@ func (e *Evaluator) self(at Frame) []Value {
 
 // extendedTexts are those that an extension method of texts is called on.
 func (e *Evaluator) extendedTexts(method link.Ref) (found []Value) {
+	shares := e.share(method.File.ScopeID(method.Index))
+	defer shares.close()
 	for _, c := range e.callers(method) {
-		trail := e.supply(method.File.ScopeID(method.Index), c.Ref, "passes it to", method.Scope().Name)
-		if e.Exhausted() {
+		found = append(found, shares.from(c.Ref, "passes it to", method.Scope().Name, e.piece(FrameOf(c.Ref), c.Call().Callee.Owner()))...)
+		if shares.isSpent {
 			return e.cutOff(found, "this")
 		}
-		found = append(found, Through(trail, e.Eval(FrameOf(c.Ref), c.Call().Callee.Owner()))...)
 	}
 	if len(found) == 0 {
 		return []Value{{Form: Unsupplied, Names: []string{"this"}}}

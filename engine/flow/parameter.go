@@ -55,33 +55,24 @@ func (e *Evaluator) supplied(param slot) (found []Value) {
 			return e.calledBack(param, call, param.bound)
 		}
 	}
+	shares := e.share(id)
+	defer shares.close()
 	for _, c := range e.callers(function) {
-		trail := e.supply(id, c.Ref, "passes it to", c.File.Name(c.Call().Callee))
-		if e.Exhausted() {
+		values := shares.from(c.Ref, "passes it to", c.File.Name(c.Call().Callee), func() []Value {
+			if c.handsOn {
+				return e.calledBack(param, c.Ref, nil)
+			}
+			return e.passed(param, c.Call().Args, FrameOf(c.Ref))
+		})
+		if shares.isSpent {
 			return e.cutOff(found, param.Name)
 		}
-		var values []Value
-		if c.handsOn {
-			values = e.calledBack(param, c.Ref, nil)
-		} else {
-			values = e.passed(param, c.Call().Args, FrameOf(c.Ref))
+		if c.guessed {
+			values = Through(Trail{Guessed: true}, Without(values, func(v Value) bool { return !v.Definite() }))
 		}
-		if trail.Guessed = c.guessed; c.guessed {
-			values = Without(values, func(v Value) bool { return !v.Definite() })
-		}
-		found = append(found, Through(trail, values)...)
+		found = append(found, values...)
 	}
 	return found
-}
-
-// supply is the trail through one caller, which gets its share of steps the first time.
-func (e *Evaluator) supply(function link.ID, caller link.Ref, verb, name string) Trail {
-	if !e.granted[caller] && e.depth <= nearDepth {
-		e.granted[caller], e.left = true, max(e.left, callerShare)
-	}
-	t := StepAt(caller.File, caller.Call().Span, caller.Call().Scope, verb, name)
-	t.Supplies = []Supply{{function, caller}}
-	return t
 }
 
 func (e *Evaluator) passed(param slot, args []summary.Value, caller Frame) []Value {

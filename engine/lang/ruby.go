@@ -122,6 +122,9 @@ func rubyYield(w *walker, n node) *syntax.Node {
 }
 
 func rubyScope(w *walker, n node) *syntax.Node {
+	if !n.Field("scope").Exists() {
+		return syntax.Make(syntax.Rooted, n.Field("name").Text())
+	}
 	return w.method(n.Field("scope"), n.Field("name").Text())
 }
 

@@ -19,6 +19,9 @@ func (l *Linker) Bind(f *File, scope int, v summary.Value) []Entity {
 func (l *Linker) Declarations(f *File, scope int, v summary.Value) []Entity {
 	switch v.Kind {
 	case summary.Symbol:
+		if v.Rooted {
+			scope = 0
+		}
 		return l.symbol(f, scope, v.Text)
 	case summary.Local:
 		return []Entity{{Kind: Variable, Ref: Ref{f, v.Ref}}}

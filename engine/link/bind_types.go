@@ -6,6 +6,7 @@ import (
 
 	"github.com/plumbgate/plumbgate/engine/catalog"
 	"github.com/plumbgate/plumbgate/engine/spell"
+	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
 // OfType returns any object of a declared type. It is empty where the type says
@@ -56,7 +57,11 @@ func (l *Linker) TypeNamed(f *File, scope int, written string) []Entity {
 }
 
 func (l *Linker) typeDeclarations(f *File, scope int, written string) []Entity {
-	first, rest, _ := strings.Cut(strings.TrimPrefix(written, "."), ".")
+	written, isRooted := strings.CutPrefix(written, summary.Root)
+	if isRooted {
+		scope = 0
+	}
+	first, rest, _ := strings.Cut(written, ".")
 	found := l.symbol(f, scope, first)
 	// A property may be named as its type is.
 	if scope > 0 && len(found) > 0 && found[0].OnSelf && found[0].Kind != Type {

@@ -310,6 +310,8 @@ func (l *Linker) bases(t Ref) (bases []Entity) {
 			scope := s.Parent
 			if !slices.Contains(s.Bases, written) {
 				scope = part.Index
+			} else if f.Family == catalog.Ruby && written == s.Name && scope > 0 {
+				scope = f.Scopes[scope].Parent // the class does not exist yet when its base is looked up
 			}
 			for _, base := range l.TypeNamed(f, scope, written) {
 				if base.Kind == Type || base.Kind == Library {

@@ -161,15 +161,23 @@ func (r resolver) bundled(dir, module string) string {
 	return ""
 }
 
+// builtInAliases are those that a framework has without being told.
+var builtInAliases = map[string]map[string][]string{
+	"vue":    {"@/*": {"src/*"}},
+	"svelte": {"$lib": {"src/lib"}, "$lib/*": {"src/lib/*"}},
+	"nuxt":   {"~/*": {"app/*", "*"}, "@/*": {"app/*", "*"}, "~~/*": {"*"}, "@@/*": {"*"}},
+}
+
 // readBundlerAliases gives a folder's as patterns. A target is the texts that are written
 // in it, joined: src for resolve(__dirname, "src") or new URL("./src", import.meta.url).
 func readBundlerAliases(r *index.Reader, dir string) map[string][]string {
 	patterns := map[string][]string{}
-	for _, bundler := range [...]string{"vite", "webpack", "rspack", "vue", "craco"} {
+	for _, bundler := range [...]string{"vite", "webpack", "rspack", "vue", "craco", "svelte", "nuxt", "astro", "rsbuild"} {
 		config := inventory.Code(r.File(resolver{reader: r}.file(path.Join(dir, bundler+".config"), ".js", ".ts", ".mjs", ".mts", ".cjs")))
 		if config == nil {
 			continue
 		}
+		maps.Copy(patterns, builtInAliases[bundler])
 		for entry := range config.Entries() {
 			if entry.Parent != "alias" {
 				continue

@@ -353,6 +353,9 @@ func (d *digester) value(digest index.Key, v *summary.Value) index.Key {
 	if digest = digest.With(uint64(v.Kind)).And(v.Text); v.Key != "" {
 		digest = digest.And(v.Key)
 	}
+	if v.Rooted {
+		digest = digest.And(summary.Root)
+	}
 	switch v.Kind {
 	case summary.Local:
 		return digest.With(uint64(d.def(v.Ref)))

@@ -65,10 +65,16 @@ func way(v *vertex, next map[*vertex]*vertex) (via []link.ID) {
 	return via
 }
 
+// A Supplier is the place in other shared code that gives a sink its value. It is zero if there is none.
+type Supplier struct {
+	fact.Site
+	// IsOneOfMany is set where other files supply the sink too, so that a way to it may be one of theirs.
+	IsOneOfMany bool
+}
+
 // Sites yields the lines at which a node enters the code that leads to a sink, the nearest
-// first. Where other shared code supplies the sink's value, only the ways through that
-// supplier count. Otherwise the supplier is the zero site.
-func (g *Graph) Sites(r *index.Reader, node string, sink Sink, supplier fact.Site) iter.Seq[fact.Site] {
+// first. With a supplier, only the ways through that count, and there may be none.
+func (g *Graph) Sites(r *index.Reader, node string, sink Sink, supplier Supplier) iter.Seq[fact.Site] {
 	return func(yield func(fact.Site) bool) {
 		for _, entry := range g.entriesThrough(r, sink, supplier) {
 			files := g.Entering(r, node, entry.To)
@@ -86,21 +92,27 @@ func (g *Graph) Sites(r *index.Reader, node string, sink Sink, supplier fact.Sit
 	}
 }
 
-func (g *Graph) entriesThrough(r *index.Reader, sink Sink, supplier fact.Site) []Entry {
+func (g *Graph) entriesThrough(r *index.Reader, sink Sink, supplier Supplier) []Entry {
 	if supplier.Path == "" {
 		return sink.Entries
 	}
-	around := map[link.ID]bool{}
+	around, beside := map[link.ID]bool{}, map[link.ID]bool{}
 	for _, d := range g.References(r, supplier.Path).Declarations {
-		around[d.ID] = strings.HasPrefix(supplier.Symbol+".", d.Symbol+".")
+		around[d.ID], beside[d.ID] = strings.HasPrefix(supplier.Symbol+".", d.Symbol+"."), true
 	}
-	through := slices.DeleteFunc(slices.Clone(sink.Entries), func(e Entry) bool {
-		return !slices.ContainsFunc(e.Via, func(id link.ID) bool { return around[id] })
-	})
-	if len(through) == 0 {
-		return sink.Entries[:min(len(sink.Entries), 1)]
+	through := func(wanted map[link.ID]bool) []Entry {
+		return slices.DeleteFunc(slices.Clone(sink.Entries), func(e Entry) bool {
+			return !slices.ContainsFunc(e.Via, func(id link.ID) bool { return wanted[id] })
+		})
 	}
-	return through
+	if found := through(around); len(found) > 0 {
+		return found
+	}
+	found := through(beside)
+	if !supplier.IsOneOfMany && len(found) == 0 {
+		found = sink.Entries
+	}
+	return found[:min(len(found), 1)]
 }
 
 func (g *Graph) referring(r *index.Reader, node, path string, to link.ID) (sites []fact.Site) {

@@ -106,7 +106,7 @@ type Scope struct {
 	Parent int
 	// Owner is the type of a method declared outside it, as in Go and Rust.
 	Owner string
-	// Bases are what a type extends, implements or embeds.
+	// Bases are what a type extends, implements or embeds. One that starts with [Root] is at the top level.
 	Bases []string
 	// Type is a function's declared result, written as Def.Type is.
 	Type     string
@@ -128,6 +128,9 @@ type Scope struct {
 	Annotations []int
 	Span
 }
+
+// Root starts the name of a base that is written as ::Base is.
+const Root = "."
 
 // A ScopeKind is a form of scope.
 type ScopeKind uint8

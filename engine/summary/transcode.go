@@ -146,6 +146,7 @@ const (
 	hasRef
 	hasKey
 	hasLine
+	isRooted
 	kindBits = hasText - 1
 )
 
@@ -153,9 +154,10 @@ func (c *transcoder) value(v *Value) {
 	head := uint64(v.Kind)
 	if !c.Reading() {
 		head |= bitIf(v.Text != "", hasText) | bitIf(len(v.Parts) > 0, hasParts) | bitIf(v.Ref != 0, hasRef) | bitIf(v.Key != "", hasKey) | bitIf(v.Line != 0, hasLine)
+		head |= bitIf(v.Rooted, isRooted)
 	}
 	if head = c.Uvarint(head); c.Reading() {
-		v.Kind = Kind(head & kindBits)
+		v.Kind, v.Rooted = Kind(head&kindBits), head&isRooted != 0
 	}
 	if head&hasText != 0 {
 		c.String(&v.Text)

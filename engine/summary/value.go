@@ -4,6 +4,8 @@ package summary
 // through a program.
 type Value struct {
 	Kind Kind
+	// Rooted marks a Symbol that is looked up at the top level alone, as ::Invoice is.
+	Rooted bool
 	// Line is where a Symbol or a Member is named.
 	Line int32
 	Text string

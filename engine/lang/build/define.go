@@ -64,7 +64,7 @@ func (b *builder) assign(n *syntax.Node) summary.Value {
 func (b *builder) bind(s *site, pattern *syntax.Node, v summary.Value) {
 	switch {
 	case pattern == nil:
-	case pattern.Op == syntax.Name, pattern.Op == syntax.Symbol:
+	case pattern.Op == syntax.Name, pattern.Op == syntax.Symbol, pattern.Op == syntax.Rooted:
 		b.bindName(s, pattern.Text, v)
 	case pattern.Op == syntax.Fallback:
 		b.bind(s, pattern.Kids[0], summary.Value{Kind: summary.Fallback, Parts: []summary.Value{v, b.value(pattern.Kids[1])}})

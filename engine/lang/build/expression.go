@@ -12,8 +12,8 @@ func (b *builder) expression(n *syntax.Node) summary.Value {
 	switch n.Op {
 	case syntax.Name:
 		return b.located(n, b.use(n.Text))
-	case syntax.Symbol:
-		return b.located(n, summary.Value{Kind: summary.Symbol, Text: n.Text})
+	case syntax.Symbol, syntax.Rooted:
+		return b.located(n, summary.Value{Kind: summary.Symbol, Text: n.Text, Rooted: n.Op == syntax.Rooted})
 	case syntax.Self:
 		if object, ok := b.receiver(); ok && n.Text == syntax.Receiver {
 			return object

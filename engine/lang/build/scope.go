@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/plumbgate/plumbgate/engine/lang/syntax"
@@ -103,6 +104,9 @@ func (b *builder) declareType(n *syntax.Node) {
 	scope := summary.Scope{Kind: summary.TypeScope, Name: n.Text, Data: n.Decl.Data, Annotations: b.annotations(n.Decl), Span: b.span(n)}
 	for _, written := range n.Decl.Bases {
 		if base, _ := syntax.SplitType(written); base != "" {
+			if strings.HasPrefix(written, "::") {
+				base = summary.Root + base
+			}
 			scope.Bases = append(scope.Bases, base)
 		}
 	}

@@ -79,6 +79,7 @@ const (
 	Other      Op = iota // computed from Kids by the operator Text, if any
 	Name                 // Text, which may be a variable
 	Symbol               // Text, which is never a variable
+	Rooted               // Text, at the top level
 	Self                 // the receiver
 	String               // Text, unquoted
 	Constant             // Text

@@ -27,7 +27,9 @@ func (r *reader) primary() (n *node) {
 		return r.curly()
 	case ".", "::":
 		if r.is(Swift|C|Ruby) && r.wordAt(r.at+1) {
-			r.at++
+			if r.take() == "::" && r.is(Ruby) {
+				return syntax.Make(syntax.Rooted, r.take())
+			}
 			return syntax.Make(syntax.Symbol, r.take())
 		}
 	}
