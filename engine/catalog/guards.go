@@ -208,6 +208,36 @@ func IsDemand(words []string) bool {
 	return IsGuard(words) && (spell.Among(demandsBefore, words[0]) || spell.Among(" authenticate authorize authorise ", words[0]) || words[len(words)-1] == "required")
 }
 
+// An AccessCheck is what a name says of a check that any code may make.
+type AccessCheck struct {
+	// Insists is set for one such as checkPermission, which throws, and Asks for one such as isAdmin, which tells.
+	Insists, Asks bool
+	// IsPlain is false for one such as canEdit or checkAccess, which may be about something other than a caller.
+	IsPlain bool
+}
+
+// AccessCheckOf reads a name, which has some lower-case words.
+func AccessCheckOf(name string, words []string) (c AccessCheck) {
+	if len(words) == 0 || hasAny(words, notOfAccess) {
+		return c
+	}
+	c.IsPlain = hasAny(words, " auth authz authorize authorized authorised authorization perm perms permission permissions privilege privileges admin superuser acl rbac ") ||
+		len(words) > 1 && words[1] == "access" && spell.Among(" can has ", words[0])
+	isOfAccess := c.IsPlain || hasAny(words, " access owner ownership role roles member membership allowed permitted ")
+	c.Insists = isOfAccess && spell.Among(" check require ensure assert verify enforce authorize throw must ", words[0])
+	isQuestion := spell.Among(" is has have can check ", words[0]) || strings.HasSuffix(name, "?")
+	c.Asks = isOfAccess && isQuestion || words[0] == "can" || words[0] == "cannot"
+	return c
+}
+
+// notOfAccess are the words of a check on data that only mentions access, such as checkRoleExists or isAuthEnabled.
+const notOfAccess = " exist exists valid enabled disabled configured config mode type name format empty key token file dir path header error param params csrf captcha "
+
+// IsRequirement reports the words of a field by which a class says what its callers need.
+func IsRequirement(words []string) bool {
+	return len(words) == 2 && hasAny(words, " required ") && hasAny(words, " permission permissions role roles scope scopes ")
+}
+
 // IsGuardCode reports the name of a function that must itself do the checking. It is
 // stricter than [IsGuard], since roles and github_auth are also a getter and an action.
 func IsGuardCode(words []string) bool {

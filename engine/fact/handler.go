@@ -44,6 +44,8 @@ type Handler struct {
 	// Suspects may be guards, by a word in their names. One counts only where all
 	// of the handler's siblings have it.
 	Suspects []Guard `json:"suspects,omitempty"`
+	// Checks are the tests of access in its own code, whether or not it takes requests.
+	Checks []Guard `json:"checks,omitempty"`
 	// Inert are guards that are written on it and have no effect.
 	Inert []InertGuard `json:"inert,omitempty"`
 	// Groups name its sets of siblings, the closest first: its router or class,

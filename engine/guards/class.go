@@ -48,7 +48,7 @@ func (h *handlers) addClass(at int) {
 			c.parents = append(c.parents, place{base.File.Path, base.File.Symbol(base.Index)})
 		}
 	}
-	handler.Groups, handler.Placed = h.groupsOfClass(scope), true
+	handler.Groups, handler.Placed, handler.Checks = h.groupsOfClass(scope), true, h.requirements(at)
 	h.add(handler, at, scope.Span, c.inheritable()).parents = c.parents
 }
 

@@ -41,14 +41,14 @@ func digestLabels(_ string, d digest) (labels []index.Label) {
 // matters reports a handler whose own change can be a finding.
 func matters(h *fact.Handler) bool {
 	takesRequests := h.Serves || h.Kind == fact.RouterHandler || h.Groups != nil
-	hasGuards := h.Guards != nil || h.Opener != nil || h.Inert != nil
+	hasGuards := h.Guards != nil || h.Opener != nil || h.Inert != nil || h.Checks != nil
 	return takesRequests || hasGuards || h.Conduct != ""
 }
 
 // placeless digests a handler without its lines, and without the ordinary code in its body.
 func placeless(h fact.Handler) index.Key {
 	h.Site, h.Keys, h.Calls = fact.Site{Symbol: h.Symbol}, h.Keys[:1], nil
-	h.Guards, h.Suspects = slices.Concat(h.Guards, h.Suspects), nil
+	h.Guards, h.Suspects, h.Checks = slices.Concat(h.Guards, h.Suspects, h.Checks), nil, nil
 	for _, guard := range h.Inert {
 		h.Guards = append(h.Guards, fact.Guard{Name: "inert " + guard.Name})
 	}

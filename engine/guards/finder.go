@@ -56,9 +56,24 @@ func (f *Finder) Compare(base, head *index.View, changed []string) (before, afte
 	sides := [2]*side{f.newSide(base), f.newSide(head)}
 	// A handler or a guard may have moved to any changed file.
 	files := sorted(slices.Concat(differing, f.judged(changed), f.judged(inheritorsOfChanged(sides, differing))))
-	before, after = sides[0].handlers(files), sides[1].handlers(files)
+	before = sides[0].handlers(files)
+	sides[1].listCallsOfChecking(files, before)
+	after = sides[1].handlers(files)
 	related := sides[1].related(files, before, after)
 	return byPath(before, related), byPath(after, related)
+}
+
+// listCallsOfChecking fills in what the functions call that had checks before, since one may have moved into any.
+func (s *side) listCallsOfChecking(files []string, before []fact.Handler) {
+	checking := map[string]bool{}
+	for _, h := range before {
+		checking[h.Name] = checking[h.Name] || h.Checks != nil
+	}
+	for u := range s.unitsIn(files) {
+		if checking[u.Name] && u.Calls == nil && u.callees != nil {
+			u.Calls = u.callees()
+		}
+	}
 }
 
 // inheritorsOfChanged lists the files that inherit from a class or a mount of some files

@@ -73,7 +73,7 @@ func (h *handlers) addFunction(at int) {
 			p.inert = append(p.inert, inert(p.guards, fact.NotScanned)...)
 		}
 	}
-	if handler.Serves || handler.Conduct != "" {
+	if handler.Checks = h.accessChecks(at); handler.Serves || handler.Conduct != "" || handler.Checks != nil {
 		handler.Calls = h.callees(at)
 	}
 	handler.Keys = []string{"function " + name + " " + h.signature(scope) + route, "function " + name}
@@ -86,7 +86,7 @@ func (h *handlers) addFunction(at int) {
 	}
 	handler.Groups = h.groupsOfFunction(at, &handler)
 	u := h.add(handler, at, scope.Span, p)
-	u.router = rootName(h.routerOfView(scope))
+	u.router, u.callees = rootName(h.routerOfView(scope)), func() []string { return h.callees(at) }
 	if c := h.classes[scope.Parent]; c != nil && (routed || h.isAction(scope)) {
 		u.parents, u.Placed = c.parents, true
 	}

@@ -21,6 +21,8 @@ type handlers struct {
 	ifs func() [][2]summary.Span
 	// fields index each scope's own.
 	fields map[int][]int
+	// lists index each scope's variables that are set to a list.
+	lists map[int][]int
 	// classes holds what each type applies to its methods.
 	classes map[int]*class
 	// keywords holds the offsets of each keyword that has been asked about.
@@ -47,7 +49,7 @@ func (f *Finder) read(r *index.Reader, name string) []unit {
 	if s == nil {
 		return nil
 	}
-	h := &handlers{source: s, finder: f, fields: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{}, entered: map[int]bool{}}
+	h := &handlers{source: s, finder: f, fields: map[int][]int{}, lists: map[int][]int{}, classes: map[int]*class{}, keywords: map[string][]int{}, entered: map[int]bool{}}
 	h.ifs = sync.OnceValue(func() [][2]summary.Span {
 		if s.Language == "C#" {
 			return append(directives(s.text()), s.Ifs...)
@@ -57,6 +59,8 @@ func (f *Finder) read(r *index.Reader, name string) []unit {
 	for i := range s.Defs {
 		if def := &s.Defs[i]; def.Kind == summary.Field || def.Kind == summary.Global {
 			h.fields[def.Scope] = append(h.fields[def.Scope], i)
+		} else if def.Value.Kind == summary.List {
+			h.lists[def.Scope] = append(h.lists[def.Scope], i)
 		}
 	}
 	h.readProofs()

@@ -19,6 +19,8 @@ type unit struct {
 	target place
 	// router names the variable that a route hangs from, if any.
 	router string
+	// callees lists what a function calls, for one whose Calls are not always needed.
+	callees func() []string
 }
 
 // A place is a declaration, or with no symbol a whole file.

@@ -12,6 +12,7 @@ import (
 // A name is what the catalog and the config make of one.
 type name struct {
 	isGuard, isConfigured, isSuspect, isCheck, isGuardList, isGuardCode bool
+	check                                                               catalog.AccessCheck
 }
 
 // nameOf is remembered, since the same few thousand names are called all over a program.
@@ -23,6 +24,7 @@ func (f *Finder) nameOf(written string) name {
 		known, _ = f.names.LoadOrStore(written, name{
 			isGuard: isConfigured || catalog.IsGuard(words), isConfigured: isConfigured, isSuspect: catalog.MayBeGuard(words),
 			isCheck: catalog.IsCheck(folded), isGuardList: catalog.IsGuardList(folded), isGuardCode: isConfigured || catalog.IsGuardCode(words),
+			check: catalog.AccessCheckOf(written, words),
 		})
 	}
 	return known.(name)

@@ -21,7 +21,7 @@ var guardRemoved = &Rule{
 		"A guard that only asks for a sign-in does not replace one that asks for a role or a permission. Nor does the role `USER` replace another role.\n\n" +
 		"Some changes ask for review instead: a new handler lacks the check that all of its siblings have; a guard is written where it has no effect; " +
 		"a guard gains a role, an open path or a condition, asks for another role or permission than it did (unless an administrator's), or is swapped for one that makes only some of its checks; " +
-		"a handler drops a 401, a 403 or a call to a check such as `requireAdmin()` from its own code; " +
+		"a function drops a 401, a 403, a check such as `requireAdmin()` or a test such as `if (!isAdmin(user)) throw` from its own code, or a class drops a field such as `permission_required`; " +
 		"a guard begins to read a setting such as `SKIP_AUTH`; the program excludes `SecurityAutoConfiguration` or overrides a guard in `dependency_overrides`; or a new `permitAll()` opens a single path that only the catch-all guarded. " +
 		"Such a `permitAll()` is silent if the change adds the path's handler, or the path is usually public, as a health check is.",
 	Fix:           "Put the guard back, or move it to the handler's class or router. If the handler is meant to be public, an architect can add a waiver.",
@@ -49,7 +49,7 @@ func (c *handlerChange) losses() (all []loss) {
 		}
 	}
 	// These faults have one cause in one place, however many files they bear on.
-	for _, find := range [...]func(handlerPair) (loss, bool){c.lostInheritedGuard, c.disarms, c.weakens, c.lacksSiblingGuard, c.bypassesRoute} {
+	for _, find := range [...]func(handlerPair) (loss, bool){c.lostInheritedGuard, c.disarms, c.weakens, c.dropsCheck, c.lacksSiblingGuard, c.bypassesRoute} {
 		for _, pair := range c.pairs {
 			if explained[pair.after] {
 				continue

@@ -48,7 +48,8 @@ func (pair handlerPair) drops(check fact.Guard) bool {
 		impliesSignIn := func(g fact.Guard) bool {
 			return check.Demand == fact.SignIn && (isFirm(g) || g.Inline) && g.When == nil
 		}
-		return (pair.after.Serves || pair.before.Conduct != "") && !slices.ContainsFunc(slices.Concat(pair.after.Guards, pair.after.Inherited), impliesSignIn)
+		mayTakeRequests := pair.after.Serves || pair.after.Kind == fact.ClassHandler || pair.before.Conduct != ""
+		return mayTakeRequests && !slices.ContainsFunc(slices.Concat(pair.after.Guards, pair.after.Inherited), impliesSignIn)
 	}
 	handlesRequests := pair.after.Serves || pair.after.Conduct != "" || pair.before.Conduct == fact.Refuses
 	return handlesRequests && !slices.ContainsFunc(pair.after.Calls, isNew) && !slices.ContainsFunc(pair.after.Guards, suffices)
