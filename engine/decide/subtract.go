@@ -58,7 +58,10 @@ func subtract(head, base []rules.Violation, d diff) []rules.Violation {
 	for _, like := range []func(rules.Violation) matchKey{inPlace, inFile, moved, reworded} {
 		head, base = removeMatches(head, base, like)
 	}
-	head, _ = removeMatchesBy(head, base, d.rewritten(false), d.rewritten(true))
+	head, base = removeMatchesBy(head, base, d.rewritten(false), d.rewritten(true))
+	// One in shared code that loses its last caller is no longer any node's, and is not new for that.
+	ofNoNode := func(v rules.Violation) matchKey { v.Node = ""; return inFile(v) }
+	head, _ = removeMatchesBy(head, base, inFile, ofNoNode)
 	return head
 }
 

@@ -80,13 +80,15 @@ const mostChecks = 64
 // addCalls notes the calls that throw for a caller who may not go on, and the refusals that the scope makes itself.
 func (l *checkList) addCalls(scope int) {
 	for _, c := range l.proofs.called[scope] {
-		if c.Form == check && c.call >= 0 {
+		if c.Form == check && c.call >= 0 && !l.isHandedOn(c.call) {
 			l.add(c.Name, l.CallShape(c.call), c.at.Span)
 		}
 	}
 	for _, at := range l.calls[scope] {
 		call := &l.Calls[at]
-		if name := l.Name(call.Callee); call.Form == summary.Invoke && l.finder.nameOf(name).check.Insists && l.isOfCaller(name, l.resultOf(at)) {
+		name := l.Name(call.Callee)
+		insists := call.Form == summary.Invoke && l.finder.nameOf(name).check.Insists
+		if insists && l.isOfCaller(name, summary.Value{Kind: summary.Result, Ref: at}) && !l.isHandedOn(at) {
 			l.add(name, l.CallShape(at), call.Span)
 		}
 	}
@@ -97,8 +99,27 @@ func (l *checkList) addCalls(scope int) {
 	}
 }
 
-func (l *checkList) resultOf(call int) summary.Value {
-	return summary.Value{Kind: summary.Result, Ref: call}
+// isHandedOn reports a call whose result is an argument or an item, as that of requireAdmin(handler) in a table of routes is.
+func (h *handlers) isHandedOn(call int) bool {
+	if h.handedOn == nil {
+		h.handedOn = make([]bool, len(h.Calls))
+		mark := func(values []summary.Value) {
+			for _, v := range values {
+				if v.Kind == summary.Result {
+					h.handedOn[v.Ref] = true
+				}
+			}
+		}
+		for i := range h.Calls {
+			mark(h.Calls[i].Args)
+		}
+		h.EachValue(func(v summary.Value) {
+			if v.Kind == summary.Record || v.Kind == summary.List {
+				mark(v.Parts)
+			}
+		})
+	}
+	return h.handedOn[call]
 }
 
 // addTests notes the questions about a caller that an if asks before it leaves.

@@ -32,8 +32,10 @@ type handlers struct {
 	// entered holds the lambdas that are being read, since one may name itself.
 	entered map[int]bool
 	// taken marks the calls whose results are used, once that has been asked.
-	taken  []bool
-	proofs proofs
+	taken []bool
+	// handedOn marks those whose results are arguments or items, likewise.
+	handedOn []bool
+	proofs   proofs
 	routers
 }
 

@@ -135,21 +135,39 @@ func (c *controlFinder) findAdopted(r *index.Reader, node string) (all controlFa
 			continue
 		}
 		found := c.inFile.Ask(r, name)
-		isReached := func(site fact.Site) bool {
-			return c.Mode(r, node, name, c.Linker(r).Open(name).DeclarationAt(site), site.Symbol) == reach.Sure
-		}
 		for _, logged := range found.Logged {
-			if logged.Node = node; isReached(logged.Site) {
+			mode := c.modeAt(r, node, logged.Site)
+			if mode == reach.Sure || mode == reach.Guess && !c.isForbiddenEverywhere(logged) {
+				logged.Node, logged.Guess = node, logged.Guess || mode == reach.Guess
 				all.Logged = append(all.Logged, logged)
 			}
 		}
 		for _, use := range found.Uses {
-			if use.Node = node; isReached(use.Site) {
+			if use.Node = node; c.modeAt(r, node, use.Site) == reach.Sure {
 				all.Uses = append(all.Uses, use)
 			}
 		}
 	}
 	return all
+}
+
+func (c *controlFinder) modeAt(r *index.Reader, node string, site fact.Site) reach.Mode {
+	return c.Mode(r, node, site.Path, c.Linker(r).Open(site.Path).DeclarationAt(site), site.Symbol)
+}
+
+// isForbiddenEverywhere reports a field that a control on the whole architecture names, so that who runs its code does not matter.
+func (c *controlFinder) isForbiddenEverywhere(logged fact.Logged) bool {
+	return slices.ContainsFunc(c.Policy.Controls(""), func(control fact.Control) bool { return slices.Contains(control.ForbiddenInLogs, logged.Field) })
+}
+
+// unadopted keeps the facts of a shared file that no node surely runs.
+func (c *controlFinder) unadopted(r *index.Reader, name string, found controlFacts) (left controlFacts) {
+	isAdopted := func(site fact.Site) bool {
+		return slices.ContainsFunc(c.Reaching(r, name), func(node string) bool { return c.modeAt(r, node, site) == reach.Sure })
+	}
+	left.Logged = slices.DeleteFunc(slices.Clone(found.Logged), func(logged fact.Logged) bool { return isAdopted(logged.Site) })
+	left.Uses = slices.DeleteFunc(slices.Clone(found.Uses), func(use fact.Use) bool { return isAdopted(use.Site) })
+	return left
 }
 
 // observeControls adds the facts of the files, and of the nodes' shared code, that differ.
@@ -172,9 +190,13 @@ func (s *side) controlFacts(paths, nodes []string) (all controlFacts) {
 		find = (&controlFinder{Graph: s.calls.Graph, proposed: policy.NewIndex(proposed, s.Repo)}).find
 	}
 	for _, name := range paths {
-		// Shared code that no node reaches still answers to the controls on the whole architecture.
-		if file := s.files.Of(name); file.Repo == "" && file.IsJudged() && (file.Owner != "" || len(s.calls.Reaching(s.reader, name)) == 0) {
+		// Shared code that no node surely runs still answers to the controls on the whole architecture.
+		switch file := s.files.Of(name); {
+		case file.Repo != "" || !file.IsJudged():
+		case file.Owner != "":
 			all.add(find(s.reader, name))
+		default:
+			all.add(s.controls.unadopted(s.reader, name, find(s.reader, name)))
 		}
 	}
 	for _, node := range nodes {

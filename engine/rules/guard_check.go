@@ -15,7 +15,7 @@ func (c *handlerChange) dropsCheck(pair handlerPair) (loss, bool) {
 	}
 	lost := surplus(before.Checks, after.Checks)
 	callsMore := slices.ContainsFunc(after.Calls, func(callee string) bool { return !slices.Contains(before.Calls, callee) })
-	if len(lost) == 0 || callsMore || len(pair.gainedChecks()) > 0 || len(pair.gains()) > 0 {
+	if len(lost) == 0 || callsMore || pair.isGutted() || len(pair.gainedChecks()) > 0 || len(pair.gains()) > 0 {
 		return loss{}, false
 	}
 	takesOver := func(other handlerPair) bool {
@@ -30,6 +30,12 @@ func (c *handlerChange) dropsCheck(pair handlerPair) (loss, bool) {
 	lost[0].Inline = true
 	l.describe(after, lost[0])
 	return l, true
+}
+
+// isGutted reports a function that loses most of its calls, and more than a check makes. What its checks protected went with them.
+func (pair handlerPair) isGutted() bool {
+	const mostOfACheck = 8
+	return len(pair.before.Calls)-len(pair.after.Calls) > max(mostOfACheck, len(pair.after.Calls))
 }
 
 func (pair handlerPair) gainedChecks() []fact.Guard {
