@@ -71,7 +71,11 @@ func (e *Evaluator) returned(at Frame, ref link.Ref) []Value {
 	}
 	receivers := e.Eval(at, call.Callee.Owner())
 	if anyOfForm(receivers, Library) { // perhaps only the start of a name in full
-		if callees := e.Callees(ref); len(callees) > 0 && callees[0].IsOurs() {
+		switch callees := e.Callees(ref); {
+		case len(callees) == 0 || !callees[0].IsOurs():
+		case slices.ContainsFunc(receivers, Value.isAnyOfType): // which stands for what a library made, too
+			receivers = Without(receivers, func(v Value) bool { return v.Form == Library })
+		default:
 			return withoutAbsent(Each(e.declared(at, callees, call.Callee.Text), func(callee Value) []Value { return e.call(at, ref, callee) }))
 		}
 	}
@@ -165,15 +169,16 @@ func (e *Evaluator) call(at Frame, ref link.Ref, callee Value) []Value {
 
 // A bindingKey is all that tells two bindings apart, so that what was evaluated under one is found again.
 type bindingKey struct {
-	function link.Ref
-	args     *summary.Value
-	caller   Frame
-	self     identity
-	outer    *binding
+	function  link.Ref
+	args      *summary.Value
+	caller    Frame
+	self      identity
+	outer     *binding
+	isAnyCall bool
 }
 
 func (e *Evaluator) bind(b binding) *binding {
-	key := bindingKey{function: b.function, outer: b.outer}
+	key := bindingKey{function: b.function, outer: b.outer, isAnyCall: b.isAnyCall}
 	if len(b.args) > 0 {
 		key.args, key.caller = &b.args[0], b.caller
 	}
@@ -190,7 +195,7 @@ func (e *Evaluator) bind(b binding) *binding {
 // invoke evaluates what one of the project's functions returns.
 func (e *Evaluator) invoke(function Value, args []summary.Value, caller Frame) []Value {
 	f, scope := function.Scope.File, function.Scope.Scope()
-	if e.entered[function.Scope] > 1 || e.isOtherOverload(function.Scope, args) {
+	if e.entered[function.Scope] > 1 || e.isOtherOverload(function.Scope, args, caller) {
 		return nil
 	}
 	if e.tooDeep() {
@@ -217,25 +222,6 @@ func (e *Evaluator) invoke(function Value, args []summary.Value, caller Frame) [
 	return found
 }
 
-// isOtherOverload reports a function that cannot take some arguments, and shares its name with another.
-func (e *Evaluator) isOtherOverload(function link.Ref, args []summary.Value) bool {
-	f, own := function.File, function.Scope()
-	if f.Accepts(function.Index, args) || own.Name == "" && own.Kind != summary.ConstructorScope {
-		return false
-	}
-	namesakes := e.ScopesNamed(f, own.Name)
-	if own.Kind == summary.ConstructorScope {
-		e.EnterType(link.Ref{File: f, Index: own.Parent})
-		namesakes = f.Constructors(own.Parent)
-	}
-	for _, i := range namesakes {
-		other := &f.Scopes[i]
-		if other.Name == own.Name && other.Parent == own.Parent && other.Kind == own.Kind && other.Owner == own.Owner && f.Accepts(i, args) {
-			return true
-		}
-	}
-	return false
-}
 
 func (e *Evaluator) tooDeep() bool {
 	if e.nested < maxCalls {

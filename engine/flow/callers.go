@@ -87,10 +87,12 @@ func (e *Evaluator) callers(function link.Ref) []caller {
 func (e *Evaluator) binds(call, function link.Ref) bool {
 	s := function.Scope()
 	if s.Kind != summary.ConstructorScope {
-		return slices.ContainsFunc(e.Callees(call), func(callee link.Entity) bool { return callee.Kind == link.Function && callee.Ref == function })
+		callees := e.Callees(call)
+		isIt := func(callee link.Entity) bool { return callee.Kind == link.Function && callee.Ref == function }
+		return slices.ContainsFunc(callees, isIt) && (len(callees) == 1 || !e.isOtherOverload(function, call.Call().Args, FrameOf(call)))
 	}
 	t := link.Ref{File: function.File, Index: s.Parent}
-	return call.Call().Form != summary.Annotation && !e.isOtherOverload(function, call.Call().Args) &&
+	return call.Call().Form != summary.Annotation && !e.isOtherOverload(function, call.Call().Args, FrameOf(call)) &&
 		slices.ContainsFunc(e.Callees(call), func(callee link.Entity) bool { return callee.Kind == link.Type && callee.Ref == t })
 }
 
@@ -98,7 +100,7 @@ func (e *Evaluator) binds(call, function link.Ref) bool {
 // could not tell its receiver, evaluation may.
 func (e *Evaluator) dispatched(use reference, method link.Ref, dispatch link.Dispatch) (caller, bool) {
 	c := caller{Ref: link.Ref{File: use.file, Index: int(use.At)}}
-	if c.File.Name(c.Call().Callee) != method.Scope().Name || e.isOtherOverload(method, c.Call().Args) {
+	if c.File.Name(c.Call().Callee) != method.Scope().Name || e.isOtherOverload(method, c.Call().Args, FrameOf(c.Ref)) {
 		return c, false
 	}
 	if dispatch != link.ByName {

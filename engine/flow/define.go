@@ -42,6 +42,8 @@ func (e *Evaluator) definition(at Frame, index int) []Value {
 		}
 		if def.Type != "" && !slices.ContainsFunc(values, Value.isInformative) {
 			values = e.typed(at.File, def, values)
+		} else if def.Type != "" && anyOfForm(values, Instance) {
+			values = e.narrowed(at.File, def, values)
 		}
 		return e.held(ref, values)
 	})
@@ -131,6 +133,21 @@ func (e *Evaluator) typed(f *link.File, def *summary.Def, values []Value) []Valu
 		found[0].Names = values[0].Names
 	}
 	return found
+}
+
+// narrowed takes any object of a wider type than a definition's own for one of that type, as after a cast.
+func (e *Evaluator) narrowed(f *link.File, def *summary.Def, values []Value) []Value {
+	declared := e.OfType(f, def.Scope, def.Type, def.TypeArgs)
+	if len(declared) != 1 || declared[0].Kind != link.Instance {
+		return values
+	}
+	values = slices.Clone(values)
+	for i := range values {
+		if v := &values[i]; v.isAnyOfType() && v.Scope.Index > 0 && e.Inherits(declared[0].Ref, v.Scope) {
+			v.Scope = declared[0].Ref
+		}
+	}
+	return distinct(values)
 }
 
 // edited applies what later statements do to a variable's text: they append to

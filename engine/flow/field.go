@@ -36,7 +36,7 @@ func (e *Evaluator) field(object Value, name string) []Value {
 	if catalog.IsContent(name) || catalog.IsOwnType(name) {
 		return []Value{object}
 	}
-	if found := e.either(slices.Concat(e.assigned(object, name), e.setOutside(object.Scope, name))); len(found) > 0 {
+	if found := e.either(slices.Concat(e.assigned(object, name), e.setOutside(object.Scope, object.Scope, name))); len(found) > 0 {
 		return found
 	}
 	return e.undeclared(object, name)
@@ -97,16 +97,19 @@ func (e *Evaluator) fieldArgument(t link.Ref, args []summary.Value, name string)
 func (e *Evaluator) stored(object Value, t link.Ref, fields []link.Entity) []Value {
 	var found []Value
 	for _, field := range fields {
-		found = append(found, e.definition(e.constructing(object, t, field.File), field.Index)...)
+		at := e.constructing(object, t, field.File)
+		if setter := (link.Ref{File: field.File, Index: field.Def().Scope}); object.Scope != t && setter.Scope().Kind == summary.FunctionScope {
+			at.bound = e.bind(binding{function: setter, self: &object, outer: at.bound, isAnyCall: true})
+		}
+		found = append(found, e.definition(at, field.Index)...)
 	}
 	declared := fields[0].Def()
 	found = append(found, e.assigned(object, declared.Name)...)
-	isAnyOfType := func(v Value) bool { return v.Form == Instance && v.at.File == nil }
 	if declared.Value.IsBlank() || object.at.File == nil && !fields[0].File.IsFunction(declared.Scope) {
-		found = append(found, e.setOutside(t, declared.Name)...)
+		found = append(found, e.setOutside(t, object.Scope, declared.Name)...)
 	}
-	if slices.ContainsFunc(found, func(v Value) bool { return v.isInformative() && !isAnyOfType(v) }) {
-		found = slices.DeleteFunc(found, isAnyOfType) // the declaration says less than the assignment
+	if slices.ContainsFunc(found, func(v Value) bool { return v.isInformative() && !v.isAnyOfType() }) {
+		found = slices.DeleteFunc(found, Value.isAnyOfType) // the declaration says less than the assignment
 	}
 	return e.boundField(object, fields[0].File, declared, e.either(found))
 }
@@ -131,18 +134,24 @@ func (e *Evaluator) constructing(object Value, t link.Ref, f *link.File) Frame {
 
 // setOutside evaluates what other code puts in a type's field: by a literal of
 // the type, in a subtype, by an assignment, or by a call that is handed the field.
-func (e *Evaluator) setOutside(t link.Ref, name string) []Value {
+// The object is of some type that inherits it, and gets nothing from that type's siblings.
+func (e *Evaluator) setOutside(t, objectType link.Ref, name string) []Value {
 	if t.Index == 0 {
 		return nil
 	}
-	return e.once(question{Ref: t, name: "set " + name}, func() []Value {
+	return e.once(question{Ref: objectType, name: "set " + name}, func() []Value {
 		id := t.File.ScopeID(t.Index)
 		found := e.builtWith(t, name)
 		for _, subtype := range e.subtypesWith(t, name) {
-			_, fields := e.MethodsAndFields(subtype, name)
-			found = append(found, e.declared(Frame{File: subtype.File}, fields, name)...)
+			if e.areRelated(subtype, objectType) {
+				_, fields := e.MethodsAndFields(subtype, name)
+				found = append(found, e.declared(Frame{File: subtype.File}, fields, name)...)
+			}
 		}
 		for use := range e.uses(t.File, id.Field(name), link.Stores) {
+			if at, target := use.target(); objectType != t && e.isOfOtherType(at, target, objectType) {
+				continue
+			}
 			if found = append(found, e.storedBy(use, name)...); e.isSpent() {
 				return e.cutOff(found, name)
 			}
@@ -159,6 +168,30 @@ func (e *Evaluator) setOutside(t link.Ref, name string) []Value {
 	})
 }
 
+func (e *Evaluator) areRelated(a, b link.Ref) bool { return e.Inherits(a, b) || e.Inherits(b, a) }
+
+// isOfOtherType reports an expression whose type rules out that it is an object of some type.
+func (e *Evaluator) isOfOtherType(at Frame, v summary.Value, t link.Ref) bool {
+	types := e.Bind(at.File, at.Scope, v)
+	return len(types) > 0 && !slices.ContainsFunc(types, func(other link.Entity) bool {
+		return other.Kind != link.Instance || e.areRelated(other.Ref, t) || !e.haveCommonBase(other.Ref, t)
+	})
+}
+
+// haveCommonBase tells siblings from a type and an interface that it has without saying so.
+func (e *Evaluator) haveCommonBase(a, b link.Ref) bool {
+	return slices.ContainsFunc(e.Lineage(a), func(base link.Entity) bool { return base.Kind == link.Type && e.Inherits(b, base.Ref) })
+}
+
+// target is the object whose field a reference stores in.
+func (use reference) target() (Frame, summary.Value) {
+	at := Frame{File: use.file, Scope: use.Scope(use.file)}
+	if call, isCall := use.StoringCall(); isCall {
+		return at, use.file.Calls[call].Callee.Owner()
+	}
+	return at, use.file.Defs[use.At].Target
+}
+
 func (e *Evaluator) storedBy(use reference, name string) []Value {
 	index, isCall := use.StoringCall()
 	if !isCall {
@@ -166,6 +199,9 @@ func (e *Evaluator) storedBy(use reference, name string) []Value {
 	}
 	call := link.Ref{File: use.file, Index: index}
 	if args := call.Call().Args; len(args) == 1 {
+		if callees := e.Callees(call); len(callees) == 1 && callees[0].Kind == link.Function {
+			return nil // a setter that is written out has its own assignment
+		}
 		return Through(StepAt(use.file, call.Call().Span, call.Call().Scope, "sets", name), e.Eval(FrameOf(call), args[0]))
 	}
 	return e.filledBy(call, name)

@@ -22,8 +22,13 @@ func (s slot) function() link.Ref { return link.Ref{File: s.File, Index: s.Def.S
 // function's callers does.
 func (e *Evaluator) parameter(at Frame, def *summary.Def, position int) []Value {
 	param := slot{at, def, position}
-	for b := at.bound; b != nil; b = b.outer {
-		if b.function == param.function() {
+	var receiverType link.Ref
+	for b := at.bound; b != nil && receiverType.File == nil; b = b.outer {
+		switch {
+		case b.function != param.function():
+		case b.isAnyCall:
+			receiverType = b.self.Scope
+		default:
 			return e.passed(param, b.args, b.caller)
 		}
 	}
@@ -32,7 +37,7 @@ func (e *Evaluator) parameter(at Frame, def *summary.Def, position int) []Value 
 	}
 	e.nested++
 	defer func() { e.nested-- }()
-	found := e.supplied(param)
+	found := e.supplied(param, receiverType)
 	if !anyDefinite(found) && len(param.function().Scope().Annotations) > 0 {
 		found = append(found, e.presetValues(at.File, def.Name)...) // a decorator declares the flag
 	}
@@ -46,8 +51,8 @@ func (e *Evaluator) parameter(at Frame, def *summary.Def, position int) []Value 
 }
 
 // supplied is what a parameter is given by those that call its function, and by
-// the libraries that are handed it.
-func (e *Evaluator) supplied(param slot) (found []Value) {
+// the libraries that are handed it. The type of its receiver may be known.
+func (e *Evaluator) supplied(param slot, receiverType link.Ref) (found []Value) {
 	function := param.function()
 	id := function.File.ScopeID(function.Index)
 	if index, ok := param.File.CallTaking(function.Index); ok {
@@ -58,6 +63,9 @@ func (e *Evaluator) supplied(param slot) (found []Value) {
 	shares := e.share(id)
 	defer shares.close()
 	for _, c := range e.callers(function) {
+		if receiverType.File != nil && !c.handsOn && e.isOfOtherType(FrameOf(c.Ref), c.Call().Callee.Owner(), receiverType) {
+			continue
+		}
 		values := shares.from(c.Ref, "passes it to", c.File.Name(c.Call().Callee), func() []Value {
 			if c.handsOn {
 				return e.calledBack(param, c.Ref, nil)

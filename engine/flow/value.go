@@ -86,6 +86,8 @@ type binding struct {
 	caller   Frame
 	self     *Value
 	outer    *binding
+	// isAnyCall marks one that has no arguments, and stands for every call on an object like self.
+	isAnyCall bool
 }
 
 // Each gathers what f makes of every alternative, continuing its trail.
@@ -219,6 +221,9 @@ func (v Value) isInformative() bool {
 	isMade := v.Client != nil || v.built || v.Chain != nil
 	return v.Definite() && v.Form != Library || isMade
 }
+
+// isAnyOfType reports an object of which only the type is known, and not how it was made.
+func (v Value) isAnyOfType() bool { return v.Form == Instance && v.at.File == nil }
 
 // isVague reports a value that can name no host.
 func (v Value) isVague() bool { return !v.isInformative() || strings.HasPrefix(v.Text, hole) }

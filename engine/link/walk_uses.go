@@ -123,6 +123,8 @@ func (w *walker) dispatch(v summary.Value, found []Entity, at place, runs bool) 
 				if IsOfProtocol(member.Ref) {
 					w.add(dispatches, w.f.Path, NameSlot(v.Text), "")
 				}
+			case member.Kind == Unknown && owner.Kind == Instance && owner.Declared && IsNominal(w.f.Family):
+				// It is generated, as Lombok's accessors are, and so no method of another type.
 			case member.Kind == Unknown && runs, member.Kind == Library && runs && w.mayBeOurs(owner):
 				w.add(dispatches, w.f.Path, NameSlot(v.Text), "")
 			}
@@ -133,6 +135,9 @@ func (w *walker) dispatch(v summary.Value, found []Entity, at place, runs bool) 
 		}
 	}
 }
+
+// IsNominal reports the languages in which an object has only the types that it names.
+func IsNominal(family catalog.Family) bool { return family == catalog.JVM || family == catalog.CSharp }
 
 func firstOf(entities []Entity) Entity {
 	if len(entities) == 0 {
