@@ -38,7 +38,7 @@ func (s *state) connectionsOf(component string) []Connection {
 	}
 	// A gateway's table says which of the services that it is told of it calls.
 	isGateway := slices.ContainsFunc(found, isRoute)
-	return append(found, beyond(found, p.addressSettings(func(e *entry, s Setting) bool {
+	return append(found, beyond(found, p.addressSettings(func(e *entry, s Setting, _ Connection) bool {
 		return p.surelyReads(e) && (!isGateway || p.isStore(s))
 	}))...)
 }
@@ -96,7 +96,7 @@ func (s *state) buildsUnreadable(root string) bool {
 }
 
 // addressSettings lists the keys whose name and value both say "connect here".
-func (p *program) addressSettings(accept func(*entry, Setting) bool) []Connection {
+func (p *program) addressSettings(accept func(*entry, Setting, Connection) bool) []Connection {
 	var found []Connection
 	for _, key := range p.keys {
 		e := p.entries[key][0]
@@ -104,9 +104,11 @@ func (p *program) addressSettings(accept func(*entry, Setting) bool) []Connectio
 			continue
 		}
 		for _, s := range p.query().winners(p.entries[key]) {
-			if p.isAddress(e.key, s) && !guess.NamesUncalledAddress(e.key) && slices.ContainsFunc(p.entries[key], func(e *entry) bool { return accept(e, s) }) {
-				c := connection(p.withPort(s, key, "host", "port"), "", "setting "+key)
-				c.Key = e.key
+			if !p.isAddress(e.key, s) || guess.NamesUncalledAddress(e.key) {
+				continue
+			}
+			c := connection(p.withPort(s, key, "host", "port"), "", "setting "+key)
+			if c.Key = e.key; slices.ContainsFunc(p.entries[key], func(e *entry) bool { return accept(e, s, c) }) {
 				found = append(found, c)
 			}
 		}

@@ -19,8 +19,9 @@ func (s *state) guessesOf(component string) []Connection {
 	if p.isCodeless() {
 		return append(p.registered(), p.templatedStores()...)
 	}
-	found := slices.DeleteFunc(p.addressSettings(p.seemsToRead), func(c Connection) bool {
-		return !slices.ContainsFunc(address.Parse(c.Address), func(a address.Address) bool { return p.nodeOf(a) != "" })
+	found := p.addressSettings(func(e *entry, s Setting, c Connection) bool {
+		leadsToNode := slices.ContainsFunc(address.Parse(c.Address), func(a address.Address) bool { return p.nodeOf(a) != "" })
+		return leadsToNode && p.seemsToRead(e, s)
 	})
 	for i, c := range found {
 		if !p.mentions(c.Key) || p.hasDriverFor(c.Address) && p.isHanded(c.Key) {

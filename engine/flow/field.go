@@ -98,7 +98,9 @@ func (e *Evaluator) stored(object Value, t link.Ref, fields []link.Entity) []Val
 	var found []Value
 	for _, field := range fields {
 		at := e.constructing(object, t, field.File)
-		if setter := (link.Ref{File: field.File, Index: field.Def().Scope}); object.Scope != t && setter.Scope().Kind == summary.FunctionScope {
+		setter := link.Ref{File: field.File, Index: field.Def().Scope}
+		isUnbound := setter.Scope().Kind == summary.FunctionScope || setter.Scope().Kind == summary.ConstructorScope && at.bound == nil
+		if object.Scope != t && isUnbound { // it runs on this subtype, and not on any
 			at.bound = e.bind(binding{function: setter, self: &object, outer: at.bound, isAnyCall: true})
 		}
 		found = append(found, e.definition(at, field.Index)...)
@@ -142,11 +144,9 @@ func (e *Evaluator) setOutside(t, objectType link.Ref, name string) []Value {
 	return e.once(question{Ref: objectType, name: "set " + name}, func() []Value {
 		id := t.File.ScopeID(t.Index)
 		found := e.builtWith(t, name)
-		for _, subtype := range e.subtypesWith(t, name) {
-			if e.areRelated(subtype, objectType) {
-				_, fields := e.MethodsAndFields(subtype, name)
-				found = append(found, e.declared(Frame{File: subtype.File}, fields, name)...)
-			}
+		for _, subtype := range e.subtypesWith(objectType, name) {
+			_, fields := e.MethodsAndFields(subtype, name)
+			found = append(found, e.declared(Frame{File: subtype.File}, fields, name)...)
 		}
 		for use := range e.uses(t.File, id.Field(name), link.Stores) {
 			if at, target := use.target(); objectType != t && e.isOfOtherType(at, target, objectType) {
@@ -168,18 +168,19 @@ func (e *Evaluator) setOutside(t, objectType link.Ref, name string) []Value {
 	})
 }
 
-func (e *Evaluator) areRelated(a, b link.Ref) bool { return e.Inherits(a, b) || e.Inherits(b, a) }
-
 // isOfOtherType reports an expression whose type rules out that it is an object of some type.
 func (e *Evaluator) isOfOtherType(at Frame, v summary.Value, t link.Ref) bool {
 	types := e.Bind(at.File, at.Scope, v)
 	return len(types) > 0 && !slices.ContainsFunc(types, func(other link.Entity) bool {
-		return other.Kind != link.Instance || e.areRelated(other.Ref, t) || !e.haveCommonBase(other.Ref, t)
+		return other.Kind != link.Instance || !e.areSiblings(other.Ref, t)
 	})
 }
 
-// haveCommonBase tells siblings from a type and an interface that it has without saying so.
-func (e *Evaluator) haveCommonBase(a, b link.Ref) bool {
+// areSiblings reports two types with a base in common, of which neither extends the other.
+func (e *Evaluator) areSiblings(a, b link.Ref) bool {
+	if e.Inherits(a, b) || e.Inherits(b, a) {
+		return false
+	}
 	return slices.ContainsFunc(e.Lineage(a), func(base link.Entity) bool { return base.Kind == link.Type && e.Inherits(b, base.Ref) })
 }
 
