@@ -114,8 +114,12 @@ func SpeaksSQL(hint string) bool { return ProductOf(0, hint).speaksSQL }
 
 // ownerOf is the node that a store such as orders-db or orders-redis is named for, or "".
 func ownerOf(store string, nodes []Node, isProduct bool, client fact.Client) (owner string) {
+	stem := Stem(store)
+	if !isProduct && !strings.HasSuffix(stem, "db") && !strings.HasSuffix(stem, "database") {
+		return ""
+	}
 	for _, node := range nodes {
-		rest, begins := strings.CutPrefix(Stem(store), Stem(node.ID))
+		rest, begins := strings.CutPrefix(stem, Stem(node.ID))
 		isKind := isProduct || client == fact.Database && spell.Among(" db database ", rest)
 		isNamed := begins && Stem(node.ID) != "" && rest != "" && isKind
 		if isNamed && !node.IsDatabase && len(node.ID) > len(owner) {

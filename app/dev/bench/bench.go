@@ -23,6 +23,7 @@ type Bench struct {
 	Rules    []string `type:"path" help:"The peer's rules. Without the files, the peer is not run."`
 	Clones   string   `type:"existingdir" help:"A folder of real repositories."`
 	Policies string   `type:"path" help:"A folder with a policy for each of those to time."`
+	Copied   string   `default:"harbor" help:"The real repository that is also timed as ten copies of itself."`
 	Dir      string   `required:"" type:"path" help:"A folder for the repositories, which is emptied."`
 	Seed     uint64   `default:"1" help:"Chooses the files."`
 	Commits  int      `default:"100" help:"How many of each real repository's last commits are timed."`

@@ -28,6 +28,12 @@ func (b *Bench) products(context.Context) error {
 		if err := cmp.Or(p.whole(), p.commits()); err != nil {
 			return err
 		}
+		if p.name != b.Copied {
+			continue
+		}
+		if err := p.copies(); err != nil {
+			return err
+		}
 	}
 	return nil
 }
