@@ -222,7 +222,6 @@ func (e *Evaluator) invoke(function Value, args []summary.Value, caller Frame) [
 	return found
 }
 
-
 func (e *Evaluator) tooDeep() bool {
 	if e.nested < maxCalls {
 		return false

@@ -20,7 +20,7 @@ func Vue(page string) string {
 }
 
 var vueExpression = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\{\{(.*?)\}\}|\s(?:@|:|v-)[^\s=>]+=(?:"([^"]*)"|'([^']*)')`)
+	return regexp.MustCompile(`\{\{((?:[^{]|\{[^{])*?)\}\}|\s(?:@|:|v-)[^\s=>]+=(?:"([^"]*)"|'([^']*)')`)
 })
 
 // Svelte shows the scripts of a Svelte or Astro component, and the calls in its braces.

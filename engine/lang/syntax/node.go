@@ -4,9 +4,7 @@ package syntax
 
 import (
 	"errors"
-	"strings"
 
-	"github.com/plumbgate/plumbgate/engine/spell"
 	"github.com/plumbgate/plumbgate/engine/summary"
 )
 
@@ -276,51 +274,6 @@ func TakeReceiver(f *Node) *Node {
 	return f
 }
 
-// Infix is a call written between its operands. "key" to value is a pair.
-func Infix(left *Node, name string, right *Node) *Node {
-	if name == "to" && left.Is(String) {
-		return Keyed(left.Text, right)
-	}
-	return Make(Call, "", Make(Member, name, left), right)
-}
-
-// Lazily is the value of a delegated property: that of the block in lazy { }.
-func Lazily(delegate *Node) *Node {
-	if !delegate.Is(Call) || !delegate.Kids[0].Is(Name) || delegate.Kids[0].Text != "lazy" {
-		return delegate
-	}
-	if body := delegate.Kids[len(delegate.Kids)-1]; body.Is(Func) {
-		return Make(Block, "", body.Kids...)
-	}
-	return delegate
-}
-
-// Receiver is the Text of a Self that means the object of the innermost [Scoped] block,
-// if there is one, and the name of the variable that holds that object.
-const Receiver = "this"
-
-// Scoped writes out a call of Kotlin's with, run or apply, whose block runs on an object.
-// It returns any other call as it is.
-func Scoped(call *Node) *Node {
-	callee, block := call.Kids[0], call.Kids[len(call.Kids)-1]
-	var object *Node
-	switch {
-	case !block.Is(Func):
-		return call
-	case callee.Is(Name) && callee.Text == "with" && len(call.Kids) == 3:
-		object = call.Kids[1]
-	case callee.Is(Member) && spell.Among(" run apply ", callee.Text) && len(call.Kids) == 2:
-		object = callee.Kids[0]
-	default:
-		return call
-	}
-	body := append([]*Node{Make(Declare, "", Make(Name, Receiver), object)}, block.Kids...)
-	if callee.Text == "apply" {
-		body = append(body, Make(Self, Receiver))
-	}
-	return Make(Block, "", body...)
-}
-
 // Namespace is the declarations of a module inside a file, and then a record of them under its name.
 func Namespace(name string, body *Node) *Node {
 	members := Make(Record, "")
@@ -351,23 +304,4 @@ func Collection(elements []*Node) *Node {
 		}
 	}
 	return Make(List, "", elements...)
-}
-
-// Shovel is Ruby's <<. It writes to a logger or a stream, and adds to anything else.
-func Shovel(left, right *Node) *Node {
-	if left == nil || right == nil {
-		return Make(Binary, "<<", left, right)
-	}
-	switch name := strings.ToLower(left.Text); {
-	case left.Is(Call) && left.Kids[0].Is(Member) && left.Kids[0].Text == "write":
-		left.Kids, left.End = append(left.Kids, right), right.End
-		return left
-	case strings.HasSuffix(name, "logger"), spell.Among(" log stdout stderr $stdout $stderr ", name):
-		return Make(Call, "", Make(Member, "write", left), right)
-	case left.Is(Name):
-		return Make(Assign, "+=", left, right)
-	case left.Is(Assign) && left.Text == "+=":
-		return Make(Assign, "+=", left.Kids[0], Make(Binary, "+", left.Kids[1], right))
-	}
-	return Make(Binary, "<<", left, right)
 }
