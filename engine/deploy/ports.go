@@ -73,11 +73,11 @@ func listenersIn(node, file string, config *summary.Config) (found []listener) {
 		found = append(found, listener{Node: node, Port: plain(port, unset), Step: step(file, span, "listens on the port")})
 	}
 	for _, b := range config.Bindings {
-		switch spell.Fold(b.Key) {
-		case "springapplicationname", "micronautapplicationname", "quarkusapplicationname":
+		switch key := spell.Fold(b.Key); {
+		case spell.Among(" springapplicationname micronautapplicationname quarkusapplicationname ", key):
 			name := strings.ToLower(plain(b.Value, unset))
 			found = append(found, listener{Node: node, Application: name, Step: step(file, b.Span, "names the application")})
-		case "serverport", "port", "quarkushttpport", "micronautserverport", "grpcserverport":
+		case spell.Among(" serverport port quarkushttpport micronautserverport grpcserverport ", key), strings.HasSuffix(key, "listenport"):
 			listen(b.Value, b.Span)
 		}
 	}
